@@ -1,0 +1,3 @@
+//! Rays against packets.
+
+fn main() {}

@@ -1,0 +1,3 @@
+//! Shapes in the plane.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! OBJ in, PNG out, for the examples.

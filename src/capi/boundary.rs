@@ -1,0 +1,134 @@
+//! The one panic boundary, and the one place that checks the caller's pointers.
+
+use std::alloc::{self, Layout};
+use std::mem::MaybeUninit;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::slice;
+
+use super::status::*;
+use crate::Error;
+
+pub(super) type Checked<T> = Result<T, Failure>;
+
+/// Runs the body of a function that returns a status.
+#[inline(always)]
+pub(super) fn status(body: impl FnOnce() -> Checked<()>) -> KousaStatus {
+    match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(())) => KOUSA_OK,
+        Ok(Err(failure)) => failure.0,
+        Err(_) => Failure::new(KOUSA_INTERNAL_ERROR, format_args!("a fault in Kousa")).0,
+    }
+}
+
+/// Runs the body of a query that answers directly. `None` gives miss, 0, disjoint or outside.
+#[inline(always)]
+pub(super) fn answer<T: Default>(body: impl FnOnce() -> Option<T>) -> T {
+    let outcome = catch_unwind(AssertUnwindSafe(body));
+    outcome.ok().flatten().unwrap_or_default()
+}
+
+#[cold]
+pub(super) fn null(name: &str) -> Failure {
+    Failure::new(KOUSA_NULL_POINTER, format_args!("{name} is NULL"))
+}
+
+#[inline(always)]
+fn is_array<T>(pointer: *const T, count: usize) -> bool {
+    !pointer.is_null() && count <= isize::MAX as usize / size_of::<T>()
+}
+
+#[cold]
+fn bad_array<T>(pointer: *const T, count: usize, name: &str) -> Failure {
+    if pointer.is_null() {
+        return null(name);
+    }
+    let text = format_args!("{name}: the size in bytes of {count} items overflows");
+    Failure::new(KOUSA_TOO_LARGE, text)
+}
+
+/// An input array, for queries that leave the last error alone.
+///
+/// # Safety
+/// `pointer` is null, or valid for reads of `count` items for `'a`.
+#[inline(always)]
+pub(super) unsafe fn try_array<'a, T>(pointer: *const T, count: usize) -> Option<&'a [T]> {
+    if count == 0 {
+        return Some(&[]);
+    }
+    // SAFETY: not null, not too long, and valid by the caller's word.
+    is_array(pointer, count).then(|| unsafe { slice::from_raw_parts(pointer, count) })
+}
+
+/// An output array, which may be uninitialised, for queries that leave the last error alone.
+///
+/// # Safety
+/// `pointer` is null, or valid for writes of `count` items for `'a`, through no other pointer.
+#[inline(always)]
+pub(super) unsafe fn try_output_array<'a, T>(
+    pointer: *mut T,
+    count: usize,
+) -> Option<&'a mut [MaybeUninit<T>]> {
+    if count == 0 {
+        return Some(&mut []);
+    }
+    // SAFETY: not null, not too long, and valid by the caller's word.
+    is_array(pointer, count).then(|| unsafe { slice::from_raw_parts_mut(pointer.cast(), count) })
+}
+
+/// # Safety
+/// As for [`try_array`].
+#[inline(always)]
+pub(super) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -> Checked<&'a [T]> {
+    // SAFETY: the same contract.
+    unsafe { try_array(pointer, count) }.ok_or_else(|| bad_array(pointer, count, name))
+}
+
+/// # Safety
+/// As for [`try_output_array`].
+#[inline(always)]
+pub(super) unsafe fn output_array<'a, T>(
+    pointer: *mut T,
+    count: usize,
+    name: &str,
+) -> Checked<&'a mut [MaybeUninit<T>]> {
+    // SAFETY: the same contract.
+    unsafe { try_output_array(pointer, count) }.ok_or_else(|| bad_array(pointer, count, name))
+}
+
+/// # Safety
+/// As for [`try_array`], with one item.
+#[inline(always)]
+pub(super) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Checked<&'a T> {
+    // SAFETY: null or valid, by the caller's word.
+    unsafe { pointer.as_ref() }.ok_or_else(|| null(name))
+}
+
+/// # Safety
+/// As for [`try_output_array`], with one item.
+#[inline(always)]
+pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Checked<&'a mut MaybeUninit<T>> {
+    // SAFETY: null or valid, by the caller's word.
+    unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }.ok_or_else(|| null(name))
+}
+
+/// Moves an object to the heap. `Box::new` would abort the host if the allocator refused.
+pub(super) fn into_handle<T>(object: T) -> Checked<*mut T> {
+    const { assert!(size_of::<T>() > 0) };
+    // SAFETY: the layout's size is not zero.
+    let handle = unsafe { alloc::alloc(Layout::new::<T>()) }.cast::<T>();
+    if handle.is_null() {
+        return Err(Error::OUT_OF_MEMORY.into());
+    }
+    // SAFETY: just allocated, with the layout of a `T`.
+    unsafe { handle.write(object) };
+    Ok(handle)
+}
+
+/// # Safety
+/// `handle` is null, or came from [`into_handle`] and is not used again.
+pub(super) unsafe fn free_handle<T>(handle: *mut T) {
+    if !handle.is_null() {
+        // SAFETY: allocated by the global allocator with the layout of a `T`, as a box is.
+        drop(unsafe { Box::from_raw(handle) });
+    }
+}

@@ -1,0 +1,1 @@
+//! The classic scalar routines, for C.

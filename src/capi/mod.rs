@@ -1,0 +1,14 @@
+//! The C interface: pointers in, status out, and no geometry.
+//!
+//! cbindgen writes `kousa.h` from these modules, in this order, so their doc comments are the C
+//! manual. Every function trusts that a non-null pointer is valid for the size that they state.
+
+mod status;
+
+mod classic;
+
+mod planar;
+
+mod paint;
+
+mod boundary;

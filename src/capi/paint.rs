@@ -1,0 +1,1 @@
+//! Painting order, for C.

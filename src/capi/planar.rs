@@ -1,0 +1,1 @@
+//! Shapes in the plane, for C.

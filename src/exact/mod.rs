@@ -1,0 +1,3 @@
+//! Exact signs of determinants, and nothing else.
+
+pub(crate) mod plane;

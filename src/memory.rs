@@ -1,0 +1,54 @@
+//! Vectors that report a refused allocation, where the standard ones abort the host.
+
+use crate::Result;
+
+/// An empty vector with room for exactly `capacity` items.
+pub(crate) fn reserved<T>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = Vec::new();
+    items.try_reserve_exact(capacity)?;
+    Ok(items)
+}
+
+/// `vec![value; len]`.
+pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
+    let mut items = reserved(len)?;
+    items.resize(len, value);
+    Ok(items)
+}
+
+/// `items.collect()`.
+pub(crate) fn collected<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let items = items.into_iter();
+    let mut all = reserved(items.size_hint().0)?;
+    all.try_extend(items)?;
+    Ok(all)
+}
+
+/// `push` and `extend` that can fail.
+pub(crate) trait TryGrow<T> {
+    fn try_push(&mut self, item: T) -> Result<()>;
+    fn try_extend(&mut self, items: impl IntoIterator<Item = T>) -> Result<()>;
+}
+
+impl<T> TryGrow<T> for Vec<T> {
+    #[inline]
+    fn try_push(&mut self, item: T) -> Result<()> {
+        if self.len() == self.capacity() {
+            self.try_reserve(1)?;
+        }
+        self.push(item);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, items: impl IntoIterator<Item = T>) -> Result<()> {
+        let mut items = items.into_iter();
+        let (least, most) = items.size_hint();
+        self.try_reserve(least)?;
+        if most == Some(least) {
+            self.extend(items);
+            return Ok(());
+        }
+        items.try_for_each(|item| self.try_push(item))
+    }
+}

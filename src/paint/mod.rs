@@ -1,0 +1,1 @@
+//! Painting order for vector plots.

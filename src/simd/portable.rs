@@ -1,0 +1,77 @@
+//! Lanes on whatever the build's target has, through `wide`.
+
+use wide::{f32x4, f32x8, f64x4};
+
+use super::{Isa, Lanes};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable;
+
+impl Isa for Portable {
+    type F32x8 = f32x8;
+    type F32x4 = f32x4;
+    type F64x4 = f64x4;
+
+    #[inline(never)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        kernel()
+    }
+}
+
+/// Methods that `wide` has under the same or another name.
+macro_rules! forward {
+    ($vector:ty: $($method:ident($($arg:ident),*) = $theirs:ident;)*) => {$(
+        #[inline(always)]
+        fn $method(self $(, $arg: Self)*) -> Self {
+            <$vector>::$theirs(self $(, $arg)*)
+        }
+    )*};
+}
+
+macro_rules! lanes {
+    ($vector:ty = [$t:ty; $n:literal]) => {
+        impl Lanes<$t, $n> for $vector {
+            forward! { $vector:
+                mul_add(b, c) = mul_add;
+                mul_sub(b, c) = mul_sub;
+                neg_mul_add(b, c) = mul_neg_add;
+                abs() = abs;
+                min(other) = fast_min;
+                max(other) = fast_max;
+                lt(other) = simd_lt;
+                le(other) = simd_le;
+                eq(other) = simd_eq;
+                select(yes, no) = select;
+            }
+
+            #[inline(always)]
+            fn splat(value: $t) -> Self {
+                <$vector>::splat(value)
+            }
+
+            #[inline(always)]
+            fn load(values: &[$t; $n]) -> Self {
+                <$vector>::new(*values)
+            }
+
+            #[inline(always)]
+            fn to_array(self) -> [$t; $n] {
+                <$vector>::to_array(self)
+            }
+
+            #[inline(always)]
+            fn and_not(self, mask: Self) -> Self {
+                self & !mask
+            }
+
+            #[inline(always)]
+            fn bits(self) -> u32 {
+                self.to_bitmask()
+            }
+        }
+    };
+}
+
+lanes!(f32x8 = [f32; 8]);
+lanes!(f32x4 = [f32; 4]);
+lanes!(f64x4 = [f64; 4]);

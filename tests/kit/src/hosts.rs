@@ -1,0 +1,68 @@
+//! Compiles C and C++ against the shared library that cargo built for this test or benchmark.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// The root of the checkout.
+pub fn root() -> &'static Path {
+    let kit = Path::new(env!("CARGO_MANIFEST_DIR"));
+    kit.ancestors().nth(2).unwrap()
+}
+
+/// Where cargo leaves the shared library: beside the running test or benchmark.
+pub fn library_folder() -> PathBuf {
+    env::current_exe().unwrap().parent().unwrap().to_owned()
+}
+
+/// A path for a file that a test makes, under `target`.
+pub fn scratch(name: &str) -> PathBuf {
+    // The portable rerun works at the same time as its parent.
+    let isa = env::var("KOUSA_ISA").unwrap_or_default();
+    let folder = library_folder().with_file_name(format!("scratch{isa}"));
+    std::fs::create_dir_all(&folder).unwrap();
+    folder.join(name)
+}
+
+/// Compiles `sources`, relative to the root, into the scratch file `name`, with warnings as
+/// errors. `standard` is `c99`, `c++11` or the like.
+pub fn compile(name: &str, standard: &str, sources: &[&str], flags: &[&str]) -> PathBuf {
+    let (variable, usual) = match standard.contains("++") {
+        true => ("CXX", "c++"),
+        false => ("CC", "cc"),
+    };
+    let (output, library) = (scratch(name), library_folder());
+    run(Command::new(env::var_os(variable).unwrap_or(usual.into()))
+        .current_dir(root())
+        .arg(format!("-std={standard}"))
+        .args([
+            "-O2",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-pedantic",
+            "-Iinclude",
+        ])
+        .args(sources)
+        .args(flags)
+        .arg(format!("-L{}", library.display()))
+        .arg(format!("-Wl,-rpath,{}", library.display()))
+        .args(["-lkousa", "-lm", "-o"])
+        .arg(&output));
+    output
+}
+
+/// Runs a command that must succeed, and returns what it printed.
+pub fn run(command: &mut Command) -> String {
+    // Cargo's search path would beat the rpath, and may hold a stale copy of the library.
+    let run = command.env_remove("LD_LIBRARY_PATH").output();
+    let run = run.unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let printed = String::from_utf8_lossy(&run.stdout).into_owned();
+    let errors = String::from_utf8_lossy(&run.stderr);
+    assert!(
+        run.status.success(),
+        "{command:?}: {}\n{printed}{errors}",
+        run.status
+    );
+    printed
+}
