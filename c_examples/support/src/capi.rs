@@ -1,0 +1,89 @@
+//! The functions of `support.h`. Each prints its own one-line error.
+
+use std::error::Error;
+use std::ffi::{CStr, c_char, c_void};
+use std::fs;
+use std::path::Path;
+use std::slice;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// # Safety
+/// `path` is a C string.
+unsafe fn to_path<'a>(path: *const c_char) -> &'a Path {
+    // SAFETY: the same contract.
+    let bytes = unsafe { CStr::from_ptr(path) }.to_bytes();
+    #[cfg(unix)]
+    let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes);
+    #[cfg(not(unix))]
+    let name = str::from_utf8(bytes).unwrap_or_default();
+    Path::new(name)
+}
+
+type Receive = unsafe extern "C" fn(*const f32, usize, *const u32, usize, *mut c_void);
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn support_load_obj(
+    path: *const c_char,
+    receive: Receive,
+    user: *mut c_void,
+) -> bool {
+    // SAFETY: a C string, as the header asks.
+    let loaded = crate::load_obj(unsafe { to_path(path) });
+    let sent = loaded.map(|obj| {
+        let (positions, indices) = (obj.positions.as_ptr().cast(), obj.triangles.as_ptr().cast());
+        // SAFETY: both arrays outlive the call.
+        unsafe {
+            receive(
+                positions,
+                obj.positions.len(),
+                indices,
+                obj.triangles.len(),
+                user,
+            )
+        }
+    });
+    sent.inspect_err(|error| eprintln!("{error}")).is_ok()
+}
+
+fn write_png(path: &Path, rgb: &[u8], width: u32, height: u32) -> Result<(), Box<dyn Error>> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.write_header()?.write_image_data(rgb)?;
+    Ok(fs::write(path, bytes)?)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn support_write_png(
+    path: *const c_char,
+    rgb: *const u8,
+    width: u32,
+    height: u32,
+) -> bool {
+    let len = 3 * width as usize * height as usize;
+    // SAFETY: a C string and three bytes a pixel, as the header asks.
+    let (path, rgb) = unsafe { (to_path(path), slice::from_raw_parts(rgb, len)) };
+    write_png(path, rgb, width, height)
+        .inspect_err(|error| eprintln!("{}: {error}", path.display()))
+        .is_ok()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn support_progress_new(label: *const c_char, steps: u64) -> Box<ProgressBar> {
+    // SAFETY: a C string, as the header asks.
+    let label = unsafe { CStr::from_ptr(label) }.to_string_lossy();
+    let style = ProgressStyle::with_template("{msg:18}{bar:40} {percent}%");
+    let bar = ProgressBar::new(steps).with_style(style.expect("a valid template"));
+    Box::new(bar.with_message(label.into_owned()))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn support_progress_step(bar: &ProgressBar) {
+    bar.inc(1);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn support_progress_free(bar: Box<ProgressBar>) {
+    bar.finish_and_clear();
+}

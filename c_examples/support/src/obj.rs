@@ -1,0 +1,181 @@
+//! The triangles of a Wavefront OBJ file.
+
+use std::fs;
+use std::path::Path;
+
+use earcut::Earcut;
+use earcut::utils3d::project3d_to_2d;
+use tobj::{LoadError, LoadOptions};
+
+/// An indexed triangle mesh.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Obj {
+    /// The vertices that faces use, in order of first use. All are finite.
+    pub positions: Vec<[f32; 3]>,
+    /// Indices into `positions`. There is at least one triangle.
+    pub triangles: Vec<[u32; 3]>,
+}
+
+/// Reads a file's faces, and cuts its polygons into triangles. Materials, normals, texture
+/// coordinates, lines and points are ignored.
+///
+/// # Errors
+/// One line that names the file and the cause.
+pub fn load_obj(path: &Path) -> Result<Obj, String> {
+    let bytes = fs::read(path).map_err(|error| error.to_string());
+    let obj = bytes.and_then(|bytes| parse(&bytes));
+    obj.map_err(|cause| format!("{}: {cause}", path.display()))
+}
+
+fn parse(bytes: &[u8]) -> Result<Obj, String> {
+    if bytes.is_empty() {
+        return Err("the file is empty".into());
+    }
+    let geometry = geometry_lines(&encoding_rs::UTF_8.decode(bytes).0);
+    let options = LoadOptions {
+        ignore_points: true,
+        ignore_lines: true,
+        ..LoadOptions::default()
+    };
+    let mut unread = geometry.as_bytes();
+    let loaded = tobj::load_obj_buf(&mut unread, &options, |_| Ok(Default::default()));
+    let (models, _) = loaded.map_err(|error| match error {
+        // Indices are checked after the last line.
+        LoadError::FaceVertexOutOfBounds => error.to_string(),
+        _ => {
+            let line = geometry[..geometry.len() - unread.len()].lines().count();
+            format!("line {line}: {error}")
+        }
+    })?;
+
+    let mesh = models.into_iter().next().map(|model| model.mesh);
+    let mesh = mesh.unwrap_or_default();
+    let exact = mesh.positions.as_chunks::<3>().0;
+    let positions: Vec<_> = exact.iter().map(|p| p.map(|x| x as f32)).collect();
+    if let Some(bad) = positions.as_flattened().iter().position(|x| !x.is_finite()) {
+        let value = mesh.positions[bad];
+        return Err(format!("the coordinate {value:e} is not a finite float"));
+    }
+    let triangles = triangulate(exact, &mesh.indices, &mesh.face_arities);
+    if triangles.is_empty() {
+        return Err("no faces; is it a Wavefront OBJ file?".into());
+    }
+    Ok(Obj {
+        positions,
+        triangles,
+    })
+}
+
+/// Blanks all but positions and faces, so that a fault in a part we don't draw stops nothing, and
+/// tobj doesn't take a polyline for a face.
+fn geometry_lines(text: &str) -> String {
+    let mut kept = String::with_capacity(text.len());
+    for line in text.lines() {
+        let words = line
+            .split('#')
+            .next()
+            .unwrap_or_default()
+            .split_whitespace();
+        let wanted = match words.clone().next() {
+            Some("v") => 4,
+            Some("f") => usize::MAX,
+            _ => 0,
+        };
+        kept.extend(words.take(wanted).flat_map(|word| [word, " "]));
+        kept.push('\n');
+    }
+    kept
+}
+
+/// Cuts by ears, since a fan would cover the notch of a concave face.
+fn triangulate(positions: &[[f64; 3]], mut indices: &[u32], sizes: &[u32]) -> Vec<[u32; 3]> {
+    if sizes.is_empty() {
+        return indices.as_chunks().0.to_vec();
+    }
+    let (mut triangles, mut cutter) = (Vec::new(), Earcut::new());
+    let (mut flat, mut ears) = (Vec::new(), Vec::<u32>::new());
+    for &size in sizes {
+        let face;
+        (face, indices) = indices.split_at(size as usize);
+        if let Ok(triangle) = face.try_into() {
+            triangles.push(triangle);
+            continue;
+        }
+        let corners = unit_sized(face.iter().map(|&i| positions[i as usize]).collect());
+        if project3d_to_2d(&corners, corners.len(), &mut flat) {
+            cutter.earcut(flat.iter().copied(), &[], &mut ears);
+            let ears = ears.as_chunks::<3>().0.iter();
+            triangles.extend(ears.map(|ear| ear.map(|corner| face[corner as usize])));
+        }
+    }
+    triangles
+}
+
+/// earcut gives up on a face whose area is below a fixed bound.
+fn unit_sized(corners: Vec<[f64; 3]>) -> Vec<[f64; 3]> {
+    let offset = |p: &[f64; 3]| [0, 1, 2].map(|axis| p[axis] - corners[0][axis]);
+    let sizes = corners.iter().flat_map(offset).map(f64::abs);
+    let size = sizes.fold(f64::MIN_POSITIVE, f64::max);
+    let scaled = corners.iter().map(|p| offset(p).map(|x| x / size));
+    scaled.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+
+    /// Twice each triangle's area, seen from +z.
+    fn areas(obj: &Obj) -> Vec<f32> {
+        let area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|i| obj.positions[i as usize]);
+            (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+        };
+        obj.triangles.iter().map(area).collect()
+    }
+
+    #[test]
+    fn files_as_users_save_them_read_like_a_clean_one() {
+        let utf16 = format!("\u{feff}{TRIANGLE}");
+        let variants: [Vec<u8>; 7] = [
+            format!("\u{feff}{TRIANGLE}").into(),
+            utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            TRIANGLE.replace('\n', "\r\n").into(),
+            TRIANGLE.replace('\n', " # note\n").into(),
+            [b"# caf\xe9\n", TRIANGLE.as_bytes()].concat(),
+            format!("mtllib gone.mtl\nusemtl\n{TRIANGLE}l 3 2 1\n").into(),
+            "v 0 0 0 1 1 1 1\nv 1 0 0\nv 0 1 0\nvt 0\nf -3/1 -2/1 -1//1".into(),
+        ];
+        let clean = parse(TRIANGLE.as_bytes()).unwrap();
+        assert_eq!(areas(&clean), [1.0]);
+        for variant in variants {
+            assert_eq!(parse(&variant).as_ref(), Ok(&clean));
+        }
+    }
+
+    #[test]
+    fn a_concave_quad_keeps_its_notch_and_its_winding() {
+        let dart = "v 0 0 0\nv 2 1 0\nv 4 0 0\nv 2 3 0\n";
+        for (face, area) in [("f 1 2 3 4", 4.0), ("f 3 2 1 4", -4.0)] {
+            let obj = parse(format!("{dart}{face}").as_bytes()).unwrap();
+            assert_eq!(areas(&obj), [area, area]);
+        }
+        let tiny = "v 0 0 0\nv 1e-20 0 0\nv 1e-20 1e-20 0\nv 0 1e-20 0\nf 1 2 3 4";
+        assert_eq!(parse(tiny.as_bytes()).unwrap().triangles.len(), 2);
+    }
+
+    #[test]
+    fn a_broken_file_is_refused_with_its_cause() {
+        for (text, cause) in [
+            ("", "empty"),
+            ("solid cube\n", "no faces"),
+            ("# a\nv 0 0 0\nv 1,5 0 0\nv 0 1 0\n", "line 3: position"),
+            ("v 0 0 0\nf 1 2 3\n", "out of bounds"),
+            ("v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n", "NaN"),
+        ] {
+            let message = parse(text.as_bytes()).unwrap_err();
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}

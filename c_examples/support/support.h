@@ -1,0 +1,33 @@
+/* OBJ in, PNG out and a progress bar, for the examples. No part of the library.
+   No pointer may be NULL. A function that returns false has printed one line that names the cause. */
+#ifndef KOUSA_SUPPORT_H
+#define KOUSA_SUPPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Calls `receive` once, with three floats a vertex and three indices a triangle. It must not throw. */
+bool support_load_obj(const char *path,
+                      void (*receive)(const float *positions, size_t vertex_count, const uint32_t *indices,
+                                      size_t triangle_count, void *user),
+                      void *user);
+
+/* `rgb` holds three bytes a pixel, top row first. */
+bool support_write_png(const char *path, const uint8_t *rgb, uint32_t width, uint32_t height);
+
+/* A bar on standard error, if that is a terminal. Any thread may step it. */
+typedef struct SupportProgress SupportProgress;
+SupportProgress *support_progress_new(const char *label, uint64_t steps);
+void support_progress_step(const SupportProgress *bar);
+void support_progress_free(SupportProgress *bar);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
