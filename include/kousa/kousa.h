@@ -93,6 +93,35 @@ const char *kousa_version(void);
  */
 const char *kousa_isa(void);
 
+/**
+ * The classic scalar test of one ray against one triangle: front faces only, with an epsilon of
+ * 1e-10. Rays can slip between neighbours, and very small triangles are never hit; packets and
+ * meshes have neither fault.
+ *
+ * vertices: 9 doubles, the three corners. ray: 6 doubles, origin then direction.
+ * On a hit with t in [0, dist], result gets 6 doubles: (v1-v0) x (v2-v0), not normalised, then
+ * t, u, v. The front is the side that this normal points to. A miss leaves result untouched.
+ */
+bool kousa_classic_intersect(double *result, const double *vertices, const double *ray, double dist);
+
+/**
+ * As kousa_classic_intersect, on the 12 doubles of a precomputed record.
+ */
+bool kousa_classic_intersect_ex(double *result, const double *record, const double *ray, double dist);
+
+/**
+ * Turns the 9 doubles of three corners into the 12 of a record: v0, normal, binormal u,
+ * binormal v. record may equal vertices. Zero area succeeds, with a record that is never hit.
+ */
+KousaStatus kousa_classic_precompute(double *record, const double *vertices);
+
+/**
+ * As kousa_classic_precompute, with the binormals (v2 x v0) / D and (v0 x v1) / D, where
+ * D = (v0 x v1) . v2. Says KOUSA_INVALID_ARGUMENT if the triangle's plane passes the world's
+ * origin closer than about a millionth of the largest coordinate, where D vanishes.
+ */
+KousaStatus kousa_classic_precompute_from_origin(double *record, const double *vertices);
+
 #ifdef __cplusplus
 }  // extern "C"
 #endif  // __cplusplus
