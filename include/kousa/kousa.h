@@ -28,9 +28,181 @@
 #include <stdint.h>
 
 /**
+ * The id that no triangle has. It marks a miss, or the lack of an edge.
+ */
+#define KOUSA_NO_ID 4294967295
+
+/**
+ * Ray flag: ignore triangles that are met from behind.
+ */
+#define KOUSA_CULL_BACK 1
+
+/**
+ * Ray flag: ignore triangles that are met from the front.
+ */
+#define KOUSA_CULL_FRONT 2
+
+/**
+ * Ray flag: settle a line exactly through an edge or vertex as if it were moved aside by an
+ * infinitesimal amount; `t` is not affected. Each crossing of a surface then counts once. From an
+ * origin off a closed mesh, with nothing culled or skipped, the count of hits from 0 to INFINITY
+ * is odd from inside and even from outside.
+ */
+#define KOUSA_CROSS_ONCE 4
+
+/**
+ * Hit flag: the ray came from the front, the side that `normal` points to. Seen from there, the
+ * corners run counter-clockwise in a right-handed system.
+ */
+#define KOUSA_HIT_FRONT 1
+
+/**
  * KOUSA_OK, or why a call failed. kousa_last_error() then has the details.
  */
 typedef uint32_t KousaStatus;
+
+/**
+ * Your triangles, read in place. One of zero area is accepted, and never hit.
+ */
+typedef struct KousaTriangles {
+  /**
+   * The first vertex's x, y and z. Only the vertices that triangles use are read.
+   */
+  const float *positions;
+  size_t vertex_count;
+  /**
+   * Bytes from one vertex to the next; 0 means tightly packed.
+   */
+  size_t vertex_stride;
+  /**
+   * Three for each triangle; NULL takes the vertices three at a time.
+   */
+  const uint32_t *indices;
+  size_t triangle_count;
+  /**
+   * One for each triangle, any but KOUSA_NO_ID; NULL means 0, 1, 2, ...
+   */
+  const uint32_t *ids;
+} KousaTriangles;
+
+/**
+ * Eight triangles in precomputed form, one in each lane. It is plain data: copy it, and keep it
+ * anywhere that a float can be. A packet of zero bytes is never hit.
+ *
+ * Its size is fixed, but it is NOT A STORAGE FORMAT: what the bytes mean may change in any
+ * release. Store the triangles, and pack them again.
+ */
+typedef struct KousaPacket8 {
+  float opaque[160];
+} KousaPacket8;
+
+/**
+ * The points origin + t * direction, for t from t_min to t_max, ends included.
+ *
+ * It hits a triangle when its line passes through the closed triangle (edges and vertices
+ * included), isn't parallel to it, and the true t is in range. That verdict is exact.
+ */
+typedef struct KousaRay {
+  float origin[3];
+  /**
+   * Usually 0. It may be negative or infinite.
+   */
+  float t_min;
+  /**
+   * It need not be of unit length.
+   */
+  float direction[3];
+  /**
+   * INFINITY for no limit.
+   */
+  float t_max;
+  /**
+   * 0, or any of KOUSA_CULL_BACK, KOUSA_CULL_FRONT and KOUSA_CROSS_ONCE.
+   */
+  uint32_t flags;
+  /**
+   * How many of skip_ids are in use: 0, 1 or 2.
+   */
+  uint32_t skip_count;
+  /**
+   * Triangles to ignore: the one that the ray leaves, and the light that it aims at.
+   */
+  uint32_t skip_ids[2];
+} KousaRay;
+
+/**
+ * Where a ray meets a triangle: origin + t * direction, or (1 - u - v) * v0 + u * v1 + v * v2.
+ *
+ * The numbers are rounded, and clamped so that t is in range, u >= 0, v >= 0 and u + v <= 1. The
+ * error in t is at most 64 * FLT_EPSILON * reach / (|direction| * |cos|), unless t overflows or
+ * underflows: reach is the distance from the origin to the farthest corner, and cos is between
+ * direction and normal. Hits are ordered by their reported t, and then by id.
+ */
+typedef struct KousaHit {
+  float t;
+  float u;
+  float v;
+  uint32_t id;
+  /**
+   * Of unit length, along (v1 - v0) x (v2 - v0).
+   */
+  float normal[3];
+  /**
+   * KOUSA_HIT_FRONT, or 0 for the back.
+   */
+  uint32_t flags;
+} KousaHit;
+
+/**
+ * Four triangles; otherwise like KousaPacket8.
+ */
+typedef struct KousaPacket4 {
+  float opaque[80];
+} KousaPacket4;
+
+/**
+ * KousaTriangles in doubles.
+ */
+typedef struct KousaTrianglesD {
+  const double *positions;
+  size_t vertex_count;
+  size_t vertex_stride;
+  const uint32_t *indices;
+  size_t triangle_count;
+  const uint32_t *ids;
+} KousaTrianglesD;
+
+/**
+ * Four triangles in doubles; otherwise like KousaPacket8.
+ */
+typedef struct KousaPacket4D {
+  double opaque[80];
+} KousaPacket4D;
+
+/**
+ * A KousaRay in doubles.
+ */
+typedef struct KousaRayD {
+  double origin[3];
+  double t_min;
+  double direction[3];
+  double t_max;
+  uint32_t flags;
+  uint32_t skip_count;
+  uint32_t skip_ids[2];
+} KousaRayD;
+
+/**
+ * A KousaHit in doubles. The bound on `t` has DBL_EPSILON.
+ */
+typedef struct KousaHitD {
+  double t;
+  double u;
+  double v;
+  uint32_t id;
+  double normal[3];
+  uint32_t flags;
+} KousaHitD;
 
 /**
  * The call succeeded.
@@ -92,6 +264,100 @@ const char *kousa_version(void);
  * static. KOUSA_ISA=portable in the environment forces the portable path; it is read once.
  */
 const char *kousa_isa(void);
+
+/**
+ * Fills (triangle_count + 7) / 8 packets, in input order. Spare lanes never hit.
+ * `capacity` is the room in `packets`, in packets; any beyond those needed are left alone.
+ */
+KousaStatus kousa_pack8(const struct KousaTriangles *triangles,
+                        struct KousaPacket8 *packets,
+                        size_t capacity);
+
+/**
+ * The nearest hit in one packet: the call for a leaf of your own tree. A miss leaves `*hit` alone.
+ */
+bool intersect_packet(const struct KousaPacket8 *packet, const struct KousaRay *ray, struct KousaHit *hit);
+
+/**
+ * The nearest hit in `count` packets. A miss leaves `*hit` alone.
+ */
+bool kousa_intersect8(const struct KousaPacket8 *packets,
+                      size_t count,
+                      const struct KousaRay *ray,
+                      struct KousaHit *hit);
+
+/**
+ * Whether there is any hit in `count` packets: the call for shadows.
+ */
+bool kousa_occluded8(const struct KousaPacket8 *packets, size_t count, const struct KousaRay *ray);
+
+/**
+ * Returns how many hits there are in `count` packets, and writes the nearest `capacity` of them,
+ * nearest first. To only count them, pass NULL and 0.
+ */
+size_t kousa_intersect_all8(const struct KousaPacket8 *packets,
+                            size_t count,
+                            const struct KousaRay *ray,
+                            struct KousaHit *hits,
+                            size_t capacity);
+
+/**
+ * As kousa_pack8, but it fills (triangle_count + 3) / 4 packets.
+ */
+KousaStatus kousa_pack4(const struct KousaTriangles *triangles,
+                        struct KousaPacket4 *packets,
+                        size_t capacity);
+
+/**
+ * As kousa_intersect8, for KousaPacket4.
+ */
+bool kousa_intersect4(const struct KousaPacket4 *packets,
+                      size_t count,
+                      const struct KousaRay *ray,
+                      struct KousaHit *hit);
+
+/**
+ * As kousa_occluded8, for KousaPacket4.
+ */
+bool kousa_occluded4(const struct KousaPacket4 *packets, size_t count, const struct KousaRay *ray);
+
+/**
+ * As kousa_intersect_all8, for KousaPacket4.
+ */
+size_t kousa_intersect_all4(const struct KousaPacket4 *packets,
+                            size_t count,
+                            const struct KousaRay *ray,
+                            struct KousaHit *hits,
+                            size_t capacity);
+
+/**
+ * As kousa_pack8, but it fills (triangle_count + 3) / 4 packets.
+ */
+KousaStatus kousa_pack4d(const struct KousaTrianglesD *triangles,
+                         struct KousaPacket4D *packets,
+                         size_t capacity);
+
+/**
+ * As kousa_intersect8, for KousaPacket4D.
+ */
+bool kousa_intersect4d(const struct KousaPacket4D *packets,
+                       size_t count,
+                       const struct KousaRayD *ray,
+                       struct KousaHitD *hit);
+
+/**
+ * As kousa_occluded8, for KousaPacket4D.
+ */
+bool kousa_occluded4d(const struct KousaPacket4D *packets, size_t count, const struct KousaRayD *ray);
+
+/**
+ * As kousa_intersect_all8, for KousaPacket4D.
+ */
+size_t kousa_intersect_all4d(const struct KousaPacket4D *packets,
+                             size_t count,
+                             const struct KousaRayD *ray,
+                             struct KousaHitD *hits,
+                             size_t capacity);
 
 /**
  * The classic scalar test of one ray against one triangle: front faces only, with an epsilon of

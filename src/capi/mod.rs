@@ -5,6 +5,10 @@
 
 mod status;
 
+mod ray;
+
+mod packet;
+
 mod classic;
 
 mod planar;

@@ -51,7 +51,7 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn load(values: &[$t; $n]) -> Self {
-                <$vector>::new(*values)
+                <$vector>::from_array(*values)
             }
 
             #[inline(always)]

@@ -1,0 +1,223 @@
+//! Rays, hits and triangles as C sees them, and their Rust twins.
+
+use std::mem::{MaybeUninit, offset_of};
+use std::slice;
+
+use super::boundary::{Checked, array, input, null};
+use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_TOO_LARGE};
+use crate::query::HitList;
+use crate::triangles::Source;
+use crate::{Hit, Ray, Real, ray};
+
+/// The id that no triangle has. It marks a miss, or the lack of an edge.
+pub const KOUSA_NO_ID: u32 = 0xFFFF_FFFF;
+
+/// Ray flag: ignore triangles that are met from behind.
+pub const KOUSA_CULL_BACK: u32 = 1;
+/// Ray flag: ignore triangles that are met from the front.
+pub const KOUSA_CULL_FRONT: u32 = 2;
+/// Ray flag: settle a line exactly through an edge or vertex as if it were moved aside by an
+/// infinitesimal amount; `t` is not affected. Each crossing of a surface then counts once. From an
+/// origin off a closed mesh, with nothing culled or skipped, the count of hits from 0 to INFINITY
+/// is odd from inside and even from outside.
+pub const KOUSA_CROSS_ONCE: u32 = 4;
+/// Hit flag: the ray came from the front, the side that `normal` points to. Seen from there, the
+/// corners run counter-clockwise in a right-handed system.
+pub const KOUSA_HIT_FRONT: u32 = 1;
+
+/// The points origin + t * direction, for t from t_min to t_max, ends included.
+///
+/// It hits a triangle when its line passes through the closed triangle (edges and vertices
+/// included), isn't parallel to it, and the true t is in range. That verdict is exact.
+#[repr(C)]
+pub struct KousaRay {
+    origin: [f32; 3],
+    /// Usually 0. It may be negative or infinite.
+    t_min: f32,
+    /// It need not be of unit length.
+    direction: [f32; 3],
+    /// INFINITY for no limit.
+    t_max: f32,
+    /// 0, or any of KOUSA_CULL_BACK, KOUSA_CULL_FRONT and KOUSA_CROSS_ONCE.
+    flags: u32,
+    /// How many of skip_ids are in use: 0, 1 or 2.
+    skip_count: u32,
+    /// Triangles to ignore: the one that the ray leaves, and the light that it aims at.
+    skip_ids: [u32; 2],
+}
+
+/// Where a ray meets a triangle: origin + t * direction, or (1 - u - v) * v0 + u * v1 + v * v2.
+///
+/// The numbers are rounded, and clamped so that t is in range, u >= 0, v >= 0 and u + v <= 1. The
+/// error in t is at most 64 * FLT_EPSILON * reach / (|direction| * |cos|), unless t overflows or
+/// underflows: reach is the distance from the origin to the farthest corner, and cos is between
+/// direction and normal. Hits are ordered by their reported t, and then by id.
+#[repr(C)]
+pub struct KousaHit {
+    t: f32,
+    u: f32,
+    v: f32,
+    id: u32,
+    /// Of unit length, along (v1 - v0) x (v2 - v0).
+    normal: [f32; 3],
+    /// KOUSA_HIT_FRONT, or 0 for the back.
+    flags: u32,
+}
+
+/// Your triangles, read in place. One of zero area is accepted, and never hit.
+#[repr(C)]
+pub struct KousaTriangles {
+    /// The first vertex's x, y and z. Only the vertices that triangles use are read.
+    positions: *const f32,
+    vertex_count: usize,
+    /// Bytes from one vertex to the next; 0 means tightly packed.
+    vertex_stride: usize,
+    /// Three for each triangle; NULL takes the vertices three at a time.
+    indices: *const u32,
+    triangle_count: usize,
+    /// One for each triangle, any but KOUSA_NO_ID; NULL means 0, 1, 2, ...
+    ids: *const u32,
+}
+
+/// A KousaRay in doubles.
+#[repr(C)]
+pub struct KousaRayD {
+    origin: [f64; 3],
+    t_min: f64,
+    direction: [f64; 3],
+    t_max: f64,
+    flags: u32,
+    skip_count: u32,
+    skip_ids: [u32; 2],
+}
+
+/// A KousaHit in doubles. The bound on `t` has DBL_EPSILON.
+#[repr(C)]
+pub struct KousaHitD {
+    t: f64,
+    u: f64,
+    v: f64,
+    id: u32,
+    normal: [f64; 3],
+    flags: u32,
+}
+
+/// KousaTriangles in doubles.
+#[repr(C)]
+pub struct KousaTrianglesD {
+    positions: *const f64,
+    vertex_count: usize,
+    vertex_stride: usize,
+    indices: *const u32,
+    triangle_count: usize,
+    ids: *const u32,
+}
+
+macro_rules! same_layout {
+    ($c:ty = $rust:ty: $($field:ident)*) => {
+        assert!(size_of::<$c>() == size_of::<$rust>() && align_of::<$c>() == align_of::<$rust>());
+        $(assert!(offset_of!($c, $field) == offset_of!($rust, $field));)*
+    };
+}
+
+// The casts between C's types and Rust's rest on these.
+const _: () = {
+    same_layout!(KousaRay = Ray<f32>: origin t_min direction t_max flags skip_count skip_ids);
+    same_layout!(KousaRayD = Ray<f64>: origin t_min direction t_max flags skip_count skip_ids);
+    same_layout!(KousaHit = Hit<f32>: t u v id normal flags);
+    same_layout!(KousaHitD = Hit<f64>: t u v id normal flags);
+    same_layout!(KousaTriangles = RawTriangles<f32>:
+        positions vertex_count vertex_stride indices triangle_count ids);
+    same_layout!(KousaTrianglesD = RawTriangles<f64>:
+        positions vertex_count vertex_stride indices triangle_count ids);
+    assert!(KOUSA_NO_ID == crate::NO_ID && KOUSA_HIT_FRONT == ray::HIT_FRONT);
+    assert!(KOUSA_CULL_BACK == ray::CULL_BACK && KOUSA_CULL_FRONT == ray::CULL_FRONT);
+    assert!(KOUSA_CROSS_ONCE == ray::CROSS_ONCE);
+};
+
+/// `KousaTriangles` in either precision.
+#[repr(C)]
+pub(super) struct RawTriangles<T> {
+    positions: *const T,
+    vertex_count: usize,
+    vertex_stride: usize,
+    indices: *const u32,
+    triangle_count: usize,
+    ids: *const u32,
+}
+
+/// # Safety
+/// `triangles` is null, or it and its arrays are valid for `'a`, as the header describes them.
+pub(super) unsafe fn source<'a, T: Real>(
+    triangles: *const RawTriangles<T>,
+) -> Checked<Source<'a, impl Fn(usize) -> [T; 3]>> {
+    // SAFETY: null or valid, by the caller's word.
+    let raw = unsafe { input(triangles, "triangles") }?;
+    let (positions, vertex_count, count) = (raw.positions, raw.vertex_count, raw.triangle_count);
+    let tight = size_of::<[T; 3]>();
+    let stride = if raw.vertex_stride == 0 {
+        tight
+    } else {
+        raw.vertex_stride
+    };
+    if stride < tight {
+        let text = format_args!("vertex_stride is {stride}, but a vertex takes {tight} bytes");
+        return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
+    }
+    if positions.is_null() && vertex_count != 0 {
+        return Err(null("positions"));
+    }
+    if vertex_count > isize::MAX as usize / stride {
+        let text = format_args!("positions: {vertex_count} vertices of {stride} bytes overflow");
+        return Err(Failure::new(KOUSA_TOO_LARGE, text));
+    }
+    // SAFETY: where not null, these hold three indices and one id for each triangle.
+    let (indices, ids) = unsafe {
+        (
+            (!raw.indices.is_null()).then(|| array(raw.indices.cast(), count, "indices")),
+            (!raw.ids.is_null()).then(|| array(raw.ids, count, "ids")),
+        )
+    };
+    Ok(Source {
+        position: move |index: usize| {
+            assert!(index < vertex_count);
+            // SAFETY: a vertex of the caller's array. An odd stride may leave it unaligned.
+            unsafe {
+                positions
+                    .byte_add(index * stride)
+                    .cast::<[T; 3]>()
+                    .read_unaligned()
+            }
+        },
+        vertex_count,
+        indices: indices.transpose()?,
+        count,
+        ids: ids.transpose()?,
+    })
+}
+
+/// An output array of hits, whose first `filled` are initialised.
+pub(super) struct RawHits<'a, T> {
+    slots: &'a mut [MaybeUninit<Hit<T>>],
+    filled: usize,
+}
+
+impl<'a, T> RawHits<'a, T> {
+    pub(super) fn new(slots: &'a mut [MaybeUninit<Hit<T>>]) -> Self {
+        Self { slots, filled: 0 }
+    }
+}
+
+impl<T> HitList<T> for RawHits<'_, T> {
+    fn push(&mut self, hit: Hit<T>) -> bool {
+        let slot = self.slots.get_mut(self.filled);
+        let pushed = slot.map(|slot| slot.write(hit)).is_some();
+        self.filled += usize::from(pushed);
+        pushed
+    }
+
+    fn filled(&mut self) -> &mut [Hit<T>] {
+        // SAFETY: `push` wrote this many slots.
+        unsafe { slice::from_raw_parts_mut(self.slots.as_mut_ptr().cast(), self.filled) }
+    }
+}

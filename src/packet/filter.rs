@@ -1,0 +1,164 @@
+//! One ray against one packet. docs/exactness.md derives the bounds.
+//!
+//! ```text
+//! s = v0 - origin,  m = s x direction,  facing = direction . normal
+//! U = edge2 . m,    V = -edge1 . m,     W = size * facing - U - V      (times facing's sign)
+//! miss if min(U, V, W) < -bound,        t = (s . normal) / facing
+//! hit if min(U, V, W) > bound and t is in range by more than its error; settle the rest
+//! ```
+//!
+//! Each comparison is written so that an overflow or a NaN leaves the lane undecided.
+
+use std::ops::ControlFlow;
+
+use super::settle::settle;
+use super::{Packet, Width};
+use crate::query::{Query, T_PRECISION};
+use crate::simd::{Isa, Lanes, set_lanes};
+use crate::work::{self, Step};
+use crate::{Hit, Ray};
+
+/// The error of a weight, in roundings of `(|s| + size) * |direction|`.
+const WEIGHT_BOUND: f64 = 16.0;
+/// The error of a dot product with the normal, in roundings of its terms' magnitudes.
+const DOT_BOUND: f64 = 8.0;
+/// The bound is worked out this much too large, so that it overflows before what it bounds.
+const HEADROOM: f64 = 4.0;
+
+/// A ray, in every lane.
+pub(crate) struct Beam<'a, I: Isa, T: Width<N>, const N: usize> {
+    isa: I,
+    ray: &'a Ray<T>,
+    origin: [T::Lanes<I>; 3],
+    direction: [T::Lanes<I>; 3],
+    /// The direction's 1-norm, times [`HEADROOM`].
+    length: T::Lanes<I>,
+}
+
+impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
+    #[inline(always)]
+    pub(crate) fn new(isa: I, ray: &'a Ray<T>) -> Self {
+        let direction = splat3::<T, N, T::Lanes<I>>(ray.direction);
+        let [x, y, z] = direction;
+        let length = (x.abs() + y.abs()) + (z.abs() + Self::constant(T::LEAST_LENGTH));
+        Self {
+            isa,
+            ray,
+            origin: splat3(ray.origin),
+            direction,
+            length: length * Self::constant(HEADROOM),
+        }
+    }
+
+    #[inline(always)]
+    fn constant(value: f64) -> T::Lanes<I> {
+        Lanes::splat(T::of(value))
+    }
+
+    /// Offers the query each hit in the packet, but for some that are past its horizon.
+    #[inline(always)]
+    pub(crate) fn test(&self, packet: &Packet<T, N>, query: &mut impl Query<T>) -> ControlFlow<()> {
+        work::count(Step::Packet);
+        let (ray, d) = (self.ray, self.direction);
+        let [x, y, z] = load3::<T, N, T::Lanes<I>>(&packet.v0);
+        let s = [x - self.origin[0], y - self.origin[1], z - self.origin[2]];
+        let (normal, size) = (load3(&packet.normal), Lanes::load(&packet.size));
+
+        let m = cross(s, d);
+        let facing = dot(d, normal);
+        let sign = facing & Self::constant(-0.0);
+        let u = dot(load3(&packet.edges[1]), m) ^ sign;
+        let v = dot(load3(&packet.edges[0]), m) ^ (sign ^ Self::constant(-0.0));
+        let least = u.min(v).min(facing.abs().mul_sub(size, u) - v);
+
+        let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + size);
+        let below = (reach * self.length).mul_sub(
+            Self::constant(-WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
+            Self::constant(T::UNDERFLOW),
+        );
+        let outside = least.lt(below);
+        if outside.bits() == (1 << N) - 1 {
+            return ControlFlow::Continue(());
+        }
+
+        let inverse = Self::constant(1.0) / facing;
+        let t = dot(s, normal) * inverse;
+        let floor = Self::constant(T::LEAST_NORMAL);
+        let height_terms = dot_terms(s, normal, reach * floor);
+        let facing_terms = dot_terms(d, normal, self.length * floor);
+        let scale = inverse.abs() * Self::constant(DOT_BOUND * T::ROUNDOFF);
+        let terms = t.abs().mul_add(facing_terms, height_terms);
+        let error = terms.mul_add(scale, Self::constant(T::UNDERFLOW));
+        let (earliest, latest) = (t - error, t + error);
+
+        let precision = Self::constant(T_PRECISION);
+        let (t_min, t_max) = (Lanes::splat(ray.t_min), Lanes::splat(ray.t_max));
+        let out_of_range = latest.lt(t_min) | T::Lanes::<I>::splat(query.horizon(ray)).lt(earliest);
+        let missed = outside | (out_of_range & (facing_terms * scale).lt(precision));
+        let inside = (below ^ Self::constant(-0.0)).lt(least);
+        let in_range = t_min.lt(earliest) & latest.lt(t_max);
+        let sure = (inside & in_range & error.lt(t.abs() * precision)).bits();
+
+        for lane in set_lanes(missed.bits() ^ ((1 << N) - 1)) {
+            // Tells the compiler that the lane is in bounds.
+            let lane = lane % N;
+            let id = packet.id(lane);
+            if sure >> lane & 1 == 0 {
+                let settled = match ray.skips(id) {
+                    true => None,
+                    false => outlined!(self.isa, settle(packet, lane, ray)),
+                };
+                if let Some(hit) = settled {
+                    query.offer(hit)?;
+                }
+                continue;
+            }
+            let front = facing.bits() >> lane & 1;
+            if ray.admits(id, front != 0) {
+                let weight = inverse.abs().to_array()[lane] / packet.size[lane];
+                let [x, y, z] = &packet.normal;
+                query.offer(Hit {
+                    t: t.to_array()[lane],
+                    u: u.to_array()[lane] * weight,
+                    v: v.to_array()[lane] * weight,
+                    id,
+                    normal: [x[lane], y[lane], z[lane]],
+                    flags: front,
+                })?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+#[inline(always)]
+fn splat3<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [T; 3]) -> [V; 3] {
+    [V::splat(x), V::splat(y), V::splat(z)]
+}
+
+#[inline(always)]
+fn load3<T, const N: usize, V: Lanes<T, N>>([x, y, z]: &[[T; N]; 3]) -> [V; 3] {
+    [V::load(x), V::load(y), V::load(z)]
+}
+
+#[inline(always)]
+fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+    [
+        a[1].mul_sub(b[2], a[2] * b[1]),
+        a[2].mul_sub(b[0], a[0] * b[2]),
+        a[0].mul_sub(b[1], a[1] * b[0]),
+    ]
+}
+
+#[inline(always)]
+fn dot<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> V {
+    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+/// `floor` plus the magnitudes of a dot product's terms.
+#[inline(always)]
+fn dot_terms<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3], floor: V) -> V {
+    let sum = a[0].abs().mul_add(b[0].abs(), floor);
+    let sum = a[1].abs().mul_add(b[1].abs(), sum);
+    a[2].abs().mul_add(b[2].abs(), sum)
+}

@@ -1,0 +1,160 @@
+//! Rays against packets of triangles.
+
+mod filter;
+mod layout;
+mod settle;
+mod sweep;
+
+pub(crate) use filter::Beam;
+pub(crate) use layout::Width;
+pub use layout::{Packet, Packet4, Packet4D, Packet8};
+
+use crate::error::error;
+use crate::memory::collected;
+use crate::query::{All, Any, HitList, Intersect, Nearest, Sealed};
+use crate::simd::Isa;
+use crate::triangles::Source;
+use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
+use sweep::sweep;
+
+/// Checks the triangles and the room for them, and then gives their packets one by one.
+pub(crate) fn pack<T: Real, const N: usize>(
+    source: &Source<'_, impl Fn(usize) -> [T; 3]>,
+    capacity: usize,
+) -> Result<impl Iterator<Item = Packet<T, N>>> {
+    let (count, needed) = (source.count, source.count.div_ceil(N));
+    source.check_counts()?;
+    if needed > capacity {
+        return Err(error!(
+            InvalidArgument,
+            "{count} triangles need {needed} packets, but the capacity is {capacity}"
+        ));
+    }
+    source.check()?;
+    let triangles = move |packet| (packet * N..count).map(|index| source.triangle(index));
+    Ok((0..needed).map(move |packet| Packet::of(triangles(packet))))
+}
+
+/// Writes the nearest hit in one packet through `found`.
+#[inline(always)]
+pub(crate) fn nearest_in_one<T: Width<N>, const N: usize>(
+    packet: &Packet<T, N>,
+    ray: &Ray<T>,
+    found: impl FnOnce(Hit<T>),
+) -> bool {
+    #[inline(always)]
+    fn kernel<T: Width<N>, const N: usize>(
+        isa: impl Isa,
+        packet: &Packet<T, N>,
+        ray: &Ray<T>,
+    ) -> Option<Hit<T>> {
+        let mut query = Nearest::new(ray);
+        let _ = Beam::new(isa, ray).test(packet, &mut query);
+        query.finish()
+    }
+    dispatch!(|isa| kernel(isa, packet, ray).map(found).is_some())
+}
+
+#[inline(always)]
+pub(crate) fn nearest<T: Width<N>, const N: usize>(
+    packets: &[Packet<T, N>],
+    ray: &Ray<T>,
+    found: impl FnOnce(Hit<T>),
+) -> bool {
+    if let [packet] = packets {
+        return nearest_in_one(packet, ray, found);
+    }
+    dispatch!(|isa| {
+        let mut query = Nearest::new(ray);
+        let _ = sweep(isa, packets, ray, &mut query);
+        query.finish().map(found).is_some()
+    })
+}
+
+#[inline(always)]
+pub(crate) fn any<T: Width<N>, const N: usize>(packets: &[Packet<T, N>], ray: &Ray<T>) -> bool {
+    dispatch!(|isa| sweep(isa, packets, ray, &mut Any).is_break())
+}
+
+#[inline(always)]
+pub(crate) fn all<T: Width<N>, const N: usize>(
+    packets: &[Packet<T, N>],
+    ray: &Ray<T>,
+    list: impl HitList<T>,
+) -> usize {
+    dispatch!(|isa| {
+        let mut query = All::new(list);
+        let _ = sweep(isa, packets, ray, &mut query);
+        query.finish()
+    })
+}
+
+impl<T: Real, const N: usize> Sealed for Packet<T, N> {}
+impl<T: Real, const N: usize> Sealed for [Packet<T, N>] {}
+
+/// The public calls, for only those packets that have lanes.
+macro_rules! calls {
+    ($($packet:ident of $real:ty),*) => {$(
+        impl $packet {
+            /// Packs triangles, in their order. Spare lanes never hit.
+            ///
+            /// # Errors
+            /// A bad index, coordinate or id, with its place; or no memory.
+            pub fn pack(triangles: Triangles<'_, impl Vertex<Real = $real>>) -> Result<Vec<Self>> {
+                collected(pack(&triangles.source(), usize::MAX)?)
+            }
+
+            /// Packs triangles into the start of `packets`, and returns the part that it filled.
+            ///
+            /// # Errors
+            /// A bad index, coordinate or id, or too few packets. `packets` is then unchanged.
+            pub fn pack_into<'a>(
+                triangles: Triangles<'_, impl Vertex<Real = $real>>,
+                packets: &'a mut [Self],
+            ) -> Result<&'a mut [Self]> {
+                let source = triangles.source();
+                let packed = pack(&source, packets.len())?.zip(&mut *packets);
+                let count = packed.fold(0, |count, (packet, slot)| {
+                    *slot = packet;
+                    count + 1
+                });
+                Ok(&mut packets[..count])
+            }
+        }
+
+        impl Intersect<$real> for [$packet] {
+            fn intersect(&self, ray: &Ray<$real>) -> Option<Hit<$real>> {
+                let mut best = None;
+                nearest(self, ray, |hit| best = Some(hit));
+                best
+            }
+
+            fn occluded(&self, ray: &Ray<$real>) -> bool {
+                any(self, ray)
+            }
+
+            fn intersect_all(&self, ray: &Ray<$real>, hits: &mut [Hit<$real>]) -> usize {
+                all(self, ray, (hits, 0))
+            }
+        }
+
+        impl Intersect<$real> for $packet {
+            #[inline]
+            fn intersect(&self, ray: &Ray<$real>) -> Option<Hit<$real>> {
+                std::slice::from_ref(self).intersect(ray)
+            }
+
+            #[inline]
+            fn occluded(&self, ray: &Ray<$real>) -> bool {
+                std::slice::from_ref(self).occluded(ray)
+            }
+
+            #[inline]
+            fn intersect_all(&self, ray: &Ray<$real>, hits: &mut [Hit<$real>]) -> usize {
+                std::slice::from_ref(self).intersect_all(ray, hits)
+            }
+        }
+    )*};
+}
+
+calls!(Packet8 of f32, Packet4 of f32, Packet4D of f64);

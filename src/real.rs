@@ -1,0 +1,122 @@
+//! The two floating-point types, and conversions that survive flush-to-zero.
+
+use std::fmt::{Debug, LowerExp};
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+/// `f32` or `f64`. No other type can implement it.
+#[allow(private_bounds)]
+pub trait Real: Float + Copy + Debug + Default + PartialOrd + Send + Sync + 'static {}
+
+impl Real for f32 {}
+impl Real for f64 {}
+
+pub(crate) trait Float:
+    Copy
+    + LowerExp
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    /// An unsigned integer of the same size.
+    type Bits: Copy + Debug + From<u32> + Into<u64>;
+
+    /// The relative error of one rounding: `u` in docs/exactness.md.
+    const ROUNDOFF: f64;
+    /// The largest magnitude of a vertex's coordinate.
+    const LIMIT: f64;
+    const LARGEST: f64;
+    /// Sizes and lengths count as at least this, so that an error bound dwarfs a flushed input.
+    const LEAST_LENGTH: f64;
+    /// A normal's component counts as at least this, for the same reason.
+    const LEAST_NORMAL: f64;
+    /// Above the sum of all that one lane can lose to underflow.
+    const UNDERFLOW: f64;
+
+    /// Rounds to nearest.
+    fn of(value: f64) -> Self;
+    /// Exact, even where the CPU reads subnormal inputs as zero.
+    fn widen(self) -> f64;
+    fn magnitude(self) -> Self;
+    fn root(self) -> Self;
+}
+
+/// 2 to a power from -1022 to 1023.
+pub(crate) const fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
+/// The largest power of two that is at most the magnitude of a normal number.
+pub(crate) const fn binade(value: f64) -> f64 {
+    f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
+}
+
+impl Float for f32 {
+    type Bits = u32;
+
+    const ROUNDOFF: f64 = power_of_two(-24);
+    const LIMIT: f64 = 1e18;
+    const LARGEST: f64 = f32::MAX as f64;
+    const LEAST_LENGTH: f64 = power_of_two(-56);
+    const LEAST_NORMAL: f64 = power_of_two(-40);
+    const UNDERFLOW: f64 = power_of_two(-118);
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value as f32
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        const SMALLEST_NORMAL: u32 = f32::MIN_POSITIVE.to_bits();
+        // Shifting out the sign keeps this test in integers: a float comparison would be fooled.
+        let doubled = self.to_bits() << 1;
+        if doubled.wrapping_sub(1) >= 2 * SMALLEST_NORMAL - 1 {
+            return f64::from(self);
+        }
+        let magnitude = f64::from(doubled) * power_of_two(-150);
+        f64::from_bits(magnitude.to_bits() | u64::from(self.to_bits() >> 31) << 63)
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+}
+
+impl Float for f64 {
+    type Bits = u64;
+
+    const ROUNDOFF: f64 = power_of_two(-53);
+    const LIMIT: f64 = 1e70;
+    const LARGEST: f64 = f64::MAX;
+    const LEAST_LENGTH: f64 = power_of_two(-480);
+    const LEAST_NORMAL: f64 = power_of_two(-400);
+    const UNDERFLOW: f64 = power_of_two(-1014);
+
+    #[inline(always)]
+    fn of(value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn widen(self) -> f64 {
+        self
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+}

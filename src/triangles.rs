@@ -1,0 +1,183 @@
+//! The caller's triangles, read in place and checked.
+
+use crate::error::error;
+use crate::{NO_ID, Real, Result};
+
+/// Anything with a position. Implement it to use your own vertex buffer without a copy.
+///
+/// ```
+/// struct Lit { position: [f32; 3], colour: u32 }
+///
+/// impl kousa::Vertex for Lit {
+///     type Real = f32;
+///     fn position(&self) -> [f32; 3] { self.position }
+/// }
+/// ```
+pub trait Vertex {
+    /// The type of a coordinate.
+    type Real: Real;
+    /// The vertex's `x`, `y` and `z`.
+    fn position(&self) -> [Self::Real; 3];
+}
+
+impl<T: Real> Vertex for [T; 3] {
+    type Real = T;
+
+    #[inline]
+    fn position(&self) -> [T; 3] {
+        *self
+    }
+}
+
+/// Triangles to pack, or to build a mesh from. Their ids are 0, 1, 2, ... unless others are given.
+///
+/// Coordinates must be finite, and at most 1e18 (`f32`) or 1e70 (`f64`) in magnitude. A triangle
+/// of zero area is accepted, and never hit.
+#[derive(Debug)]
+pub struct Triangles<'a, V> {
+    vertices: &'a [V],
+    indices: Option<&'a [[u32; 3]]>,
+    ids: Option<&'a [u32]>,
+}
+
+impl<V> Clone for Triangles<'_, V> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<V> Copy for Triangles<'_, V> {}
+
+impl<'a, V: Vertex> Triangles<'a, V> {
+    /// Triangles that each have their own three corners.
+    pub fn new(corners: &'a [[V; 3]]) -> Self {
+        Self {
+            vertices: corners.as_flattened(),
+            indices: None,
+            ids: None,
+        }
+    }
+
+    /// Triangles that share vertices. Only the vertices in use are read.
+    pub fn indexed(vertices: &'a [V], indices: &'a [[u32; 3]]) -> Self {
+        Self {
+            vertices,
+            indices: Some(indices),
+            ids: None,
+        }
+    }
+
+    /// Gives each triangle the id that its hits report: any but [`NO_ID`].
+    #[must_use]
+    pub fn with_ids(mut self, ids: &'a [u32]) -> Self {
+        self.ids = Some(ids);
+        self
+    }
+
+    pub(crate) fn source(self) -> Source<'a, impl Fn(usize) -> [V::Real; 3]> {
+        Source {
+            position: move |index: usize| self.vertices[index].position(),
+            vertex_count: self.vertices.len(),
+            indices: self.indices,
+            count: self.indices.map_or(self.vertices.len() / 3, <[_]>::len),
+            ids: self.ids,
+        }
+    }
+}
+
+/// One triangle's corners and id.
+#[derive(Clone, Copy)]
+pub(crate) struct Triangle<T> {
+    pub(crate) corners: [[T; 3]; 3],
+    pub(crate) id: u32,
+}
+
+/// Unchecked triangles from Rust or C. `position` is called only below `vertex_count`.
+pub(crate) struct Source<'a, F> {
+    pub(crate) position: F,
+    pub(crate) vertex_count: usize,
+    pub(crate) indices: Option<&'a [[u32; 3]]>,
+    pub(crate) count: usize,
+    pub(crate) ids: Option<&'a [u32]>,
+}
+
+impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
+    /// Refuses the first fault, if there is one.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.check_counts()?;
+        (0..self.count).try_for_each(|triangle| self.check_triangle(triangle))
+    }
+
+    pub(crate) fn check_counts(&self) -> Result<()> {
+        let (count, vertices) = (self.count, self.vertex_count);
+        if count > NO_ID as usize {
+            return Err(error!(TooLarge, "{count} triangles; the limit is {NO_ID}"));
+        }
+        if self.indices.is_none() && count > vertices / 3 {
+            let (triangle, index) = (vertices / 3, vertices);
+            return Err(error!(
+                BadIndex,
+                "triangle {triangle}: index {index}, but there are {vertices} vertices"
+            ));
+        }
+        match self.ids.map(<[_]>::len) {
+            Some(ids) if ids != count => {
+                Err(error!(InvalidArgument, "{ids} ids for {count} triangles"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn check_triangle(&self, triangle: usize) -> Result<()> {
+        let (vertices, limit) = (self.vertex_count, T::LIMIT);
+        for index in self.vertex_indices(triangle) {
+            if index >= vertices {
+                return Err(error!(
+                    BadIndex,
+                    "triangle {triangle}: index {index}, but there are {vertices} vertices"
+                ));
+            }
+            for (axis, value) in ['x', 'y', 'z'].into_iter().zip((self.position)(index)) {
+                let allowed = value.magnitude() <= T::of(limit);
+                if !allowed {
+                    return Err(error!(
+                        BadCoordinate,
+                        "triangle {triangle}: vertex {index} has {axis} = {value:e}, \
+                         but a coordinate must be finite and within {limit:e}"
+                    ));
+                }
+            }
+        }
+        if self.id(triangle) == NO_ID {
+            return Err(error!(
+                InvalidArgument,
+                "triangle {triangle}: the id {NO_ID} is KOUSA_NO_ID, which marks a miss"
+            ));
+        }
+        Ok(())
+    }
+
+    /// A triangle of a source that has passed [`Self::check`].
+    #[inline]
+    pub(crate) fn triangle(&self, triangle: usize) -> Triangle<T> {
+        let [a, b, c] = self.vertex_indices(triangle);
+        Triangle {
+            corners: [(self.position)(a), (self.position)(b), (self.position)(c)],
+            id: self.id(triangle),
+        }
+    }
+
+    #[inline]
+    fn vertex_indices(&self, triangle: usize) -> [usize; 3] {
+        match self.indices {
+            Some(indices) => indices[triangle].map(|index| index as usize),
+            None => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],
+        }
+    }
+
+    #[inline]
+    fn id(&self, triangle: usize) -> u32 {
+        self.ids.map_or(triangle as u32, |ids| ids[triangle])
+    }
+}
