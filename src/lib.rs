@@ -12,6 +12,7 @@ pub mod classic;
 mod error;
 mod exact;
 mod memory;
+mod mesh;
 mod packet;
 pub mod paint;
 pub mod planar;
@@ -22,6 +23,7 @@ mod triangles;
 mod work;
 
 pub use error::{Error, ErrorKind, Result};
+pub use mesh::Mesh;
 pub use packet::{Packet, Packet4, Packet4D, Packet8};
 pub use query::Intersect;
 pub use ray::{Hit, Ray, Side};

@@ -57,6 +57,11 @@
 #define KOUSA_HIT_FRONT 1
 
 /**
+ * Triangles in a tree. Its answers are those of testing every triangle.
+ */
+typedef struct KousaMesh KousaMesh;
+
+/**
  * KOUSA_OK, or why a call failed. kousa_last_error() then has the details.
  */
 typedef uint32_t KousaStatus;
@@ -358,6 +363,62 @@ size_t kousa_intersect_all4d(const struct KousaPacket4D *packets,
                              const struct KousaRayD *ray,
                              struct KousaHitD *hits,
                              size_t capacity);
+
+/**
+ * Builds a mesh, on this thread, from a copy of the triangles. It may have none, and at most
+ * 2^30. Free it with kousa_mesh_free.
+ */
+KousaStatus kousa_mesh_new(const struct KousaTriangles *triangles, struct KousaMesh **mesh);
+
+/**
+ * Frees a mesh that no thread is using.
+ */
+void kousa_mesh_free(struct KousaMesh *mesh);
+
+/**
+ * The memory that a mesh keeps.
+ */
+size_t kousa_mesh_bytes(const struct KousaMesh *mesh);
+
+/**
+ * The nearest hit. A miss leaves `*hit` alone.
+ */
+bool kousa_mesh_intersect(const struct KousaMesh *mesh, const struct KousaRay *ray, struct KousaHit *hit);
+
+/**
+ * Whether there is any hit: the call for shadows.
+ */
+bool kousa_mesh_occluded(const struct KousaMesh *mesh, const struct KousaRay *ray);
+
+/**
+ * Returns how many hits there are, and writes the nearest `capacity` of them, nearest first.
+ * To only count them, pass NULL and 0.
+ */
+size_t kousa_mesh_intersect_all(const struct KousaMesh *mesh,
+                                const struct KousaRay *ray,
+                                struct KousaHit *hits,
+                                size_t capacity);
+
+/**
+ * The nearest hit that `accept` agrees to, for alpha tests and masks. `accept` sees candidates in
+ * any order, each at most once, and may make queries of its own. `user` is passed on to it, and
+ * may be NULL. A miss leaves `*hit` alone.
+ */
+bool kousa_mesh_intersect_if(const struct KousaMesh *mesh,
+                             const struct KousaRay *ray,
+                             bool (*accept)(const struct KousaHit *hit, void *user),
+                             void *user,
+                             struct KousaHit *hit);
+
+/**
+ * Writes the nearest hit of each of `count` rays to `hits`, with the id KOUSA_NO_ID for a miss, and
+ * returns how many hit. It is faster than single calls where neighbouring rays are alike, as
+ * those of a camera's row or tile are.
+ */
+size_t kousa_mesh_intersect_many(const struct KousaMesh *mesh,
+                                 const struct KousaRay *rays,
+                                 size_t count,
+                                 struct KousaHit *hits);
 
 /**
  * The classic scalar test of one ray against one triangle: front faces only, with an epsilon of

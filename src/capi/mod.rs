@@ -9,6 +9,8 @@ mod ray;
 
 mod packet;
 
+mod mesh;
+
 mod classic;
 
 mod planar;

@@ -6,11 +6,13 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod boxes;
 mod plane;
 mod portable;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
+pub(crate) use boxes::{BoxOps, prefetch};
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
 
@@ -55,7 +57,7 @@ pub(crate) trait Lanes<T, const N: usize>:
 
 /// An instruction set. A value of the type proves that this CPU runs it.
 pub(crate) trait Isa: Copy {
-    type F32x8: Lanes<f32, 8>;
+    type F32x8: Lanes<f32, 8> + BoxOps;
     type F32x4: Lanes<f32, 4>;
     type F64x4: Lanes<f64, 4> + PlaneOps;
 

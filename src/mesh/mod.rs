@@ -1,0 +1,135 @@
+//! Rays against a whole mesh, through a wide tree whose leaves are packets.
+
+mod build;
+mod slabs;
+mod split;
+#[allow(unsafe_code)]
+mod traverse;
+mod tree;
+
+use std::fmt;
+
+use crate::query::{Accepted, All, Any, HitList, Nearest, Sealed};
+use crate::triangles::Source;
+use crate::{Hit, Intersect, Ray, Result, Triangles, Vertex};
+use traverse::traverse;
+use tree::Tree;
+
+/// Triangles in a leaf. docs/performance.md sets four beside eight.
+const LEAF: usize = 4;
+
+/// Triangles in a tree. Its answers are those of testing every triangle.
+///
+/// It keeps its own copy of them, and any number of threads may query it at once.
+///
+/// ```
+/// use kousa::{Intersect, Mesh, Ray, Triangles};
+///
+/// let square = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+/// let mesh = Mesh::new(Triangles::indexed(&square, &[[0, 1, 2], [0, 2, 3]]))?;
+///
+/// // Straight at the diagonal, which both triangles own.
+/// let ray = Ray::new([0.5, 0.5, 2.0], [0.0, 0.0, -1.0]);
+/// assert_eq!(mesh.intersect(&ray).map(|hit| (hit.t, hit.id)), Some((2.0, 0)));
+/// assert_eq!(mesh.intersect_all(&ray, &mut []), 2);
+/// assert_eq!(mesh.intersect_all(&ray.crossing_once(), &mut []), 1);
+/// assert_eq!(mesh.intersect_if(&ray, |hit| hit.id != 0).map(|hit| hit.id), Some(1));
+/// # Ok::<(), kousa::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Mesh {
+    tree: Tree,
+}
+
+impl Mesh {
+    /// Builds the tree, on this thread.
+    ///
+    /// # Errors
+    /// A bad index, coordinate or id, with its place; more than 2^30 triangles; or no memory.
+    pub fn new(triangles: Triangles<'_, impl Vertex<Real = f32>>) -> Result<Self> {
+        Self::from_source(&triangles.source())
+    }
+
+    /// The memory that the mesh keeps.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.tree.bytes()
+    }
+
+    /// The nearest hit that `accept` agrees to, for alpha tests and masks. It sees candidates in
+    /// any order, each at most once.
+    pub fn intersect_if(&self, ray: &Ray, accept: impl FnMut(&Hit) -> bool) -> Option<Hit> {
+        dispatch!(|isa| {
+            let nearest = Nearest::new(ray);
+            let mut query = Accepted { nearest, accept };
+            let _ = traverse(isa, &self.tree, ray, &mut query);
+            query.nearest.finish()
+        })
+    }
+
+    /// Writes each ray's nearest hit, and returns how many rays hit. It is faster than single
+    /// calls where neighbouring rays are alike, as a camera's are.
+    ///
+    /// # Panics
+    /// If the slices differ in length.
+    pub fn intersect_many(&self, rays: &[Ray], hits: &mut [Option<Hit>]) -> usize {
+        assert_eq!(rays.len(), hits.len(), "one hit for each ray");
+        self.many(rays, |index, hit| hits[index] = hit)
+    }
+
+    pub(crate) fn from_source(source: &Source<'_, impl Fn(usize) -> [f32; 3]>) -> Result<Self> {
+        build::build(source).map(|tree| Self { tree })
+    }
+
+    #[inline(always)]
+    pub(crate) fn nearest(&self, ray: &Ray, found: impl FnOnce(Hit)) -> bool {
+        dispatch!(|isa| {
+            let mut query = Nearest::new(ray);
+            let _ = traverse(isa, &self.tree, ray, &mut query);
+            query.finish().map(found).is_some()
+        })
+    }
+
+    pub(crate) fn all(&self, ray: &Ray, list: impl HitList<f32>) -> usize {
+        dispatch!(|isa| {
+            let mut query = All::new(list);
+            let _ = traverse(isa, &self.tree, ray, &mut query);
+            query.finish()
+        })
+    }
+
+    pub(crate) fn many(&self, rays: &[Ray], mut write: impl FnMut(usize, Option<Hit>)) -> usize {
+        let mut count = 0;
+        for (index, ray) in rays.iter().enumerate() {
+            let hit = self.intersect(ray);
+            count += usize::from(hit.is_some());
+            write(index, hit);
+        }
+        count
+    }
+}
+
+impl Sealed for Mesh {}
+
+impl Intersect<f32> for Mesh {
+    fn intersect(&self, ray: &Ray) -> Option<Hit> {
+        let mut best = None;
+        self.nearest(ray, |hit| best = Some(hit));
+        best
+    }
+
+    fn occluded(&self, ray: &Ray) -> bool {
+        dispatch!(|isa| traverse(isa, &self.tree, ray, &mut Any).is_break())
+    }
+
+    fn intersect_all(&self, ray: &Ray, hits: &mut [Hit]) -> usize {
+        self.all(ray, (hits, 0))
+    }
+}
+
+impl fmt::Debug for Mesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mesh")
+            .field("bytes", &self.bytes())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,226 @@
+//! Where to divide a set of boxes, by the surface-area heuristic.
+//!
+//! A side is priced by the whole packets that it needs. Large sets are binned, after Wald, "On fast
+//! construction of SAH-based bounding volume hierarchies" (2007). Small ones try every place, since
+//! they decide how full the leaves are.
+
+use super::LEAF;
+use crate::simd::{Isa, Lanes, Portable};
+
+/// The build runs on one instruction set, so that a mesh has the same tree on both paths.
+type Vector = <Portable as Isa>::F32x4;
+
+const BINS: usize = 32;
+/// Sets up to this size are sorted, not binned.
+const SMALL: usize = 32;
+/// Adding this leaves the nearest whole number in a float's low bits.
+const TO_INTEGER: f32 = (1 << 23) as f32;
+
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    low: Vector,
+    high: Vector,
+}
+
+impl Bounds {
+    const EMPTY: Self = Self {
+        low: Vector::splat(f32::INFINITY),
+        high: Vector::splat(f32::NEG_INFINITY),
+    };
+
+    /// One triangle's box. Its number rides in the spare lanes, in halves that floats hold exactly.
+    pub(super) fn of_triangle(corners: [[f32; 3]; 3], number: u32) -> Self {
+        let lanes = |half: u32| corners.map(|[x, y, z]| Vector::load(&[x, y, z, half as f32]));
+        let ([a, b, c], [d, e, f]) = (lanes(number & 0xffff), lanes(number >> 16));
+        Self {
+            low: Lanes::min(Lanes::min(a, b), c),
+            high: Lanes::max(Lanes::max(d, e), f),
+        }
+    }
+
+    pub(super) fn triangle_number(&self) -> usize {
+        (self.low.to_array()[3] as u32 | (self.high.to_array()[3] as u32) << 16) as usize
+    }
+
+    pub(super) fn of_all(boxes: &[Self]) -> Self {
+        boxes.iter().fold(Self::EMPTY, |all, &one| all.union(one))
+    }
+
+    #[inline(always)]
+    pub(super) fn union(self, other: Self) -> Self {
+        Self {
+            low: Lanes::min(self.low, other.low),
+            high: Lanes::max(self.high, other.high),
+        }
+    }
+
+    pub(super) fn corners(&self) -> [[f32; 3]; 2] {
+        [self.low, self.high].map(|corner| xyz(corner))
+    }
+
+    /// Half the surface area, in a type where it can't overflow or underflow.
+    #[inline(always)]
+    pub(super) fn area(&self) -> f64 {
+        let [x, y, z] = xyz(self.high - self.low).map(f64::from);
+        x * (y + z) + y * z
+    }
+
+    /// Twice the centre.
+    #[inline(always)]
+    fn centre(&self) -> Vector {
+        self.low + self.high
+    }
+}
+
+#[inline(always)]
+fn xyz(vector: Vector) -> [f32; 3] {
+    let [x, y, z, _] = vector.to_array();
+    [x, y, z]
+}
+
+#[inline(always)]
+fn price(bounds: &Bounds, count: usize) -> f64 {
+    bounds.area() * f64::from(count.div_ceil(LEAF) as u32)
+}
+
+/// Reorders more than [`LEAF`] boxes into two sides, and returns the size of the first.
+pub(super) fn split(boxes: &mut [Bounds]) -> usize {
+    if boxes.len() <= SMALL {
+        return split_sorted(boxes);
+    }
+    split_binned(boxes).unwrap_or_else(|| split_evenly(boxes))
+}
+
+/// As [`split`], into halves.
+pub(super) fn split_evenly(boxes: &mut [Bounds]) -> usize {
+    let all = Bounds::of_all(boxes);
+    let extent = xyz(all.high - all.low);
+    let axis = (0..3).fold(0, |best, axis| {
+        if extent[axis] > extent[best] {
+            axis
+        } else {
+            best
+        }
+    });
+    let middle = (boxes.len() / 2).next_multiple_of(LEAF);
+    let key = |bounds: &Bounds| xyz(bounds.centre())[axis];
+    boxes.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
+    middle
+}
+
+/// Maps centres to whole numbers from 0 to `last`, on each axis.
+struct Grid {
+    start: Vector,
+    scale: Vector,
+}
+
+impl Grid {
+    fn new(boxes: &[Bounds], last: usize) -> Self {
+        let centres = boxes.iter().map(Bounds::centre);
+        let centres = centres.fold(Bounds::EMPTY, |all, c| {
+            all.union(Bounds { low: c, high: c })
+        });
+        let extent = Lanes::max(centres.high - centres.low, Vector::splat(1e-30));
+        Self {
+            start: centres.low,
+            scale: Vector::splat(last as f32) / extent,
+        }
+    }
+
+    #[inline(always)]
+    fn cell(&self, bounds: &Bounds) -> [u16; 3] {
+        let place = (bounds.centre() - self.start) * self.scale + Vector::splat(TO_INTEGER);
+        xyz(place).map(|x| x.to_bits() as u16)
+    }
+}
+
+/// `None` if all the centres fall in one bin.
+fn split_binned(boxes: &mut [Bounds]) -> Option<usize> {
+    let grid = Grid::new(boxes, BINS - 1);
+    let (mut bins, mut counts) = ([[Bounds::EMPTY; BINS]; 3], [[0; BINS]; 3]);
+    for bounds in &*boxes {
+        for (axis, bin) in grid.cell(bounds).into_iter().enumerate() {
+            let bin = usize::from(bin) % BINS;
+            bins[axis][bin] = bins[axis][bin].union(*bounds);
+            counts[axis][bin] += 1;
+        }
+    }
+    let cuts = [0, 1, 2].map(|axis| best_cut(BINS, |bin| (bins[axis][bin], counts[axis][bin])));
+    let axis = cheapest(&cuts);
+    let (_, first_right) = cuts[axis];
+    if first_right == 0 {
+        return None;
+    }
+    // Swapping every box costs less than the branch, which no CPU can predict.
+    let mut left = 0;
+    for next in 0..boxes.len() {
+        let goes_left = usize::from(grid.cell(&boxes[next])[axis]) % BINS < first_right;
+        boxes.swap(left, next);
+        left += usize::from(goes_left);
+    }
+    Some(left)
+}
+
+fn split_sorted(boxes: &mut [Bounds]) -> usize {
+    let count = boxes.len();
+    let grid = Grid::new(boxes, 1023);
+    let mut keys = [[i16::MAX; SMALL]; 3];
+    for (index, bounds) in boxes.iter().enumerate() {
+        for (axis, cell) in grid.cell(bounds).into_iter().enumerate() {
+            keys[axis][index] = (cell % 1024 * SMALL as u16 + index as u16) as i16;
+        }
+    }
+    // Counting the smaller keys sorts so few without a branch.
+    let orders = keys.map(|keys| {
+        let mut order = [0; SMALL];
+        for (index, key) in keys[..count].iter().enumerate() {
+            let rank: u16 = keys.iter().map(|other| u16::from(other < key)).sum();
+            order[usize::from(rank) % SMALL] = index as u8;
+        }
+        order
+    });
+    let cuts = orders.map(|order| best_cut(count, |rank| (boxes[usize::from(order[rank])], 1)));
+    let axis = cheapest(&cuts);
+    let mut unsorted = [Bounds::EMPTY; SMALL];
+    unsorted[..count].copy_from_slice(boxes);
+    for (slot, index) in boxes.iter_mut().zip(orders[axis]) {
+        *slot = unsorted[usize::from(index)];
+    }
+    cuts[axis].1
+}
+
+/// The lowest price of a cut in a row of groups, and the first group after that cut; 0 if there is
+/// no cut with boxes on both sides. Of equal prices it takes the last up to the middle.
+#[inline(always)]
+fn best_cut(groups: usize, group: impl Fn(usize) -> (Bounds, usize)) -> (f64, usize) {
+    const { assert!(SMALL <= BINS) };
+    let mut right_prices = [f64::INFINITY; BINS];
+    let (mut bounds, mut count) = (Bounds::EMPTY, 0);
+    for index in (1..groups).rev() {
+        let (more, added) = group(index);
+        (bounds, count) = (bounds.union(more), count + added);
+        right_prices[index] = price(&bounds, count);
+    }
+    let mut best = (f64::INFINITY, 0);
+    (bounds, count) = (Bounds::EMPTY, 0);
+    for (index, right_price) in right_prices[..groups].iter().enumerate().skip(1) {
+        let (more, added) = group(index - 1);
+        (bounds, count) = (bounds.union(more), count + added);
+        // An empty side has an infinite area and no packets, so its price is NaN and never wins.
+        let total = price(&bounds, count) + right_price;
+        if total < best.0 || (total == best.0 && 2 * index <= groups) {
+            best = (total, index);
+        }
+    }
+    best
+}
+
+fn cheapest(cuts: &[(f64, usize); 3]) -> usize {
+    (0..3).fold(0, |best, axis| {
+        if cuts[axis].0 < cuts[best].0 {
+            axis
+        } else {
+            best
+        }
+    })
+}

@@ -1,0 +1,73 @@
+//! What a tree's box test needs beyond [`Lanes`].
+
+use super::Lanes;
+
+/// Order among distances where only those from +0.0 up matter, and none is NaN. Such floats sort
+/// as their bits do, and an integer comparison takes a quarter of the time.
+pub(crate) trait BoxOps: Lanes<f32, 8> {
+    /// The maximum, or either operand if both are negative.
+    #[inline(always)]
+    fn later(self, other: Self) -> Self {
+        self.max(other)
+    }
+
+    /// The minimum, or either operand if both are negative.
+    #[inline(always)]
+    fn sooner(self, other: Self) -> Self {
+        self.min(other)
+    }
+
+    /// A bit for each lane where `self`, which is not negative, is at most `other`.
+    #[inline(always)]
+    fn not_after(self, other: Self) -> u32 {
+        self.le(other).bits()
+    }
+}
+
+impl BoxOps for wide::f32x8 {}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use std::arch::x86_64::*;
+
+    use super::super::avx2::F32x8;
+    use super::{BoxOps, Lanes};
+
+    macro_rules! as_integers {
+        ($intrinsic:ident($a:expr, $b:expr)) => {{
+            let (a, b) = ($a.0, $b.0);
+            // SAFETY: an `F32x8` exists, so the CPU has AVX2.
+            F32x8(unsafe {
+                _mm256_castsi256_ps($intrinsic(_mm256_castps_si256(a), _mm256_castps_si256(b)))
+            })
+        }};
+    }
+
+    impl BoxOps for F32x8 {
+        #[inline(always)]
+        fn later(self, other: Self) -> Self {
+            as_integers!(_mm256_max_epi32(self, other))
+        }
+
+        #[inline(always)]
+        fn sooner(self, other: Self) -> Self {
+            as_integers!(_mm256_min_epi32(self, other))
+        }
+
+        #[inline(always)]
+        fn not_after(self, other: Self) -> u32 {
+            as_integers!(_mm256_cmpgt_epi32(self, other)).bits() ^ 0xff
+        }
+    }
+}
+
+/// Asks for a cache line. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch(_address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch can't fault.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
