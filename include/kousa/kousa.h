@@ -62,6 +62,11 @@
 typedef struct KousaMesh KousaMesh;
 
 /**
+ * The pieces of a figure, from back to front.
+ */
+typedef struct KousaPainting KousaPainting;
+
+/**
  * KOUSA_OK, or why a call failed. kousa_last_error() then has the details.
  */
 typedef uint32_t KousaStatus;
@@ -208,6 +213,86 @@ typedef struct KousaHitD {
   double normal[3];
   uint32_t flags;
 } KousaHitD;
+
+/**
+ * Markers, segments and polygons over shared vertices.
+ */
+typedef struct KousaFigure {
+  /**
+   * x, y, z for each vertex. Those that no item uses may hold anything, NaN included.
+   */
+  const double *positions;
+  /**
+   * At most 2^28.
+   */
+  size_t vertex_count;
+  /**
+   * The items' corners, one item after another.
+   */
+  const uint32_t *indices;
+  /**
+   * The sum of `sizes`. At most 2^28.
+   */
+  size_t index_count;
+  /**
+   * Each item's number of corners: 1 = marker, 2 = segment, 3 or more = polygon.
+   */
+  const uint32_t *sizes;
+  /**
+   * The length of `sizes`.
+   */
+  size_t item_count;
+  /**
+   * Lines and markers count as this much nearer, in screen depth: for contours on a surface.
+   */
+  double line_bias;
+  /**
+   * Must be 0.
+   */
+  uint32_t flags;
+} KousaFigure;
+
+/**
+ * A corner of a piece.
+ */
+typedef struct KousaCorner {
+  /**
+   * x, y and depth after the divide by w. Larger depth is farther.
+   */
+  double screen[3];
+  /**
+   * This point as a mix of three of the item's vertices, correct in perspective, for colours and
+   * dashes. None is negative, they add up to 1, and an original corner has weight[0] = 1.
+   */
+  double weight[3];
+  /**
+   * The vertices that `weight` mixes. All three belong to the item, even where the weight is 0.
+   */
+  uint32_t vertex[3];
+  /**
+   * The item's edge that the outline follows from here, where edge k starts at the item's
+   * corner k. KOUSA_NO_ID along a cut, at the end of a segment, and for a marker.
+   */
+  uint32_t edge;
+} KousaCorner;
+
+/**
+ * An item, or a part of one.
+ */
+typedef struct KousaPiece {
+  /**
+   * The item's number in the figure.
+   */
+  uint32_t item;
+  /**
+   * 1 for a marker, 2 for a segment, 3 or more for a polygon.
+   */
+  uint32_t corner_count;
+  /**
+   * In the item's own winding or direction. The next piece's corners follow in the same array.
+   */
+  const struct KousaCorner *corners;
+} KousaPiece;
 
 /**
  * The call succeeded.
@@ -448,6 +533,36 @@ KousaStatus kousa_classic_precompute(double *record, const double *vertices);
  * origin closer than about a millionth of the largest coordinate, where D vanishes.
  */
 KousaStatus kousa_classic_precompute_from_origin(double *record, const double *vertices);
+
+/**
+ * Orders a figure for painting from back to front. Free the result with kousa_painting_free().
+ *
+ * `view_projection` is 16 numbers, column-major, as in OpenGL; what lies before the near plane is
+ * clipped away. If it is NULL, the positions are screen coordinates already.
+ *
+ * Painting the pieces in order shows the nearest item at every point. Depths within about 1e-9 of
+ * the figure's size count as equal: such items keep their input order, but lines and markers come
+ * after the faces that they lie on. Each item's pieces cover it once, hidden parts included. An
+ * item is cut only where it crosses another or lies on a cycle. A non-planar polygon is the fan of
+ * triangles from its first corner, and comes back whole unless it is cut or folds over on screen.
+ *
+ * Says KOUSA_TOO_LARGE for a figure that needs far more work than any real plot, such as hundreds
+ * of planes that all cross.
+ */
+KousaStatus kousa_painting_new(const struct KousaFigure *figure,
+                               const double *view_projection,
+                               struct KousaPainting **painting);
+
+/**
+ * The pieces, from back to front, which last until the painting is freed. Their number goes to
+ * `*count`. If there are none, or either argument is NULL, the result is NULL and the number 0.
+ */
+const struct KousaPiece *kousa_painting_pieces(const struct KousaPainting *painting, size_t *count);
+
+/**
+ * Frees a painting, with its pieces and corners.
+ */
+void kousa_painting_free(struct KousaPainting *painting);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,1 +1,164 @@
 //! Painting order, for C.
+
+use std::mem::offset_of;
+use std::ptr;
+
+use super::boundary::{array, free_handle, input, into_handle, output, status};
+use super::status::KousaStatus;
+use crate::error::error;
+use crate::memory;
+use crate::paint::{Corner, Figure, Painting};
+
+/// Markers, segments and polygons over shared vertices.
+#[repr(C)]
+pub struct KousaFigure {
+    /// x, y, z for each vertex. Those that no item uses may hold anything, NaN included.
+    pub positions: *const f64,
+    /// At most 2^28.
+    pub vertex_count: usize,
+    /// The items' corners, one item after another.
+    pub indices: *const u32,
+    /// The sum of `sizes`. At most 2^28.
+    pub index_count: usize,
+    /// Each item's number of corners: 1 = marker, 2 = segment, 3 or more = polygon.
+    pub sizes: *const u32,
+    /// The length of `sizes`.
+    pub item_count: usize,
+    /// Lines and markers count as this much nearer, in screen depth: for contours on a surface.
+    pub line_bias: f64,
+    /// Must be 0.
+    pub flags: u32,
+}
+
+/// A corner of a piece.
+#[repr(C)]
+pub struct KousaCorner {
+    /// x, y and depth after the divide by w. Larger depth is farther.
+    pub screen: [f64; 3],
+    /// This point as a mix of three of the item's vertices, correct in perspective, for colours and
+    /// dashes. None is negative, they add up to 1, and an original corner has weight[0] = 1.
+    pub weight: [f64; 3],
+    /// The vertices that `weight` mixes. All three belong to the item, even where the weight is 0.
+    pub vertex: [u32; 3],
+    /// The item's edge that the outline follows from here, where edge k starts at the item's
+    /// corner k. KOUSA_NO_ID along a cut, at the end of a segment, and for a marker.
+    pub edge: u32,
+}
+
+// The painting's own corners are handed out, not copies.
+const _: () = assert!(
+    size_of::<KousaCorner>() == size_of::<Corner>()
+        && offset_of!(KousaCorner, screen) == offset_of!(Corner, screen)
+        && offset_of!(KousaCorner, weight) == offset_of!(Corner, weight)
+        && offset_of!(KousaCorner, vertex) == offset_of!(Corner, vertex)
+        && offset_of!(KousaCorner, edge) == offset_of!(Corner, edge)
+);
+
+/// An item, or a part of one.
+#[repr(C)]
+pub struct KousaPiece {
+    /// The item's number in the figure.
+    pub item: u32,
+    /// 1 for a marker, 2 for a segment, 3 or more for a polygon.
+    pub corner_count: u32,
+    /// In the item's own winding or direction. The next piece's corners follow in the same array.
+    pub corners: *const KousaCorner,
+}
+
+/// The pieces of a figure, from back to front.
+pub struct KousaPainting {
+    pieces: Vec<KousaPiece>,
+    /// Owns what `pieces` point to.
+    _corners: Painting,
+}
+
+/// Orders a figure for painting from back to front. Free the result with kousa_painting_free().
+///
+/// `view_projection` is 16 numbers, column-major, as in OpenGL; what lies before the near plane is
+/// clipped away. If it is NULL, the positions are screen coordinates already.
+///
+/// Painting the pieces in order shows the nearest item at every point. Depths within about 1e-9 of
+/// the figure's size count as equal: such items keep their input order, but lines and markers come
+/// after the faces that they lie on. Each item's pieces cover it once, hidden parts included. An
+/// item is cut only where it crosses another or lies on a cycle. A non-planar polygon is the fan of
+/// triangles from its first corner, and comes back whole unless it is cut or folds over on screen.
+///
+/// Says KOUSA_TOO_LARGE for a figure that needs far more work than any real plot, such as hundreds
+/// of planes that all cross.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_painting_new(
+    figure: *const KousaFigure,
+    view_projection: *const f64,
+    painting: *mut *mut KousaPainting,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: each pointer is null or valid for its stated size, by the caller's word.
+        let (figure, matrix, result) = unsafe {
+            let matrix = view_projection.cast::<[f64; 16]>().as_ref();
+            (
+                input(figure, "figure")?,
+                matrix,
+                output(painting, "painting")?,
+            )
+        };
+        let &KousaFigure {
+            line_bias, flags, ..
+        } = figure;
+        if flags != 0 {
+            return Err(error!(InvalidArgument, "flags is {flags}, but must be 0").into());
+        }
+        // SAFETY: as above. A position is three doubles, with a double's alignment.
+        let figure = unsafe {
+            Figure::new(
+                array(figure.positions.cast(), figure.vertex_count, "positions")?,
+                array(figure.indices, figure.index_count, "indices")?,
+                array(figure.sizes, figure.item_count, "sizes")?,
+            )
+        };
+        let ordered = Painting::new(&figure.with_line_bias(line_bias), matrix)?;
+        // Each pointer is made from the whole array, since hosts may read on past their piece.
+        let mut next = ordered.corners().as_ptr().cast::<KousaCorner>();
+        let pieces = memory::collected(ordered.pieces().map(|piece| {
+            let corners = next;
+            next = next.wrapping_add(piece.corners.len());
+            KousaPiece {
+                item: piece.item,
+                corner_count: piece.corners.len() as u32,
+                corners,
+            }
+        }))?;
+        result.write(into_handle(KousaPainting {
+            pieces,
+            _corners: ordered,
+        })?);
+        Ok(())
+    })
+}
+
+/// The pieces, from back to front, which last until the painting is freed. Their number goes to
+/// `*count`. If there are none, or either argument is NULL, the result is NULL and the number 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_painting_pieces(
+    painting: *const KousaPainting,
+    count: *mut usize,
+) -> *const KousaPiece {
+    if count.is_null() {
+        return ptr::null();
+    }
+    // SAFETY: null or from `kousa_painting_new`, by the caller's word.
+    let pieces = unsafe { painting.as_ref() }.map_or(&[][..], |painting| &painting.pieces);
+    // SAFETY: not null, so valid by the caller's word.
+    unsafe { count.write(pieces.len()) };
+    if pieces.is_empty() {
+        ptr::null()
+    } else {
+        pieces.as_ptr()
+    }
+}
+
+/// Frees a painting, with its pieces and corners.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_painting_free(painting: *mut KousaPainting) {
+    // SAFETY: null or from `kousa_painting_new`, and not used again, by the caller's word.
+    unsafe { free_handle(painting) }
+}

@@ -1,1 +1,120 @@
 //! Painting order for vector plots.
+//!
+//! An SVG or PDF has no depth buffer, so a 3D figure must be painted from far to near. A
+//! [`Painting`] is such an order. Items come back whole, unless they cross or hide each other in a
+//! cycle.
+//!
+//! ```
+//! use kousa::paint::{Figure, Painting};
+//!
+//! // A triangle at depth 0, and a segment that passes through it from far to near.
+//! let positions = [
+//!     [0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0],
+//!     [0.5, 1.0, 1.0], [2.5, 1.0, -3.0],
+//! ];
+//! let figure = Figure::new(&positions, &[0, 1, 2, 3, 4], &[3, 2]);
+//! let painting = Painting::new(&figure, None)?;
+//!
+//! let items: Vec<u32> = painting.pieces().map(|piece| piece.item).collect();
+//! assert_eq!(items, [1, 0, 1]);
+//! let cut = painting.corners()[1];
+//! assert_eq!(cut.screen, [1.0, 1.0, 0.0]);
+//! assert_eq!((cut.vertex[0], cut.weight[0]), (3, 0.75));
+//! # Ok::<(), kousa::Error>(())
+//! ```
+
+mod budget;
+mod cells;
+mod contact;
+mod corner;
+mod crossings;
+mod cycles;
+mod figure;
+mod frame;
+mod links;
+mod model;
+mod order;
+mod plane;
+mod project;
+mod ring;
+mod scene;
+mod tangle;
+mod trapezoids;
+mod tree;
+mod vector;
+mod view;
+mod window;
+
+pub use corner::Corner;
+pub use figure::Figure;
+
+use crate::Result;
+use crate::memory::{self, TryGrow};
+use scene::Scene;
+
+/// An item, or a part of one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Piece<'a> {
+    /// The item's number in the figure.
+    pub item: u32,
+    /// One corner for a marker, two for a segment, and three or more for a polygon, in the item's
+    /// own winding or direction.
+    pub corners: &'a [Corner],
+}
+
+/// The pieces of a figure, from back to front.
+///
+/// Painting them in order shows the nearest item at every point. Depths within about 1e-9 of the
+/// figure's size count as equal: such items keep their input order, but lines and markers come
+/// after the faces that they lie on. Each item's pieces cover it once, hidden parts included.
+///
+/// A polygon that isn't planar is the fan of triangles from its first corner. It comes back whole
+/// unless it is cut, or folds over on the screen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Painting {
+    /// Each piece's item, and where its corners end.
+    pieces: Vec<(u32, usize)>,
+    corners: Vec<Corner>,
+}
+
+impl Painting {
+    /// Orders a figure. The result is the same on every run and every CPU.
+    ///
+    /// `view_projection` is column-major, as in OpenGL, and what lies before its near plane is
+    /// clipped away. With `None`, the positions are screen coordinates already.
+    ///
+    /// # Errors
+    /// A bad index, size, coordinate, bias or matrix, with its place.
+    /// [`TooLarge`](crate::ErrorKind::TooLarge) for more than 2^28 vertices or indices, or for a
+    /// figure that needs far more work than any real plot, such as hundreds of planes that all
+    /// cross. [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the allocator refuses.
+    pub fn new(figure: &Figure, view_projection: Option<&[f64; 16]>) -> Result<Self> {
+        let mut scene = Scene::new(figure, view_projection)?;
+        let order = order::back_to_front(&mut scene)?;
+        let corner_count = order.iter().map(|&part| scene.corner_count(part)).sum();
+        let mut pieces = memory::reserved(order.len())?;
+        let mut corners = memory::reserved(corner_count)?;
+        for part in order {
+            scene.write_corners(part, &mut corners)?;
+            pieces.try_push((scene.parts[part as usize].item, corners.len()))?;
+        }
+        Ok(Self { pieces, corners })
+    }
+
+    /// The pieces, from back to front.
+    pub fn pieces(&self) -> impl ExactSizeIterator<Item = Piece<'_>> + DoubleEndedIterator + Clone {
+        self.pieces
+            .iter()
+            .enumerate()
+            .map(|(number, &(item, end))| {
+                let start = number.checked_sub(1).map_or(0, |last| self.pieces[last].1);
+                let corners = &self.corners[start..end];
+                Piece { item, corners }
+            })
+    }
+
+    /// The corners of all the pieces, one piece after another.
+    pub fn corners(&self) -> &[Corner] {
+        &self.corners
+    }
+}

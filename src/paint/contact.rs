@@ -1,0 +1,302 @@
+//! Where two cells overlap on the screen, and which is farther there.
+
+use super::cells::{Cell, Cells, Shape};
+use super::plane::{Plane, snapped};
+use super::vector::*;
+
+/// How one cell lies against another, where they overlap.
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    /// The least and the most that the first is farther by.
+    pub(super) gap: [f64; 2],
+    /// Gaps up to this count as zero.
+    pub(super) tolerance: f64,
+    /// False if only the width of a stroke could show their order.
+    pub(super) firm: bool,
+    /// False if they merely touch, so that equal depths call for no order.
+    pub(super) shared: bool,
+}
+
+/// Finds the contact between two cells, and calls `visit` with the corners of their overlap.
+/// Swapping the cells negates the gaps exactly.
+#[inline]
+pub(super) fn contact(
+    cells: &Cells,
+    [first, second]: [u32; 2],
+    mut visit: impl FnMut(Vector),
+) -> Option<Contact> {
+    let (a, b) = (&cells.all[first as usize], &cells.all[second as usize]);
+    let swapped = (a.shape, first) > (b.shape, second);
+    let (wider, other) = if swapped { (b, a) } else { (a, b) };
+    let mut overlap = Overlap {
+        cells,
+        slack: cells.tolerance.screen,
+        visit: &mut visit,
+        contact: Contact {
+            gap: [f64::INFINITY, f64::NEG_INFINITY],
+            tolerance: cells.tolerance.depth,
+            firm: false,
+            shared: false,
+        },
+    };
+    match (wider.shape, other.shape) {
+        (Shape::Area, Shape::Area) => overlap.areas(wider, other),
+        (Shape::Area, _) => overlap.area_and_thin(wider, other),
+        _ => overlap.thin_cells(wider, other),
+    }
+    let Contact {
+        gap: [low, high], ..
+    } = overlap.contact;
+    let gap = if swapped { [low, high] } else { [-high, -low] };
+    (low <= high).then_some(Contact {
+        gap,
+        ..overlap.contact
+    })
+}
+
+/// Gathers a contact. Its gaps are how much farther the second cell is.
+struct Overlap<'a, V> {
+    cells: &'a Cells,
+    slack: f64,
+    visit: &'a mut V,
+    contact: Contact,
+}
+
+impl<V: FnMut(Vector)> Overlap<'_, V> {
+    #[inline]
+    fn add(&mut self, point: Vector, gap: f64) {
+        let [low, high] = self.contact.gap;
+        self.contact.gap = [least(low, gap), most(high, gap)];
+        (self.visit)(point);
+    }
+
+    fn is_empty(&self) -> bool {
+        self.contact.gap[0] > self.contact.gap[1]
+    }
+
+    /// Clips the steeper to the flatter, whose plane is the better known.
+    fn areas(&mut self, a: &Cell, b: &Cell) {
+        let planes = [a, b].map(|cell| Plane::of(cell, self.cells));
+        let (flatter, steeper, plane, sign) = match planes[0].thickness <= planes[1].thickness {
+            true => (a, b, &planes[0], 1.0),
+            false => (b, a, &planes[1], -1.0),
+        };
+        let window = self.cells.at(flatter.corners);
+        let mut polygon = Polygon::of(self.cells.at(steeper.corners));
+        for (from, to) in edges(window) {
+            polygon = polygon.left_of(from, to, self.slack);
+        }
+        for &point in polygon.corners() {
+            self.add(point, sign * plane.height(point));
+        }
+        let Contact {
+            gap: [low, high], ..
+        } = self.contact;
+        let tolerance = plane.thickness + f64::from(steeper.blur);
+        // Faces that meet at an angle are level in the sliver that rounding lets them share.
+        let level = -tolerance <= low && high <= tolerance;
+        self.contact.firm = !level || polygon.is_wider_than(1024.0 * self.slack);
+        self.contact.shared = true;
+        self.contact.tolerance = tolerance;
+    }
+
+    fn area_and_thin(&mut self, area: &Cell, thin: &Cell) {
+        let (window, ends) = (self.cells.at(area.corners), self.cells.at(thin.corners));
+        let mut plane = None;
+        let mut add_part = |this: &mut Self, from: Vector, to: Vector, inset: f64| {
+            if let Some(span) = span_within(window, [from, to], inset, this.slack) {
+                let plane = plane.get_or_insert_with(|| Plane::of(area, this.cells));
+                this.contact.tolerance = plane.thickness;
+                for point in span.map(|t| between(from, to, t)) {
+                    this.add(point, plane.height(point));
+                }
+            }
+        };
+        (self.contact.firm, self.contact.shared) = (true, true);
+        if thin.shape != Shape::Wall {
+            return add_part(self, ends[0], ends[1], 0.0);
+        }
+        // A wall has nothing to hide, or be hidden by, an area that it only runs beside.
+        for (inset, firm) in [(2.0 * self.slack, true), (0.0, false)] {
+            if self.is_empty() {
+                edges(ends).for_each(|(from, to)| add_part(self, from, to, inset));
+                self.contact.firm = firm;
+            }
+        }
+    }
+
+    fn thin_cells(&mut self, a: &Cell, b: &Cell) {
+        let strokes = |cell: &Cell| {
+            let ends = self.cells.at(cell.corners);
+            let count = if cell.shape == Shape::Wall { 4 } else { 1 };
+            (0..count).map(move |k| [ends[k], ends[(k + 1) % 4]])
+        };
+        let (slack, these, those) = (self.slack, strokes(a), strokes(b));
+        let is_long = |&[from, to]: &[Vector; 2]| screen_distance(from, to) > slack;
+        if a.shape == Shape::Dot {
+            let ([p], [q]) = (self.cells.at([a.corners[0]]), self.cells.at([b.corners[0]]));
+            if screen_distance(p, q) <= slack {
+                self.add(p, q[2] - p[2]);
+                self.contact.shared = true;
+            }
+        }
+        for line in these.filter(is_long) {
+            for other in those
+                .clone()
+                .filter(|other| b.shape == Shape::Dot || is_long(other))
+            {
+                self.lines(line, other);
+            }
+        }
+        self.contact.firm = self.contact.shared && a.shape != Shape::Wall;
+    }
+
+    /// The second may be a point.
+    fn lines(&mut self, a: [Vector; 2], b: [Vector; 2]) {
+        let slack = self.slack;
+        let sides = |[from, to]: [Vector; 2], ends: [Vector; 2]| {
+            ends.map(|end| snapped(turn(from, to, end), slack * screen_distance(from, to)))
+        };
+        let of_b = sides(a, b);
+        if of_b == [0.0; 2] {
+            return self.collinear(a, b, 1.0);
+        }
+        if of_b[0] * of_b[1] > 0.0 {
+            return;
+        }
+        let of_a = sides(b, a);
+        if of_a == [0.0; 2] {
+            return self.collinear(b, a, -1.0);
+        }
+        if of_a[0] * of_a[1] > 0.0 {
+            return;
+        }
+        let crossing = |[from, to]: [Vector; 2], [s0, s1]: [f64; 2], [p, q]: [Vector; 2]| {
+            // At a shallow angle the place along the line is in doubt, and so is its depth.
+            let doubt = slack * screen_distance(p, q) / (s0 - s1).abs();
+            (
+                between(from, to, s0 / (s0 - s1)),
+                doubt * (to[2] - from[2]).abs(),
+            )
+        };
+        let ((on_a, doubt_a), (on_b, doubt_b)) = (crossing(a, of_a, b), crossing(b, of_b, a));
+        self.add(on_a, on_b[2] - on_a[2]);
+        self.allow(doubt_a + doubt_b);
+        self.contact.shared |= !of_a.contains(&0.0) && !of_b.contains(&0.0);
+    }
+
+    /// `other` lies along the line through `base`.
+    fn collinear(&mut self, base: [Vector; 2], other: [Vector; 2], sign: f64) {
+        let run = minus(base[1], base[0]);
+        let axis = usize::from(run[1].abs() > run[0].abs());
+        let range = |[a, b]: [Vector; 2]| [least(a[axis], b[axis]), most(a[axis], b[axis])];
+        let ([a0, a1], [b0, b1]) = (range(base), range(other));
+        let (from, to) = (most(a0, b0), least(a1, b1));
+        if from > to + self.slack {
+            return;
+        }
+        let at = |[a, b]: [Vector; 2], x: f64| match b[axis] - a[axis] {
+            0.0 => a,
+            run => between(a, b, ((x - a[axis]) / run).clamp(0.0, 1.0)),
+        };
+        for x in [from, to] {
+            let point = at(other, x);
+            self.add(point, sign * (point[2] - at(base, x)[2]));
+        }
+        let slope =
+            |[a, b]: [Vector; 2]| (b[2] - a[2]).abs() / most(screen_distance(a, b), self.slack);
+        self.allow(2.0 * self.slack * (slope(base) + slope(other)));
+        self.contact.shared |= to - from > 2.0 * self.slack || other[0] == other[1];
+    }
+
+    fn allow(&mut self, doubt: f64) {
+        let tolerance = self.cells.tolerance.depth + doubt;
+        self.contact.tolerance = most(self.contact.tolerance, tolerance);
+    }
+}
+
+/// The edges of a cell, without the one that a repeated corner makes.
+#[inline(always)]
+fn edges([a, b, c, d]: [Vector; 4]) -> impl Iterator<Item = (Vector, Vector)> {
+    let count = if c == d { 3 } else { 4 };
+    [(a, b), (b, c), (d, a), (c, d)].into_iter().take(count)
+}
+
+/// The shares of the way along a segment between which it lies in an area, or on its outline. A
+/// segment that only touches has none, but a point may.
+#[inline]
+fn span_within(area: [Vector; 4], [p, q]: [Vector; 2], inset: f64, slack: f64) -> Option<[f64; 2]> {
+    let (mut enter, mut leave) = (0.0, 1.0);
+    for (from, to) in edges(area) {
+        let scale = screen_distance(from, to);
+        let [a, b] = [p, q].map(|end| snapped(turn(from, to, end) - inset * scale, slack * scale));
+        match (a < 0.0, b < 0.0) {
+            (false, false) => {}
+            _ if a <= 0.0 && b <= 0.0 => return None,
+            (true, _) => enter = most(enter, a / (a - b)),
+            (_, true) => leave = least(leave, a / (a - b)),
+        }
+    }
+    let whole = (enter, leave) == (0.0, 1.0);
+    (whole || (leave - enter) * screen_distance(p, q) > 2.0 * slack).then_some([enter, leave])
+}
+
+/// A cell, as it is clipped by another.
+struct Polygon {
+    /// Four cuts add four corners. Rounding might add more, which are dropped.
+    points: [Vector; 10],
+    count: usize,
+}
+
+impl Polygon {
+    #[inline(always)]
+    fn of(corners: [Vector; 4]) -> Self {
+        let mut points = [[0.0; 3]; 10];
+        points[..4].copy_from_slice(&corners);
+        let count = if corners[2] == corners[3] { 3 } else { 4 };
+        Self { points, count }
+    }
+
+    #[inline(always)]
+    fn corners(&self) -> &[Vector] {
+        &self.points[..self.count]
+    }
+
+    /// What lies more than `inset` to the left of a line.
+    #[inline(always)]
+    fn left_of(self, from: Vector, to: Vector, inset: f64) -> Self {
+        let margin = inset * screen_distance(from, to);
+        let side = |point: Vector| turn(from, to, point) - margin;
+        let Some(&(mut last)) = self.corners().last() else {
+            return self;
+        };
+        let mut kept = Self { count: 0, ..self };
+        let mut keep = |point: Vector| {
+            if let Some(slot) = kept.points.get_mut(kept.count) {
+                *slot = point;
+                kept.count += 1;
+            }
+        };
+        let mut before = side(last);
+        for &point in self.corners() {
+            let now = side(point);
+            if (before > 0.0) != (now > 0.0) {
+                keep(between(last, point, before / (before - now)));
+            }
+            if now > 0.0 {
+                keep(point);
+            }
+            (last, before) = (point, now);
+        }
+        kept
+    }
+
+    fn is_wider_than(&self, width: f64) -> bool {
+        let corners = self.corners();
+        let fan = corners
+            .windows(2)
+            .map(|rim| turn(corners[0], rim[0], rim[1]));
+        let [x, y, _] = Extent::of(corners.iter().copied()).size();
+        fan.sum::<f64>() > width * (x + y)
+    }
+}

@@ -1,0 +1,173 @@
+//! Cutting the outline of a segment or polygon in two.
+
+use std::ops::RangeInclusive;
+
+use super::corner::Corner;
+use super::model::Model;
+use super::vector::*;
+use crate::Result;
+use crate::memory::{self, TryGrow};
+
+/// The corners of a piece.
+pub(super) type Ring = Vec<Corner>;
+
+/// The part of a fan that joins its first corner to those in `rim`.
+pub(super) fn sector(fan: &[Corner], rim: RangeInclusive<usize>) -> Result<Ring> {
+    let (first, last) = (*rim.start(), *rim.end());
+    let leaving_unless = |k: usize, follows: bool| if follows { fan[k] } else { fan[k].leaving() };
+    let hub = [leaving_unless(0, first == 1)];
+    let end = [leaving_unless(last, last + 1 == fan.len())];
+    memory::collected(hub.iter().chain(&fan[first..last]).chain(&end).copied())
+}
+
+/// A segment or planar polygon that a plane has cut.
+pub(super) struct Cut {
+    /// The corners, and the points where edges pass through the plane.
+    corners: Ring,
+    /// For each of them, whether the edge that starts there lies above the plane.
+    above: Vec<bool>,
+    /// For each of them, its position along the line of the cut.
+    along: Vec<f64>,
+    closed: bool,
+}
+
+impl Cut {
+    /// `heights` are the corners' distances above the plane. `between(a, b, t)` makes the corner
+    /// where the height is zero. Returns `None` unless there are corners on both sides.
+    pub(super) fn new(
+        ring: &[Corner],
+        heights: &[f64],
+        model: &Model,
+        between: impl Fn(&Corner, &Corner, f64) -> Result<Corner>,
+    ) -> Result<Option<Self>> {
+        if !heights.iter().any(|&h| h > 0.0) || !heights.iter().any(|&h| h < 0.0) {
+            return Ok(None);
+        }
+        let closed = ring.len() > 2;
+        let mut corners = memory::reserved(ring.len() + 2)?;
+        let mut levels = memory::reserved(ring.len() + 2)?;
+        for (k, corner) in ring.iter().enumerate() {
+            corners.try_push(*corner)?;
+            levels.try_push(heights[k])?;
+            let next = (k + 1) % ring.len();
+            let (from, to) = (heights[k], heights[next]);
+            if (closed || k == 0) && least(from, to) < 0.0 && most(from, to) > 0.0 {
+                // Start from the nearer end: that is more precise, and the same for a neighbour
+                // that runs along this edge the other way, so no crack opens.
+                let point = match (from.abs(), from) < (to.abs(), to) {
+                    true => between(corner, &ring[next], from / (from - to))?,
+                    false => between(&ring[next], corner, to / (to - from))?,
+                };
+                let edge = corner.edge;
+                corners.try_push(Corner { edge, ..point })?;
+                levels.try_push(0.0)?;
+            }
+        }
+        let origin = ring[0].vertex[0];
+        let places = memory::collected(corners.iter().map(|corner| model.place(corner, origin)))?;
+        let on_plane = places
+            .iter()
+            .zip(&levels)
+            .filter(|(_, level)| **level == 0.0);
+        let axis = main_axis(Extent::of(on_plane.map(|(place, _)| *place)).size());
+        Ok(Some(Self {
+            corners,
+            above: sides_of_edges(&places, &levels)?,
+            along: memory::collected(places.iter().map(|place| place[axis]))?,
+            closed,
+        }))
+    }
+
+    /// The pieces on one side. A concave polygon may leave several.
+    pub(super) fn side(&self, above: bool) -> Result<Vec<Ring>> {
+        let count = self.corners.len();
+        if !self.closed {
+            let start = usize::from(self.above[0] != above);
+            let ends = [self.corners[start], self.corners[start + 1].leaving()];
+            return memory::collected([memory::collected(ends)?]);
+        }
+        // A chain is a run of edges on this side: its first corner, and its last.
+        let inside = |k: usize| self.above[k % count] == above;
+        let starts = (0..count).filter(|&k| inside(k) && !inside(k + count - 1));
+        let end_of = |start: usize| (start..start + count).find(|&k| !inside(k));
+        let chains = memory::collected(starts.filter_map(|start| Some((start, end_of(start)?))))?;
+
+        let mut successors = self.successors(&chains)?;
+        let mut rings = Vec::new();
+        for first in 0..chains.len() {
+            let (mut ring, mut chain) = (Ring::new(), first);
+            while let Some(next) = successors[chain].take() {
+                let (start, end) = chains[chain];
+                ring.try_reserve(end - start + 1)?;
+                ring.try_extend((start..end).map(|k| self.corners[k % count]))?;
+                ring.try_push(self.corners[end % count].leaving())?;
+                chain = next;
+            }
+            // A stray edge along the cut must not pass for a segment.
+            if let [_, end] = ring[..] {
+                ring.try_push(end)?;
+            }
+            if !ring.is_empty() {
+                rings.try_push(ring)?;
+            }
+        }
+        Ok(rings)
+    }
+
+    /// For each chain, the one that the outline reaches next by following the cut.
+    fn successors(&self, chains: &[(usize, usize)]) -> Result<Vec<Option<usize>>> {
+        let count = chains.len();
+        let mut successors = memory::collected((1..=count).map(|next| Some(next % count)))?;
+        if count < 2 {
+            return Ok(successors);
+        }
+        let sorted = |corner: fn(&(usize, usize)) -> usize| -> Result<Vec<(f64, usize)>> {
+            let along = |chain| self.along[corner(chain) % self.along.len()];
+            let mut list = memory::collected(chains.iter().map(along).zip(0..count))?;
+            list.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            Ok(list)
+        };
+        let (starts, ends) = (sorted(|chain| chain.0)?, sorted(|chain| chain.1)?);
+        let alternate = |first: &[(f64, usize)], second: &[(f64, usize)]| {
+            let before = |(a, b): (&(f64, usize), &(f64, usize))| a.0 <= b.0;
+            first.iter().zip(second).all(before) && second.iter().zip(&first[1..]).all(before)
+        };
+        // Otherwise the outline crosses itself, and only a single ring keeps its fill.
+        if alternate(&starts, &ends) || alternate(&ends, &starts) {
+            for (start, end) in starts.iter().zip(&ends) {
+                successors[end.1] = Some(start.1);
+            }
+        }
+        Ok(successors)
+    }
+}
+
+/// Whether each edge lies above the plane. One that lies in it goes with the fill beside it.
+fn sides_of_edges(places: &[Vector], levels: &[f64]) -> Result<Vec<bool>> {
+    let count = places.len();
+    let next = |k: usize| (k + 1) % count;
+    let top = best(0..count, |&k| levels[k]).unwrap_or_default();
+    let normal = (0..count).fold([0.0; 3], |sum, k| {
+        minus(
+            sum,
+            cross(
+                minus(places[next(k)], places[top]),
+                minus(places[k], places[top]),
+            ),
+        )
+    });
+    let mut above = memory::filled(true, count)?;
+    let mut side = true;
+    for k in (0..count).map(|step| (top + step) % count) {
+        let mut level = levels[k] + levels[next(k)];
+        if level == 0.0 {
+            let edge = minus(places[next(k)], places[k]);
+            level = dot(normal, cross(edge, minus(places[top], places[k])));
+        }
+        if level != 0.0 {
+            side = level > 0.0;
+        }
+        above[k] = side;
+    }
+    Ok(above)
+}

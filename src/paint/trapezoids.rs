@@ -1,0 +1,199 @@
+//! Trapezoids that cover any ring once: concave, with bridges to holes, or crossing itself.
+//!
+//! This is the subdivision of Preparata's trapezoid method, which needs no sorted sweep line and so
+//! has no degenerate cases:
+//!
+//! ```text
+//! cover(region, the edges inside it):
+//!     no edges:                          the region is a trapezoid, if the ring winds round it
+//!     one runs clear from wall to wall:  cover what is below it, and what is above
+//!     otherwise:                         cover what is left of the median end, and what is right
+//! ```
+//!
+//! The fill is by the non-zero rule. That holds the even-odd fill, so the order suits both.
+
+use super::vector::{Vector, between, least, most};
+use crate::Result;
+use crate::memory::{self, TryGrow};
+
+/// An edge, with its left end first. The third coordinate is only carried along.
+#[derive(Clone, Copy)]
+struct Edge {
+    left: Vector,
+    right: Vector,
+    /// 1 if the ring runs to the right here, and -1 if to the left.
+    winding: i32,
+}
+
+impl Edge {
+    /// The ends of the part between two walls.
+    fn within(&self, walls: [f64; 2]) -> [Vector; 2] {
+        let left = if self.left[0] < walls[0] {
+            self.at(walls[0])
+        } else {
+            self.left
+        };
+        let right = if self.right[0] > walls[1] {
+            self.at(walls[1])
+        } else {
+            self.right
+        };
+        [left, right]
+    }
+
+    fn at(&self, x: f64) -> Vector {
+        // Exact at both ends, so that a divider's height above itself is zero.
+        if x == self.right[0] {
+            return self.right;
+        }
+        let t = (x - self.left[0]) / (self.right[0] - self.left[0]);
+        let [_, y, z] = between(self.left, self.right, t);
+        [x, y, z]
+    }
+}
+
+struct Region {
+    walls: [f64; 2],
+    floor: Option<Edge>,
+    roof: Option<Edge>,
+    /// How often the ring winds round the points just above the floor.
+    winding: i32,
+    edges: Vec<Edge>,
+}
+
+/// Calls `visit` with each trapezoid, and `spend` with the steps taken. Those no wider than
+/// `slack` are left out.
+pub(super) fn cover(
+    ring: &[Vector],
+    slack: f64,
+    mut spend: impl FnMut(usize) -> Result<()>,
+    mut visit: impl FnMut([Vector; 4]) -> Result<()>,
+) -> Result<()> {
+    let edges = ring
+        .iter()
+        .zip(ring[1..].iter().chain(ring))
+        .map(|(&a, &b)| {
+            let (left, right, winding) = if a[0] < b[0] { (a, b, 1) } else { (b, a, -1) };
+            Edge {
+                left,
+                right,
+                winding,
+            }
+        });
+    let plane = Region {
+        walls: [f64::NEG_INFINITY, f64::INFINITY],
+        floor: None,
+        roof: None,
+        winding: 0,
+        edges: memory::collected(edges)?,
+    };
+    let mut regions = memory::collected([plane])?;
+    let mut ends = Vec::new();
+    while let Some(region) = regions.pop() {
+        spend(4 * region.edges.len())?;
+        let [left, right] = region.walls;
+        if right - left <= slack {
+            continue;
+        }
+        if !region.edges.is_empty() {
+            regions.try_extend(region.divide(slack, &mut ends)?)?;
+        } else if let (Some(floor), Some(roof), true) =
+            (region.floor, region.roof, region.winding != 0)
+        {
+            let ([a, b], [d, c]) = (floor.within(region.walls), roof.within(region.walls));
+            visit([a, b, c, d])?;
+        }
+    }
+    Ok(())
+}
+
+impl Region {
+    fn divide(&self, slack: f64, ends: &mut Vec<f64>) -> Result<[Self; 2]> {
+        let [left, right] = self.walls;
+        let spans = |edge: &&Edge| edge.left[0] <= left && edge.right[0] >= right;
+        let spanning = self.edges.iter().filter(spans);
+        // The middle one in the ring's order is usually near the middle in height.
+        if let Some(divider) = spanning.clone().nth(spanning.count() / 2) {
+            let mut blocks = self
+                .edges
+                .iter()
+                .filter_map(|edge| self.meeting(divider, edge, slack));
+            return match blocks.next() {
+                Some(x) => self.divide_at(x),
+                None => self.divide_along(divider),
+            };
+        }
+        ends.clear();
+        let all = self
+            .edges
+            .iter()
+            .flat_map(|edge| [edge.left[0], edge.right[0]]);
+        ends.try_extend(all.filter(|&x| left < x && x < right))?;
+        let middle = ends.len() / 2;
+        self.divide_at(*ends.select_nth_unstable_by(middle, f64::total_cmp).1)
+    }
+
+    /// The ends of an edge in this region: each one's x, and its height above the divider.
+    fn heights(&self, divider: &Edge, edge: &Edge) -> [(f64, f64); 2] {
+        let ends = edge.within(self.walls);
+        ends.map(|[x, y, _]| (x, y - divider.at(x)[1]))
+    }
+
+    /// Where an edge crosses the divider or ends on it, if that is between the walls.
+    fn meeting(&self, divider: &Edge, edge: &Edge, slack: f64) -> Option<f64> {
+        let [(x0, h0), (x1, h1)] = self.heights(divider, edge);
+        let inside = |x: &f64| self.walls[0] < *x && *x < self.walls[1];
+        let touches = [(x0, h0), (x1, h1)].map(|(x, h)| (h.abs() <= slack).then_some(x));
+        let crosses = least(h0, h1) < -slack && most(h0, h1) > slack;
+        let crossing = crosses.then(|| x0 + (x1 - x0) * (h0 / (h0 - h1)));
+        touches.into_iter().chain([crossing]).flatten().find(inside)
+    }
+
+    fn divide_at(&self, x: f64) -> Result<[Self; 2]> {
+        let left = self.edges.iter().filter(|edge| edge.left[0] < x);
+        let right = self.edges.iter().filter(|edge| edge.right[0] > x);
+        let between = |walls, edges| Self {
+            walls,
+            edges,
+            ..*self
+        };
+        Ok([
+            between([self.walls[0], x], memory::collected(left.copied())?),
+            between([x, self.walls[1]], memory::collected(right.copied())?),
+        ])
+    }
+
+    fn divide_along(&self, divider: &Edge) -> Result<[Self; 2]> {
+        let (mut below, mut above) = (Vec::new(), Vec::new());
+        let mut winding = self.winding;
+        for edge in &self.edges {
+            let [(x, h0), (_, h1)] = self.heights(divider, edge);
+            if h0 + h1 > 0.0 {
+                above.try_push(*edge)?;
+                continue;
+            }
+            // The ring leaves this side only through the walls, so any upright line will do.
+            if x == self.walls[0] {
+                winding += edge.winding;
+            }
+            // The divider, and any edge that runs along it from wall to wall, is used up.
+            if (h0, h1) != (0.0, 0.0) {
+                below.try_push(*edge)?;
+            }
+        }
+        let divider = Some(*divider);
+        Ok([
+            Self {
+                roof: divider,
+                edges: below,
+                ..*self
+            },
+            Self {
+                floor: divider,
+                winding,
+                edges: above,
+                ..*self
+            },
+        ])
+    }
+}
