@@ -67,6 +67,11 @@ typedef struct KousaMesh KousaMesh;
 typedef struct KousaPainting KousaPainting;
 
 /**
+ * An area, lines or points, indexed for repeated queries.
+ */
+typedef struct KousaShape KousaShape;
+
+/**
  * KOUSA_OK, or why a call failed. kousa_last_error() then has the details.
  */
 typedef uint32_t KousaStatus;
@@ -215,6 +220,27 @@ typedef struct KousaHitD {
 } KousaHitD;
 
 /**
+ * How two shapes meet. The verdict is exact, with one allowance: where a shape's own outline
+ * crosses or runs over itself, a touch at that very place may be called KOUSA_OVERLAPPING.
+ */
+typedef uint32_t KousaOverlap;
+
+/**
+ * Which points a ring that crosses itself fills.
+ */
+typedef uint32_t KousaFillRule;
+
+/**
+ * Where a point lies in a shape.
+ */
+typedef uint32_t KousaLocation;
+
+/**
+ * What the parts of a shape are.
+ */
+typedef uint32_t KousaShapeKind;
+
+/**
  * Markers, segments and polygons over shared vertices.
  */
 typedef struct KousaFigure {
@@ -333,6 +359,63 @@ typedef struct KousaPiece {
  * A fault in Kousa. Please report it.
  */
 #define KOUSA_INTERNAL_ERROR 7
+
+/**
+ * They share no point. An empty shape is disjoint from everything.
+ */
+#define KOUSA_DISJOINT 0
+
+/**
+ * They share points, but only through a boundary.
+ */
+#define KOUSA_TOUCHING 1
+
+/**
+ * Their interiors share a point, or the outline of one area enters the interior of another.
+ */
+#define KOUSA_OVERLAPPING 2
+
+/**
+ * It is no point of the shape.
+ */
+#define KOUSA_OUTSIDE 0
+
+/**
+ * On an area's outline, or where an odd number of lines end.
+ */
+#define KOUSA_ON_BOUNDARY 1
+
+/**
+ * In the interior, which takes in the rest of a line, and each of a set of points.
+ */
+#define KOUSA_INSIDE 2
+
+/**
+ * Those from which a ray crosses the ring an odd number of times.
+ */
+#define KOUSA_EVEN_ODD 0
+
+/**
+ * Those around which the ring winds.
+ */
+#define KOUSA_NON_ZERO 1
+
+/**
+ * Rings, filled together by the even-odd rule, so holes and islands are just more rings. A ring
+ * may run either way, be concave, cross itself, repeat points, and repeat its first point at the
+ * end or not. All of the outline is boundary, spikes and rings of one or two points included.
+ */
+#define KOUSA_AREA 0
+
+/**
+ * Open polylines. Their boundary is where an odd number of them end.
+ */
+#define KOUSA_LINES 1
+
+/**
+ * Runs of separate points, which are all interior.
+ */
+#define KOUSA_POINTS 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -533,6 +616,94 @@ KousaStatus kousa_classic_precompute(double *record, const double *vertices);
  * origin closer than about a millionth of the largest coordinate, where D vanishes.
  */
 KousaStatus kousa_classic_precompute_from_origin(double *record, const double *vertices);
+
+/**
+ * Whether two rings (see KOUSA_AREA) share a point. `a` and `b` hold `x, y` pairs, and the counts
+ * are in points. Rings of up to 64 points never allocate. Larger ones do only when they are hard,
+ * and if the allocator refuses, the answer just takes longer.
+ */
+KousaStatus kousa_polygons_intersect(const double *a,
+                                     size_t a_count,
+                                     const double *b,
+                                     size_t b_count,
+                                     bool *meet);
+
+/**
+ * Whether two rings are disjoint, only touch, or overlap. Otherwise as kousa_polygons_intersect.
+ */
+KousaStatus kousa_polygons_overlap(const double *a,
+                                   size_t a_count,
+                                   const double *b,
+                                   size_t b_count,
+                                   KousaOverlap *overlap);
+
+/**
+ * Where the point `x, y` lies in a ring of `count` points. It never allocates.
+ */
+KousaStatus kousa_polygon_locate(const double *ring,
+                                 size_t count,
+                                 double x,
+                                 double y,
+                                 KousaFillRule rule,
+                                 KousaLocation *location);
+
+/**
+ * Copies and indexes a shape. `points` holds `point_count` pairs `x, y`: the parts, one after
+ * another. `part_sizes` holds each part's number of points, which may be 0, and these must add up
+ * to `point_count`. Free the shape with kousa_shape_free.
+ */
+KousaStatus kousa_shape_new(KousaShapeKind kind,
+                            const double *points,
+                            size_t point_count,
+                            const size_t *part_sizes,
+                            size_t part_count,
+                            struct KousaShape **shape);
+
+/**
+ * Frees a shape. NULL does nothing.
+ */
+void kousa_shape_free(struct KousaShape *shape);
+
+/**
+ * The memory that a shape holds, or 0 for NULL.
+ */
+size_t kousa_shape_bytes(const struct KousaShape *shape);
+
+/**
+ * Whether two shapes share a point. Only hard pairs of large shapes allocate, and if the
+ * allocator refuses, the answer just takes longer.
+ */
+bool kousa_shapes_intersect(const struct KousaShape *a, const struct KousaShape *b);
+
+/**
+ * Whether two shapes are disjoint, only touch, or overlap. Otherwise as kousa_shapes_intersect.
+ */
+KousaOverlap kousa_shapes_overlap(const struct KousaShape *a, const struct KousaShape *b);
+
+/**
+ * Where the point `x, y` lies in a shape. It never allocates.
+ */
+KousaLocation kousa_shape_locate(const struct KousaShape *shape, double x, double y);
+
+/**
+ * Writes to `locations` where each of `count` pairs `x, y` lies in a shape. It never allocates.
+ */
+KousaStatus kousa_shape_locate_many(const struct KousaShape *shape,
+                                    const double *points,
+                                    size_t count,
+                                    KousaLocation *locations);
+
+/**
+ * Calls `visit` once for each pair of indices `a < b` whose shapes are `at_least` KOUSA_TOUCHING,
+ * or KOUSA_OVERLAPPING, until it returns false. The order is the same on every run. None of the
+ * `count` shapes may be NULL; `user` may. It allocates an index. A call that fails has not called
+ * `visit`.
+ */
+KousaStatus kousa_shapes_pairs(const struct KousaShape *const *shapes,
+                               size_t count,
+                               KousaOverlap at_least,
+                               bool (*visit)(size_t a, size_t b, void *user),
+                               void *user);
 
 /**
  * Orders a figure for painting from back to front. Free the result with kousa_painting_free().

@@ -1,1 +1,316 @@
 //! Shapes in the plane, for C.
+
+use std::ffi::c_void;
+use std::ops::ControlFlow;
+
+use super::boundary::*;
+use super::status::*;
+use crate::error::error;
+use crate::planar::{self, FillRule, Location, Overlap, Point, Shape, ShapeKind};
+
+/// How two shapes meet. The verdict is exact, with one allowance: where a shape's own outline
+/// crosses or runs over itself, a touch at that very place may be called KOUSA_OVERLAPPING.
+pub type KousaOverlap = u32;
+/// They share no point. An empty shape is disjoint from everything.
+pub const KOUSA_DISJOINT: KousaOverlap = 0;
+/// They share points, but only through a boundary.
+pub const KOUSA_TOUCHING: KousaOverlap = 1;
+/// Their interiors share a point, or the outline of one area enters the interior of another.
+pub const KOUSA_OVERLAPPING: KousaOverlap = 2;
+
+/// Where a point lies in a shape.
+pub type KousaLocation = u32;
+/// It is no point of the shape.
+pub const KOUSA_OUTSIDE: KousaLocation = 0;
+/// On an area's outline, or where an odd number of lines end.
+pub const KOUSA_ON_BOUNDARY: KousaLocation = 1;
+/// In the interior, which takes in the rest of a line, and each of a set of points.
+pub const KOUSA_INSIDE: KousaLocation = 2;
+
+/// Which points a ring that crosses itself fills.
+pub type KousaFillRule = u32;
+/// Those from which a ray crosses the ring an odd number of times.
+pub const KOUSA_EVEN_ODD: KousaFillRule = 0;
+/// Those around which the ring winds.
+pub const KOUSA_NON_ZERO: KousaFillRule = 1;
+
+// The answers cross the boundary by a cast.
+const _: () = assert!(
+    Overlap::Disjoint as u32 == KOUSA_DISJOINT
+        && Overlap::Touching as u32 == KOUSA_TOUCHING
+        && Overlap::Overlapping as u32 == KOUSA_OVERLAPPING
+        && Location::Outside as u32 == KOUSA_OUTSIDE
+        && Location::OnBoundary as u32 == KOUSA_ON_BOUNDARY
+        && Location::Inside as u32 == KOUSA_INSIDE
+);
+
+/// What the parts of a shape are.
+pub type KousaShapeKind = u32;
+/// Rings, filled together by the even-odd rule, so holes and islands are just more rings. A ring
+/// may run either way, be concave, cross itself, repeat points, and repeat its first point at the
+/// end or not. All of the outline is boundary, spikes and rings of one or two points included.
+pub const KOUSA_AREA: KousaShapeKind = 0;
+/// Open polylines. Their boundary is where an odd number of them end.
+pub const KOUSA_LINES: KousaShapeKind = 1;
+/// Runs of separate points, which are all interior.
+pub const KOUSA_POINTS: KousaShapeKind = 2;
+
+/// An area, lines or points, indexed for repeated queries.
+pub struct KousaShape(Shape);
+
+/// # Safety
+/// As for [`array`], with two doubles an item.
+#[inline(always)]
+unsafe fn point_array<'a>(pointer: *const f64, count: usize, name: &str) -> Checked<&'a [Point]> {
+    // SAFETY: a point has the layout and the alignment of two doubles.
+    unsafe { array(pointer.cast(), count, name) }
+}
+
+#[cold]
+fn outside_enum(name: &str, value: u32, allowed: &str) -> Failure {
+    error!(InvalidArgument, "{name} is {value}, but must be {allowed}").into()
+}
+
+/// Whether two rings (see KOUSA_AREA) share a point. `a` and `b` hold `x, y` pairs, and the counts
+/// are in points. Rings of up to 64 points never allocate. Larger ones do only when they are hard,
+/// and if the allocator refuses, the answer just takes longer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_polygons_intersect(
+    a: *const f64,
+    a_count: usize,
+    b: *const f64,
+    b_count: usize,
+    meet: *mut bool,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: valid for these counts, by the caller's word.
+        let (a, b) = unsafe { (point_array(a, a_count, "a")?, point_array(b, b_count, "b")?) };
+        // SAFETY: null or valid, by the caller's word.
+        unsafe { output(meet, "meet") }?.write(planar::polygons_intersect(a, b)?);
+        Ok(())
+    })
+}
+
+/// Whether two rings are disjoint, only touch, or overlap. Otherwise as kousa_polygons_intersect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_polygons_overlap(
+    a: *const f64,
+    a_count: usize,
+    b: *const f64,
+    b_count: usize,
+    overlap: *mut KousaOverlap,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: valid for these counts, by the caller's word.
+        let (a, b) = unsafe { (point_array(a, a_count, "a")?, point_array(b, b_count, "b")?) };
+        // SAFETY: null or valid, by the caller's word.
+        let overlap = unsafe { output(overlap, "overlap") }?;
+        overlap.write(planar::polygons_overlap(a, b)? as KousaOverlap);
+        Ok(())
+    })
+}
+
+/// Where the point `x, y` lies in a ring of `count` points. It never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_polygon_locate(
+    ring: *const f64,
+    count: usize,
+    x: f64,
+    y: f64,
+    rule: KousaFillRule,
+    location: *mut KousaLocation,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: valid for this count, by the caller's word.
+        let ring = unsafe { point_array(ring, count, "ring") }?;
+        // SAFETY: null or valid, by the caller's word.
+        let location = unsafe { output(location, "location") }?;
+        let rule = match rule {
+            KOUSA_EVEN_ODD => FillRule::EvenOdd,
+            KOUSA_NON_ZERO => FillRule::NonZero,
+            _ => {
+                return Err(outside_enum(
+                    "rule",
+                    rule,
+                    "KOUSA_EVEN_ODD or KOUSA_NON_ZERO",
+                ));
+            }
+        };
+        location.write(planar::polygon_locate(ring, [x, y], rule)? as KousaLocation);
+        Ok(())
+    })
+}
+
+/// Copies and indexes a shape. `points` holds `point_count` pairs `x, y`: the parts, one after
+/// another. `part_sizes` holds each part's number of points, which may be 0, and these must add up
+/// to `point_count`. Free the shape with kousa_shape_free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shape_new(
+    kind: KousaShapeKind,
+    points: *const f64,
+    point_count: usize,
+    part_sizes: *const usize,
+    part_count: usize,
+    shape: *mut *mut KousaShape,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: valid for this count, by the caller's word.
+        let mut points = unsafe { point_array(points, point_count, "points") }?;
+        // SAFETY: the same.
+        let sizes = unsafe { array(part_sizes, part_count, "part_sizes") }?;
+        // SAFETY: null or valid, by the caller's word.
+        let shape = unsafe { output(shape, "shape") }?;
+        let kind = match kind {
+            KOUSA_AREA => ShapeKind::Area,
+            KOUSA_LINES => ShapeKind::Lines,
+            KOUSA_POINTS => ShapeKind::Points,
+            _ => {
+                return Err(outside_enum(
+                    "kind",
+                    kind,
+                    "KOUSA_AREA, KOUSA_LINES or KOUSA_POINTS",
+                ));
+            }
+        };
+        check_sizes(sizes, point_count)?;
+        let parts = sizes
+            .iter()
+            .map(|&size| points.split_off(..size).unwrap_or_default());
+        shape.write(into_handle(KousaShape(Shape::new(kind, parts)?))?);
+        Ok(())
+    })
+}
+
+fn check_sizes(sizes: &[usize], point_count: usize) -> crate::Result<()> {
+    let mut left = point_count;
+    for (part, &size) in sizes.iter().enumerate() {
+        left = left.checked_sub(size).ok_or_else(|| {
+            error!(
+                InvalidArgument,
+                "part {part}: size {size}, but only {left} of the {point_count} points are left"
+            )
+        })?;
+    }
+    if left != 0 {
+        let sum = point_count - left;
+        return Err(error!(
+            InvalidArgument,
+            "part_sizes add up to {sum}, but there are {point_count} points"
+        ));
+    }
+    Ok(())
+}
+
+/// Frees a shape. NULL does nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shape_free(shape: *mut KousaShape) {
+    // SAFETY: null or from `kousa_shape_new`, and not used again, by the caller's word.
+    unsafe { free_handle(shape) }
+}
+
+/// The memory that a shape holds, or 0 for NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shape_bytes(shape: *const KousaShape) -> usize {
+    // SAFETY: null or a live shape, by the caller's word.
+    answer(|| Some(unsafe { shape.as_ref() }?.0.bytes()))
+}
+
+/// Whether two shapes share a point. Only hard pairs of large shapes allocate, and if the
+/// allocator refuses, the answer just takes longer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shapes_intersect(
+    a: *const KousaShape,
+    b: *const KousaShape,
+) -> bool {
+    // SAFETY: null or live shapes, by the caller's word.
+    let (a, b) = unsafe { (a.as_ref(), b.as_ref()) };
+    answer(|| Some(a?.0.intersects(&b?.0)))
+}
+
+/// Whether two shapes are disjoint, only touch, or overlap. Otherwise as kousa_shapes_intersect.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shapes_overlap(
+    a: *const KousaShape,
+    b: *const KousaShape,
+) -> KousaOverlap {
+    // SAFETY: null or live shapes, by the caller's word.
+    let (a, b) = unsafe { (a.as_ref(), b.as_ref()) };
+    answer(|| Some(a?.0.overlap(&b?.0) as KousaOverlap))
+}
+
+/// Where the point `x, y` lies in a shape. It never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shape_locate(
+    shape: *const KousaShape,
+    x: f64,
+    y: f64,
+) -> KousaLocation {
+    // SAFETY: null or a live shape, by the caller's word.
+    answer(|| Some(unsafe { shape.as_ref() }?.0.locate([x, y]) as KousaLocation))
+}
+
+/// Writes to `locations` where each of `count` pairs `x, y` lies in a shape. It never allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shape_locate_many(
+    shape: *const KousaShape,
+    points: *const f64,
+    count: usize,
+    locations: *mut KousaLocation,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or a live shape, by the caller's word.
+        let shape = unsafe { input(shape, "shape") }?;
+        // SAFETY: valid for this count, by the caller's word.
+        let points = unsafe { point_array(points, count, "points") }?;
+        // SAFETY: the same.
+        let locations = unsafe { output_array(locations, count, "locations") }?;
+        for (place, location) in locations.iter_mut().zip(shape.0.locate_many(points)?) {
+            place.write(location as KousaLocation);
+        }
+        Ok(())
+    })
+}
+
+/// Calls `visit` once for each pair of indices `a < b` whose shapes are `at_least` KOUSA_TOUCHING,
+/// or KOUSA_OVERLAPPING, until it returns false. The order is the same on every run. None of the
+/// `count` shapes may be NULL; `user` may. It allocates an index. A call that fails has not called
+/// `visit`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shapes_pairs(
+    shapes: *const *const KousaShape,
+    count: usize,
+    at_least: KousaOverlap,
+    visit: Option<unsafe extern "C" fn(a: usize, b: usize, user: *mut c_void) -> bool>,
+    user: *mut c_void,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: valid for this count, by the caller's word.
+        let shapes = unsafe { array(shapes, count, "shapes") }?;
+        let visit = visit.ok_or_else(|| null("visit"))?;
+        let at_least = match at_least {
+            KOUSA_TOUCHING => Overlap::Touching,
+            KOUSA_OVERLAPPING => Overlap::Overlapping,
+            _ => {
+                return Err(outside_enum(
+                    "at_least",
+                    at_least,
+                    "KOUSA_TOUCHING or KOUSA_OVERLAPPING",
+                ));
+            }
+        };
+        if let Some(index) = shapes.iter().position(|shape| shape.is_null()) {
+            return Err(Failure::new(
+                KOUSA_NULL_POINTER,
+                format_args!("shape {index} is NULL"),
+            ));
+        }
+        // SAFETY: not null, and live by the caller's word.
+        let shapes = shapes.iter().map(|&shape| unsafe { &(*shape).0 });
+        // SAFETY: a function of this type, by the caller's word.
+        let go_on = |a, b| unsafe { visit(a, b, user) };
+        Ok(planar::pairs(shapes, at_least, |a, b| match go_on(a, b) {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(()),
+        })?)
+    })
+}

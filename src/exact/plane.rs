@@ -1,8 +1,78 @@
 //! Orientations in the plane.
 
+use std::cmp::Ordering;
+
+use crate::simd::Lanes;
+
+type Point = [f64; 2];
+
 /// Positive if `a`, `b`, `c` turn left, negative if right, and zero on a line. The sign is exact.
 #[inline]
-pub(crate) fn orient(a: [f64; 2], b: [f64; 2], c: [f64; 2]) -> f64 {
-    let coord = |[x, y]: [f64; 2]| robust::Coord { x, y };
+pub(crate) fn orient(a: Point, b: Point, c: Point) -> f64 {
+    let coord = |[x, y]: Point| robust::Coord { x, y };
     robust::orient2d(coord(a), coord(b), coord(c))
+}
+
+/// [`orient`] in four lanes, rounded: the sign is exact where the value is at least the error.
+#[derive(Clone, Copy)]
+pub(crate) struct Turns<F> {
+    pub(crate) value: F,
+    pub(crate) error: F,
+}
+
+impl<F: Lanes<f64, 4>> Turns<F> {
+    /// Both numbers are zero where `c` is `a` or `b`, or all three share an `x` or a `y`.
+    #[inline(always)]
+    pub(crate) fn new(a: [F; 2], b: [F; 2], c: [F; 2]) -> Self {
+        // Shewchuk, "Adaptive precision floating-point arithmetic" (1997): 3 u + 16 u^2.
+        const RELATIVE_ERROR: f64 = 3.34e-16;
+        let first = (a[0] - c[0]) * (b[1] - c[1]);
+        let second = (a[1] - c[1]) * (b[0] - c[0]);
+        Self {
+            value: first - second,
+            error: (first.abs() + second.abs()) * F::splat(RELATIVE_ERROR),
+        }
+    }
+
+    /// The lanes that surely turn left.
+    #[inline(always)]
+    pub(crate) fn left(self) -> F {
+        self.error.lt(self.value)
+    }
+
+    /// The lanes that surely turn right.
+    #[inline(always)]
+    pub(crate) fn right(self) -> F {
+        self.value.lt(self.error ^ F::splat(-0.0))
+    }
+}
+
+/// How the point where two segments cross compares with `point`, by `x` and then by `y`, without
+/// computing it. `rising` runs from the right of `falling` to its left.
+pub(crate) fn compare_crossing(falling: [Point; 2], rising: [Point; 2], point: Point) -> Ordering {
+    // Lift `rising` to the height of one of its coordinates, and `falling` to that of `point`.
+    // The lifted lines pass over each other at the crossing, and their twist says which is higher.
+    let along = |axis: usize| {
+        let lift = |[x, y]: Point, z: f64| robust::Coord3D { x, y, z };
+        let [a, b] = falling.map(|end| lift(end, point[axis]));
+        let [c, d] = rising.map(|end| lift(end, end[axis]));
+        let twist = robust::orient3d(a, b, c, d);
+        twist.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
+    };
+    along(0).then_with(|| along(1)).reverse()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_crossing_compares_as_its_point_would() {
+        let (falling, rising) = ([[0.0, 3.0], [4.0, 1.0]], [[2.0, 0.0], [2.0, 5.0]]);
+        for point in [1.0, 2.0, 3.0]
+            .map(|x| [[x, 1.0], [x, 2.0], [x, 3.0]])
+            .concat()
+        {
+            let order = super::compare_crossing(falling, rising, point);
+            assert_eq!(Some(order), [2.0, 2.0].partial_cmp(&point));
+        }
+    }
 }

@@ -23,6 +23,7 @@ impl BoxIndex {
     }
 
     /// Visits each box that meets `query`, which is finite.
+    #[allow(dead_code)] // For `paint`.
     pub(crate) fn meeting<B>(
         &self,
         query: &Bounds,

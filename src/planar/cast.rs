@@ -1,0 +1,159 @@
+//! Rays cast due east, to learn where a point lies in an area, and what lies around it.
+//!
+//! A ray runs an infinitesimal distance above its point, so it never meets a vertex.
+
+use std::borrow::Borrow;
+use std::cmp::Ordering;
+
+use super::bounds::Bounds;
+use super::edges::{Edge, splat};
+use super::outline::{Budget, Outline};
+use super::tree::Walk;
+use super::{FillRule, Location, Point};
+use crate::exact::plane::{Turns, orient};
+use crate::simd::{Isa, Lanes, set_lanes};
+
+/// The winding number of `point`, counting only edges that don't pass through it. Those that do
+/// go to `through`. Only the parity is right for an outline that has landmarks.
+#[inline(always)]
+fn winding<I: Isa>(
+    area: &impl Outline,
+    point: Point,
+    budget: &mut Budget,
+    mut through: impl FnMut(Edge),
+) -> i64 {
+    let landmark = area.landmark(point);
+    let mut winding = i64::from(landmark.inside);
+    if landmark.x == point[0] {
+        return winding;
+    }
+    let ray = Bounds {
+        min: point,
+        max: [landmark.x, point[1]],
+    };
+    let at = splat::<I::F64x4>(point);
+    let mut walk = Walk::below(area.root());
+    while let Some(index) = walk.next(
+        #[inline(always)]
+        |node| {
+            budget.spend(1);
+            area.children_near::<I>(node, &ray)
+        },
+    ) {
+        budget.spend(1);
+        let leaf = area.leaf::<I>(index);
+        let leaf = leaf.borrow();
+        let near = leaf.near::<I>(&ray);
+        if near == 0 {
+            continue;
+        }
+        let (mut from_above, mut to_above, mut left, mut right) = (0, 0, 0, 0);
+        for half in 0..2 {
+            let edges = leaf.half::<I>(half);
+            let turns = Turns::new(edges.from, edges.to, at);
+            from_above |= at[1].lt(edges.from[1]).bits() << (4 * half);
+            to_above |= at[1].lt(edges.to[1]).bits() << (4 * half);
+            left |= turns.left().bits() << (4 * half);
+            right |= turns.right().bits() << (4 * half);
+        }
+        for lane in set_lanes(near & !(left | right)) {
+            let edge = leaf.get(lane);
+            let side = edge.side(point);
+            if side == 0.0 && edge.bounds().holds(point) {
+                through(edge);
+            } else {
+                // Zero here means an edge wholly to the east: level, or so tiny that it underflowed.
+                left |= u32::from(side >= 0.0) << lane;
+                right |= u32::from(side <= 0.0) << lane;
+            }
+        }
+        winding += i64::from((near & to_above & !from_above & left).count_ones());
+        winding -= i64::from((near & from_above & !to_above & right).count_ones());
+    }
+    winding
+}
+
+/// Where `point`, which may be any pair of numbers, lies in an area.
+#[inline(always)]
+pub(super) fn locate<I: Isa>(
+    area: &impl Outline,
+    point: Point,
+    rule: FillRule,
+    budget: &mut Budget,
+) -> Location {
+    if !area.bounds().holds(point) {
+        return Location::Outside;
+    }
+    let mut on_outline = false;
+    let winding = winding::<I>(area, point, budget, |_| on_outline = true);
+    let inside = match rule {
+        FillRule::EvenOdd => winding & 1 != 0,
+        FillRule::NonZero => winding != 0,
+    };
+    match (on_outline, inside) {
+        (true, _) => Location::OnBoundary,
+        (false, true) => Location::Inside,
+        (false, false) => Location::Outside,
+    }
+}
+
+/// What an area has at the very start of a segment that leaves some point.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flanks {
+    /// The segment runs along the outline.
+    pub(super) on_outline: bool,
+    /// The fill is on the segment's left.
+    pub(super) left: bool,
+    pub(super) right: bool,
+}
+
+impl Flanks {
+    pub(super) fn in_interior(self) -> bool {
+        !self.on_outline && self.left
+    }
+}
+
+/// The flanks of the segments from `point`, which is within the area's box, to each of `targets`.
+///
+/// The ray gives the fill just above due east. From there, turning left, each edge that leaves
+/// `point` switches it.
+#[inline(always)]
+pub(super) fn flanks<I: Isa>(
+    area: &impl Outline,
+    point: Point,
+    targets: [Option<Point>; 2],
+    budget: &mut Budget,
+) -> [Flanks; 2] {
+    let mut all = [Flanks::default(); 2];
+    let pass = |edge: Edge| {
+        for end in [edge.from, edge.to].into_iter().filter(|&end| end != point) {
+            for (flanks, target) in all.iter_mut().zip(targets) {
+                let Some(target) = target else { continue };
+                let order = compare_bearings(point, end, target);
+                flanks.on_outline |= order.is_eq();
+                flanks.left ^= order.is_le();
+                flanks.right ^= order.is_lt();
+            }
+        }
+    };
+    let inside = winding::<I>(area, point, budget, pass) & 1 != 0;
+    for flanks in &mut all {
+        flanks.left ^= inside;
+        flanks.right ^= inside;
+    }
+    all
+}
+
+/// Orders directions from `centre` by their angle, turning left from east, which comes last.
+#[inline(always)]
+fn compare_bearings(centre: Point, a: Point, b: Point) -> Ordering {
+    if a == b {
+        return Ordering::Equal;
+    }
+    let in_second_half = |[x, y]: Point| (y < centre[1]) | (y == centre[1]) & (x > centre[0]);
+    let by_turn = || {
+        0.0.partial_cmp(&orient(a, b, centre))
+            .unwrap_or(Ordering::Equal)
+    };
+    in_second_half(a).cmp(&in_second_half(b)).then_with(by_turn)
+}

@@ -1,0 +1,237 @@
+//! Relates two outlines by descending their hierarchies together, with no allocation.
+//!
+//! ```text
+//! for each pair of edges whose boxes meet, and which the lanes can't tell apart:
+//!     judge their contact
+//! for the first point of each part:
+//!     if it is inside the other shape, they overlap
+//! ```
+//!
+//! The recursion goes one level down a hierarchy at each step, so it is under 40 calls deep.
+
+use std::borrow::Borrow;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::bounds::Bounds;
+use super::edges::{Leaf, same, splat};
+use super::outline::{Budget, Outline};
+use super::tree::Node;
+use super::{FillRule, Location, Overlap, ShapeKind, cast, contact};
+use crate::simd::{Isa, Lanes, set_lanes};
+
+/// The verdict on two outlines whose boxes meet, or `None` if the budget runs out. The search
+/// stops at a verdict of `enough`, so the truth may then be higher.
+#[inline(always)]
+pub(super) fn relate<I: Isa, O: Outline>(
+    isa: I,
+    a: &O,
+    b: &O,
+    enough: Overlap,
+    budget: Budget,
+) -> Option<Overlap> {
+    let mut descent = Descent {
+        isa,
+        enough,
+        budget,
+        verdict: Overlap::Disjoint,
+    };
+    let _ = descent.run(a, b);
+    (descent.verdict >= enough || !descent.budget.is_spent()).then_some(descent.verdict)
+}
+
+struct Descent<I> {
+    isa: I,
+    enough: Overlap,
+    budget: Budget,
+    verdict: Overlap,
+}
+
+/// A node with its box.
+struct Branch<'a, O> {
+    outline: &'a O,
+    node: Node,
+    bounds: Bounds,
+}
+
+impl<'a, O: Outline> Branch<'a, O> {
+    #[inline(always)]
+    fn root(outline: &'a O) -> Self {
+        Self {
+            outline,
+            node: outline.root(),
+            bounds: *outline.bounds(),
+        }
+    }
+
+    #[inline(always)]
+    fn child(&self, lane: usize, bounds: Bounds) -> Self {
+        Self {
+            outline: self.outline,
+            node: self.node.child(lane),
+            bounds,
+        }
+    }
+
+    #[inline(always)]
+    fn girth(&self) -> f64 {
+        let [width, height] = self.bounds.size();
+        width + height
+    }
+}
+
+impl<I: Isa> Descent<I> {
+    #[inline(always)]
+    fn run<O: Outline>(&mut self, a: &O, b: &O) -> ControlFlow<()> {
+        self.branches(&Branch::root(a), &Branch::root(b))?;
+        outlined!(self.isa, {
+            self.starts_inside(a, b)?;
+            self.starts_inside(b, a)
+        })
+    }
+
+    #[inline(always)]
+    fn record(&mut self, verdict: Overlap) -> ControlFlow<()> {
+        self.verdict = self.verdict.max(verdict);
+        if self.verdict >= self.enough {
+            return Break(());
+        }
+        self.spend(1)
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, steps: usize) -> ControlFlow<()> {
+        self.budget.spend(steps);
+        if self.budget.is_spent() {
+            Break(())
+        } else {
+            Continue(())
+        }
+    }
+
+    #[inline(always)]
+    fn starts_inside<O: Outline>(&mut self, parts: &O, area: &O) -> ControlFlow<()> {
+        let stopped = area.kind() == ShapeKind::Area
+            && parts.any_start::<I>(
+                area.bounds(),
+                #[inline(always)]
+                |start| match cast::locate::<I>(area, start, FillRule::EvenOdd, &mut self.budget) {
+                    Location::Inside => self.record(Overlap::Overlapping).is_break(),
+                    _ => self.budget.is_spent(),
+                },
+            );
+        if stopped { Break(()) } else { Continue(()) }
+    }
+
+    /// Two branches whose boxes meet.
+    #[inline(always)]
+    fn branches<O: Outline>(&mut self, a: &Branch<O>, b: &Branch<O>) -> ControlFlow<()> {
+        let (a, b) = if b.node.level == 0 { (b, a) } else { (a, b) };
+        if a.node.level > 0 {
+            return outlined!(self.isa, self.nodes(a, b));
+        }
+        outlined!(self.isa, {
+            let leaf = a.outline.leaf::<I>(a.node.index);
+            self.leaf_and_branch(a, leaf.borrow(), b)
+        })
+    }
+
+    /// Opens the larger of two nodes, or both if they are alike.
+    #[inline(always)]
+    fn nodes<O: Outline>(&mut self, a: &Branch<O>, b: &Branch<O>) -> ControlFlow<()> {
+        let (large, small) = if a.girth() < b.girth() {
+            (b, a)
+        } else {
+            (a, b)
+        };
+        self.spend(large.outline.steps_to_open(large.node))?;
+        let ours = large.outline.children::<I>(large.node);
+        let ours = ours.borrow();
+        let near = ours.meeting::<I>(&small.bounds);
+        if near == 0 || large.girth() > 4.0 * small.girth() {
+            for i in set_lanes(near) {
+                self.branches(&large.child(i, ours.get(i)), small)?;
+            }
+            return Continue(());
+        }
+        self.spend(small.outline.steps_to_open(small.node))?;
+        let theirs = small.outline.children::<I>(small.node);
+        let theirs = theirs.borrow();
+        for i in set_lanes(near) {
+            let child = large.child(i, ours.get(i));
+            for j in set_lanes(theirs.meeting::<I>(&child.bounds)) {
+                self.branches(&child, &small.child(j, theirs.get(j)))?;
+            }
+        }
+        Continue(())
+    }
+
+    /// `leaf` holds the edges of `a`.
+    #[inline(always)]
+    fn leaf_and_branch<O: Outline>(
+        &mut self,
+        a: &Branch<O>,
+        leaf: &Leaf,
+        b: &Branch<O>,
+    ) -> ControlFlow<()> {
+        self.spend(1)?;
+        let near = leaf.near::<I>(&b.bounds);
+        if near == 0 {
+            return Continue(());
+        }
+        if b.node.level == 0 {
+            let other = b.outline.leaf::<I>(b.node.index);
+            return self.leaves((a.outline, leaf), near, (b.outline, other.borrow()));
+        }
+        // The box of a long, slanted edge may hold much that the edge is nowhere near.
+        if b.node.level > 1 {
+            let (low, high) = (leaf.half::<I>(0), leaf.half::<I>(1));
+            if near & !(low.passing_by(&b.bounds) | high.passing_by(&b.bounds) << 4) == 0 {
+                return Continue(());
+            }
+        }
+        self.spend(b.outline.steps_to_open(b.node))?;
+        let children = b.outline.children::<I>(b.node);
+        let children = children.borrow();
+        for lane in set_lanes(children.meeting::<I>(&a.bounds)) {
+            let (child, this) = (&b.child(lane, children.get(lane)), &mut *self);
+            outlined!(this.isa, this.leaf_and_branch(a, leaf, child))?;
+        }
+        Continue(())
+    }
+
+    /// The edges `near` of one leaf against all of another.
+    #[inline(always)]
+    fn leaves<O: Outline>(
+        &mut self,
+        (a, ours): (&O, &Leaf),
+        near: u32,
+        (b, theirs): (&O, &Leaf),
+    ) -> ControlFlow<()> {
+        let (low, high) = (theirs.half::<I>(0), theirs.half::<I>(1));
+        for i in set_lanes(near) {
+            self.budget.spend(1);
+            let edge = ours.get(i);
+            let bounds = edge.bounds();
+            let close = low.near(&bounds) | high.near(&bounds) << 4;
+            if close == 0 {
+                continue;
+            }
+            if self.enough == Overlap::Touching {
+                // Neighbours on a map mostly share their vertices.
+                let (from, to) = (splat(edge.from), splat(edge.to));
+                let shared = same(from, low.from) | same(from, high.from);
+                if (shared | same(to, low.from) | same(to, high.from)).bits() != 0 {
+                    return self.record(Overlap::Touching);
+                }
+            }
+            self.budget.spend(2);
+            for j in set_lanes(close & !(low.missing(&edge) | high.missing(&edge) << 4)) {
+                let (other, budget) = (theirs.get(j), &mut self.budget);
+                let verdict =
+                    contact::judge(self.isa, (a, &edge), (b, &other), self.enough, budget);
+                self.record(verdict)?;
+            }
+        }
+        Continue(())
+    }
+}

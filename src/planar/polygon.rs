@@ -1,0 +1,105 @@
+//! One-shot calls on rings, straight from the caller's arrays.
+
+use super::outline::Budget;
+use super::ring::Ring;
+use super::{FillRule, Location, Overlap, Point, cast, check, relate, small};
+use crate::Result;
+use crate::simd::Isa;
+
+/// Whether two rings, filled by the even-odd rule, share a point.
+///
+/// ```
+/// let left = [[0.0, 0.0], [3.0, 1.0], [0.0, 4.0]];
+/// let right = [[3.0, 1.0], [5.0, 0.0], [5.0, 4.0]];
+/// assert!(kousa::planar::polygons_intersect(&left, &right)?);
+/// # Ok::<(), kousa::Error>(())
+/// ```
+///
+/// # Errors
+/// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
+#[inline]
+pub fn polygons_intersect(a: &[Point], b: &[Point]) -> Result<bool> {
+    match dispatch!(|isa| relate_on(isa, a, b, Overlap::Touching)) {
+        Some(verdict) => Ok(verdict != Overlap::Disjoint),
+        None => refuse(a, b),
+    }
+}
+
+/// Whether two rings, filled by the even-odd rule, are disjoint, only touch, or overlap.
+///
+/// ```
+/// use kousa::planar::{Overlap, polygons_overlap};
+///
+/// let left = [[0.0, 0.0], [3.0, 1.0], [0.0, 4.0]];
+/// let right = [[3.0, 1.0], [5.0, 4.0], [0.0, 4.0]];
+/// assert_eq!(polygons_overlap(&left, &right)?, Overlap::Touching);
+/// # Ok::<(), kousa::Error>(())
+/// ```
+///
+/// # Errors
+/// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
+#[inline]
+pub fn polygons_overlap(a: &[Point], b: &[Point]) -> Result<Overlap> {
+    overlap_if_valid(a, b).map_or_else(|| refuse(a, b), Ok)
+}
+
+/// [`polygons_overlap`] for coordinates that are known to be within the limit.
+#[inline]
+#[allow(dead_code)] // For `paint`.
+pub(crate) fn rings_overlap(a: &[Point], b: &[Point]) -> Overlap {
+    overlap_if_valid(a, b).unwrap_or_default()
+}
+
+fn overlap_if_valid(a: &[Point], b: &[Point]) -> Option<Overlap> {
+    dispatch!(|isa| relate_on(isa, a, b, Overlap::Overlapping))
+}
+
+/// `None` for a bad coordinate.
+#[inline(always)]
+fn relate_on<I: Isa>(isa: I, a: &[Point], b: &[Point], enough: Overlap) -> Option<Overlap> {
+    let (a, b) = (Ring::new::<I>(a)?, Ring::new::<I>(b)?);
+    if !a.bounds.meets(&b.bounds) {
+        return Some(Overlap::Disjoint);
+    }
+    small::relate(isa, &a, &b, enough).or_else(|| Some(relate::rings(&a, &b, enough)))
+}
+
+#[cold]
+fn refuse<T: Default>(a: &[Point], b: &[Point]) -> Result<T> {
+    check::points(a, format_args!("polygon a, "))?;
+    check::points(b, format_args!("polygon b, "))?;
+    Ok(T::default())
+}
+
+/// Where `point` lies in a ring, by its crossing count or its winding number.
+///
+/// ```
+/// use kousa::planar::{FillRule, Location, polygon_locate};
+///
+/// let star = [[0.0, 3.0], [6.0, 3.0], [1.0, 0.0], [3.0, 5.0], [5.0, 0.0]];
+/// assert_eq!(polygon_locate(&star, [3.0, 2.0], FillRule::EvenOdd)?, Location::Outside);
+/// assert_eq!(polygon_locate(&star, [3.0, 2.0], FillRule::NonZero)?, Location::Inside);
+/// assert_eq!(polygon_locate(&star, [3.0, 3.0], FillRule::NonZero)?, Location::OnBoundary);
+/// # Ok::<(), kousa::Error>(())
+/// ```
+///
+/// # Errors
+/// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
+pub fn polygon_locate(ring: &[Point], point: Point, rule: FillRule) -> Result<Location> {
+    match dispatch!(|isa| locate_on(isa, ring, point, rule)) {
+        Some(location) if check::is_valid(point) => Ok(location),
+        _ => {
+            check::points(ring, format_args!("ring, "))?;
+            check::point(point, format_args!("the point to locate"))?;
+            Ok(Location::Outside)
+        }
+    }
+}
+
+#[inline(always)]
+fn locate_on<I: Isa>(_: I, ring: &[Point], point: Point, rule: FillRule) -> Option<Location> {
+    let ring = Ring::new::<I>(ring)?;
+    Some(cast::locate::<I>(&ring, point, rule, &mut {
+        Budget::UNLIMITED
+    }))
+}

@@ -1,0 +1,164 @@
+//! Shapes that are indexed once, for repeated queries.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use super::indexed::Indexed;
+use super::outline::{Budget, Outline};
+use super::{Bounds, BoxIndex, FillRule, Location, Overlap, Point, ShapeKind, cast, check, relate};
+use crate::Result;
+use crate::error::error;
+use crate::memory::{self, TryGrow};
+use crate::simd::Isa;
+
+/// An area, lines or points, with an index. Any number of threads may query it at once.
+///
+/// ```
+/// use kousa::planar::{Location, Overlap, Shape, ShapeKind};
+///
+/// let outer = [[0.0, 0.0], [9.0, 0.0], [9.0, 9.0], [0.0, 9.0]];
+/// let hole = [[3.0, 3.0], [6.0, 3.0], [6.0, 6.0], [3.0, 6.0]];
+/// let frame = Shape::new(ShapeKind::Area, [outer, hole])?;
+/// let brace = Shape::new(ShapeKind::Lines, [[[3.0, 3.0], [6.0, 6.0]]])?;
+/// assert_eq!(frame.overlap(&brace), Overlap::Touching);
+/// assert_eq!(frame.locate([4.0, 5.0]), Location::Outside);
+/// # Ok::<(), kousa::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Shape(Indexed);
+
+impl Shape {
+    /// Copies and indexes `parts`: rings, open polylines, or runs of points. Any may be empty.
+    ///
+    /// # Errors
+    /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE), or memory runs out.
+    pub fn new<P: AsRef<[Point]>>(
+        kind: ShapeKind,
+        parts: impl IntoIterator<Item = P>,
+    ) -> Result<Self> {
+        let parts = memory::collected(parts)?;
+        let mut runs = Vec::new();
+        for (index, part) in parts.iter().map(P::as_ref).enumerate() {
+            check::points(part, format_args!("part {index}, "))?;
+            let longest = if kind == ShapeKind::Points {
+                1
+            } else {
+                usize::MAX
+            };
+            runs.try_extend(part.chunks(longest))?;
+        }
+        Indexed::new(kind, &runs).map(Self)
+    }
+
+    /// Whether this is an area, lines or points.
+    pub fn kind(&self) -> ShapeKind {
+        self.0.kind()
+    }
+
+    /// The memory that the shape holds.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.0.heap_bytes()
+    }
+
+    /// Whether the shapes share a point.
+    #[inline]
+    pub fn intersects(&self, other: &Self) -> bool {
+        self.relate(other, Overlap::Touching) != Overlap::Disjoint
+    }
+
+    /// Whether the shapes are disjoint, only touch, or overlap.
+    #[inline]
+    pub fn overlap(&self, other: &Self) -> Overlap {
+        self.relate(other, Overlap::Overlapping)
+    }
+
+    #[inline(always)]
+    fn relate(&self, other: &Self, enough: Overlap) -> Overlap {
+        if !self.0.bounds().meets(other.0.bounds()) {
+            return Overlap::Disjoint;
+        }
+        relate::shapes(&self.0, &other.0, enough)
+    }
+
+    /// Where `point` lies. A NaN is outside.
+    #[inline]
+    pub fn locate(&self, point: Point) -> Location {
+        dispatch!(|isa| self.locate_on(isa, point))
+    }
+
+    /// Where each of `points` lies.
+    ///
+    /// # Errors
+    /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
+    pub fn locate_many(&self, points: &[Point]) -> Result<impl ExactSizeIterator<Item = Location>> {
+        check::points(points, format_args!(""))?;
+        Ok(points.iter().map(|&point| self.locate(point)))
+    }
+
+    #[inline(always)]
+    fn locate_on<I: Isa>(&self, _: I, point: Point) -> Location {
+        if self.kind() == ShapeKind::Area {
+            cast::locate::<I>(&self.0, point, FillRule::EvenOdd, &mut {
+                Budget::UNLIMITED
+            })
+        } else if !self.0.holds::<I>(point) {
+            Location::Outside
+        } else if self.0.is_end(point) {
+            Location::OnBoundary
+        } else {
+            Location::Inside
+        }
+    }
+}
+
+impl fmt::Debug for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Shape");
+        fields.field("kind", &self.kind());
+        fields.field("bounds", self.0.bounds());
+        fields.finish_non_exhaustive()
+    }
+}
+
+/// Calls `visit` once for each pair `a < b` of `shapes` that is `at_least` touching, or
+/// overlapping, until it breaks. The order is the same on every run.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use kousa::planar::{Overlap, Shape, ShapeKind, pairs};
+///
+/// let tile = |x: f64| Shape::new(ShapeKind::Area, [[[x, 0.0], [x + 2.0, 0.0], [x, 2.0]]]);
+/// let tiles = [tile(0.0)?, tile(2.0)?, tile(3.0)?];
+/// let mut clashes = Vec::new();
+/// pairs(&tiles, Overlap::Overlapping, |a, b| {
+///     clashes.push((a, b));
+///     ControlFlow::Continue(())
+/// })?;
+/// assert_eq!(clashes, [(1, 2)]);
+/// # Ok::<(), kousa::Error>(())
+/// ```
+///
+/// # Errors
+/// `at_least` is [`Overlap::Disjoint`], or memory runs out. `visit` has then not been called.
+pub fn pairs<'a>(
+    shapes: impl IntoIterator<Item = &'a Shape>,
+    at_least: Overlap,
+    mut visit: impl FnMut(usize, usize) -> ControlFlow<()>,
+) -> Result<()> {
+    if at_least == Overlap::Disjoint {
+        return Err(error!(
+            InvalidArgument,
+            "at_least is disjoint, but must be touching or overlapping"
+        ));
+    }
+    let shapes = memory::collected(shapes.into_iter().map(|shape| &shape.0))?;
+    let boxes: Vec<Bounds> = memory::collected(shapes.iter().map(|shape| *shape.bounds()))?;
+    let index = BoxIndex::new(&boxes)?;
+    let _ = index.pairs(
+        |a, b| match relate::shapes(shapes[a], shapes[b], at_least) >= at_least {
+            true => visit(a, b),
+            false => ControlFlow::Continue(()),
+        },
+    );
+    Ok(())
+}
