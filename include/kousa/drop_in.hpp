@@ -38,13 +38,16 @@ template <class A> using IfVectors = decltype(void(detail::get(lvalue<const A>()
 
 template <class A> void load(double *to, const A &from, int count) {
   for (int slot = 0; slot < count; ++slot)
-    for (int axis = 0; axis < 3; ++axis) to[3 * slot + axis] = static_cast<double>(detail::get(from[slot], axis));
+    for (int axis = 0; axis < 3; ++axis)
+      to[3 * slot + axis] = static_cast<double>(detail::get(from[Index(slot)], axis));
 }
 
-template <class V> void store_one(V &to, const double *from) { vector_traits<V>::set(to, from[0], from[1], from[2]); }
+template <class V> void store_one(V &to, const double *from) {
+  vector_traits<V>::set(to, from[0], from[1], from[2]);
+}
 
 template <class A> void store(A &to, const double *from, int count) {
-  for (int slot = 0; slot < count; ++slot) detail::store_one(to[slot], from + 3 * slot);
+  for (int slot = 0; slot < count; ++slot) detail::store_one(to[Index(slot)], from + 3 * slot);
 }
 
 // N vectors as doubles in a row: the host's own if they lie so, which the compiler can tell, or a copy.
@@ -60,13 +63,15 @@ template <int N> class Doubles {
  private:
   template <class A> static bool in_a_row(const A &, uintptr_t, Rank<0>) { return true; }
   template <class A, int I> static bool in_a_row(const A &from, uintptr_t first, Rank<I>) {
-    const double *place = Stored<double>::at(detail::get(from[I / 3], I % 3));
-    return reinterpret_cast<uintptr_t>(place) - first == I * sizeof(double) && in_a_row(from, first, Rank<I - 1>());
+    const double *place = Stored<double>::at(detail::get(from[Index(I / 3)], I % 3));
+    return reinterpret_cast<uintptr_t>(place) - first == size_t(I) * sizeof(double) &&
+           in_a_row(from, first, Rank<I - 1>());
   }
-  double copy_[3 * N];
+  double copy_[size_t(3 * N)];
 };
 
-template <int N, class Test, class I, class V, class R> bool trace(Test test, I &is, const V &vtx, const R &r, double dist) {
+template <int N, class Test, class I, class V, class R>
+bool trace(Test test, I &is, const V &vtx, const R &r, double dist) {
   Doubles<N> triangle;
   Doubles<2> line;
   double result[6];
@@ -108,7 +113,9 @@ inline bool intersect_ex(I &&is, const V &vtx, const R &r, double dist) {
 
 // Turns the corners vtx[0..2] into v0, the normal and the two binormals. Zero area succeeds.
 // Both that and a failure leave a record that is never hit.
-template <class V> inline bool precompute(V &&vtx) { return detail::make_record(kousa_classic_precompute, vtx); }
+template <class V> inline bool precompute(V &&vtx) {
+  return detail::make_record(kousa_classic_precompute, vtx);
+}
 
 // The second precomputation. It also fails if the triangle's plane passes through or near the world's origin.
 template <class V> inline bool precompute_from_origin(V &&vtx) {
@@ -123,16 +130,19 @@ class Batch {
 
   // Copies `count` triangles that hold corners, not records. `stride` is the bytes from one to the
   // next, for `vertices` inside a larger struct; 0 means a plain array.
-  template <class V, class = detail::IfVectors<V>> Batch(const V *triangles, size_t count, size_t stride = 0) {
+  template <class V, class = detail::IfVectors<V>>
+  Batch(const V *triangles, size_t count, size_t stride = 0) {
     if (stride == 0) stride = sizeof(V);
-    status_ = pack(triangles, count, stride, sizeof(V), [](const V *vtx, double *to) { detail::load(to, *vtx, 3); });
+    status_ = pack(triangles, count, stride, sizeof(V),
+                   [](const V *vtx, double *to) { detail::load(to, *vtx, 3); });
   }
 
   // The same, from the first triangle's first corner: Batch(objects[0].vtx, count, sizeof(Object)).
   template <class V, class = detail::IfVectors<const V *>, class = void>
   Batch(const V *corners, size_t count, size_t stride) {
     if (stride == 0) stride = 4 * sizeof(V);
-    status_ = pack(corners, count, stride, 3 * sizeof(V), [](const V *vtx, double *to) { detail::load(to, vtx, 3); });
+    status_ = pack(corners, count, stride, 3 * sizeof(V),
+                   [](const V *vtx, double *to) { detail::load(to, vtx, 3); });
   }
 
   Batch(Batch &&other) noexcept { take(other); }
@@ -180,7 +190,8 @@ class Batch {
   // They follow the packets, in the same block.
   double *normals() const { return reinterpret_cast<double *>(packets_ + packet_count(count_)); }
 
-  template <class V, class Load> KousaStatus pack(const V *first, size_t count, size_t stride, size_t least, Load load) {
+  template <class V, class Load>
+  KousaStatus pack(const V *first, size_t count, size_t stride, size_t least, Load load) {
     if (count == 0) return KOUSA_OK;
     if (!first) return KOUSA_NULL_POINTER;
     if (stride < least || stride % alignof(V) != 0) return KOUSA_INVALID_ARGUMENT;

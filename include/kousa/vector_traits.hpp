@@ -12,21 +12,27 @@ template <> struct Rank<0> {};
 
 template <class T> T &lvalue();
 
+// Converts without a warning to whatever type a host's operator[] takes.
+typedef unsigned char Index;
+
 // These drop the reference and the const, and exist only for the two types that a component may have.
 float component_type(float);
 double component_type(double);
 
-template <class V> auto component(const V &v, int i, Rank<3>) -> decltype(void(component_type(v[i])), v[i]) {
+template <class V>
+auto component(const V &v, Index i, Rank<3>) -> decltype(void(component_type(v[i])), v[i]) {
   return v[i];
 }
-template <class V> auto component(const V &v, int i, Rank<2>) -> decltype(void(component_type(v.x)), (v.x)) {
+template <class V>
+auto component(const V &v, Index i, Rank<2>) -> decltype(void(component_type(v.z)), (v.x)) {
   return i == 0 ? v.x : i == 1 ? v.y : v.z;
 }
-template <class V> auto component(const V &v, int i, Rank<1>) -> decltype(void(component_type(v.x())), v.x()) {
+template <class V>
+auto component(const V &v, Index i, Rank<1>) -> decltype(void(component_type(v.z())), v.x()) {
   return i == 0 ? v.x() : i == 1 ? v.y() : v.z();
 }
 // Old classes often lack the const overload. Nothing is written.
-template <class V> auto component(const V &v, int i, Rank<0>) -> decltype(component_type(lvalue<V>()[i])) {
+template <class V> auto component(const V &v, Index i, Rank<0>) -> decltype(component_type(lvalue<V>()[i])) {
   return const_cast<V &>(v)[i];
 }
 
@@ -53,8 +59,10 @@ template <class V, class S> void assign(V &v, S a, S b, S c, Rank<0>) { v = V{a,
 //   };
 //   }
 template <class V> struct vector_traits {
-  template <class W = V> static auto get(const W &v, int axis) -> decltype(detail::component(v, axis, detail::Rank<3>())) {
-    return detail::component(v, axis, detail::Rank<3>());
+  template <class W = V>
+  static auto get(const W &v, int axis)
+      -> decltype(detail::component(v, detail::Index(axis), detail::Rank<3>())) {
+    return detail::component(v, detail::Index(axis), detail::Rank<3>());
   }
   static void set(V &v, double x, double y, double z) {
     typedef decltype(detail::component_type(get(v, 0))) S;

@@ -66,3 +66,48 @@ pub fn run(command: &mut Command) -> String {
     );
     printed
 }
+
+/// Whether a command runs and succeeds. If not, says that `what` was left out.
+pub fn works(command: &mut Command, what: &str) -> bool {
+    let works = command.output().is_ok_and(|run| run.status.success());
+    if !works {
+        crate::left_out(what, &format!("{command:?} fails"));
+    }
+    works
+}
+
+/// Runs a host on both code paths, and returns what it printed each time.
+pub fn run_on_both_paths(host: &Path, arguments: &[&str]) -> [String; 2] {
+    ["", "portable"].map(|isa| run(Command::new(host).args(arguments).env("KOUSA_ISA", isa)))
+}
+
+/// Runs a host on both code paths, under valgrind, and on an emulated CPU that has no AVX.
+/// Returns what it printed each time.
+pub fn run_everywhere(host: &Path, arguments: &[&str]) -> Vec<String> {
+    let mut printed = Vec::from(run_on_both_paths(host, arguments));
+    for runner in [VALGRIND, NEHALEM] {
+        let under = || {
+            let mut command = Command::new(runner[0]);
+            command.args(&runner[1..]);
+            command
+        };
+        let what = format!(
+            "{} under {}",
+            host.file_name().unwrap().display(),
+            runner[0]
+        );
+        if works(under().arg("/bin/true"), &what) {
+            printed.push(run(under().arg(host).args(arguments)));
+        }
+    }
+    printed
+}
+
+const NEHALEM: &[&str] = &["qemu-x86_64", "-cpu", "Nehalem"];
+const VALGRIND: &[&str] = &[
+    "valgrind",
+    "--quiet",
+    "--error-exitcode=99",
+    "--leak-check=full",
+    "--errors-for-leak-kinds=definite,indirect",
+];

@@ -1,0 +1,8 @@
+// Kousa for C++17: a thin layer over kousa.h, whose comments state what each call promises.
+// Whatever checks its input throws kousa::Error. SPDX-License-Identifier: MIT OR Apache-2.0
+#ifndef KOUSA_HPP
+#define KOUSA_HPP
+
+#include "cpp/rays.hpp"
+
+#endif

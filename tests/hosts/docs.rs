@@ -1,0 +1,58 @@
+//! The C and C++ programs in the README and in `docs`. Where the text after one ends in "prints:",
+//! the next block is what it must print.
+
+use std::fs;
+use std::path::Path;
+
+use kousa_kit::hosts::{compile, root, run_on_both_paths, scratch};
+
+/// Compiles and runs a page's whole programs. Returns how many blocks were only fragments.
+fn run_programs(page: &Path) -> usize {
+    let text = fs::read_to_string(page).unwrap();
+    // Prose and blocks take turns.
+    let parts: Vec<&str> = text.split("\n```").collect();
+    let mut fragments = 0;
+    for place in (1..parts.len()).step_by(2) {
+        let (language, code) = parts[place].split_once('\n').unwrap_or_default();
+        let standard = match language {
+            "c" => "c99",
+            "cpp" => "c++17",
+            _ => continue,
+        };
+        if !code.contains("int main(") {
+            fragments += 1;
+            continue;
+        }
+        let name = format!("{}_{}", page.file_stem().unwrap().display(), place / 2);
+        let source = scratch(&format!("{name}.{language}"));
+        fs::write(&source, format!("{code}\n")).unwrap();
+        let host = compile(&name, standard, &[source.to_str().unwrap()], &["-O0"]);
+        for printed in run_on_both_paths(&host, &[]) {
+            if parts[place + 1].trim_end().ends_with("prints:") {
+                let (_, promised) = parts[place + 2].split_once('\n').unwrap();
+                assert_eq!(printed.trim_end(), promised, "{name}");
+            }
+        }
+    }
+    fragments
+}
+
+#[test]
+fn the_readmes_programs_are_whole_and_run() {
+    assert_eq!(run_programs(&root().join("README.md")), 0);
+}
+
+#[test]
+fn the_recipes_are_whole_and_run() {
+    assert_eq!(run_programs(&root().join("docs/recipes.md")), 0);
+}
+
+#[test]
+fn the_other_pages_programs_run() {
+    for entry in fs::read_dir(root().join("docs")).unwrap() {
+        let page = entry.unwrap().path();
+        if page.extension().is_some_and(|x| x == "md") && !page.ends_with("recipes.md") {
+            run_programs(&page);
+        }
+    }
+}

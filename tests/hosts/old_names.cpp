@@ -1,0 +1,22 @@
+// An old host whose names clash with the standard library's, built without exceptions.
+#include <kousa/drop_in.hpp>
+
+#if defined(_GLIBCXX_CXX_CONFIG_H) || defined(_LIBCPP_VERSION)
+#error "drop_in.hpp has included a standard C++ header"
+#endif
+
+namespace std {}
+using namespace std;
+using kousa::intersect;
+
+typedef float real;
+struct vector {
+  real x, y, z;
+};
+int array, size, move, random;
+
+int main() {
+  const vector vtx[1][4] = {{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {}}}, r[2] = {{0.25f, 0.25f, 1}, {0, 0, -1}};
+  vector is[2];
+  return intersect(is, vtx[0], r, 2) && kousa::Batch(vtx, 1).intersect(is, r, 2) ? 0 : 1;
+}

@@ -1,0 +1,115 @@
+//! The example renderer, on small pictures.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use kousa_kit::hosts::{compile, run, run_everywhere, run_on_both_paths, scratch};
+
+static RENDERER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let flags = ["-pthread", "-lkousa_support"];
+    compile("render", "c++17", &["c_examples/render/main.cpp"], &flags)
+});
+
+const SQUARE: &str = "mtllib gone.mtl\r\nv 0 0 0\r\nv 1 0 0\r\nv 1 1 0\r\nv 0 1 0\r\n";
+
+/// A new, empty folder.
+fn folder(name: &str) -> String {
+    let folder = scratch(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir(&folder).unwrap();
+    folder.into_os_string().into_string().unwrap()
+}
+
+fn differing_pixels(printed: &str) -> usize {
+    let (_, rest) = printed.split_once("differing pixels").unwrap();
+    rest.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// The share of a picture's pixels that are strongly red or gold, as only the objects are.
+fn warm_share(folder: &str, name: &str) -> f64 {
+    let bytes = fs::read(Path::new(folder).join(name)).unwrap();
+    let mut reader = png::Decoder::new(std::io::Cursor::new(bytes))
+        .read_info()
+        .unwrap();
+    let mut rgb = vec![0; reader.output_buffer_size().unwrap()];
+    reader.next_frame(&mut rgb).unwrap();
+    let warm = rgb.chunks(3).filter(|p| p[0].saturating_sub(p[2]) > 40);
+    warm.count() as f64 / (rgb.len() / 3) as f64
+}
+
+#[test]
+fn packets_draw_the_built_in_scene_as_the_classic_routine_does() {
+    let out = folder("built_in");
+    let printed = run_on_both_paths(&RENDERER, &["--width=160", "--samples=2", "--out", &out]);
+    assert!(!printed[1].contains("avx2"));
+    for printed in printed {
+        assert!(printed.contains("speed-up") && !printed.contains("back faces"));
+        assert!(differing_pixels(&printed) < 160 * 90 / 200, "{printed}");
+    }
+    for name in ["packets.png", "render.png"] {
+        assert!((0.04..0.3).contains(&warm_share(&out, name)));
+    }
+}
+
+#[test]
+fn a_users_quad_is_drawn_whichever_way_it_faces() {
+    for (face, reversed) in [("f 1 2 3 4\r\n", false), ("f 4 3 2 1\r\n", true)] {
+        let out = folder("quad");
+        let mesh = format!("{out}/my quad.obj");
+        fs::write(&mesh, format!("{SQUARE}{face}")).unwrap();
+        for printed in run_everywhere(&RENDERER, &["--width=32", "--out", &out, &mesh]) {
+            assert_eq!(printed.contains("back faces"), reversed);
+        }
+        for name in ["packets.png", "render.png"] {
+            assert!((0.1..0.6).contains(&warm_share(&out, name)));
+        }
+    }
+}
+
+#[test]
+fn the_picture_does_not_depend_on_the_number_of_threads() {
+    let pictures = ["--threads=1", "--threads=7"].map(|threads| {
+        let out = folder("threads");
+        run(Command::new(&*RENDERER).args(["--mode=mesh", "--width=48", threads, "--out", &out]));
+        fs::read(format!("{out}/render.png")).unwrap()
+    });
+    assert!(pictures[0] == pictures[1]);
+}
+
+#[test]
+fn real_meshes_are_drawn_alike_by_both_tracers() {
+    for name in ["meshes/fandisk.obj", "meshes/engine.obj"] {
+        let Some(mesh) = kousa_kit::data(name) else {
+            continue;
+        };
+        let (out, mut command) = (folder("real"), Command::new(&*RENDERER));
+        command.args(["--mode=packets", "--width=160", "--out", &out]);
+        let printed = run(command.arg(mesh));
+        assert!(differing_pixels(&printed) < 160 * 90 / 200, "{printed}");
+        assert!(warm_share(&out, "packets.png") > 0.05);
+    }
+}
+
+#[test]
+fn a_mistake_gets_one_line_that_names_it() {
+    let out = folder("mistakes");
+    fs::write(format!("{out}/empty.obj"), "").unwrap();
+    fs::write(format!("{out}/broken.obj"), "v 0 0 0\nv 1 x 0\n").unwrap();
+    for (argument, cause) in [
+        ("missing.obj", "missing.obj: No such file"),
+        ("empty.obj", "empty.obj: the file is empty"),
+        ("broken.obj", "broken.obj: line 2"),
+        ("--width=wide", "--width takes a whole number"),
+        ("--mode=fast", "--mode takes"),
+        ("--out=nowhere", "nowhere/packets.png: No such file"),
+    ] {
+        let mut command = Command::new(&*RENDERER);
+        command.current_dir(&out).env_remove("LD_LIBRARY_PATH");
+        let run = command.args(["--width=16", argument]).output().unwrap();
+        let errors = String::from_utf8(run.stderr).unwrap();
+        assert_eq!((run.status.code(), errors.lines().count()), (Some(1), 1));
+        assert!(errors.starts_with(cause), "{errors}");
+    }
+}
