@@ -86,15 +86,18 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
         let floor = Self::constant(T::LEAST_NORMAL);
         let height_terms = dot_terms(s, normal, reach * floor);
         let facing_terms = dot_terms(d, normal, self.length * floor);
-        let scale = inverse.abs() * Self::constant(DOT_BOUND * T::ROUNDOFF);
         let terms = t.abs().mul_add(facing_terms, height_terms);
-        let error = terms.mul_add(scale, Self::constant(T::UNDERFLOW));
+        // In this order no product underflows before the last, however long the direction.
+        let error = (terms * Self::constant(DOT_BOUND * T::ROUNDOFF))
+            .mul_add(inverse.abs(), Self::constant(T::UNDERFLOW));
         let (earliest, latest) = (t - error, t + error);
 
         let precision = Self::constant(T_PRECISION);
         let (t_min, t_max) = (Lanes::splat(ray.t_min), Lanes::splat(ray.t_max));
         let out_of_range = latest.lt(t_min) | T::Lanes::<I>::splat(query.horizon(ray)).lt(earliest);
-        let missed = outside | (out_of_range & (facing_terms * scale).lt(precision));
+        let steep = (facing_terms * inverse.abs())
+            .lt(Self::constant(T_PRECISION / (DOT_BOUND * T::ROUNDOFF)));
+        let missed = outside | (out_of_range & steep);
         let inside = (below ^ Self::constant(-0.0)).lt(least);
         let in_range = t_min.lt(earliest) & latest.lt(t_max);
         let sure = (inside & in_range & error.lt(t.abs() * precision)).bits();

@@ -1,7 +1,11 @@
 //! What Kousa's tests and benchmarks share. It uses none of the library's code.
 
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub mod flush;
 pub mod hosts;
+pub mod meshes;
 pub mod race;
+pub mod rational;
 pub mod shapes;
 
 use std::env;

@@ -1,0 +1,126 @@
+//! Meshes to trace, and rays of the kinds that renderers send at them.
+
+use std::array::from_fn;
+use std::f32::consts::TAU;
+
+pub use kousa_support::Obj;
+use rand::RngExt;
+use rand::rngs::StdRng;
+
+/// A point or a direction.
+pub type Point = [f32; 3];
+/// An origin and a direction.
+pub type Line = [Point; 2];
+
+/// The data set's meshes. The first three are closed.
+pub const NAMES: [&str; 5] = ["fandisk", "cheese", "elephant", "house", "engine"];
+
+/// A mesh of the data set, if `KOUSA_DATA` is set.
+pub fn load(name: &str) -> Option<Obj> {
+    let path = crate::data(&format!("meshes/{name}.obj"))?;
+    Some(kousa_support::load_obj(&path).unwrap())
+}
+
+/// A closed, knobbly ring of `4 * steps^2` triangles. [`INSIDE_RING`] is inside it.
+pub fn ring(steps: u32) -> Obj {
+    let (around, across) = (2 * steps, steps);
+    let cells = (0..around).flat_map(|i| (0..across).map(move |j| (i, j)));
+    let position = |(i, j): (u32, u32)| {
+        let a = TAU * i as f32 / around as f32;
+        let b = TAU * j as f32 / across as f32;
+        let tube = 0.4 + 0.06 * (7.0 * a).sin() * (3.0 * b).cos();
+        let radius = 1.0 + tube * b.cos();
+        [radius * a.cos(), tube * b.sin(), radius * a.sin()]
+    };
+    let index = |i: u32, j: u32| i % around * across + j % across;
+    let halves = |(i, j): (u32, u32)| {
+        let (a, c) = (index(i, j), index(i + 1, j + 1));
+        [[a, index(i, j + 1), c], [a, c, index(i + 1, j)]]
+    };
+    Obj {
+        positions: cells.clone().map(position).collect(),
+        triangles: cells.flat_map(halves).collect(),
+    }
+}
+
+/// A point inside every [`ring`] of eight steps or more.
+pub const INSIDE_RING: Point = [0.98, 0.03, 0.11];
+
+/// Each triangle's corners.
+pub fn corners(mesh: &Obj) -> Vec<[Point; 3]> {
+    let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.positions[index as usize]);
+    mesh.triangles.iter().map(corners).collect()
+}
+
+/// The centre of the points' box, and half its diagonal.
+pub fn sphere(points: &[Point]) -> (Point, f32) {
+    let fold = |pick: fn(f32, f32) -> f32| -> Point {
+        from_fn(|axis| points.iter().map(|p| p[axis]).reduce(pick).unwrap())
+    };
+    let (low, high) = (fold(f32::min), fold(f32::max));
+    let diagonal = minus(high, low);
+    (along(low, diagonal, 0.5), length(diagonal) / 2.0)
+}
+
+/// A point well inside a closed mesh: the middle of the longest of some chords through it.
+/// `crossings` lists the `t` of every hit of a ray, in order.
+pub fn inner_point(mesh: &Obj, crossings: impl Fn(Line) -> Vec<f32>) -> Point {
+    let chords = camera(&mesh.positions, 16).into_iter().filter_map(|line| {
+        let ts = crossings(line);
+        let (enter, leave) = (*ts.first()?, *ts.get(1)?);
+        let middle = along(line[0], line[1], (enter + leave) / 2.0);
+        Some((leave - enter, middle))
+    });
+    chords.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap().1
+}
+
+/// The rays of a square picture that the points fill, row by row.
+pub fn camera(points: &[Point], side: usize) -> Vec<Line> {
+    let (centre, radius) = sphere(points);
+    let forward = unit([-0.55, -0.42, -0.72]);
+    let right = unit(cross(forward, [0.0, 1.0, 0.0]));
+    let (up, eye) = (cross(right, forward), along(centre, forward, -2.0 * radius));
+    let offset = |pixel: usize| 0.7 * ((pixel as f32 + 0.5) / side as f32 - 0.5);
+    let ray = |pixel: usize| {
+        let level = along(forward, right, offset(pixel % side));
+        [eye, unit(along(level, up, -offset(pixel / side)))]
+    };
+    (0..side * side).map(ray).collect()
+}
+
+/// A direction of unit length, with none likelier than another.
+pub fn direction(rng: &mut StdRng) -> Point {
+    let (height, angle) = (rng.random_range(-1.0..1.0_f32), rng.random_range(0.0..TAU));
+    let radius = (1.0 - height * height).sqrt();
+    [radius * angle.cos(), radius * angle.sin(), height]
+}
+
+/// `p + t * d`.
+pub fn along(p: Point, d: Point, t: f32) -> Point {
+    from_fn(|axis| p[axis] + t * d[axis])
+}
+
+/// `p - q`.
+pub fn minus(p: Point, q: Point) -> Point {
+    along(p, q, -1.0)
+}
+
+/// `p . q`.
+pub fn dot(p: Point, q: Point) -> f32 {
+    p[0] * q[0] + p[1] * q[1] + p[2] * q[2]
+}
+
+/// `p x q`.
+pub fn cross(p: Point, q: Point) -> Point {
+    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| p[i] * q[j] - p[j] * q[i])
+}
+
+/// The Euclidean length.
+pub fn length(p: Point) -> f32 {
+    p[0].hypot(p[1]).hypot(p[2])
+}
+
+/// The same direction, of unit length.
+pub fn unit(p: Point) -> Point {
+    p.map(|x| x / length(p))
+}

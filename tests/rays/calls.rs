@@ -1,0 +1,152 @@
+//! What each call does with ordinary, empty and bad input.
+
+use kousa::{ErrorKind, Hit, Intersect, Mesh, NO_ID, Packet4D, Packet8, Ray, Side, Triangles};
+
+use crate::kinds::{Kind, Number, for_each_kind, narrow};
+use crate::reported::cube;
+
+for_each_kind!(unsound_rays_miss);
+
+const SQUARE: [[f32; 3]; 4] = [
+    [0.0, 0.0, 0.0],
+    [2.0, 0.0, 0.0],
+    [2.0, 2.0, 0.0],
+    [0.0, 2.0, 0.0],
+];
+const HALVES: [[u32; 3]; 2] = [[0, 1, 2], [0, 2, 3]];
+
+fn down() -> Ray {
+    Ray::new([1.5, 0.5, 4.0], [0.0, 0.0, -2.0])
+}
+
+#[test]
+fn a_hit_has_every_field() {
+    let square = Triangles::indexed(&SQUARE, &HALVES).with_ids(&[70, 80]);
+    let packet = Packet8::pack(square).unwrap()[0];
+    let hit = packet.intersect(&down()).unwrap();
+    assert_eq!((hit.t, hit.u, hit.v, hit.id), (2.0, 0.5, 0.25, 70));
+    assert_eq!((hit.normal, hit.side()), ([0.0, 0.0, 1.0], Side::Front));
+    assert_eq!(Mesh::new(square).unwrap().intersect(&down()), Some(hit));
+
+    assert_eq!(packet.intersect(&down().culling(Side::Back)), Some(hit));
+    assert_eq!(packet.intersect(&down().skipping([80])), Some(hit));
+    assert_eq!(packet.intersect(&down().within(2.0..=2.0)), Some(hit));
+    assert!(!packet.occluded(&down().culling(Side::Front)));
+    assert!(!packet.occluded(&down().skipping([80, 70])));
+    assert!(!packet.occluded(&down().within(0.0..=2.0_f32.next_down())));
+    assert!(!Packet8::default().occluded(&down()));
+}
+
+fn unsound<T: Number>() -> Vec<Ray<T>> {
+    let sound = Ray::new([0.3, 0.4, 0.6].map(T::of), [0.2, 0.1, 1.0].map(T::of));
+    let sound = sound.within(T::of(f64::NEG_INFINITY)..=T::of(f64::INFINITY));
+    let mut rays = vec![sound; 4];
+    rays[0].direction = [T::of(0.0); 3];
+    rays[1].t_min = T::of(f64::NAN);
+    rays[2].t_max = T::of(f64::NAN);
+    rays[3] = sound.within(T::of(9.0)..=T::of(-9.0));
+    for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+        for axis in 0..3 {
+            let mut pair = [sound; 2];
+            (pair[0].origin[axis], pair[1].direction[axis]) = (T::of(bad), T::of(bad));
+            rays.extend(pair);
+        }
+    }
+    rays
+}
+
+fn misses<T: Number>(scene: &(impl Intersect<T> + ?Sized)) {
+    for ray in unsound() {
+        assert!(
+            scene.intersect(&ray).is_none() && !scene.occluded(&ray),
+            "{ray:?}"
+        );
+        assert_eq!(
+            scene.intersect_all(&ray, &mut [Hit::default()]),
+            0,
+            "{ray:?}"
+        );
+    }
+}
+
+fn unsound_rays_miss<P: Kind>()
+where
+    [P]: Intersect<P::Real>,
+{
+    let packets = P::packets(&narrow(&cube(1.0).repeat(4)));
+    misses(&packets[..]);
+    misses(&packets[0]);
+}
+
+#[test]
+fn unsound_rays_miss_a_mesh() {
+    let mesh = Mesh::new(Triangles::new(&narrow::<f32>(&cube(1.0)))).unwrap();
+    misses(&mesh);
+    for ray in unsound() {
+        assert_eq!(mesh.intersect_many(&[ray; 64], &mut [None; 64]), 0);
+    }
+}
+
+#[test]
+fn bad_triangles_are_refused_with_their_place() {
+    let refused = |triangles: Triangles<'_, [f32; 3]>, kind, start: &str| {
+        let mut packets = Packet8::pack(Triangles::indexed(&SQUARE, &HALVES)).unwrap();
+        let error = Packet8::pack_into(triangles, &mut packets).unwrap_err();
+        assert!(
+            error.kind() == kind && error.to_string().starts_with(start),
+            "{error}"
+        );
+        assert!(packets.occluded(&down()));
+        assert_eq!(Mesh::new(triangles).unwrap_err(), error);
+    };
+    let text = "triangle 1: index 4, but there are 4 vertices";
+    refused(
+        Triangles::indexed(&SQUARE, &[[0, 2, 3], [0, 4, 1]]),
+        ErrorKind::BadIndex,
+        text,
+    );
+    for bad in [f32::NAN, f32::NEG_INFINITY, 1e18_f32.next_up()] {
+        let mut vertices = SQUARE;
+        vertices[3][1] = bad;
+        let text = "triangle 1: vertex 3 has y = ";
+        refused(
+            Triangles::indexed(&vertices, &HALVES),
+            ErrorKind::BadCoordinate,
+            text,
+        );
+        assert!(Packet8::pack(Triangles::indexed(&vertices, &HALVES[..1])).is_ok());
+    }
+    let square = Triangles::indexed(&SQUARE, &HALVES);
+    refused(
+        square.with_ids(&[1, NO_ID]),
+        ErrorKind::InvalidArgument,
+        "triangle 1: the id",
+    );
+    refused(
+        square.with_ids(&[1]),
+        ErrorKind::InvalidArgument,
+        "1 ids for 2 triangles",
+    );
+
+    let error = Packet8::pack_into(square, &mut []).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "2 triangles need 1 packets, but the capacity is 0"
+    );
+    assert!(Packet4D::pack(Triangles::new(&cube(1e70))).is_ok());
+    let error = Packet4D::pack(Triangles::new(&cube(1e70_f64.next_up()))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::BadCoordinate);
+}
+
+/// Outside the range where doubles' verdicts are promised, a finite ray still gets an answer.
+#[test]
+fn extreme_doubles_are_answered() {
+    for side in [5e-324 * 4.0, 1e-200, 1.0, 1e70] {
+        let packets = Packet4D::pack(Triangles::new(&cube(side).repeat(2))).unwrap();
+        for (height, speed) in [(2e70, 5e-324), (f64::MAX, f64::MAX), (1e300, 1.0)] {
+            let ray = Ray::new([side / 4.0, side / 2.0, height], [0.0, 0.0, -speed]);
+            assert_eq!(packets.intersect_all(&ray, &mut []), 4, "{side} {ray:?}");
+            assert!(packets.intersect(&ray).unwrap().t >= 0.0);
+        }
+    }
+}

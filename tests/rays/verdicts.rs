@@ -1,0 +1,81 @@
+//! Packets against the rational oracle.
+
+use kousa::{Hit, Intersect};
+use kousa_kit::{cases, flush};
+
+use crate::case::Case;
+use crate::hard::Hard;
+use crate::kinds::{Kind, for_each_kind, narrow};
+
+for_each_kind!(hard_cases_match_the_oracle, whole_scenes_match_the_oracle);
+
+/// Enough triangles that a sweep over them uses the sieve.
+const BATCH: usize = 32;
+
+/// Each case runs on its packet alone and in a sweep, with flush-to-zero off and on.
+fn hard_cases_match_the_oracle<P: Kind>()
+where
+    [P]: Intersect<P::Real>,
+{
+    let mut hard = Hard::<P::Real>::new(P::LANES as u64);
+    let (batches, mut hit_count) = (cases(100_000).div_ceil(BATCH), 0);
+    for _ in 0..batches {
+        let batch: [Case; BATCH] = std::array::from_fn(|_| hard.case());
+        let corners = narrow(&batch.map(|case| case.corners));
+        let packets = P::packets(&corners);
+        let flushed_packets = flush::to_zero(|| P::packets(&corners));
+        for (id, case) in batch.iter().enumerate() {
+            let (ray, truth) = (case.ray(), case.true_hit());
+            hit_count += usize::from(truth.is_some());
+            let find = |packets: &[P]| {
+                let mut hits = [Hit::default(); BATCH];
+                packets.intersect_all(&ray, &mut hits);
+                hits.into_iter().find(|hit| hit.id == id as u32)
+            };
+            let both = |packets: &[P]| [find(&packets[id / P::LANES..][..1]), find(packets)];
+            let flushed = flush::to_zero(|| both([&packets, &flushed_packets][id % 2]));
+            for hit in both(&packets).iter().chain(&flushed) {
+                case.check(truth.as_ref(), hit.as_ref());
+            }
+        }
+    }
+    let count = batches * BATCH;
+    println!("{count} cases, {hit_count} hits, on {}", kousa::isa());
+    assert!((count / 10..count / 2).contains(&hit_count));
+}
+
+fn whole_scenes_match_the_oracle<P: Kind>()
+where
+    [P]: Intersect<P::Real>,
+{
+    let mut hard = Hard::<P::Real>::new(7);
+    for round in 0..cases(600) {
+        let (place, count) = (
+            hard.place(),
+            1 + hard.below(if round % 16 == 0 { 300 } else { 40 }),
+        );
+        let mut scene: Vec<_> = (0..count).map(|_| hard.triangle(place)).collect();
+        scene.extend_from_within(..count / 8);
+        let packets = P::packets(&narrow(&scene));
+        let aim = hard.below(count);
+        let case = hard.ray_at(scene[aim], place);
+        let skipped = [aim as u32 + 1, hard.below(count) as u32];
+        let ray = case.ray().skipping(skipped);
+
+        let mut hits = vec![Hit::default(); scene.len()];
+        let found = packets.intersect_all(&ray, &mut hits);
+        hits.truncate(found);
+        for (id, corners) in (0..).zip(scene) {
+            let case = Case { corners, ..case };
+            let truth = case.true_hit().filter(|_| !skipped.contains(&id));
+            case.check(truth.as_ref(), hits.iter().find(|hit| hit.id == id));
+        }
+        assert!(hits.is_sorted_by(|a, b| (a.t, a.id) < (b.t, b.id)));
+
+        assert_eq!(packets.intersect(&ray).as_ref(), hits.first(), "{case:?}");
+        assert_eq!(packets.occluded(&ray), found > 0, "{case:?}");
+        let mut nearest = vec![Hit::default(); hard.below(found + 1)];
+        assert_eq!(packets.intersect_all(&ray, &mut nearest), found);
+        assert_eq!(nearest, hits[..nearest.len()], "{case:?}");
+    }
+}
