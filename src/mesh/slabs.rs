@@ -51,7 +51,7 @@ impl Slabs<true> {
         let long_enough = I::F32x4::splat(SHORTEST).le(direction.abs());
         let plain = (moderate.bits() & 7 == 7)
             & (long_enough.bits() & 7 != 0)
-            & (0.0 <= ray.t_min)
+            & (ray.t_min.to_bits() <= (-0.0_f32).to_bits())
             & (ray.t_min <= ray.t_max);
         if !plain {
             return None;
