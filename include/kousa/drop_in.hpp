@@ -148,12 +148,12 @@ class Batch {
   Batch(Batch &&other) noexcept { take(other); }
   Batch &operator=(Batch &&other) noexcept {
     if (this != &other) {
-      detail::release(packets_);
+      detail::release(normals_);
       take(other);
     }
     return *this;
   }
-  ~Batch() { detail::release(packets_); }
+  ~Batch() { detail::release(normals_); }
 
   // KOUSA_OK, or why the batch is empty. After KOUSA_BAD_COORDINATE, kousa_last_error() names the triangle.
   KousaStatus status() const { return status_; }
@@ -165,7 +165,7 @@ class Batch {
     KousaHitD hit;
     const KousaRayD query = to_query(r, dist);
     if (!kousa_intersect4d(packets_, packet_count(count_), &query, &hit)) return false;
-    const double *normal = normals() + 3 * static_cast<size_t>(hit.id);
+    const double *normal = normals_ + 3 * static_cast<size_t>(hit.id);
     const double result[6] = {normal[0], normal[1], normal[2], hit.t, hit.u, hit.v};
     detail::store(is, result, 2);
     if (index) *index = hit.id;
@@ -179,6 +179,8 @@ class Batch {
   }
 
  private:
+  enum { CACHE_LINE = 64 };
+
   static size_t packet_count(size_t triangles) { return (triangles + 3) / 4; }
 
   template <class R> static KousaRayD to_query(const R &r, double dist) {
@@ -187,8 +189,11 @@ class Batch {
     return KousaRayD{{v[0], v[1], v[2]}, 0.0, {v[3], v[4], v[5]}, dist, KOUSA_CULL_BACK, 0, {0, 0}};
   }
 
-  // They follow the packets, in the same block.
-  double *normals() const { return reinterpret_cast<double *>(packets_ + packet_count(count_)); }
+  // Packets work anywhere, but are read faster where no row straddles two cache lines.
+  static KousaPacket4D *next_cache_line(double *place) {
+    while (reinterpret_cast<uintptr_t>(place) % CACHE_LINE != 0) ++place;
+    return reinterpret_cast<KousaPacket4D *>(place);
+  }
 
   template <class V, class Load>
   KousaStatus pack(const V *first, size_t count, size_t stride, size_t least, Load load) {
@@ -200,10 +205,12 @@ class Batch {
       return KOUSA_TOO_LARGE;
 
     double *corners = static_cast<double *>(detail::allocate(9 * count * sizeof(double)));
-    const size_t bytes = packet_count(count) * sizeof(KousaPacket4D) + 3 * count * sizeof(double);
-    packets_ = static_cast<KousaPacket4D *>(detail::allocate(bytes));
+    const size_t bytes =
+        3 * count * sizeof(double) + CACHE_LINE + packet_count(count) * sizeof(KousaPacket4D);
+    normals_ = static_cast<double *>(detail::allocate(bytes));
     KousaStatus outcome = KOUSA_OUT_OF_MEMORY;
-    if (corners && packets_) {
+    if (corners && normals_) {
+      packets_ = next_cache_line(normals_ + 3 * count);
       for (size_t i = 0; i < count; ++i) {
         const void *triangle = reinterpret_cast<const char *>(first) + i * stride;
         load(static_cast<const V *>(triangle), corners + 9 * i);
@@ -213,7 +220,7 @@ class Batch {
     }
     if (outcome == KOUSA_OK) {
       count_ = count;
-      for (size_t i = 0; i < count; ++i) write_normal(normals() + 3 * i, corners + 9 * i);
+      for (size_t i = 0; i < count; ++i) write_normal(normals_ + 3 * i, corners + 9 * i);
     }
     detail::release(corners);
     return outcome;
@@ -227,10 +234,11 @@ class Batch {
   }
 
   void take(Batch &other) {
-    packets_ = other.packets_, count_ = other.count_, status_ = other.status_;
-    other.packets_ = nullptr, other.count_ = 0;
+    normals_ = other.normals_, packets_ = other.packets_, count_ = other.count_, status_ = other.status_;
+    other.normals_ = nullptr, other.packets_ = nullptr, other.count_ = 0;
   }
 
+  double *normals_ = nullptr;  // starts the one block, which holds the packets too
   KousaPacket4D *packets_ = nullptr;
   size_t count_ = 0;
   KousaStatus status_ = KOUSA_OK;

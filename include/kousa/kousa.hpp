@@ -3,6 +3,8 @@
 #ifndef KOUSA_HPP
 #define KOUSA_HPP
 
+#include "cpp/paint.hpp"
+#include "cpp/planar.hpp"
 #include "cpp/rays.hpp"
 
 #endif

@@ -42,6 +42,13 @@ fn the_drop_in_brings_in_no_standard_names() {
 }
 
 #[test]
+fn the_cpp_layer_does_what_the_c_calls_do() {
+    let flags = [&STRICT[..], &["-O1"]].concat();
+    let host = compile("layer", "c++17", &["tests/hosts/layer.cpp"], &flags);
+    run_everywhere(&host, &[]);
+}
+
+#[test]
 fn the_cpp_layer_refuses_at_compile_time_what_it_would_misread() {
     for (mistake, message) in [
         ("DOUBLES_INTO_FLOATS", "would be rounded"),
