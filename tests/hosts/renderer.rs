@@ -71,7 +71,7 @@ fn a_users_quad_is_drawn_whichever_way_it_faces() {
 #[test]
 fn the_picture_does_not_depend_on_the_number_of_threads() {
     let pictures = ["--threads=1", "--threads=7"].map(|threads| {
-        let out = folder("threads");
+        let out = folder("pictures_by_threads");
         run(Command::new(&*RENDERER).args(["--mode=mesh", "--width=48", threads, "--out", &out]));
         fs::read(format!("{out}/render.png")).unwrap()
     });

@@ -1,0 +1,29 @@
+//! The C boundary under misuse, want of memory, and threads. Each host checks itself.
+
+use kousa_kit::hosts::{compile, run_everywhere};
+
+#[test]
+fn careless_calls_get_the_stated_answer_and_change_nothing() {
+    let host = compile("careless", "c99", &["tests/hosts/careless.c"], &[]);
+    let isas = run_everywhere(&host, &[]);
+    // The third run, if there are four, is valgrind's; the last has no AVX.
+    assert!(
+        isas.iter()
+            .skip(1)
+            .step_by(2)
+            .all(|isa| !isa.contains("avx2"))
+    );
+}
+
+#[test]
+fn threads_share_objects_and_keep_their_own_errors() {
+    let host = compile("threads", "c99", &["tests/hosts/threads.c"], &["-pthread"]);
+    run_everywhere(&host, &[]);
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_refused_allocation_is_reported_and_leaks_nothing() {
+    let host = compile("memory", "c99", &["tests/hosts/memory.c"], &[]);
+    kousa_kit::hosts::run_on_both_paths(&host, &[]);
+}
