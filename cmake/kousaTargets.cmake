@@ -1,0 +1,25 @@
+# Defines kousa::kousa and kousa::static, for the build tree and for an installed one alike.
+function(kousa_add_targets)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "GLOBAL" "INCLUDE;SHARED;IMPORT;STATIC" "NEEDS")
+  set(scope "")
+  if(arg_GLOBAL)
+    set(scope GLOBAL)
+  endif()
+
+  add_library(kousa::kousa SHARED IMPORTED ${scope})
+  set_target_properties(kousa::kousa PROPERTIES
+    IMPORTED_LOCATION "${arg_SHARED}" INTERFACE_INCLUDE_DIRECTORIES "${arg_INCLUDE}")
+  get_filename_component(runtime_name "${arg_SHARED}" NAME)
+  if(WIN32)
+    set_target_properties(kousa::kousa PROPERTIES IMPORTED_IMPLIB "${arg_IMPORT}")
+  elseif(APPLE)
+    set_target_properties(kousa::kousa PROPERTIES IMPORTED_SONAME "@rpath/${runtime_name}")
+  else()
+    set_target_properties(kousa::kousa PROPERTIES IMPORTED_SONAME "${runtime_name}")
+  endif()
+
+  add_library(kousa::static STATIC IMPORTED ${scope})
+  set_target_properties(kousa::static PROPERTIES
+    IMPORTED_LOCATION "${arg_STATIC}" INTERFACE_INCLUDE_DIRECTORIES "${arg_INCLUDE}"
+    INTERFACE_LINK_LIBRARIES "${arg_NEEDS}")
+endfunction()
