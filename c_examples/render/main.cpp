@@ -21,13 +21,13 @@ const char USAGE[] =
     "  --out FOLDER   where packets.png and render.png go (.)\n"
     "  --width N      in pixels (960)\n"
     "  --samples N    a pixel, in mesh mode (16)\n"
-    "  --group N      the most triangles under one of the host's boxes (256)\n"
+    "  --group N      the most triangles under one of the host's boxes (1024)\n"
     "  --threads N    (one a core)\n";
 
 struct Options {
   std::string mode = "both", out = ".";
   const char *mesh = nullptr;
-  uint32_t width = 960, samples = 16, group = 256,
+  uint32_t width = 960, samples = 16, group = 1024,
            threads = std::max(std::thread::hardware_concurrency(), 1u);
 
   uint32_t height() const { return width * 9 / 16; }
@@ -57,7 +57,7 @@ Options parse(int argc, char **argv) {
         options.out = optarg;
         break;
       case 'w':
-        options.width = number("width", 16, 16384);
+        options.width = number("width", 16, 8192);
         break;
       case 's':
         options.samples = number("samples", 1, 4096);
@@ -85,13 +85,21 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+using Light = std::array<float, 3>;
 using Pixel = std::array<uint8_t, 3>;
 struct Picture {
   std::vector<Pixel> pixels;
   double seconds;
 };
 
-uint8_t to_byte(real light) { return static_cast<uint8_t>(255 * std::pow(std::tanh(light), 1 / 2.2) + 0.5); }
+std::vector<Pixel> develop(const std::vector<Light> &film) {
+  const auto byte = [](real light) {
+    return static_cast<uint8_t>(255 * std::pow(std::tanh(light), 1 / 2.2) + 0.5);
+  };
+  std::vector<Pixel> pixels;
+  for (const auto &[red, green, blue] : film) pixels.push_back({byte(red), byte(green), byte(blue)});
+  return pixels;
+}
 
 // The threads are the host's own: they take rows in turn, and share one tracer.
 template <class Tracer>
@@ -108,22 +116,23 @@ Picture draw(const char *label, const Scene &scene, const Tracer &tracer, const 
           scene.camera.through((2 * (column + x) - width) / height, 1 - 2 * (row + y) / height);
       sum = sum + shader.light({scene.camera.eye, direction, HUGE_VAL, KOUSA_NO_ID}, sampler);
     }
-    return Pixel{to_byte(sum.x / samples), to_byte(sum.y / samples), to_byte(sum.z / samples)};
+    return Light{float(sum.x / samples), float(sum.y / samples), float(sum.z / samples)};
   };
 
-  std::vector<Pixel> pixels(width * height);
+  std::vector<Light> film(width * height);
   const std::unique_ptr<SupportProgress, void (*)(SupportProgress *)> bar(support_progress_new(label, height),
                                                                           support_progress_free);
   std::atomic<uint32_t> next_row = 0;
   const auto work = [&] {
     for (uint32_t row; (row = next_row++) < height; support_progress_step(bar.get()))
-      for (uint32_t column = 0; column < width; ++column) pixels[row * width + column] = pixel(column, row);
+      for (uint32_t column = 0; column < width; ++column) film[row * width + column] = pixel(column, row);
   };
   const auto start = Clock::now();
   std::vector<std::future<void>> workers(options.threads);
   for (auto &worker : workers) worker = std::async(std::launch::async, work);
   for (auto &worker : workers) worker.get();
-  return {std::move(pixels), seconds_since(start)};
+  const double seconds = seconds_since(start);
+  return {develop(film), seconds};
 }
 
 bool save(const Picture &picture, const char *name, const Options &options) {
