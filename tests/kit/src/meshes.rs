@@ -4,7 +4,8 @@ use std::array::from_fn;
 use std::f32::consts::TAU;
 
 pub use kousa_support::Obj;
-use rand::RngExt;
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rand::rngs::StdRng;
 
 /// A point or a direction.
@@ -123,4 +124,52 @@ pub fn length(p: Point) -> f32 {
 /// The same direction, of unit length.
 pub fn unit(p: Point) -> Point {
     p.map(|x| x / length(p))
+}
+
+/// Copies of a mesh in a cubic grid, each turned its own way, until there are `least` triangles.
+pub fn crowd(mesh: &Obj, least: usize) -> Obj {
+    let copies = least.div_ceil(mesh.triangles.len());
+    let side = (copies as f64).cbrt().ceil() as usize;
+    let (centre, radius) = sphere(&mesh.positions);
+    let mut all = Obj::default();
+    for copy in 0..copies {
+        let cell = [copy % side, copy / side / side, copy / side % side].map(|n| n as f32);
+        let (sin, cos) = (2.4 * copy as f32).sin_cos();
+        let first = all.positions.len() as u32;
+        all.positions.extend(mesh.positions.iter().map(|&position| {
+            let [x, y, z] = minus(position, centre);
+            along([cos * x + sin * z, y, cos * z - sin * x], cell, 1.3 * radius)
+        }));
+        let triangles = mesh.triangles.iter();
+        (all.triangles).extend(triangles.map(|corners| corners.map(|index| first + index)));
+    }
+    all
+}
+
+/// The rays of one frame. Those that leave a surface start a little off it.
+pub struct Frame {
+    /// Row by row.
+    pub camera: Vec<Line>,
+    /// From the camera's hits, cosine-weighted, and shuffled.
+    pub bounce: Vec<Line>,
+    /// From the camera's hits to a point light at `t = 1`, in the picture's order.
+    pub shadow: Vec<Line>,
+}
+
+/// `nearest` gives a ray's `t` and unit normal.
+pub fn frame(mesh: &Obj, side: usize, nearest: impl Fn(Line) -> Option<(f32, Point)>) -> Frame {
+    let (centre, radius) = sphere(&mesh.positions);
+    let light = along(centre, [-0.6, 2.0, 1.4], radius);
+    let camera = camera(&mesh.positions, side);
+    let (mut bounce, mut shadow, mut rng) = (Vec::new(), Vec::new(), StdRng::seed_from_u64(1));
+    for &[eye, forward] in &camera {
+        if let Some((t, normal)) = nearest([eye, forward]) {
+            let normal = normal.map(|x| -x * dot(normal, forward).signum());
+            let start = along(along(eye, forward, t), normal, 1e-4 * radius);
+            bounce.push([start, unit(along(normal, direction(&mut rng), 0.999))]);
+            shadow.push([start, minus(light, start)]);
+        }
+    }
+    bounce.shuffle(&mut rng);
+    Frame { camera, bounce, shadow }
 }
