@@ -234,8 +234,12 @@ class Batch {
   }
 
   void take(Batch &other) {
-    normals_ = other.normals_, packets_ = other.packets_, count_ = other.count_, status_ = other.status_;
-    other.normals_ = nullptr, other.packets_ = nullptr, other.count_ = 0;
+    normals_ = other.normals_;
+    packets_ = other.packets_;
+    count_ = other.count_;
+    status_ = other.status_;
+    other.normals_ = nullptr;
+    other.count_ = 0;
   }
 
   double *normals_ = nullptr;  // starts the one block, which holds the packets too

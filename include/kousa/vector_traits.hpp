@@ -37,13 +37,19 @@ template <class V> auto component(const V &v, Index i, Rank<0>) -> decltype(comp
 }
 
 template <class V, class S> auto assign(V &v, S a, S b, S c, Rank<3>) -> decltype(void(v[0] = a)) {
-  v[0] = a, v[1] = b, v[2] = c;
+  v[0] = a;
+  v[1] = b;
+  v[2] = c;
 }
 template <class V, class S> auto assign(V &v, S a, S b, S c, Rank<2>) -> decltype(void(v.x = a)) {
-  v.x = a, v.y = b, v.z = c;
+  v.x = a;
+  v.y = b;
+  v.z = c;
 }
 template <class V, class S> auto assign(V &v, S a, S b, S c, Rank<1>) -> decltype(void(v.x() = a)) {
-  v.x() = a, v.y() = b, v.z() = c;
+  v.x() = a;
+  v.y() = b;
+  v.z() = c;
 }
 template <class V, class S> void assign(V &v, S a, S b, S c, Rank<0>) { v = V{a, b, c}; }
 
