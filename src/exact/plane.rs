@@ -59,7 +59,7 @@ pub(crate) fn compare_crossing(falling: [Point; 2], rising: [Point; 2], point: P
         let twist = robust::orient3d(a, b, c, d);
         twist.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
     };
-    along(0).then_with(|| along(1)).reverse()
+    along(0).then_with(|| along(1))
 }
 
 #[cfg(test)]

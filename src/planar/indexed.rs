@@ -62,9 +62,19 @@ fn odd_ends(parts: &[&[Point]]) -> Result<Vec<Point>> {
 }
 
 impl Indexed {
-    /// No part is empty, and all coordinates are within the limit. Each point of
-    /// [`ShapeKind::Points`] is a part.
-    pub(super) fn new(kind: ShapeKind, parts: &[&[Point]]) -> Result<Self> {
+    /// All coordinates are within the limit.
+    pub(super) fn new(kind: ShapeKind, parts: &[impl AsRef<[Point]>]) -> Result<Self> {
+        let longest = if kind == ShapeKind::Points {
+            1
+        } else {
+            usize::MAX
+        };
+        let runs = parts.iter().flat_map(|part| part.as_ref().chunks(longest));
+        Self::of_runs(kind, &memory::collected(runs)?)
+    }
+
+    /// No part is empty, and each point of [`ShapeKind::Points`] is a part.
+    fn of_runs(kind: ShapeKind, parts: &[&[Point]]) -> Result<Self> {
         let order = hilbert::order(parts.len(), |part| Bounds::of(parts[part]))?;
         let ordered = || order.iter().map(|&part| parts[part as usize]);
         let edges = || ordered().flat_map(|part| edges_of(kind, part));

@@ -8,7 +8,7 @@ use super::outline::{Budget, Outline};
 use super::{Bounds, BoxIndex, FillRule, Location, Overlap, Point, ShapeKind, cast, check, relate};
 use crate::Result;
 use crate::error::error;
-use crate::memory::{self, TryGrow};
+use crate::memory;
 use crate::simd::Isa;
 
 /// An area, lines or points, with an index. Any number of threads may query it at once.
@@ -37,17 +37,10 @@ impl Shape {
         parts: impl IntoIterator<Item = P>,
     ) -> Result<Self> {
         let parts = memory::collected(parts)?;
-        let mut runs = Vec::new();
-        for (index, part) in parts.iter().map(P::as_ref).enumerate() {
-            check::points(part, format_args!("part {index}, "))?;
-            let longest = if kind == ShapeKind::Points {
-                1
-            } else {
-                usize::MAX
-            };
-            runs.try_extend(part.chunks(longest))?;
+        for (index, part) in parts.iter().enumerate() {
+            check::points(part.as_ref(), format_args!("part {index}, "))?;
         }
-        Indexed::new(kind, &runs).map(Self)
+        Indexed::new(kind, &parts).map(Self)
     }
 
     /// Whether this is an area, lines or points.

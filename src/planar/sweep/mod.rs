@@ -12,6 +12,8 @@
 //! A crossing is never computed, only placed between two vertices, and that exactly.
 
 mod status;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;

@@ -1,1 +1,234 @@
-fn main() {}
+//! Shapes in the plane, beside tg, GEOS and geo. The peers' geometry is parsed and indexed
+//! beforehand.
+//!
+//! `cargo run --release --features planar --bin planar -- [polygons] [maps] [points] [pairs]`
+
+#[path = "../../../../../tests/planar/c.rs"]
+mod c;
+mod geos;
+mod tg;
+#[path = "../../../../planar/work.rs"]
+mod work;
+
+use geo::indexed::IntervalTreeMultiPolygon;
+use geo::{Contains, Intersects, MultiPolygon, PreparedGeometry, Relate};
+use kousa_kit::race::race;
+use kousa_kit::shapes::*;
+use wkt::TryFromWkt;
+
+use self::c::Shape;
+
+fn main() {
+    println!("Kousa on {}, GEOS {}", kousa::isa(), geos::version());
+    println!("For each entrant: ns a query, hits, and how many times faster Kousa is");
+    let sections: [(&str, fn()); 4] = [
+        ("polygons", polygons),
+        ("maps", maps),
+        ("points", points),
+        ("pairs", pairs),
+    ];
+    for (name, section) in sections {
+        if work::is_wanted(name) {
+            section();
+        }
+    }
+}
+
+/// Kousa is the first entrant.
+fn compare(label: &str, queries: usize, rounds: usize, entrants: &mut [&mut dyn FnMut() -> usize]) {
+    let timings = race(rounds, entrants);
+    print!("{label:<22}");
+    for timing in &timings {
+        let each = timing.seconds() * 1e9 / queries as f64;
+        print!(
+            "{each:>9.1} {:>6} {:>6.2}x |",
+            timing.hits,
+            timings[0].speed_up(timing)
+        );
+    }
+    println!();
+}
+
+fn ring_text(ring: &[Point]) -> String {
+    let points = ring
+        .iter()
+        .chain(&ring[..1])
+        .map(|[x, y]| format!("{x:e} {y:e}"));
+    format!("POLYGON(({}))", Vec::from_iter(points).join(","))
+}
+
+fn geo_area(text: &str) -> MultiPolygon {
+    match geo::Geometry::try_from_wkt_str(text).unwrap() {
+        geo::Geometry::Polygon(one) => one.into(),
+        several => several.try_into().unwrap(),
+    }
+}
+
+fn parsed<T>(texts: &[String], parse: impl Fn(&str) -> T) -> Vec<T> {
+    texts.iter().map(|text| parse(text)).collect()
+}
+
+/// An entrant that counts the pairs for which `test` holds.
+fn counting<T>(
+    shapes: &[T],
+    pairs: &[(usize, usize)],
+    test: impl Fn(&T, &T) -> bool,
+) -> impl FnMut() -> usize {
+    move || {
+        pairs
+            .iter()
+            .filter(|&&(a, b)| test(&shapes[a], &shapes[b]))
+            .count()
+    }
+}
+
+fn polygons() {
+    println!("\nkousa_polygons_intersect | tg | GEOS | geo");
+    for (corners, convex) in work::SMALL_POLYGONS {
+        let rings = work::small_pairs(corners, convex).concat();
+        let pairs = Vec::from_iter((0..rings.len()).step_by(2).map(|a| (a, a + 1)));
+        let texts = Vec::from_iter(rings.iter().map(|ring| ring_text(ring)));
+        let tg = parsed(&texts, |text| tg::Geometry::parse(text, false));
+        let geos = parsed(&texts, geos::Geometry::parse);
+        let geo = parsed(&texts, |text| geo_area(text).0.remove(0));
+        compare(
+            &work::name(corners, convex),
+            pairs.len(),
+            11,
+            &mut [
+                &mut counting(&rings, &pairs, |a, b| c::polygons_intersect(a, b)),
+                &mut counting(&tg, &pairs, tg::Geometry::intersects),
+                &mut counting(&geos, &pairs, geos::Geometry::intersects),
+                &mut counting(&geo, &pairs, |a, b| a.intersects(b)),
+            ],
+        );
+    }
+}
+
+fn maps() {
+    println!("\nkousa_shapes_intersect, or kousa_shapes_overlap | tg | GEOS | geo");
+    for name in ["counties", "countries"] {
+        let Some(texts) = lines(&format!("shapes/{name}.wkt")) else {
+            continue;
+        };
+        let geometries = parsed(&texts, Geometry::parse);
+        let pairs = candidates(&geometries);
+        let kousa = Vec::from_iter(geometries.iter().map(Shape::new));
+        let tg = parsed(&texts, |text| tg::Geometry::parse(text, false));
+        let geos = parsed(&texts, geos::Geometry::parse);
+        let geo = parsed(&texts, geo_area);
+        let prepared = Vec::from_iter(geo.iter().map(PreparedGeometry::from));
+        compare(
+            &format!("{name} meet"),
+            pairs.len(),
+            11,
+            &mut [
+                &mut counting(&kousa, &pairs, Shape::intersects),
+                &mut counting(&tg, &pairs, tg::Geometry::intersects),
+                &mut counting(&geos, &pairs, geos::Geometry::intersects),
+                &mut counting(&geo, &pairs, |a, b| a.intersects(b)),
+            ],
+        );
+        compare(
+            &format!("{name} touch"),
+            pairs.len(),
+            5,
+            &mut [
+                &mut counting(&kousa, &pairs, |a, b| a.overlap(b) == TOUCHING),
+                &mut counting(&tg, &pairs, tg::Geometry::touches),
+                &mut counting(&geos, &pairs, geos::Geometry::touches),
+                &mut counting(&prepared, &pairs, |a, b| a.relate(b).is_touches()),
+            ],
+        );
+    }
+}
+
+fn points() {
+    let Some(texts) = lines("shapes/large_polygon.wkt") else {
+        return;
+    };
+    println!("\nkousa_shape_locate | tg with y-stripes | GEOS | geo");
+    let (text, geometry) = (&texts[0], Geometry::parse(&texts[0]));
+    let (kousa, tg) = (Shape::new(&geometry), tg::Geometry::parse(text, true));
+    let (geos, geo) = (
+        geos::Geometry::parse(text),
+        IntervalTreeMultiPolygon::new(&geo_area(text)),
+    );
+    let spread = work::points_over(&geometry, 100_000);
+    // Within about an edge's length of the outline, where a grid helps least.
+    let (coast, [low, high]) = (&geometry.parts[0], geometry.bounds());
+    let near = spread.iter().enumerate().map(|(index, point)| {
+        let vertex = coast[index * 7919 % coast.len()];
+        [0, 1].map(|axis| vertex[axis] + (point[axis] - (low[axis] + high[axis]) / 2.0) / 1000.0)
+    });
+    for (label, points) in [
+        ("over the box", &spread),
+        ("near the outline", &near.collect()),
+    ] {
+        let as_geos = |[x, y]: &Point| geos::Geometry::parse(&format!("POINT({x:e} {y:e})"));
+        let geos_points = Vec::from_iter(points.iter().map(as_geos));
+        let all = || points.iter().copied();
+        compare(
+            label,
+            points.len(),
+            11,
+            &mut [
+                &mut || {
+                    all()
+                        .filter(|&point| kousa.locate(point) != OUTSIDE)
+                        .count()
+                },
+                &mut || all().filter(|&point| tg.holds(point)).count(),
+                &mut || {
+                    geos_points
+                        .iter()
+                        .filter(|point| geos.intersects(point))
+                        .count()
+                },
+                &mut || {
+                    all()
+                        .filter(|&[x, y]| geo.contains(&geo::Coord { x, y }))
+                        .count()
+                },
+            ],
+        );
+    }
+
+    println!("\nBuilding it, a point: kousa_shape_new | tg with y-stripes | tg (hits are bytes)");
+    compare(
+        "large_polygon",
+        coast.len(),
+        21,
+        &mut [
+            &mut || Shape::try_new(0, coast, &[coast.len()]).unwrap().bytes(),
+            &mut || tg::Geometry::ring(coast, true).bytes(),
+            &mut || tg::Geometry::ring(coast, false).bytes(),
+        ],
+    );
+}
+
+fn pairs() {
+    println!("\nkousa_shapes_pairs, a shape | GEOS with its STRtree built | and building it");
+    let rings = work::octagons(100_000);
+    let geos = Vec::from_iter(
+        rings
+            .iter()
+            .map(|ring| geos::Geometry::parse(&ring_text(ring))),
+    );
+    let kousa = Vec::from_iter(
+        rings
+            .into_iter()
+            .map(|ring| Shape::new(&Geometry::ring(ring))),
+    );
+    let tree = geos::Tree::new(&geos);
+    compare(
+        "100,000 octagons",
+        kousa.len(),
+        5,
+        &mut [
+            &mut || c::count_pairs(&kousa, TOUCHING),
+            &mut || tree.count_pairs(),
+            &mut || geos::Tree::new(&geos).count_pairs(),
+        ],
+    );
+}

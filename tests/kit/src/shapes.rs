@@ -1,1 +1,0 @@
-//! Shapes read from WKT.

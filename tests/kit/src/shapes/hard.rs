@@ -1,0 +1,38 @@
+//! Pairs of rings on which boxes prune badly. Each ring has about `points` points.
+//!
+//! The rings are `gap` apart all along: disjoint for 1, touching for 0, and overlapping for -0.5.
+
+use std::f64::consts::TAU;
+
+use super::Point;
+
+/// Two strips that wind around each other, with `per_turn` corners to a turn.
+pub fn spirals(points: usize, per_turn: usize, gap: f64) -> [Vec<Point>; 2] {
+    let side = |offset: f64| {
+        (0..points / 2).map(move |step| {
+            let radius = 8.0 + offset + 8.0 * step as f64 / per_turn as f64;
+            let (sin, cos) = (TAU * (step % per_turn) as f64 / per_turn as f64).sin_cos();
+            [radius * cos, radius * sin]
+        })
+    };
+    [0.0, 2.0 + gap].map(|inner| side(inner).chain(side(inner + 2.0).rev()).collect())
+}
+
+/// Two combs whose long teeth interleave, at 45 degrees.
+pub fn combs(points: usize, gap: f64) -> [Vec<Point>; 2] {
+    let teeth = (points / 4).max(1);
+    let length = 8.0 * teeth as f64;
+    let comb = |offset: f64, spine: f64, root: f64, tip: f64| {
+        let tooth = |tooth: usize| {
+            let x = 8.0 * tooth as f64 + offset;
+            [[x, root], [x, tip], [x + 2.0, tip], [x + 2.0, root]]
+        };
+        let back = [[length + offset, spine], [offset, spine]];
+        let upright = (0..teeth).flat_map(tooth).chain(back);
+        upright.map(|[x, y]| [x + y, y]).collect()
+    };
+    [
+        comb(0.0, -2.0, -1.0, length - 1.0),
+        comb(2.0 + gap, length + 1.0, length, 0.0),
+    ]
+}
