@@ -534,7 +534,7 @@ size_t kousa_intersect_all4d(const struct KousaPacket4D *packets,
 
 /**
  * Builds a mesh, on this thread, from a copy of the triangles. It may have none, and at most
- * 2^30. Free it with kousa_mesh_free.
+ * 200 million. Free it with kousa_mesh_free.
  */
 KousaStatus kousa_mesh_new(const struct KousaTriangles *triangles, struct KousaMesh **mesh);
 

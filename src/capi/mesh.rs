@@ -13,7 +13,7 @@ use crate::{Hit, Intersect, Mesh, Ray};
 pub struct KousaMesh(Mesh);
 
 /// Builds a mesh, on this thread, from a copy of the triangles. It may have none, and at most
-/// 2^30. Free it with kousa_mesh_free.
+/// 200 million. Free it with kousa_mesh_free.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_new(
     triangles: *const KousaTriangles,

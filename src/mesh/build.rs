@@ -6,16 +6,12 @@
 
 use super::LEAF;
 use super::split::{Bounds, split, split_evenly};
-use super::tree::{Child, Leaf, MAX_DEPTH, Node, Tree, WIDE};
+use super::tree::{Child, Leaf, MAX_DEPTH, MAX_TRIANGLES, Node, Tree, WIDE};
 use crate::Result;
 use crate::error::error;
 use crate::exact::space;
-use crate::memory::{TryGrow, reserved, reserved_in_huge_pages};
-use crate::packet::Packet;
+use crate::memory::{TryGrow, reserved_in_huge_pages};
 use crate::triangles::Source;
-
-/// It keeps every index of a node or leaf within 31 bits.
-const MAX_TRIANGLES: usize = 1 << 30;
 
 pub(super) fn build(source: &Source<'_, impl Fn(usize) -> [f32; 3]>) -> Result<Tree> {
     let count = source.count;
@@ -38,28 +34,27 @@ pub(super) fn build(source: &Source<'_, impl Fn(usize) -> [f32; 3]>) -> Result<T
         }
     }
     if boxes.is_empty() {
-        let mut nodes = reserved(1)?;
-        nodes.push(Node::EMPTY);
-        return Ok(Tree::new(nodes, Vec::new()));
+        return Tree::with_room(1, 0);
     }
 
     let mut binary = Vec::new();
     let root = divide(&mut boxes, 0, 0, &mut binary)?.index;
     let leaf_count = binary.len().div_ceil(2);
     let mut collapse = Collapse {
-        nodes: reserved_in_huge_pages(count_nodes(&binary, root))?,
-        leaves: reserved_in_huge_pages(leaf_count)?,
+        tree: Tree::with_room(count_nodes(&binary, root), leaf_count)?,
         binary: &binary,
         pack: |first: usize, count: usize| {
-            let boxes = boxes[first..first + count].iter();
-            Leaf(Packet::of(
-                boxes.map(|bounds| source.triangle(bounds.triangle_number())),
-            ))
+            let mut cover = 0.0;
+            let triangles = boxes[first..first + count].iter().map(|bounds| {
+                let triangle = source.triangle(bounds.triangle_number());
+                cover += area(triangle.corners);
+                triangle
+            });
+            (Leaf::of(triangles), cover)
         },
     };
-    collapse.nodes.push(Node::EMPTY);
-    collapse.fill(0, root);
-    Ok(Tree::new(collapse.nodes, collapse.leaves))
+    collapse.fill(Child::ROOT, root);
+    Ok(collapse.tree)
 }
 
 /// A node of the binary tree.
@@ -167,39 +162,72 @@ fn count_nodes(binary: &[Binary], index: u32) -> usize {
     count
 }
 
-/// Writes the wide tree, into vectors that already have room for it. Siblings lie side by side.
+/// Writes the wide tree, which already has room for all of itself.
 struct Collapse<'a, F> {
     binary: &'a [Binary],
-    nodes: Vec<Node>,
-    leaves: Vec<Leaf>,
+    tree: Tree,
     pack: F,
 }
 
-impl<F: Fn(usize, usize) -> Leaf> Collapse<'_, F> {
-    fn fill(&mut self, node: usize, index: u32) {
-        let (mut members, mut count) = ([0; WIDE], 0);
+impl<F: Fn(usize, usize) -> (Leaf, f64)> Collapse<'_, F> {
+    fn fill(&mut self, place: Child, index: u32) -> Odds {
+        let (mut members, mut count) = ([(0, Child::ROOT, Odds::default()); WIDE], 0);
         spread(self.binary, index, WIDE, &mut |member| {
-            members[count] = member;
+            members[count].0 = member;
             count += 1;
         });
-        let mut forks = [None; WIDE];
-        for (slot, &member) in members[..count].iter().enumerate() {
-            let Binary { bounds, kind } = &self.binary[member as usize];
-            let child = match *kind {
+        let members = &mut members[..count];
+        // All the children come first, so that they lie side by side.
+        for (member, child, odds) in members.iter_mut() {
+            let Binary { bounds, kind } = &self.binary[*member as usize];
+            *child = match *kind {
                 Kind::Leaf { first, count } => {
-                    self.leaves.push((self.pack)(first as usize, count.into()));
-                    Child::leaf(self.leaves.len() - 1)
+                    let (leaf, cover) = (self.pack)(first as usize, count.into());
+                    let cost = bounds.area();
+                    *odds = Odds { cover, cost };
+                    self.tree.add_leaf(leaf)
                 }
-                Kind::Fork { .. } => {
-                    forks[slot] = Some((self.nodes.len(), member));
-                    self.nodes.push(Node::EMPTY);
-                    Child::node(self.nodes.len() - 1)
-                }
+                Kind::Fork { .. } => self.tree.add_node(),
             };
-            self.nodes[node].set(slot, bounds.corners(), child);
         }
-        for (node, member) in forks.into_iter().flatten() {
-            self.fill(node, member);
+        for (member, child, odds) in members.iter_mut() {
+            if !child.is_leaf() {
+                *odds = self.fill(*child, *member);
+            }
         }
+        // A ray that wants any hit takes the slots in order.
+        members.sort_unstable_by(|a, b| b.2.hits_a_visit().total_cmp(&a.2.hits_a_visit()));
+        let (mut node, mut total) = (Node::EMPTY, Odds::default());
+        total.cost = self.binary[index as usize].bounds.area();
+        for (slot, &(member, child, odds)) in members.iter().enumerate() {
+            node.set(slot, self.binary[member as usize].bounds.corners(), child);
+            total.cover += odds.cover;
+            total.cost += odds.cost;
+        }
+        self.tree.set_node(place, node);
+        total
     }
+}
+
+/// What a subtree offers a random ray.
+#[derive(Clone, Copy, Default)]
+struct Odds {
+    /// The triangles' area: in proportion to the hits to expect.
+    cover: f64,
+    /// The boxes' area: in proportion to the visits to expect.
+    cost: f64,
+}
+
+impl Odds {
+    fn hits_a_visit(&self) -> f64 {
+        self.cover / self.cost
+    }
+}
+
+/// Twice a triangle's area, roughly.
+fn area(corners: [[f32; 3]; 3]) -> f64 {
+    let [a, b, c] = corners.map(|corner| corner.map(f64::from));
+    let (p, q) = (space::minus(b, a), space::minus(c, a));
+    let squares = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| (p[i] * q[j] - p[j] * q[i]).powi(2));
+    squares.iter().sum::<f64>().sqrt()
 }

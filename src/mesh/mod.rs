@@ -1,10 +1,15 @@
 //! Rays against a whole mesh, through a wide tree whose leaves are packets.
 
 mod build;
+#[allow(unsafe_code)]
+mod bundle;
 mod slabs;
 mod split;
 #[allow(unsafe_code)]
+mod stack;
+#[allow(unsafe_code)]
 mod traverse;
+#[allow(unsafe_code)]
 mod tree;
 
 use std::fmt;
@@ -12,11 +17,14 @@ use std::fmt;
 use crate::query::{Accepted, All, Any, HitList, Nearest, Sealed};
 use crate::triangles::Source;
 use crate::{Hit, Intersect, Ray, Result, Triangles, Vertex};
+use bundle::{BUNDLE, Outcome};
 use traverse::traverse;
 use tree::Tree;
 
 /// Triangles in a leaf. docs/performance.md sets four beside eight.
 const LEAF: usize = 4;
+/// Bundles to trace ray by ray after one that scattered.
+const PAUSE: u32 = 15;
 
 /// Triangles in a tree. Its answers are those of testing every triangle.
 ///
@@ -45,7 +53,7 @@ impl Mesh {
     /// Builds the tree, on this thread.
     ///
     /// # Errors
-    /// A bad index, coordinate or id, with its place; more than 2^30 triangles; or no memory.
+    /// A bad index, coordinate or id, with its place; more than 200 million triangles; or no memory.
     pub fn new(triangles: Triangles<'_, impl Vertex<Real = f32>>) -> Result<Self> {
         Self::from_source(&triangles.source())
     }
@@ -98,11 +106,30 @@ impl Mesh {
     }
 
     pub(crate) fn many(&self, rays: &[Ray], mut write: impl FnMut(usize, Option<Hit>)) -> usize {
-        let mut count = 0;
-        for (index, ray) in rays.iter().enumerate() {
-            let hit = self.intersect(ray);
-            count += usize::from(hit.is_some());
+        let (mut index, mut count) = (0, 0);
+        let mut report = |hit: Option<Hit>| {
             write(index, hit);
+            (index, count) = (index + 1, count + usize::from(hit.is_some()));
+        };
+        let mut pause = 0_u32;
+        for rays in rays.chunks(BUNDLE) {
+            let outcome = match rays.first_chunk() {
+                Some(rays) if pause == 0 => {
+                    let report = &mut report;
+                    dispatch!(|isa| bundle::trace(isa, &self.tree, rays, report))
+                }
+                _ => Outcome::Refused,
+            };
+            pause = pause.saturating_sub(1);
+            match outcome {
+                Outcome::Refused => rays.iter().for_each(|ray| {
+                    if !self.nearest(ray, |hit| report(Some(hit))) {
+                        report(None);
+                    }
+                }),
+                Outcome::Scattered => pause = PAUSE,
+                Outcome::Paid => {}
+            }
         }
         count
     }

@@ -29,79 +29,142 @@ pub(super) fn pad([low, high]: [[f32; 3]; 2]) -> [[f32; 3]; 2] {
     [low.map(|x| x - pad(x)), high.map(|x| x + pad(x))]
 }
 
-/// A ray, ready for boxes. A plain one has moderate numbers and no negative `t`.
-pub(super) struct Slabs<const PLAIN: bool> {
-    pub(super) inverse: [f32; 4],
-    pub(super) near_offset: [f32; 4],
-    pub(super) far_offset: [f32; 4],
-    /// A bit for each axis along which the ray runs backward.
-    pub(super) octant: usize,
+/// One axis of a ray in each lane, or one ray's three axes.
+#[derive(Clone, Copy)]
+pub(super) struct Slab<V> {
+    pub(super) inverse: V,
+    pub(super) near_offset: V,
+    pub(super) far_offset: V,
+}
+
+impl<V> Slab<V> {
+    /// `farthest` is the largest magnitude among the origin's coordinates.
+    #[inline(always)]
+    pub(super) fn new<const N: usize>(origin: V, farthest: V, inverse: V) -> Self
+    where
+        V: Lanes<f32, N>,
+    {
+        let pad = farthest.mul_add(V::splat(DRIFT_PAD), V::splat(LEAST_PAD));
+        let pad = origin.abs().mul_add(V::splat(ROUNDING_PAD), pad);
+        let offset = origin * inverse;
+        Self {
+            inverse,
+            near_offset: pad.mul_add(inverse.abs(), offset),
+            far_offset: pad.neg_mul_add(inverse.abs(), offset),
+        }
+    }
+}
+
+/// `longest` is the largest magnitude among the direction's components.
+#[inline(always)]
+pub(super) fn invert<V: Lanes<f32, N>, const N: usize>(direction: V, longest: V) -> V {
+    let one = V::splat(1.0) | (direction & V::splat(-0.0));
+    one / direction.abs().max(longest * V::splat(LEAST_SLOPE))
+}
+
+/// Whether a range holds no negative `t`. Flush-to-zero would fool a comparison of floats.
+#[inline(always)]
+pub(super) fn is_forward(ray: &Ray) -> bool {
+    (ray.t_min.to_bits() <= (-0.0_f32).to_bits()) & (ray.t_min <= ray.t_max)
+}
+
+/// The largest magnitude among the first three lanes, in every lane.
+#[inline(always)]
+fn largest<V: Lanes<f32, 4>>(vector: V) -> V {
+    let [x, y, z, _] = vector.abs().to_array();
+    V::splat(x).max(V::splat(y)).max(V::splat(z))
+}
+
+/// A ray or a bundle of rays, to test against a node's boxes. A plain one has moderate numbers and
+/// no negative `t`.
+pub(super) struct Probe<V, const PLAIN: bool> {
+    near: [[V; 2]; 3],
+    far: [[V; 2]; 3],
+    start: V,
+    /// For each axis, 1 if the ray runs backward, and so meets a box's high plane first.
+    backward: [usize; 3],
     /// Distances here are `t` times this power of two.
     scale: f64,
 }
 
-impl Slabs<true> {
+impl<V: BoxOps> Probe<V, true> {
     #[inline(always)]
     pub(super) fn plain<I: Isa>(ray: &Ray) -> Option<Self> {
         let ([ox, oy, oz], [dx, dy, dz]) = (ray.origin, ray.direction);
         let origin = I::F32x4::load(&[ox, oy, oz, ray.t_min]);
         let direction = I::F32x4::load(&[dx, dy, dz, ray.t_max]);
-        let moderate =
-            origin.abs().le(Lanes::splat(FARTHEST)) & direction.abs().le(Lanes::splat(LONGEST));
-        let long_enough = I::F32x4::splat(SHORTEST).le(direction.abs());
-        let plain = (moderate.bits() & 7 == 7)
-            & (long_enough.bits() & 7 != 0)
-            & (ray.t_min.to_bits() <= (-0.0_f32).to_bits())
-            & (ray.t_min <= ray.t_max);
-        if !plain {
+        let moderate = is_moderate(origin, direction, largest(direction));
+        if moderate.bits() & 7 != 7 || !is_forward(ray) {
             return None;
         }
-        Some(Self::new(origin, direction, 1.0))
+        Some(Self::of_ray(origin, direction, ray.t_min, 1.0))
     }
 }
 
-impl Slabs<false> {
+/// A mask of the lanes that allow a plain ray. It is clear where one of the two is NaN.
+#[inline(always)]
+pub(super) fn is_moderate<V: Lanes<f32, N>, const N: usize>(
+    origin: V,
+    direction: V,
+    longest: V,
+) -> V {
+    origin.abs().le(V::splat(FARTHEST))
+        & direction.abs().le(V::splat(LONGEST))
+        & V::splat(SHORTEST).le(longest)
+}
+
+impl<V: BoxOps> Probe<V, false> {
     /// `None` if the ray can hit nothing.
     #[inline(always)]
     pub(super) fn general<I: Isa>(ray: &Ray) -> Option<Self> {
         let (direction, [ox, oy, oz]) = (widen(ray.direction), ray.origin);
-        let longest = direction
-            .iter()
-            .fold(0.0_f64, |longest, x| longest.max(x.abs()));
+        let longest = direction.map(f64::abs).into_iter().fold(0.0, f64::max);
         if !ray.is_sound() || longest == 0.0 {
             return None;
         }
         // The longest direction allowed has inverses below 1, so even the farthest origin is safe.
         let scale = 2.0 * binade(longest) / f64::from(LONGEST);
         let [dx, dy, dz] = direction.map(|x| (x / scale) as f32);
-        let (origin, direction) = ([ox, oy, oz, 0.0], [dx, dy, dz, 0.0]);
-        Some(Self::new(
-            I::F32x4::load(&origin),
+        let (origin, direction) = (I::F32x4::load(&[ox, oy, oz, 0.0]), [dx, dy, dz, 0.0]);
+        Some(Self::of_ray(
+            origin,
             Lanes::load(&direction),
+            ray.t_min,
             scale,
         ))
     }
 }
 
-impl<const PLAIN: bool> Slabs<PLAIN> {
+impl<V: BoxOps, const PLAIN: bool> Probe<V, PLAIN> {
     #[inline(always)]
-    fn new<V: Lanes<f32, 4>>(origin: V, direction: V, scale: f64) -> Self {
-        let least = largest(direction) * V::splat(LEAST_SLOPE);
-        let slowness = V::splat(1.0) / direction.abs().max(least);
-        let inverse = slowness | (direction & V::splat(-0.0));
-        let pad = largest(origin).mul_add(V::splat(DRIFT_PAD), V::splat(LEAST_PAD));
-        let pad = origin.abs().mul_add(V::splat(ROUNDING_PAD), pad);
-        let offset = origin * inverse;
-        Self {
-            inverse: inverse.to_array(),
-            near_offset: pad.mul_add(slowness, offset).to_array(),
-            far_offset: pad.neg_mul_add(slowness, offset).to_array(),
-            octant: direction.bits() as usize & 7,
-            scale,
-        }
+    fn of_ray<Q: Lanes<f32, 4>>(origin: Q, direction: Q, t_min: f32, scale: f64) -> Self {
+        let inverse = invert(direction, largest(direction));
+        let slab = Slab::new(origin, largest(origin), inverse);
+        Self::new(slab, slab, direction.bits(), t_min, scale)
     }
 
-    /// A `t` as a distance to compare with those of [`Probe::test`].
+    /// It enters boxes as `soonest` does, and leaves them as `latest` does.
+    #[inline(always)]
+    pub(super) fn new<Q: Lanes<f32, 4>>(
+        soonest: Slab<Q>,
+        latest: Slab<Q>,
+        signs: u32,
+        t_min: f32,
+        scale: f64,
+    ) -> Self {
+        let signs = signs as usize;
+        let mut probe = Self {
+            near: spread(soonest.inverse, soonest.near_offset),
+            far: spread(latest.inverse, latest.far_offset),
+            start: V::splat(0.0),
+            backward: [signs & 1, signs >> 1 & 1, signs >> 2 & 1],
+            scale,
+        };
+        probe.start = V::splat(probe.distance(t_min));
+        probe
+    }
+
+    /// A `t` as a distance to compare with those of [`Self::test`].
     #[inline(always)]
     pub(super) fn distance(&self, t: f32) -> f32 {
         // A plain distance is compared as an integer, where -0.0 is the lowest of all.
@@ -112,44 +175,30 @@ impl<const PLAIN: bool> Slabs<PLAIN> {
         }
     }
 
+    /// Whether a box entered at one distance lies within the other.
     #[inline(always)]
-    pub(super) fn probe<V: Lanes<f32, 8>>(&self, t_min: f32) -> Probe<V, PLAIN> {
-        Probe {
-            near_inverse: splat3(self.inverse),
-            far_inverse: splat3(self.inverse),
-            near_offset: splat3(self.near_offset),
-            far_offset: splat3(self.far_offset),
-            start: V::splat(self.distance(t_min)),
+    pub(super) fn reaches(&self, entry: f32, end: f32) -> bool {
+        if PLAIN {
+            entry.to_bits() <= end.to_bits()
+        } else {
+            entry <= end
         }
     }
-}
 
-#[inline(always)]
-fn largest<V: Lanes<f32, 4>>(vector: V) -> V {
-    let [x, y, z, _] = vector.abs().to_array();
-    V::splat(x).max(V::splat(y)).max(V::splat(z))
-}
-
-#[inline(always)]
-pub(super) fn splat3<V: Lanes<f32, 8>>([x, y, z, _]: [f32; 4]) -> [V; 3] {
-    [V::splat(x), V::splat(y), V::splat(z)]
-}
-
-/// Rays in lanes, to test against boxes in lanes.
-pub(super) struct Probe<V, const PLAIN: bool> {
-    pub(super) near_inverse: [V; 3],
-    pub(super) far_inverse: [V; 3],
-    pub(super) near_offset: [V; 3],
-    pub(super) far_offset: [V; 3],
-    pub(super) start: V,
-}
-
-impl<V: Lanes<f32, 8> + BoxOps, const PLAIN: bool> Probe<V, PLAIN> {
-    /// The lanes where the ray meets the box before `end`, and the distances at which it enters.
+    /// The rows of a node's planes that it meets first and last on an axis.
     #[inline(always)]
-    pub(super) fn test(&self, near: [V; 3], far: [V; 3], end: V) -> (u32, V) {
-        let [ax, ay, az] = crossings(near, self.near_inverse, self.near_offset);
-        let [bx, by, bz] = crossings(far, self.far_inverse, self.far_offset);
+    pub(super) fn rows(&self, axis: usize) -> [usize; 2] {
+        [
+            2 * axis + self.backward[axis],
+            2 * axis + 1 - self.backward[axis],
+        ]
+    }
+
+    /// A bit for each box that it meets by `end`, and the distances at which it enters them.
+    #[inline(always)]
+    pub(super) fn test(&self, planes: &[[f32; 8]; 6], end: f32) -> (u32, V) {
+        let ([ax, bx], [ay, by]) = (self.crossings(planes, 0), self.crossings(planes, 1));
+        let ([az, bz], end) = (self.crossings(planes, 2), V::splat(end));
         if PLAIN {
             let entry = ax.later(ay).later(az.later(self.start));
             (entry.not_after(bx.sooner(by).sooner(bz.sooner(end))), entry)
@@ -158,13 +207,24 @@ impl<V: Lanes<f32, 8> + BoxOps, const PLAIN: bool> Probe<V, PLAIN> {
             (entry.le(bx.min(by).min(bz.min(end))).bits(), entry)
         }
     }
+
+    #[inline(always)]
+    fn crossings(&self, planes: &[[f32; 8]; 6], axis: usize) -> [V; 2] {
+        let ([first, last], near, far) = (self.rows(axis), self.near[axis], self.far[axis]);
+        [
+            V::load(&planes[first]).mul_sub(near[0], near[1]),
+            V::load(&planes[last]).mul_sub(far[0], far[1]),
+        ]
+    }
 }
 
+/// Each axis's inverse and offset, in every lane.
 #[inline(always)]
-fn crossings<V: Lanes<f32, 8>>(planes: [V; 3], inverse: [V; 3], offset: [V; 3]) -> [V; 3] {
+fn spread<V: BoxOps, Q: Lanes<f32, 4>>(inverse: Q, offset: Q) -> [[V; 2]; 3] {
+    let ([a, b, c, _], [x, y, z, _]) = (inverse.to_array(), offset.to_array());
     [
-        planes[0].mul_sub(inverse[0], offset[0]),
-        planes[1].mul_sub(inverse[1], offset[1]),
-        planes[2].mul_sub(inverse[2], offset[2]),
+        [V::splat(a), V::splat(x)],
+        [V::splat(b), V::splat(y)],
+        [V::splat(c), V::splat(z)],
     ]
 }

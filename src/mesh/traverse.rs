@@ -1,17 +1,18 @@
 //! One ray's walk through the tree, for every kind of query.
 
-use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
 
 use super::LEAF;
-use super::slabs::Slabs;
-use super::tree::{Child, MAX_DEPTH, Tree, WIDE};
+use super::slabs::Probe;
+use super::stack::{Room, Stack};
+use super::tree::{Child, Node, Tree, WIDE};
 use crate::Ray;
 use crate::packet::Beam;
 use crate::query::Query;
-use crate::simd::{Isa, Lanes, prefetch};
+use crate::simd::{Isa, Lanes, set_lanes};
 use crate::work::{self, Step};
 
+/// Offers the query each hit, but for some that are past its horizon.
 #[inline(always)]
 pub(super) fn traverse<I: Isa>(
     isa: I,
@@ -19,131 +20,171 @@ pub(super) fn traverse<I: Isa>(
     ray: &Ray,
     query: &mut impl Query<f32>,
 ) -> ControlFlow<()> {
-    match Slabs::plain::<I>(ray) {
-        Some(slabs) => walk(isa, tree, ray, &slabs, query),
-        None => outlined!(
-            isa,
-            match Slabs::general::<I>(ray) {
-                Some(slabs) => walk(isa, tree, ray, &slabs, query),
-                None => ControlFlow::Continue(()),
+    if let Some(probe) = Probe::plain::<I>(ray) {
+        // SAFETY: every tree has a root.
+        return unsafe { walk(isa, tree, Child::ROOT, ray, &probe, query) };
+    }
+    outlined!(
+        isa,
+        match Probe::general::<I>(ray) {
+            // SAFETY: as above.
+            Some(probe) => unsafe { walk(isa, tree, Child::ROOT, ray, &probe, query) },
+            None => ControlFlow::Continue(()),
+        }
+    )
+}
+
+/// As [`traverse`], for the subtree at `current`.
+///
+/// # Safety
+/// `current` is the root, or comes from a node of this tree.
+#[inline(always)]
+pub(super) unsafe fn walk<I: Isa, Q: Query<f32>, const PLAIN: bool>(
+    isa: I,
+    tree: &Tree,
+    mut current: Child,
+    ray: &Ray,
+    probe: &Probe<I::F32x8, PLAIN>,
+    query: &mut Q,
+) -> ControlFlow<()> {
+    let beam = Beam::<I, f32, LEAF>::new(isa, ray);
+    let mut end = probe.distance(query.horizon(ray));
+    let mut room = Room::new();
+    let mut stack = Stack::new(&mut room);
+    loop {
+        'descent: {
+            while !current.is_leaf() {
+                work::count(Step::Node);
+                // SAFETY: `current` is the caller's, or was read from a node of this tree.
+                let node = unsafe { tree.node(current) };
+                let (met, entries) = probe.test(&node.planes, end);
+                if met == 0 {
+                    break 'descent;
+                }
+                let entries = entries.to_array();
+                let fork = Fork {
+                    tree,
+                    node,
+                    entries,
+                };
+                // SAFETY: the stack holds only children of the nodes above this one.
+                current = unsafe {
+                    match Q::NEAR_FIRST {
+                        true => fork.nearest_first(met, &mut stack),
+                        false => fork.in_order(met, &mut stack),
+                    }
+                };
             }
-        ),
+            // SAFETY: as for a node.
+            beam.test(unsafe { tree.leaf(current) }, query)?;
+            if Q::NEAR_FIRST {
+                end = probe.distance(query.horizon(ray));
+            }
+        }
+        current = loop {
+            let Some(waiting) = stack.pop() else {
+                return ControlFlow::Continue(());
+            };
+            if !Q::NEAR_FIRST || probe.reaches(waiting.entry(), end) {
+                break waiting.child();
+            }
+        };
     }
 }
 
-#[inline(always)]
-fn walk<I: Isa, Q: Query<f32>, const PLAIN: bool>(
-    isa: I,
-    tree: &Tree,
-    ray: &Ray,
-    slabs: &Slabs<PLAIN>,
-    query: &mut Q,
-) -> ControlFlow<()> {
-    let probe = slabs.probe::<I::F32x8>(ray.t_min);
-    let beam = Beam::<I, f32, LEAF>::new(isa, ray);
-    let rows = [
-        slabs.octant & 1,
-        2 + (slabs.octant >> 1 & 1),
-        4 + (slabs.octant >> 2 & 1),
-    ];
-    let mut end = slabs.distance(ray.t_max);
-    let mut stack = [MaybeUninit::<u64>::uninit(); MAX_DEPTH * WIDE];
-    let base = stack.as_mut_ptr().cast::<u64>();
-    let mut top = base;
-    let mut current = Child::ROOT;
-    let fetch = |child: Child| {
-        let address = if child.is_leaf() {
-            tree.leaves
-                .as_ptr()
-                .wrapping_add(child.index())
-                .cast::<u8>()
-        } else {
-            tree.nodes.as_ptr().wrapping_add(child.index()).cast()
+/// A child, under the distance at which the ray enters it. Where that isn't negative, one
+/// comparison of integers orders both.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Waiting(u64);
+
+impl Waiting {
+    #[inline(always)]
+    fn entry(self) -> f32 {
+        f32::from_bits((self.0 >> 32) as u32)
+    }
+
+    #[inline(always)]
+    fn child(self) -> Child {
+        Child(self.0 as u32)
+    }
+
+    #[inline(always)]
+    fn sort(self, other: Self) -> (Self, Self) {
+        (Self(self.0.min(other.0)), Self(self.0.max(other.0)))
+    }
+}
+
+/// A node that the ray has been tested against. Of the children in `met`, which is not 0, its
+/// methods return one and push the rest.
+///
+/// They are safe to call while the stack holds only children of the nodes above.
+struct Fork<'a> {
+    tree: &'a Tree,
+    node: &'a Node,
+    entries: [f32; WIDE],
+}
+
+impl Fork<'_> {
+    #[inline(always)]
+    fn child(&self, slot: usize) -> Child {
+        let child = self.node.children[slot % WIDE];
+        self.tree.prefetch(child);
+        child
+    }
+
+    #[inline(always)]
+    fn waiting(&self, slot: usize, child: Child) -> Waiting {
+        Waiting(u64::from(self.entries[slot % WIDE].to_bits()) << 32 | u64::from(child.0))
+    }
+
+    #[inline(always)]
+    unsafe fn in_order(&self, met: u32, stack: &mut Stack<'_, Waiting>) -> Child {
+        let first = self.child(met.trailing_zeros() as usize);
+        for slot in set_lanes(met & (met - 1)) {
+            // SAFETY: each child is pushed at most once.
+            unsafe { stack.push(Waiting(self.child(slot).0.into())) };
+        }
+        first
+    }
+
+    /// The number of children is the branch that a CPU can't predict, so it is taken only between
+    /// one, two, up to four, and more. Sorting takes none until then.
+    #[inline(always)]
+    unsafe fn nearest_first(&self, mut met: u32, stack: &mut Stack<'_, Waiting>) -> Child {
+        let take = |met: &mut u32| {
+            let slot = met.trailing_zeros() as usize % WIDE;
+            *met &= met.wrapping_sub(1);
+            slot
         };
-        prefetch(address);
-        prefetch(address.wrapping_add(64));
-        prefetch(address.wrapping_add(128));
-        prefetch(address.wrapping_add(192));
-    };
-    unsafe {
-        loop {
-            'descent: {
-                while !current.is_leaf() {
-                    work::count(Step::Node);
-                    let node = tree.nodes.get_unchecked(current.index());
-                    let p = &node.planes;
-                    let near = [
-                        Lanes::load(&p[rows[0]]),
-                        Lanes::load(&p[rows[1]]),
-                        Lanes::load(&p[rows[2]]),
-                    ];
-                    let far = [
-                        Lanes::load(&p[rows[0] ^ 1]),
-                        Lanes::load(&p[rows[1] ^ 1]),
-                        Lanes::load(&p[rows[2] ^ 1]),
-                    ];
-                    let (mut met, entry) = probe.test(near, far, Lanes::splat(end));
-                    if met == 0 {
-                        break 'descent;
-                    }
-                    let entry = entry.to_array();
-                    let mut next = || {
-                        let slot = met.trailing_zeros() as usize % WIDE;
-                        met &= met - 1;
-                        let child = node.children[slot];
-                        fetch(child);
-                        (
-                            u64::from(entry[slot].to_bits()) << 32 | u64::from(child.0),
-                            met != 0,
-                        )
-                    };
-                    let (mut nearest, mut more) = next();
-                    if !Q::NEAR_FIRST {
-                        while more {
-                            top.write(nearest);
-                            top = top.add(1);
-                            (nearest, more) = next();
-                        }
-                    } else if more {
-                        let floor = top;
-                        let (other, mut more) = next();
-                        top.write(nearest.max(other));
-                        top = top.add(1);
-                        nearest = nearest.min(other);
-                        while more {
-                            let other;
-                            (other, more) = next();
-                            let mut carried = nearest.max(other);
-                            nearest = nearest.min(other);
-                            let mut place = floor;
-                            while place != top {
-                                let there = place.read();
-                                place.write(there.max(carried));
-                                carried = there.min(carried);
-                                place = place.add(1);
-                            }
-                            top.write(carried);
-                            top = top.add(1);
-                        }
-                    }
-                    current = Child(nearest as u32);
-                }
-                beam.test(&tree.leaves.get_unchecked(current.index()).0, query)?;
-                if Q::NEAR_FIRST {
-                    end = slabs.distance(query.horizon(ray));
-                }
+        let waiting = |slot| self.waiting(slot, self.child(slot));
+        let first = take(&mut met);
+        let child = self.child(first);
+        if met == 0 {
+            return child;
+        }
+        let (a, b) = self.waiting(first, child).sort(waiting(take(&mut met)));
+        // SAFETY: each child is pushed at most once, and `pushed` counts those of this node.
+        unsafe {
+            if met == 0 {
+                stack.push(b);
+                return a.child();
             }
-            loop {
-                if top == base {
-                    return ControlFlow::Continue(());
-                }
-                top = top.sub(1);
-                let waiting = top.read();
-                if !Q::NEAR_FIRST || f32::from_bits((waiting >> 32) as u32) <= end {
-                    current = Child(waiting as u32);
-                    break;
-                }
+            let third = take(&mut met);
+            let has_four = met != 0;
+            let fourth = waiting(take(&mut met).max(third));
+            let fourth = Waiting(fourth.0 | u64::from(!has_four).wrapping_neg());
+            let (c, d) = waiting(third).sort(fourth);
+            let ((mut nearest, c), (b, d)) = (a.sort(c), b.sort(d));
+            let (b, c) = b.sort(c);
+            stack.push_if(has_four, d);
+            stack.push(c);
+            stack.push(b);
+            for (slot, pushed) in set_lanes(met).zip(3..) {
+                let later;
+                (nearest, later) = nearest.sort(waiting(slot));
+                stack.insert(later, pushed, |&other| other < later);
             }
+            nearest.child()
         }
     }
 }
