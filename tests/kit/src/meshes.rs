@@ -4,9 +4,9 @@ use std::array::from_fn;
 use std::f32::consts::TAU;
 
 pub use kousa_support::Obj;
+use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
-use rand::rngs::StdRng;
 
 /// A point or a direction.
 pub type Point = [f32; 3];
@@ -138,7 +138,11 @@ pub fn crowd(mesh: &Obj, least: usize) -> Obj {
         let first = all.positions.len() as u32;
         all.positions.extend(mesh.positions.iter().map(|&position| {
             let [x, y, z] = minus(position, centre);
-            along([cos * x + sin * z, y, cos * z - sin * x], cell, 1.3 * radius)
+            along(
+                [cos * x + sin * z, y, cos * z - sin * x],
+                cell,
+                1.3 * radius,
+            )
         }));
         let triangles = mesh.triangles.iter();
         (all.triangles).extend(triangles.map(|corners| corners.map(|index| first + index)));
@@ -171,5 +175,9 @@ pub fn frame(mesh: &Obj, side: usize, nearest: impl Fn(Line) -> Option<(f32, Poi
         }
     }
     bounce.shuffle(&mut rng);
-    Frame { camera, bounce, shadow }
+    Frame {
+        camera,
+        bounce,
+        shadow,
+    }
 }
