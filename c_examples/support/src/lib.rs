@@ -2,5 +2,7 @@
 
 mod capi;
 mod obj;
+mod outlines;
 
 pub use obj::{Obj, load_obj};
+pub use outlines::{Outlines, load_outlines};

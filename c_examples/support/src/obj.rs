@@ -5,7 +5,7 @@ use std::path::Path;
 
 use earcut::Earcut;
 use earcut::utils3d::project3d_to_2d;
-use tobj::{LoadError, LoadOptions};
+use tobj::{LoadError, LoadOptions, Mesh};
 
 /// An indexed triangle mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,19 +22,25 @@ pub struct Obj {
 /// # Errors
 /// One line that names the file and the cause.
 pub fn load_obj(path: &Path) -> Result<Obj, String> {
-    let bytes = fs::read(path).map_err(|error| error.to_string());
-    let obj = bytes.and_then(|bytes| parse(&bytes));
-    obj.map_err(|cause| format!("{}: {cause}", path.display()))
+    load(path, parse)
 }
 
-fn parse(bytes: &[u8]) -> Result<Obj, String> {
+pub(crate) fn load<T>(path: &Path, parse: fn(&[u8]) -> Result<T, String>) -> Result<T, String> {
+    let bytes = fs::read(path).map_err(|error| error.to_string());
+    let parsed = bytes.and_then(|bytes| parse(&bytes));
+    parsed.map_err(|cause| format!("{}: {cause}", path.display()))
+}
+
+/// The records that start with `keyword`, read as faces. Those of under three corners are kept
+/// only if `keep_short`.
+pub(crate) fn records(bytes: &[u8], keyword: &str, keep_short: bool) -> Result<Mesh, String> {
     if bytes.is_empty() {
         return Err("the file is empty".into());
     }
-    let geometry = geometry_lines(&encoding_rs::UTF_8.decode(bytes).0);
+    let geometry = geometry_lines(&encoding_rs::UTF_8.decode(bytes).0, keyword);
     let options = LoadOptions {
-        ignore_points: true,
-        ignore_lines: true,
+        ignore_points: !keep_short,
+        ignore_lines: !keep_short,
         ..LoadOptions::default()
     };
     let mut unread = geometry.as_bytes();
@@ -49,7 +55,11 @@ fn parse(bytes: &[u8]) -> Result<Obj, String> {
     })?;
 
     let mesh = models.into_iter().next().map(|model| model.mesh);
-    let mesh = mesh.unwrap_or_default();
+    Ok(mesh.unwrap_or_default())
+}
+
+fn parse(bytes: &[u8]) -> Result<Obj, String> {
+    let mesh = records(bytes, "f", false)?;
     let exact = mesh.positions.as_chunks::<3>().0;
     let positions: Vec<_> = exact.iter().map(|p| p.map(|x| x as f32)).collect();
     if let Some(bad) = positions.as_flattened().iter().position(|x| !x.is_finite()) {
@@ -66,22 +76,23 @@ fn parse(bytes: &[u8]) -> Result<Obj, String> {
     })
 }
 
-/// Blanks all but positions and faces, so that a fault in a part we don't draw stops nothing, and
+/// Blanks all but positions and one kind of record, so that a fault in a part we don't draw stops nothing, and
 /// tobj doesn't take a polyline for a face.
-fn geometry_lines(text: &str) -> String {
+fn geometry_lines(text: &str, keyword: &str) -> String {
     let mut kept = String::with_capacity(text.len());
     for line in text.lines() {
-        let words = line
+        let mut words = line
             .split('#')
             .next()
             .unwrap_or_default()
             .split_whitespace();
-        let wanted = match words.clone().next() {
-            Some("v") => 4,
-            Some("f") => usize::MAX,
-            _ => 0,
+        let (start, wanted) = match words.next() {
+            Some("v") => ("v", 3),
+            Some(word) if word == keyword => ("f", usize::MAX),
+            _ => ("", 0),
         };
-        kept.extend(words.take(wanted).flat_map(|word| [word, " "]));
+        kept.push_str(start);
+        kept.extend(words.take(wanted).flat_map(|word| [" ", word]));
         kept.push('\n');
     }
     kept

@@ -2,6 +2,7 @@
 
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub mod flush;
+pub mod figures;
 pub mod hosts;
 pub mod meshes;
 pub mod race;
