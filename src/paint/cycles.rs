@@ -9,7 +9,7 @@
 //! Those two places are convex. They are also apart, or the last and the next would overlap, and
 //! the cycle would have a short cut. So a line parts them, and the cut breaks the cycle.
 
-use super::budget::OVERLAP;
+use super::budget::CLIP;
 use super::cells::Shape;
 use super::contact::contact;
 use super::plane::Plane;
@@ -23,13 +23,15 @@ use crate::memory::{self, TryGrow};
 const SAMPLE: usize = 12;
 
 /// Cuts each member at most once.
-pub(super) fn cut(tangle: &mut Tangle, scene: &mut Scene) -> Result<()> {
+pub(super) fn cut(tangle: &Tangle, scene: &mut Scene) -> Result<()> {
     let mut graph = Graph::new(&tangle.ties, tangle.parts.len())?;
     for start in 0..tangle.parts.len() as u32 {
         let item = scene.parts[tangle.parts[start as usize] as usize].item;
         while graph.is_present[start as usize] {
             let cycle = graph.shortest_cycle(&tangle.ties, start)?;
-            scene.budget.spend(std::mem::take(&mut graph.steps), item)?;
+            scene
+                .budget
+                .spend(std::mem::take(&mut graph.steps) / 2, item)?;
             let gone = match cycle.is_empty() {
                 true => start,
                 false => break_cycle(tangle, scene, &graph, &cycle)?,
@@ -41,18 +43,13 @@ pub(super) fn cut(tangle: &mut Tangle, scene: &mut Scene) -> Result<()> {
 }
 
 /// Returns a member that needs no more attention in this round.
-fn break_cycle(
-    tangle: &mut Tangle,
-    scene: &mut Scene,
-    graph: &Graph,
-    cycle: &[Tie],
-) -> Result<u32> {
+fn break_cycle(tangle: &Tangle, scene: &mut Scene, graph: &Graph, cycle: &[Tie]) -> Result<u32> {
     let mut options = Vec::new();
     for (k, &inward) in cycle.iter().enumerate() {
         let member = inward.members[1];
         let outward = cycle[(k + 1) % cycle.len()];
         let item = scene.part_of(inward.link.cells[1]).item;
-        scene.budget.spend(4 * SAMPLE * OVERLAP, item)?;
+        scene.budget.spend(2 * SAMPLE * CLIP, item)?;
         let others = |way| {
             let ties = graph.ties_of(&tangle.ties, member, way).take(SAMPLE);
             Places::of(scene, ties.map(|(_, tie)| tie))
@@ -71,14 +68,14 @@ fn break_cycle(
     ) in options
     {
         let plane = Plane::upright(direction, offset, scene.cells.tolerance);
-        if tangle.cut(scene, member, &plane)? {
+        if scene.cut(tangle.parts[member as usize], &plane)? {
             return Ok(member);
         }
     }
     // They all overlap in one place, so the cycle comes from depths that are nearly equal.
     let gap = |tie: &&Tie| contact(&scene.cells, tie.link.cells, |_| {}).map_or(0.0, |c| c.gap[1]);
     let weakest = best(cycle, |tie| -gap(tie)).unwrap_or(&cycle[0]);
-    tangle.waived.try_push(weakest.link.cells)?;
+    scene.waive(weakest.link.cells)?;
     Ok(weakest.members[0])
 }
 
@@ -196,6 +193,8 @@ struct Graph {
     is_present: Vec<bool>,
     /// For each member, the tie that the search reached it by.
     reached_by: Vec<Option<u32>>,
+    /// For each member, the tie to it from the start of the search, which would close a cycle.
+    closing: Vec<Option<u32>>,
     queue: Vec<u32>,
     steps: usize,
 }
@@ -208,6 +207,7 @@ impl Graph {
             degrees: Default::default(),
             is_present: memory::filled(true, count)?,
             reached_by: memory::filled(None, count)?,
+            closing: memory::filled(None, count)?,
             queue: Vec::new(),
             steps: 0,
         };
@@ -245,20 +245,32 @@ impl Graph {
 
     /// The ties of a shortest cycle through `start`, in order, or none.
     fn shortest_cycle(&mut self, all: &[Tie], start: u32) -> Result<Vec<Tie>> {
+        let outward = &self.ties[0][self.numbers(start, 0)];
+        let end_of = |number: u32| all[number as usize].members[1] as usize;
+        for &number in outward {
+            self.closing[end_of(number)] = Some(number);
+        }
+        self.steps += outward.len();
         self.queue.try_push(start)?;
         let mut read = 0;
         // The search runs against the ties, so that the way back runs with them.
-        while read < self.queue.len() && self.reached_by[start as usize].is_none() {
-            let numbers = self.numbers(self.queue[read], 1);
+        'search: while let Some(&reached) = self.queue.get(read) {
             read += 1;
-            self.steps += 1 + numbers.len() / 2;
-            for &number in &self.ties[1][numbers] {
+            for &number in &self.ties[1][self.numbers(reached, 1)] {
+                self.steps += 1;
                 let member = all[number as usize].members[0] as usize;
                 if self.is_present[member] && self.reached_by[member].is_none() {
                     self.reached_by[member] = Some(number);
                     self.queue.try_push(member as u32)?;
+                    if self.closing[member].is_some() {
+                        self.reached_by[start as usize] = self.closing[member];
+                        break 'search;
+                    }
                 }
             }
+        }
+        for &number in outward {
+            self.closing[end_of(number)] = None;
         }
         let (mut cycle, mut member) = (Vec::new(), start);
         while let Some(number) = self.reached_by[member as usize].take() {

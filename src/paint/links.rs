@@ -1,9 +1,9 @@
 //! Which parts must be painted before a given one.
 
-use super::budget::{CELL, CROSSING, OVERLAP};
-use super::cells::{Cells, Shape};
-use super::contact::{Contact, contact};
-use super::scene::{Form, Scene};
+use super::bond::{Bond, bond};
+use super::budget::{CELL, CROSSING, LINK};
+use super::cells::Shape;
+use super::scene::Scene;
 use super::tree::{Block, Tree};
 use super::vector::{Extent, Vector};
 use super::window::Window;
@@ -11,123 +11,189 @@ use crate::Result;
 use crate::memory::{self, TryGrow};
 use crate::simd::Isa;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Bond {
-    /// Only the width of a stroke could show the order, so it isn't worth a cut.
-    Loose,
-    Firm,
-    /// Each is partly behind the other, so the opposite link exists too.
-    Crossing,
-}
-
 /// One cell must be painted before another.
 #[derive(Clone, Copy)]
 pub(super) struct Link {
     pub(super) cells: [u32; 2],
+    /// The part of the first cell.
+    pub(super) before: u32,
     pub(super) bond: Bond,
 }
 
-/// Finds links within a group of parts.
+/// Parts to be ordered among themselves.
+#[derive(Default)]
+pub(super) struct Group {
+    /// The old ones come first: the links between those are known. The others are fresh.
+    pub(super) parts: Vec<u32>,
+    /// The known links to each old part, one part after another.
+    pub(super) links: Vec<Link>,
+    /// For each old part, where its links end.
+    pub(super) ends: Vec<usize>,
+}
+
+impl Group {
+    pub(super) fn fresh(parts: Vec<u32>) -> Self {
+        Self {
+            parts,
+            ..Self::default()
+        }
+    }
+}
+
+/// Finds the links within a group. After a cut, it tests only the pairs that have a new piece.
 #[derive(Default)]
 pub(super) struct Finder {
-    tree: Tree,
-    /// The links that are given up, sorted: they contradict others only within the tolerances.
-    waived: Vec<[u32; 2]>,
-    keeps_loose: bool,
+    group: Group,
+    /// For each part of the scene that is old in the group, its place there. Others hold anything.
+    places: Vec<u32>,
+    /// The cells of the fresh parts, and of the old.
+    trees: [Tree; 2],
 }
 
 impl Finder {
+    /// Returns the group's parts, farthest first.
     pub(super) fn start(
         &mut self,
         scene: &mut Scene,
-        group: &[u32],
-        keeps_loose: bool,
-    ) -> Result<()> {
-        let cells_of = |&part: &u32| scene.parts[part as usize].cells.clone();
-        let mut blocks = memory::reserved(group.iter().map(|part| cells_of(part).len()).sum())?;
-        for cell in group.iter().flat_map(cells_of) {
-            let corners = scene.cells.at(scene.cells.all[cell as usize].corners);
-            blocks.try_push((cell, block(corners, [0.0; 3])))?;
+        group: Group,
+    ) -> Result<impl Iterator<Item = u32> + use<>> {
+        let (old, fresh) = group.parts.split_at(group.ends.len());
+        for (tree, parts) in self.trees.iter_mut().zip([fresh, old]) {
+            index(tree, scene, parts)?;
         }
-        if let Some(&part) = group.first() {
-            scene
-                .budget
-                .spend(CELL * blocks.len(), scene.parts[part as usize].item)?;
+        if !old.is_empty() {
+            self.places
+                .try_extend((self.places.len()..scene.parts.len()).map(|_| 0))?;
         }
-        self.keeps_loose = keeps_loose;
-        self.tree.rebuild(&blocks, scene.cells.all.len())
+        for (place, &part) in (0..).zip(old) {
+            self.places[part as usize] = place;
+        }
+        let mut keys = memory::collected(group.parts.iter().map(|&part| turn_key(scene, part)))?;
+        keys.sort_unstable();
+        self.group = group;
+        Ok(keys.into_iter().map(|key| key as u32))
     }
 
-    pub(super) fn waive(&mut self, cells: [u32; 2], scene: &mut Scene) -> Result<()> {
-        let item = scene.part_of(cells[0]).item;
-        scene.budget.spend(CELL + self.waived.len() / 32, item)?;
-        let place = self.waived.partition_point(|&other| other < cells);
-        self.waived.try_reserve(1)?;
-        self.waived.insert(place, cells);
-        Ok(())
+    #[inline]
+    fn place_if_old(&self, part: u32) -> Option<usize> {
+        let place = *self.places.get(part as usize)? as usize;
+        (place < self.group.ends.len() && self.group.parts[place] == part).then_some(place)
     }
 
-    /// Leaves a part out of all further links.
+    #[inline]
+    fn tree_of(&mut self, part: u32) -> &mut Tree {
+        &mut self.trees[usize::from(self.place_if_old(part).is_some())]
+    }
+
+    /// Leaves a part out of all further searches.
     #[inline]
     pub(super) fn retire(&mut self, scene: &Scene, part: u32) {
-        for cell in scene.parts[part as usize].cells.clone() {
-            self.tree.remove(cell);
-        }
+        let (cells, tree) = (scene.parts[part as usize].cells.clone(), self.tree_of(part));
+        cells.for_each(|cell| tree.remove(cell));
     }
 
     /// Brings back a part that was retired.
     pub(super) fn recall(&mut self, scene: &Scene, part: u32) {
-        for cell in scene.parts[part as usize].cells.clone() {
-            self.tree.restore(cell);
-        }
+        let (cells, tree) = (scene.parts[part as usize].cells.clone(), self.tree_of(part));
+        cells.for_each(|cell| tree.restore(cell));
     }
 
-    /// Appends the links to a retired part from those that aren't.
+    /// Appends the links to a retired part: those that are known, and those from parts that aren't
+    /// retired, if they are at least as strong as `weakest`.
     #[inline(always)]
     pub(super) fn links_to<I: Isa>(
         &mut self,
         scene: &mut Scene,
         part: u32,
+        weakest: Bond,
         links: &mut Vec<Link>,
     ) -> Result<()> {
-        let (item, slack) = (
-            scene.parts[part as usize].item,
-            scene.cells.tolerance.screen,
-        );
-        for after in scene.parts[part as usize].cells.clone() {
-            let Cells { all, tolerance, .. } = &scene.cells;
-            let cell = all[after as usize];
-            let corners = scene.cells.at(cell.corners);
-            let window = Window::<I>::new(corners, slack);
-            let margin = [
-                2.0 * slack,
-                2.0 * slack,
-                2.0 * tolerance.depth + f64::from(cell.blur),
-            ];
-            let (found, nodes_read) = self.tree.not_nearer::<I>(block(corners, margin));
-            let mut steps = nodes_read + found.len();
-            for &before in found {
-                let other = &all[before as usize];
-                if (cell.shape, other.shape) == (Shape::Area, Shape::Area)
-                    && window.is_apart_from(scene.cells.at(other.corners))
-                {
-                    continue;
-                }
-                steps += OVERLAP;
-                let cells = [before, after];
-                match bond(scene, cells, &self.waived) {
-                    None => {}
-                    Some(Bond::Loose) if !self.keeps_loose => {}
-                    Some(bond) => {
-                        steps += if bond == Bond::Crossing { CROSSING } else { 0 };
-                        links.try_push(Link { cells, bond })?;
-                    }
-                }
+        let (item, mut searched) = (scene.parts[part as usize].item, 1);
+        match self.place_if_old(part) {
+            Some(place) => {
+                let start = place.checked_sub(1).map_or(0, |last| self.group.ends[last]);
+                let known = &self.group.links[start..self.group.ends[place]];
+                scene.budget.spend(LINK * known.len(), item)?;
+                links.try_extend(known.iter().copied())?;
             }
-            scene.budget.spend(steps, item)?;
+            None => searched += usize::from(!self.group.ends.is_empty()),
+        }
+        let first = links.len();
+        for after in scene.parts[part as usize].cells.clone() {
+            for tree in &mut self.trees[..searched] {
+                let steps = search::<I>(tree, scene, after, weakest, links)?;
+                scene.budget.spend(steps, item)?;
+            }
+            scene.budget.check_links(links.len(), item)?;
+        }
+        if weakest < Bond::Crossing {
+            links[first..].sort_unstable_by_key(|link| (turn_key(scene, link.before), link.cells));
         }
         Ok(())
     }
+}
+
+#[inline]
+fn turn_key(scene: &Scene, part: u32) -> u64 {
+    u64::from(scene.parts[part as usize].turn) << 32 | u64::from(part)
+}
+
+fn index(tree: &mut Tree, scene: &mut Scene, parts: &[u32]) -> Result<()> {
+    let Some(&first) = parts.first() else {
+        return tree.rebuild(&[], 0);
+    };
+    let cells_of = |&part: &u32| scene.parts[part as usize].cells.clone();
+    let mut blocks = memory::reserved(parts.iter().map(|part| cells_of(part).len()).sum())?;
+    for cell in parts.iter().flat_map(cells_of) {
+        let corners = scene.cells.at(scene.cells.all[cell as usize].corners);
+        blocks.try_push((cell, block(corners, [0.0; 3])))?;
+    }
+    let item = scene.parts[first as usize].item;
+    scene.budget.spend(CELL * blocks.len(), item)?;
+    tree.rebuild(&blocks, scene.cells.all.len())
+}
+
+/// Appends the links to one cell from those in a tree, and returns the steps taken.
+#[inline(always)]
+fn search<I: Isa>(
+    tree: &mut Tree,
+    scene: &Scene,
+    after: u32,
+    weakest: Bond,
+    links: &mut Vec<Link>,
+) -> Result<usize> {
+    let (cell, tolerance) = (scene.cells.all[after as usize], scene.cells.tolerance);
+    let corners = scene.cells.at(cell.corners);
+    let window = Window::<I>::new(corners, tolerance.screen);
+    let (across, deep) = (
+        2.0 * tolerance.screen,
+        2.0 * tolerance.depth + f64::from(cell.blur),
+    );
+    let (found, nodes_read) = tree.not_nearer::<I>(block(corners, [across, across, deep]));
+    let mut steps = nodes_read + found.len();
+    for &before in found {
+        let other = &scene.cells.all[before as usize];
+        if (cell.shape, other.shape) == (Shape::Area, Shape::Area)
+            && window.is_apart_from(scene.cells.at(other.corners))
+        {
+            continue;
+        }
+        let cells = [before, after];
+        if let Some(bond) = bond(scene, cells, weakest, &mut steps) {
+            steps += if bond == Bond::Crossing {
+                CROSSING
+            } else {
+                2 * LINK
+            };
+            let before = other.part;
+            links.try_push(Link {
+                cells,
+                before,
+                bond,
+            })?;
+        }
+    }
+    Ok(steps)
 }
 
 #[inline(always)]
@@ -136,39 +202,5 @@ fn block(corners: [Vector; 4], margin: Vector) -> Block {
     Block {
         low: [0, 1, 2].map(|axis| (low[axis] - margin[axis]) as f32),
         high: [0, 1, 2].map(|axis| (high[axis] + margin[axis]) as f32),
-    }
-}
-
-/// Whether the first cell must be painted before the second, and how firmly.
-#[inline(never)]
-fn bond(scene: &Scene, [before, after]: [u32; 2], waived: &[[u32; 2]]) -> Option<Bond> {
-    let Contact {
-        gap: [low, high],
-        tolerance,
-        firm,
-        shared,
-    } = contact(&scene.cells, [before, after], |_| {})?;
-    let is_waived = |cells: [u32; 2]| waived.binary_search(&cells).is_ok();
-    if is_waived([before, after]) {
-        return None;
-    }
-    let shapes = [before, after].map(|cell| scene.cells.all[cell as usize].shape);
-    let has_wall = shapes.contains(&Shape::Wall);
-    let (behind, in_front) = (high > tolerance, low < -tolerance);
-    // A wall has a range of depths at each place. A line anywhere in that range lies on it.
-    let on_wall =
-        has_wall && !shapes.contains(&Shape::Area) && low <= tolerance && high >= -tolerance;
-    let strength = |firm: bool| if firm { Bond::Firm } else { Bond::Loose };
-    if on_wall || !(behind || in_front) {
-        let rank = |cell: u32| {
-            let part = scene.part_of(cell);
-            (part.form == Form::Stroke, part.item, cell)
-        };
-        return (shared && rank(before) < rank(after)).then(|| strength(firm && !has_wall));
-    }
-    match (behind, in_front && !is_waived([after, before])) {
-        (true, true) => firm.then_some(Bond::Crossing),
-        (true, false) => Some(strength(firm)),
-        (false, _) => None,
     }
 }

@@ -23,6 +23,7 @@
 //! # Ok::<(), kousa::Error>(())
 //! ```
 
+mod bond;
 mod budget;
 mod cells;
 mod contact;

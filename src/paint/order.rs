@@ -10,7 +10,8 @@
 //! whole. A component of several parts is a tangle: some of them are cut, and the same search then
 //! orders that group alone. Pieces keep their parent's place among all the other parts.
 
-use super::links::{Bond, Finder, Link};
+use super::bond::Bond;
+use super::links::{Finder, Group, Link};
 use super::scene::Scene;
 use super::tangle::Tangle;
 use super::{crossings, cycles};
@@ -31,7 +32,7 @@ fn order_all<I: Isa>(_: I, scene: &mut Scene) -> Result<Vec<u32>> {
     let mut search = Search::default();
     let mut order = memory::reserved(scene.parts.len())?;
     let everything = memory::collected(0..scene.parts.len() as u32)?;
-    let mut groups = memory::collected([everything])?;
+    let mut groups = memory::collected([Group::fresh(everything)])?;
     // What is left to do, with the next step last.
     let mut steps = memory::collected([Step::Order(0)])?;
     while let Some(step) = steps.pop() {
@@ -40,10 +41,12 @@ fn order_all<I: Isa>(_: I, scene: &mut Scene) -> Result<Vec<u32>> {
             Step::Order(number) => {
                 let group = std::mem::take(&mut groups[number as usize]);
                 let first = steps.len();
-                search.start(scene, &group, number == 0)?;
-                steps.try_reserve(group.len())?;
-                for key in in_turn(scene, &group)? {
-                    search.place::<I>(scene, key as u32, &mut steps, &mut groups)?;
+                // Loose links are kept only where they make no cycle.
+                let weakest = if number == 0 { Bond::Loose } else { Bond::Firm };
+                steps.try_reserve(group.parts.len())?;
+                search.forget(scene, &group.parts)?;
+                for part in search.finder.start(scene, group)? {
+                    search.place::<I>(scene, part, weakest, &mut steps, &mut groups)?;
                 }
                 steps[first..].reverse();
             }
@@ -56,18 +59,6 @@ enum Step {
     Paint(u32),
     /// Order the group of this number.
     Order(u32),
-}
-
-#[inline]
-fn turn_key(scene: &Scene, part: u32) -> u64 {
-    u64::from(scene.parts[part as usize].turn) << 32 | u64::from(part)
-}
-
-/// Keys whose low halves are the parts, farthest first.
-fn in_turn(scene: &Scene, group: &[u32]) -> Result<Vec<u64>> {
-    let mut keys = memory::collected(group.iter().map(|&part| turn_key(scene, part)))?;
-    keys.sort_unstable();
-    Ok(keys)
 }
 
 /// A part whose links are being followed.
@@ -83,6 +74,8 @@ struct Visit {
 #[derive(Default)]
 struct Search {
     finder: Finder,
+    /// For the search within a tangle, while the first is still in use.
+    crossing_finder: Finder,
     /// For each part: `UNSEEN`, `PLACED`, or its place in `waiting`.
     marks: Vec<u32>,
     /// The parts that have been seen, but not placed.
@@ -93,13 +86,13 @@ struct Search {
 }
 
 impl Search {
-    fn start(&mut self, scene: &mut Scene, group: &[u32], keeps_loose: bool) -> Result<()> {
+    fn forget(&mut self, scene: &Scene, group: &[u32]) -> Result<()> {
         self.marks
             .try_extend((self.marks.len()..scene.parts.len()).map(|_| UNSEEN))?;
         for &part in group {
             self.marks[part as usize] = UNSEEN;
         }
-        self.finder.start(scene, group, keeps_loose)
+        Ok(())
     }
 
     /// Adds the steps that paint `root`, after all that it depends on.
@@ -108,14 +101,16 @@ impl Search {
         &mut self,
         scene: &mut Scene,
         root: u32,
+        weakest: Bond,
         steps: &mut Vec<Step>,
-        groups: &mut Vec<Vec<u32>>,
+        groups: &mut Vec<Group>,
     ) -> Result<()> {
         let mut unseen = (self.marks[root as usize] == UNSEEN).then_some(root);
         while let Some(part) = unseen {
             let first_link = self.links.len();
             self.finder.retire(scene, part);
-            self.finder.links_to::<I>(scene, part, &mut self.links)?;
+            self.finder
+                .links_to::<I>(scene, part, weakest, &mut self.links)?;
             if self.links.len() == first_link {
                 self.marks[part as usize] = PLACED;
                 steps.try_push(Step::Paint(part))?;
@@ -132,10 +127,6 @@ impl Search {
 
     fn wait(&mut self, scene: &Scene, part: u32, first_link: usize) -> Result<()> {
         self.finder.recall(scene, part);
-        self.links[first_link..].sort_unstable_by_key(|link| {
-            let before = scene.cells.all[link.cells[0] as usize].part;
-            (turn_key(scene, before), link.cells)
-        });
         let place = self.waiting.len() as u32;
         self.marks[part as usize] = place;
         self.waiting.try_push(part)?;
@@ -153,11 +144,11 @@ impl Search {
         &mut self,
         scene: &mut Scene,
         steps: &mut Vec<Step>,
-        groups: &mut Vec<Vec<u32>>,
+        groups: &mut Vec<Group>,
     ) -> Result<Option<u32>> {
         while let Some(mut visit) = self.path.pop() {
             while let Some(link) = visit.unread.next() {
-                let before = scene.cells.all[self.links[link].cells[0] as usize].part;
+                let before = self.links[link].before;
                 match self.marks[before as usize] {
                     UNSEEN => return self.path.try_push(visit).map(|()| Some(before)),
                     mark => visit.lowest = visit.lowest.min(mark),
@@ -186,22 +177,21 @@ impl Search {
 
     /// Loosens the tangle that starts at `root`, and returns its parts to be ordered again. Each
     /// call drops a link or makes a cut, and both are finite.
-    fn untangle(&mut self, scene: &mut Scene, root: &Visit) -> Result<Vec<u32>> {
-        let member = |cell: u32| {
-            let mark = self.marks[scene.cells.all[cell as usize].part as usize];
+    fn untangle(&mut self, scene: &mut Scene, root: &Visit) -> Result<Group> {
+        let member = |part: u32| {
+            let mark = self.marks[part as usize];
             (mark != PLACED).then(|| mark - root.place)
         };
         let members = &self.waiting[root.place as usize..];
-        let mut tangle = Tangle::new(members, &self.links[root.first_link..], member)?;
-        let has = |bond| tangle.ties.iter().any(|tie| tie.link.bond == bond);
-        if has(Bond::Crossing) {
-            crossings::cut(&mut tangle, scene)?;
-        } else if !has(Bond::Loose) {
-            cycles::cut(&mut tangle, scene)?;
+        let tangle = Tangle::new(scene, members, &self.links[root.first_link..], member)?;
+        let links = tangle.ties.iter().map(|tie| tie.link);
+        let crossings =
+            memory::collected(links.clone().filter(|link| link.bond == Bond::Crossing))?;
+        if !crossings.is_empty() {
+            crossings::cut(scene, &mut self.crossing_finder, crossings)?;
+        } else if links.clone().all(|link| link.bond == Bond::Firm) {
+            cycles::cut(&tangle, scene)?;
         }
-        for &cells in &tangle.waived {
-            self.finder.waive(cells, scene)?;
-        }
-        tangle.into_parts()
+        tangle.into_group(scene)
     }
 }

@@ -32,9 +32,19 @@ enum Outline {
     Piece(u32),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum State {
+    Intact,
+    /// One of its links was given up since they were found.
+    Loosened,
+    /// Its pieces have taken its place.
+    Cut,
+}
+
 pub(super) struct Part {
     pub(super) item: u32,
     pub(super) form: Form,
+    pub(super) state: State,
     pub(super) cells: Range<u32>,
     /// Its turn, lowest first, if no other part says otherwise.
     pub(super) turn: u32,
@@ -49,6 +59,8 @@ pub(super) struct Scene<'a> {
     bias: f64,
     /// The outlines of pieces, in the frame's units.
     rings: Vec<Ring>,
+    /// The links that are given up, sorted: they contradict others only within the tolerances.
+    waived: Vec<[u32; 2]>,
     pub(super) parts: Vec<Part>,
     pub(super) cells: Cells,
     pub(super) budget: Budget,
@@ -74,6 +86,7 @@ impl<'a> Scene<'a> {
             frame,
             screen,
             rings: Vec::new(),
+            waived: Vec::new(),
             parts: memory::reserved(figure.sizes.len())?,
             cells,
             budget: Budget::for_corners(figure.indices.len()),
@@ -214,6 +227,7 @@ impl<'a> Scene<'a> {
         self.parts.try_push(Part {
             item,
             form,
+            state: State::Intact,
             cells: first..self.cells.all.len() as u32,
             turn: farthest_first(depth) & !1 | u32::from(form == Form::Stroke),
             outline,
@@ -233,9 +247,9 @@ impl<'a> Scene<'a> {
         memory::collected((0..vertices.len()).map(corner))
     }
 
-    /// Replaces a part with smaller ones, and returns their numbers, or `None` if the plane only
+    /// Replaces a part with smaller ones at the end of the list, or returns false if the plane only
     /// grazes it. A fan is halved instead, which may be enough, until its triangles can be cut.
-    pub(super) fn cut(&mut self, part: u32, plane: &Plane) -> Result<Option<Range<u32>>> {
+    pub(super) fn cut(&mut self, part: u32, plane: &Plane) -> Result<bool> {
         let Part {
             item,
             form,
@@ -264,7 +278,7 @@ impl<'a> Scene<'a> {
             let heights = memory::collected(biased.map(|point| plane.clear_height(point)))?;
             let between = |a: &Corner, b: &Corner, t| Ok(self.model.between_on_screen(a, b, t));
             let Some(cut) = Cut::new(ring, &heights, &self.model, between)? else {
-                return Ok(None);
+                return Ok(false);
             };
             let mut pieces = cut.side(true)?;
             pieces.try_extend(cut.side(false)?)?;
@@ -273,11 +287,28 @@ impl<'a> Scene<'a> {
         if let Outline::Piece(ring) = outline {
             self.rings[ring as usize] = Ring::new();
         }
-        let first = self.parts.len() as u32;
+        self.parts[part as usize].state = State::Cut;
         for ring in pieces {
             self.add_piece(item, form, ring)?;
         }
-        Ok(Some(first..self.parts.len() as u32))
+        Ok(true)
+    }
+
+    /// Gives up the link from one cell to another.
+    pub(super) fn waive(&mut self, cells: [u32; 2]) -> Result<()> {
+        let part = &mut self.parts[self.cells.all[cells[0] as usize].part as usize];
+        part.state = State::Loosened;
+        self.budget
+            .spend(CELL + self.waived.len() / 32, part.item)?;
+        let place = self.waived.partition_point(|&other| other < cells);
+        self.waived.try_reserve(1)?;
+        self.waived.insert(place, cells);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn is_waived(&self, cells: [u32; 2]) -> bool {
+        self.waived.binary_search(&cells).is_ok()
     }
 
     #[inline]

@@ -1,8 +1,8 @@
 //! Parts that can't be ordered as they are, since each must come before all the others.
 
-use super::links::Link;
-use super::plane::Plane;
-use super::scene::Scene;
+use super::bond::Bond;
+use super::links::{Group, Link};
+use super::scene::{Scene, State};
 use crate::Result;
 use crate::memory::{self, TryGrow};
 
@@ -19,55 +19,67 @@ pub(super) struct Tangle {
     pub(super) parts: Vec<u32>,
     /// Sorted by their second member.
     pub(super) ties: Vec<Tie>,
-    /// The links to give up.
-    pub(super) waived: Vec<[u32; 2]>,
-    is_cut: Vec<bool>,
-    pieces: Vec<u32>,
+    /// The scene's parts from this one on are pieces of the members.
+    first_piece: u32,
 }
 
 impl Tangle {
-    /// `member` gives the index in `parts` of a cell's part, if it is there.
+    /// `member` gives the index of a part in `parts`, if it is there.
     pub(super) fn new(
+        scene: &Scene,
         parts: &[u32],
         links: &[Link],
         member: impl Fn(u32) -> Option<u32>,
     ) -> Result<Self> {
         let mut ties = memory::reserved(links.len())?;
         ties.try_extend(links.iter().filter_map(|&link| {
-            let members = [member(link.cells[0])?, member(link.cells[1])?];
+            let after = scene.cells.all[link.cells[1] as usize].part;
+            let members = [member(link.before)?, member(after)?];
             Some(Tie { members, link })
         }))?;
         Ok(Self {
             parts: memory::collected(parts.iter().copied())?,
             ties,
-            waived: Vec::new(),
-            is_cut: memory::filled(false, parts.len())?,
-            pieces: Vec::new(),
+            first_piece: scene.parts.len() as u32,
         })
     }
 
-    pub(super) fn is_cut(&self, member: u32) -> bool {
-        self.is_cut[member as usize]
-    }
-
-    /// Returns false if the plane only grazes the member.
-    pub(super) fn cut(&mut self, scene: &mut Scene, member: u32, plane: &Plane) -> Result<bool> {
-        let Some(pieces) = scene.cut(self.parts[member as usize], plane)? else {
-            return Ok(false);
+    /// The members that weren't cut, with the firm links that still hold, and all the pieces.
+    pub(super) fn into_group(self, scene: &mut Scene) -> Result<Group> {
+        let state = |part: u32| scene.parts[part as usize].state;
+        let is_old =
+            memory::collected(self.parts.iter().map(|&part| state(part) == State::Intact))?;
+        let holds = |tie: &&Tie| {
+            tie.link.bond != Bond::Loose
+                && tie.members.iter().all(|&member| is_old[member as usize])
         };
-        self.is_cut[member as usize] = true;
-        self.pieces.try_extend(pieces)?;
-        Ok(true)
-    }
-
-    /// The pieces, and the members that weren't cut.
-    pub(super) fn into_parts(mut self) -> Result<Vec<u32>> {
-        let members = self.parts.iter().zip(&self.is_cut);
-        self.pieces.try_extend(
-            members
-                .filter(|(_, is_cut)| !**is_cut)
-                .map(|(part, _)| *part),
-        )?;
-        Ok(self.pieces)
+        let mut group = Group::default();
+        group
+            .links
+            .try_reserve_exact(self.ties.iter().filter(holds).count())?;
+        let mut ties = self.ties.iter().filter(holds).peekable();
+        for (member, &part) in (0..)
+            .zip(&self.parts)
+            .filter(|&(member, _)| is_old[member as usize])
+        {
+            while let Some(tie) = ties.next_if(|tie| tie.members[1] == member) {
+                group.links.try_push(tie.link)?;
+            }
+            group.parts.try_push(part)?;
+            group.ends.try_push(group.links.len())?;
+        }
+        let changed = self
+            .parts
+            .iter()
+            .zip(&is_old)
+            .filter_map(|(&part, &is_old)| (!is_old).then_some(part));
+        for part in changed.chain(self.first_piece..scene.parts.len() as u32) {
+            let state = &mut scene.parts[part as usize].state;
+            if *state != State::Cut {
+                *state = State::Intact;
+                group.parts.try_push(part)?;
+            }
+        }
+        Ok(group)
     }
 }

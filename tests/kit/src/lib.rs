@@ -1,8 +1,8 @@
 //! What Kousa's tests and benchmarks share. It uses none of the library's code.
 
+pub mod figures;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub mod flush;
-pub mod figures;
 pub mod hosts;
 pub mod meshes;
 pub mod race;

@@ -1,0 +1,87 @@
+//! Only what crosses, or lies on a cycle, is cut.
+
+use std::f64::consts::TAU;
+
+use kousa_kit::figures::{self, Drawing, Facets, Point};
+
+use crate::{order, piece_counts, square};
+
+/// `count` long items round the origin. Each starts behind the last, and ends before the next.
+fn ring_of(count: u32, corners: &[Point]) -> Drawing {
+    Drawing::of((0..count).map(|k| {
+        let (sin, cos) = (TAU * f64::from(k) / f64::from(count)).sin_cos();
+        let reach = 1.4 * (TAU / f64::from(2 * count)).tan();
+        let turned = |&[out, along, depth]: &Point| {
+            [
+                out * cos - reach * along * sin,
+                out * sin + reach * along * cos,
+                depth,
+            ]
+        };
+        corners.iter().map(turned).collect::<Vec<_>>()
+    }))
+}
+
+const STICK: [Point; 3] = [[1.0, -1.0, 1.0], [1.0, 1.0, -1.0], [1.01, 1.0, -1.0]];
+
+#[test]
+fn a_cycle_takes_one_cut() {
+    for count in [3, 4, 9] {
+        for corners in [&STICK[..], &STICK[..2]] {
+            assert_eq!(order(&ring_of(count, corners)).len(), count as usize + 1);
+        }
+    }
+}
+
+#[test]
+fn items_before_and_behind_a_cycle_stay_whole() {
+    let mut drawing = ring_of(3, &STICK);
+    for depth in [-2.0, 2.0] {
+        drawing.add(square([0.5, 0.0, depth]));
+    }
+    let painted = order(&drawing);
+    assert_eq!((painted.len(), painted[0], painted[5]), (6, 4, 3));
+}
+
+#[test]
+fn a_segment_is_cut_and_not_the_face_that_it_pierces() {
+    let needle = vec![[-0.5, 0.0, -1.0], [0.5, 0.0, 1.0]];
+    assert_eq!(order(&Drawing::of([square([0.0; 3]), needle])), [1, 0, 1]);
+}
+
+#[test]
+fn meeting_the_plane_of_a_face_is_not_crossing_it() {
+    let beside = vec![[0.0, 0.0, -1.0], [4.0, 0.0, 1.0], [4.0, 1.0, 1.0]];
+    let standing_on = vec![[-0.5, 0.0, 0.0], [-0.5, 0.5, 0.0], [-0.9, 0.2, -1.0]];
+    let drawing = Drawing::of([beside, standing_on, square([0.0; 3])]);
+    assert_eq!(piece_counts(&drawing), [1, 1, 1]);
+}
+
+#[test]
+fn three_planes_take_four_cuts() {
+    let tilted = figures::planes().moved(|[x, y, z]| [x - 0.8 * y, z + 0.4 * (x + y), x + y - z]);
+    assert_eq!(order(&tilted).len(), 7);
+}
+
+#[test]
+fn a_large_plane_cuts_only_the_facets_that_pass_through_it() {
+    let mut drawing = figures::surface(12, Facets::Triangles);
+    let passes = |item: &[u32]| {
+        let is_below = |&vertex: &u32| drawing.positions[vertex as usize][2] < 0.05;
+        item.iter().any(is_below) && !item.iter().all(is_below)
+    };
+    let mut expected: Vec<usize> = drawing
+        .items()
+        .map(|item| 1 + usize::from(passes(item)))
+        .collect();
+    drawing.add(square([0.0, 0.0, 0.05]));
+    expected.push(1);
+    assert_eq!(piece_counts(&drawing), expected);
+}
+
+#[test]
+fn many_planes_that_all_cross_are_right() {
+    let count = order(&figures::crossing_planes(24)).len();
+    // No more than if each were cut by all the others.
+    assert!(count <= 24 * (1 + 23 * 24 / 2), "{count}");
+}

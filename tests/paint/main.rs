@@ -1,0 +1,59 @@
+//! Painting order, against an independent depth test.
+
+mod contract;
+mod cuts;
+mod depth;
+mod fuzz;
+mod hosts;
+mod pieces;
+mod plots;
+mod polygons;
+mod refusals;
+
+use kousa::paint::{Figure, Painting};
+use kousa_kit::figures::{Drawing, Point};
+
+kousa_kit::also_on_the_portable_path!();
+
+type Matrix = [f64; 16];
+
+fn figure(drawing: &Drawing) -> Figure<'_> {
+    Figure::new(&drawing.positions, &drawing.indices, &drawing.sizes)
+}
+
+/// Paints a drawing, and checks its pieces and their order at about `samples` points.
+fn checked(drawing: &Drawing, matrix: Option<&Matrix>, samples: usize, name: &str) -> Painting {
+    let painting = Painting::new(&figure(drawing), matrix);
+    let painting = painting.unwrap_or_else(|error| panic!("{name}: {error}"));
+    let verdict = pieces::check(drawing, matrix, &painting)
+        .and_then(|()| depth::check(drawing, matrix, &painting, samples));
+    if let Err(fault) = verdict {
+        let shown = (drawing.sizes.len() <= 12).then_some((drawing, matrix));
+        panic!("{name}: {fault}\n{shown:?}");
+    }
+    painting
+}
+
+fn items(painting: &Painting) -> Vec<u32> {
+    painting.pieces().map(|piece| piece.item).collect()
+}
+
+/// The items in the order of painting, for a small drawing in screen space.
+fn order(drawing: &Drawing) -> Vec<u32> {
+    items(&checked(drawing, None, 300, "a small drawing"))
+}
+
+/// A square of side 2 about a point of the screen, facing the eye.
+fn square([x, y, depth]: Point) -> Vec<Point> {
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+    corners.map(|[u, v]| [x + u, y + v, depth]).to_vec()
+}
+
+/// How many pieces each item of a small drawing in screen space comes back in.
+fn piece_counts(drawing: &Drawing) -> Vec<usize> {
+    let mut counts = vec![0; drawing.sizes.len()];
+    for item in order(drawing) {
+        counts[item as usize] += 1;
+    }
+    counts
+}
