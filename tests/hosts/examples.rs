@@ -1,6 +1,6 @@
 //! The short programs in `c_examples`.
 
-use kousa_kit::hosts::{compile, run_everywhere};
+use kousa_kit::hosts::{compile, run_everywhere, scratch};
 
 #[test]
 fn the_first_hit_is_found_and_the_error_is_named() {
@@ -25,4 +25,24 @@ fn the_drop_in_draws_what_the_hosts_own_routines_drew() {
     for picture in pictures.iter().flatten() {
         assert_eq!(picture, before);
     }
+}
+
+#[test]
+fn the_overlap_example_gives_one_answer_on_every_cpu() {
+    let host = compile("overlap", "c99", &["c_examples/overlap.c"], &[]);
+    let printed = run_everywhere(&host, &[]);
+    assert!(printed[0].contains("touching"), "{}", printed[0]);
+    assert!(printed.iter().all(|text| *text == printed[0]));
+}
+
+#[test]
+fn the_plot_example_writes_an_svg() {
+    let (host, svg) = (
+        compile("plot", "c99", &["c_examples/plot.c"], &[]),
+        scratch("plot.svg"),
+    );
+    std::fs::write(&svg, "").unwrap();
+    run_everywhere(&host, &[svg.to_str().unwrap()]);
+    let text = std::fs::read_to_string(svg).unwrap();
+    assert!(text.matches("/>").count() > 2 && text.trim_end().ends_with("</svg>"));
 }
