@@ -4,6 +4,7 @@ mod allocation;
 mod c;
 mod cases;
 mod every_call;
+mod figure;
 mod fuzz;
 mod maps;
 mod refusals;
