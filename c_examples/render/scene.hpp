@@ -90,7 +90,7 @@ inline void fit_camera(Scene &scene, vector3 centre, real aspect) {
 inline std::optional<Scene> load_scene(const char *path, real aspect) {
   Scene scene;
   scene.materials = {{{0.72, 0.33, 0.16}, {0, 0, 0}}};
-  const auto receive = [](const float *positions, size_t vertex_count, const uint32_t *indices,
+  const auto receive = [](const double *positions, size_t vertex_count, const uint32_t *indices,
                           size_t triangle_count, void *user) noexcept {
     Scene &into = *static_cast<Scene *>(user);
     const auto point = [=](size_t i) {

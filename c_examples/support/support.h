@@ -11,9 +11,9 @@
 extern "C" {
 #endif
 
-/* Calls `receive` once, with three floats a vertex and three indices a triangle. It must not throw. */
+/* Calls `receive` once, with three doubles a vertex and three indices a triangle. It must not throw. */
 bool support_load_obj(const char *path,
-                      void (*receive)(const float *positions, size_t vertex_count, const uint32_t *indices,
+                      void (*receive)(const double *positions, size_t vertex_count, const uint32_t *indices,
                                       size_t triangle_count, void *user),
                       void *user);
 

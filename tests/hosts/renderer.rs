@@ -69,6 +69,21 @@ fn a_users_quad_is_drawn_whichever_way_it_faces() {
 }
 
 #[test]
+fn a_mesh_far_from_the_origin_is_drawn_as_one_near_it() {
+    let pictures = [0.0, 5e8].map(|far| {
+        let out = folder("far");
+        let mesh = format!("{out}/mesh.obj");
+        let corners = [(0.0, 0.0), (1.5, 0.0), (0.25, 1.0)];
+        let lines = corners.map(|(x, y)| format!("v {} {} {far}\n", x + far, y + far));
+        fs::write(&mesh, lines.concat() + "f 1 2 3\n").unwrap();
+        run(Command::new(&*RENDERER).args(["--mode=mesh", "--width=48", "--out", &out, &mesh]));
+        assert!(warm_share(&out, "render.png") > 0.05);
+        fs::read(format!("{out}/render.png")).unwrap()
+    });
+    assert!(pictures[0] == pictures[1]);
+}
+
+#[test]
 fn the_picture_does_not_depend_on_the_number_of_threads() {
     let pictures = ["--threads=1", "--threads=7"].map(|threads| {
         let out = folder("pictures_by_threads");

@@ -20,7 +20,7 @@ unsafe fn to_path<'a>(path: *const c_char) -> &'a Path {
     Path::new(name)
 }
 
-type Receive = unsafe extern "C" fn(*const f32, usize, *const u32, usize, *mut c_void);
+type Receive = unsafe extern "C" fn(*const f64, usize, *const u32, usize, *mut c_void);
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn support_load_obj(
@@ -29,7 +29,7 @@ unsafe extern "C" fn support_load_obj(
     user: *mut c_void,
 ) -> bool {
     // SAFETY: a C string, as the header asks.
-    let loaded = crate::load_obj(unsafe { to_path(path) });
+    let loaded = crate::obj::load_exact_obj(unsafe { to_path(path) });
     let sent = loaded.map(|obj| {
         let (positions, indices) = (obj.positions.as_ptr().cast(), obj.triangles.as_ptr().cast());
         // SAFETY: both arrays outlive the call.

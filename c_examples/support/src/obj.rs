@@ -9,9 +9,9 @@ use tobj::{LoadError, LoadOptions, Mesh};
 
 /// An indexed triangle mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Obj {
-    /// The vertices that faces use, in order of first use. All are finite.
-    pub positions: Vec<[f32; 3]>,
+pub struct Obj<Real = f32> {
+    /// The vertices that faces use, in order of first use. All are finite, also as floats.
+    pub positions: Vec<[Real; 3]>,
     /// Indices into `positions`. There is at least one triangle.
     pub triangles: Vec<[u32; 3]>,
 }
@@ -22,6 +22,16 @@ pub struct Obj {
 /// # Errors
 /// One line that names the file and the cause.
 pub fn load_obj(path: &Path) -> Result<Obj, String> {
+    let exact = load_exact_obj(path)?;
+    let rounded = exact.positions.iter().map(|p| p.map(|x| x as f32));
+    Ok(Obj {
+        positions: rounded.collect(),
+        triangles: exact.triangles,
+    })
+}
+
+/// In doubles, so that a survey far from the origin can be moved before it is rounded.
+pub(crate) fn load_exact_obj(path: &Path) -> Result<Obj<f64>, String> {
     load(path, parse)
 }
 
@@ -58,15 +68,13 @@ pub(crate) fn records(bytes: &[u8], keyword: &str, keep_short: bool) -> Result<M
     Ok(mesh.unwrap_or_default())
 }
 
-fn parse(bytes: &[u8]) -> Result<Obj, String> {
+fn parse(bytes: &[u8]) -> Result<Obj<f64>, String> {
     let mesh = records(bytes, "f", false)?;
-    let exact = mesh.positions.as_chunks::<3>().0;
-    let positions: Vec<_> = exact.iter().map(|p| p.map(|x| x as f32)).collect();
-    if let Some(bad) = positions.as_flattened().iter().position(|x| !x.is_finite()) {
-        let value = mesh.positions[bad];
+    if let Some(value) = mesh.positions.iter().find(|&&x| !(x as f32).is_finite()) {
         return Err(format!("the coordinate {value:e} is not a finite float"));
     }
-    let triangles = triangulate(exact, &mesh.indices, &mesh.face_arities);
+    let positions = mesh.positions.as_chunks().0.to_vec();
+    let triangles = triangulate(&positions, &mesh.indices, &mesh.face_arities);
     if triangles.is_empty() {
         return Err("no faces; is it a Wavefront OBJ file?".into());
     }
@@ -76,24 +84,29 @@ fn parse(bytes: &[u8]) -> Result<Obj, String> {
     })
 }
 
-/// Blanks all but positions and one kind of record, so that a fault in a part we don't draw stops nothing, and
-/// tobj doesn't take a polyline for a face.
+/// Blanks all but positions and one kind of record, so that a fault in a part we don't draw stops
+/// nothing, and tobj doesn't take a polyline for a face. Lines keep their numbers.
 fn geometry_lines(text: &str, keyword: &str) -> String {
     let mut kept = String::with_capacity(text.len());
-    for line in text.lines() {
-        let mut words = line
-            .split('#')
-            .next()
-            .unwrap_or_default()
-            .split_whitespace();
-        let (start, wanted) = match words.next() {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let mut lines = lines.map(|line| line.split('#').next().unwrap_or_default().trim_end());
+    while let Some(first) = lines.next() {
+        let (start, wanted) = match first.split_whitespace().next() {
             Some("v") => ("v", 3),
             Some(word) if word == keyword => ("f", usize::MAX),
             _ => ("", 0),
         };
+        // A backslash carries a record on to the next line, which tobj doesn't know.
+        let mut parts = vec![first];
+        while wanted > 0 && parts[parts.len() - 1].ends_with('\\') {
+            parts.push(lines.next().unwrap_or_default());
+        }
+        let words = parts
+            .iter()
+            .flat_map(|part| part.trim_end_matches('\\').split_whitespace());
         kept.push_str(start);
-        kept.extend(words.take(wanted).flat_map(|word| [" ", word]));
-        kept.push('\n');
+        kept.extend(words.skip(1).take(wanted).flat_map(|word| [" ", word]));
+        kept.extend(parts.iter().map(|_| '\n'));
     }
     kept
 }
@@ -138,7 +151,7 @@ mod tests {
     const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 
     /// Twice each triangle's area, seen from +z.
-    fn areas(obj: &Obj) -> Vec<f32> {
+    fn areas(obj: &Obj<f64>) -> Vec<f64> {
         let area = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|i| obj.positions[i as usize]);
             (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
@@ -149,10 +162,12 @@ mod tests {
     #[test]
     fn files_as_users_save_them_read_like_a_clean_one() {
         let utf16 = format!("\u{feff}{TRIANGLE}");
-        let variants: [Vec<u8>; 7] = [
+        let variants: [Vec<u8>; 9] = [
             format!("\u{feff}{TRIANGLE}").into(),
             utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             TRIANGLE.replace('\n', "\r\n").into(),
+            TRIANGLE.replace('\n', "\r").into(),
+            TRIANGLE.replace(" 2", " \\\r\n2\\\n").into(),
             TRIANGLE.replace('\n', " # note\n").into(),
             [b"# caf\xe9\n", TRIANGLE.as_bytes()].concat(),
             format!("mtllib gone.mtl\nusemtl\n{TRIANGLE}l 3 2 1\n").into(),
@@ -182,7 +197,11 @@ mod tests {
             ("", "empty"),
             ("solid cube\n", "no faces"),
             ("# a\nv 0 0 0\nv 1,5 0 0\nv 0 1 0\n", "line 3: position"),
+            ("v 0 \\\n0 0\nv 1 0\n", "line 3: position"),
             ("v 0 0 0\nf 1 2 3\n", "out of bounds"),
+            ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 0 1 2\n", "face"),
+            ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf -9 1 2\n", "face"),
+            ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf \\", "face"),
             ("v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n", "NaN"),
         ] {
             let message = parse(text.as_bytes()).unwrap_err();
