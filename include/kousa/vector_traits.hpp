@@ -7,10 +7,10 @@ namespace kousa {
 namespace detail {
 
 // Of several overloads that compile, the one with the highest rank is chosen.
-template <int N> struct Rank : Rank<N - 1> {};
+template <int Level> struct Rank : Rank<Level - 1> {};
 template <> struct Rank<0> {};
 
-template <class T> T &lvalue();
+template <class Type> Type &lvalue();
 
 // Converts without a warning to whatever type a host's operator[] takes.
 typedef unsigned char Index;
@@ -19,44 +19,50 @@ typedef unsigned char Index;
 float component_type(float);
 double component_type(double);
 
-template <class V>
-auto component(const V &v, Index i, Rank<3>) -> decltype(void(component_type(v[i])), v[i]) {
+template <class Vec>
+auto component(const Vec &v, Index i, Rank<3>) -> decltype(void(component_type(v[i])), v[i]) {
   return v[i];
 }
-template <class V>
-auto component(const V &v, Index i, Rank<2>) -> decltype(void(component_type(v.z)), (v.x)) {
+template <class Vec>
+auto component(const Vec &v, Index i, Rank<2>) -> decltype(void(component_type(v.z)), (v.x)) {
   return i == 0 ? v.x : i == 1 ? v.y : v.z;
 }
-template <class V>
-auto component(const V &v, Index i, Rank<1>) -> decltype(void(component_type(v.z())), v.x()) {
+template <class Vec>
+auto component(const Vec &v, Index i, Rank<1>) -> decltype(void(component_type(v.z())), v.x()) {
   return i == 0 ? v.x() : i == 1 ? v.y() : v.z();
 }
 // Old classes often lack the const overload. Nothing is written.
-template <class V> auto component(const V &v, Index i, Rank<0>) -> decltype(component_type(lvalue<V>()[i])) {
-  return const_cast<V &>(v)[i];
+template <class Vec>
+auto component(const Vec &v, Index i, Rank<0>) -> decltype(component_type(lvalue<Vec>()[i])) {
+  return const_cast<Vec &>(v)[i];
 }
 
-template <class V, class S> auto assign(V &v, S a, S b, S c, Rank<3>) -> decltype(void(v[0] = a)) {
+template <class Vec, class Scalar>
+auto assign(Vec &v, Scalar a, Scalar b, Scalar c, Rank<3>) -> decltype(void(v[0] = a)) {
   v[0] = a;
   v[1] = b;
   v[2] = c;
 }
-template <class V, class S> auto assign(V &v, S a, S b, S c, Rank<2>) -> decltype(void(v.x = a)) {
+template <class Vec, class Scalar>
+auto assign(Vec &v, Scalar a, Scalar b, Scalar c, Rank<2>) -> decltype(void(v.x = a)) {
   v.x = a;
   v.y = b;
   v.z = c;
 }
-template <class V, class S> auto assign(V &v, S a, S b, S c, Rank<1>) -> decltype(void(v.x() = a)) {
+template <class Vec, class Scalar>
+auto assign(Vec &v, Scalar a, Scalar b, Scalar c, Rank<1>) -> decltype(void(v.x() = a)) {
   v.x() = a;
   v.y() = b;
   v.z() = c;
 }
-template <class V, class S> void assign(V &v, S a, S b, S c, Rank<0>) { v = V{a, b, c}; }
+template <class Vec, class Scalar> void assign(Vec &v, Scalar a, Scalar b, Scalar c, Rank<0>) {
+  v = Vec{a, b, c};
+}
 
 }  // namespace detail
 
 // Serves any class or array that offers v[i], v.x or v.x(), in float or double. If those are
-// read-only, it writes with V{x, y, z}. For any other class, specialise it:
+// read-only, it writes with Vec{x, y, z}. For any other class, specialise it:
 //
 //   namespace kousa {
 //   template <> struct vector_traits<Point> {
@@ -64,28 +70,29 @@ template <class V, class S> void assign(V &v, S a, S b, S c, Rank<0>) { v = V{a,
 //     static void set(Point &p, double x, double y, double z) { p.move_to(x, y, z); }
 //   };
 //   }
-template <class V> struct vector_traits {
-  template <class W = V>
-  static auto get(const W &v, int axis)
+template <class Vec> struct vector_traits {
+  template <class Same = Vec>
+  static auto get(const Same &v, int axis)
       -> decltype(detail::component(v, detail::Index(axis), detail::Rank<3>())) {
     return detail::component(v, detail::Index(axis), detail::Rank<3>());
   }
-  static void set(V &v, double x, double y, double z) {
-    typedef decltype(detail::component_type(get(v, 0))) S;
-    detail::assign(v, static_cast<S>(x), static_cast<S>(y), static_cast<S>(z), detail::Rank<3>());
+  static void set(Vec &v, double x, double y, double z) {
+    typedef decltype(detail::component_type(get(v, 0))) Scalar;
+    detail::assign(v, static_cast<Scalar>(x), static_cast<Scalar>(y), static_cast<Scalar>(z),
+                   detail::Rank<3>());
   }
 };
 
 namespace detail {
 
-template <class V> auto get(const V &v, int axis) -> decltype(vector_traits<V>::get(v, axis)) {
-  return vector_traits<V>::get(v, axis);
+template <class Vec> auto get(const Vec &v, int axis) -> decltype(vector_traits<Vec>::get(v, axis)) {
+  return vector_traits<Vec>::get(v, axis);
 }
 
-// Where a component lies, or null if it is not stored as an S.
-template <class S> struct Stored {
-  static const S *at(const S &value) { return &value; }
-  static const S *at(const S &&) { return nullptr; }
+// Where a component lies, or null if it is not stored as a Scalar.
+template <class Scalar> struct Stored {
+  static const Scalar *at(const Scalar &value) { return &value; }
+  static const Scalar *at(const Scalar &&) { return nullptr; }
 };
 
 }  // namespace detail

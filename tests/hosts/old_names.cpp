@@ -1,4 +1,14 @@
-// An old host whose names clash with the standard library's, built without exceptions.
+// An old host whose names clash with the standard library's, with short macros, built without exceptions.
+#define A 0
+#define EPS 1
+#define I 2
+#define N 3
+#define R 4
+#define S 5
+#define T 6
+#define V 7
+#define W 8
+#define CACHE_LINE 9
 #include <kousa/drop_in.hpp>
 
 #if defined(_GLIBCXX_CXX_CONFIG_H) || defined(_LIBCPP_VERSION)
