@@ -11,7 +11,7 @@ CXXFLAGS ?= -O3 $(NATIVE)
 BUILD := ../build/examples
 LIBRARIES := ../target/release
 COMMON := -Wall -Wextra -Werror -I../include
-LINK := -L$(LIBRARIES) -Wl,-rpath,"$$(cd $(LIBRARIES) && pwd)" -lkousa -lm
+LINK := -L$(LIBRARIES) -Wl,-rpath,'$$ORIGIN/../../target/release' -lkousa -lm
 HEADERS := $(wildcard ../include/kousa/*.h* ../include/kousa/*/*.hpp */*.h */*.hpp)
 
 C_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard *.c))
