@@ -1,10 +1,16 @@
-//! The C boundary under misuse, want of memory, and threads. Each host checks itself.
+//! The C boundary under misuse, want of memory, threads and other CPUs. Each host checks itself.
 
 use kousa_kit::hosts::{compile, run_everywhere};
 
 #[test]
 fn careless_calls_get_the_stated_answer_and_change_nothing() {
     let host = compile("careless", "c99", &["tests/hosts/careless.c"], &[]);
+    run_everywhere(&host, &[]);
+}
+
+#[test]
+fn one_library_file_gives_exact_verdicts_on_every_cpu() {
+    let host = compile("verdicts", "c99", &["tests/hosts/verdicts.c"], &[]);
     let isas = run_everywhere(&host, &[]);
     // The third run, if there are four, is valgrind's; the last has no AVX.
     assert!(

@@ -128,6 +128,7 @@ static void sizes_indices_and_enums(void) {
   REFUSED(a.indices[0] = UINT32_MAX, BAD_INDEX, "0: index 4294967295", INDEX_READERS);
   REFUSED(a.vertex_count = 0, BAD_INDEX, "0 vertices", INDEX_READERS);
   REFUSED(a.null = INDICES, BAD_INDEX, "4 vertices", TRIANGLE_READERS);
+  REFUSED(a.item_count = 200000001, TOO_LARGE, "limit is 200000000", C(mesh_new));
   REFUSED(a.ids[1] = KOUSA_NO_ID, INVALID_ARGUMENT, "triangle 1", TRIANGLE_READERS);
   REFUSED(a.part_sizes[0] = 3, INVALID_ARGUMENT, "4 points", C(shape_new));
   REFUSED(a.sizes[1] = 2, INVALID_ARGUMENT, "", C(painting_new));

@@ -28,21 +28,30 @@ fn the_drop_in_draws_what_the_hosts_own_routines_drew() {
 }
 
 #[test]
-fn the_overlap_example_gives_one_answer_on_every_cpu() {
+fn the_overlap_example_relates_its_shapes() {
     let host = compile("overlap", "c99", &["c_examples/overlap.c"], &[]);
-    let printed = run_everywhere(&host, &[]);
-    assert!(printed[0].contains("touching"), "{}", printed[0]);
-    assert!(printed.iter().all(|text| *text == printed[0]));
+    for printed in run_everywhere(&host, &[]) {
+        let mut lines: Vec<&str> = printed.lines().collect();
+        lines.sort_unstable();
+        let wanted = [
+            "(4, 5) is outside the park",
+            "park and path: overlapping",
+            "park and pond: touching",
+            "pond and path: touching",
+            "the triangles are touching",
+        ];
+        assert_eq!(lines, wanted);
+    }
 }
 
 #[test]
-fn the_plot_example_writes_an_svg() {
-    let (host, svg) = (
-        compile("plot", "c99", &["c_examples/plot.c"], &[]),
-        scratch("plot.svg"),
-    );
-    std::fs::write(&svg, "").unwrap();
-    run_everywhere(&host, &[svg.to_str().unwrap()]);
-    let text = std::fs::read_to_string(svg).unwrap();
-    assert!(text.matches("/>").count() > 2 && text.trim_end().ends_with("</svg>"));
+fn the_plot_example_writes_its_pieces() {
+    let host = compile("plot", "c99", &["c_examples/plot.c"], &[]);
+    let path = scratch("plot.svg");
+    for printed in run_everywhere(&host, &[path.to_str().unwrap()]) {
+        assert!(printed.starts_with("5 items, 10 pieces: "), "{printed}");
+    }
+    let picture = std::fs::read_to_string(path).unwrap();
+    assert_eq!(picture.matches("<polygon").count(), 7);
+    assert!(picture.ends_with("</svg>\n"));
 }

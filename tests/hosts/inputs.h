@@ -1,4 +1,4 @@
-/* Seeded inputs of any size, for the tests of threads and memory. */
+/* Seeded inputs of any size, for the C tests. */
 #ifndef KOUSA_TESTS_INPUTS_H
 #define KOUSA_TESTS_INPUTS_H
 
