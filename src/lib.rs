@@ -1,4 +1,33 @@
-//! Exact intersection kernels.
+//! Exact intersection kernels in SIMD. Each verdict is what infinite precision gives for the
+//! numbers passed in, on every CPU: no ray slips between two triangles, and there is no epsilon.
+//!
+//! ```
+//! use kousa::{Intersect, Mesh, Packet8, Ray, Triangles};
+//!
+//! let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+//! let square = Triangles::indexed(&corners, &[[0, 1, 2], [0, 2, 3]]);
+//! // Exactly through the edge that the two triangles share.
+//! let ray = Ray::new([0.5, 0.5, 2.0], [0.0, 0.0, -1.0]);
+//!
+//! let packets = Packet8::pack(square)?;
+//! assert_eq!(packets.intersect(&ray).map(|hit| hit.t), Some(2.0));
+//!
+//! let mesh = Mesh::new(square)?;
+//! assert_eq!(mesh.intersect_all(&ray, &mut []), 2);
+//! assert_eq!(mesh.intersect_all(&ray.crossing_once(), &mut []), 1);
+//! # Ok::<(), kousa::Error>(())
+//! ```
+//!
+//! | For | Use |
+//! |---|---|
+//! | A few triangles, or the leaves of your own tree | [`Packet8`], [`Packet4`], [`Packet4D`] |
+//! | A whole mesh | [`Mesh`] |
+//! | Whether 2D shapes are disjoint, touch or overlap | [`planar`] |
+//! | The order in which to paint a 3D figure as vectors | [`paint`] |
+//! | The classic scalar test, with its epsilon | [`classic`] |
+//!
+//! AVX2 is chosen at run time, so no compiler flag is needed; see [`isa`]. The same library serves
+//! C and C++ through the headers in `include/kousa`.
 
 #![deny(unsafe_code)]
 
@@ -33,3 +62,7 @@ pub use triangles::{Triangles, Vertex};
 
 /// The id that no triangle has. It marks a miss, or the lack of an edge.
 pub const NO_ID: u32 = u32::MAX;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
