@@ -7,6 +7,8 @@ mod slabs;
 mod split;
 #[allow(unsafe_code)]
 mod stack;
+#[cfg(test)]
+mod tests;
 #[allow(unsafe_code)]
 mod traverse;
 #[allow(unsafe_code)]

@@ -1,0 +1,100 @@
+//! The shape of the tree, and the work that rays do in it.
+
+use std::hint::black_box;
+
+use kousa_kit::meshes::{self, Line};
+
+use super::Mesh;
+use super::tree::{Child, MAX_DEPTH, Tree, WIDE};
+use crate::work::measure;
+use crate::{Intersect, Packet8, Ray, Triangles};
+
+#[allow(unsafe_code)]
+fn depth(tree: &Tree, child: Child) -> usize {
+    if child.is_leaf() {
+        return 0;
+    }
+    // SAFETY: `child` is the root, or was read from a node below.
+    let node = unsafe { tree.node(child) };
+    let used = (0..WIDE).filter(|&slot| node.planes[0][slot] <= node.planes[1][slot]);
+    let depths = used.map(|slot| depth(tree, node.children[slot]));
+    1 + depths.max().unwrap_or(0)
+}
+
+#[test]
+fn rays_along_an_axis_visit_only_the_leaves_near_them() {
+    let point = |x: u8, y: u8| [x, y, x * y % 3].map(f32::from);
+    let halves = |(x, y): (u8, u8)| {
+        let (a, c) = (point(x, y), point(x + 1, y + 1));
+        [[a, point(x + 1, y), c], [a, c, point(x, y + 1)]]
+    };
+    let cells = (0..64).map(|cell| (cell % 8, cell / 8));
+    let field = Mesh::new(Triangles::new(&Vec::from_iter(cells.flat_map(halves)))).unwrap();
+    for [x, y, z] in (0..81).map(|index| point(index % 9, index / 9)) {
+        let ray = Ray::new([x, y, 5.0], [-0.0, -0.0, -1.0]);
+        let [_, leaves, ..] = measure(|| assert_eq!(field.intersect(&ray).unwrap().t, 5.0 - z));
+        // The boxes of eight triangles hold a grid point.
+        assert!(leaves <= 8, "{leaves} leaves at ({x}, {y})");
+    }
+}
+
+#[test]
+fn geometric_growth_leaves_the_depth_bounded() {
+    let triangle = |step: i32| {
+        let mut corners = [[0.0; 3]; 3];
+        let size = (step as f32 / 8.0).exp2();
+        for (corner, factor) in corners.iter_mut().zip([1.0, 1.5, 2.0]) {
+            corner[step.rem_euclid(3) as usize] = size * factor;
+        }
+        corners[1][(step + 1).rem_euclid(3) as usize] = size;
+        corners
+    };
+    let triangles = Vec::from_iter((-140 * 8..58 * 8).map(triangle));
+    let mesh = Mesh::new(Triangles::new(&triangles)).unwrap();
+    assert!((4..=MAX_DEPTH).contains(&depth(&mesh.tree, Child::ROOT)));
+}
+
+#[test]
+fn zero_areas_and_spare_lanes_never_reach_the_slow_stages() {
+    let flat = [[0.0, 0.0, 0.0], [1.0, 1.0, 0.0], [2.0, 2.0, 0.0]];
+    let packets = Packet8::pack(Triangles::new(&[flat; 3])).unwrap();
+    let ray = Ray::new([1.0, 1.0, 1.0], [0.0, 0.0, -1.0]);
+    assert_eq!(measure(|| assert!(!packets.occluded(&ray))), [0, 1, 0, 0]);
+}
+
+#[test]
+#[ignore = "prints a table for docs/performance.md"]
+fn work_on_real_meshes() {
+    println!(
+        "| Mesh | Rays | Nodes | Packets | Undecided in 1,000 rays | Wide sums in 1,000 rays |"
+    );
+    println!("|---|---|---|---|---|---|");
+    for name in meshes::NAMES {
+        let Some(obj) = meshes::load(name) else {
+            return;
+        };
+        let triangles = Triangles::indexed(&obj.positions, &obj.triangles);
+        let (mesh, packets) = (Mesh::new(triangles).unwrap(), Packet8::pack(triangles));
+        let nearest = |[o, d]: Line| mesh.intersect(&Ray::new(o, d)).map(|h| (h.t, h.normal));
+        let (frame, packets) = (meshes::frame(&obj, 256, nearest), packets.unwrap());
+        let print = |kind: &str, lines: &[Line], trace: &dyn Fn(Ray) -> bool| {
+            let all = lines.iter().map(|&[o, d]| trace(Ray::new(o, d)));
+            let counts = measure(|| _ = black_box(all.filter(|&hit| hit).count()));
+            let [nodes, packets, undecided, sums] = counts.map(|n| n as f64 / lines.len() as f64);
+            let (undecided, sums) = (1e3 * undecided, 1e3 * sums);
+            println!(
+                "| {name} | {kind} | {nodes:.1} | {packets:.1} | {undecided:.1} | {sums:.1} |"
+            );
+        };
+        let in_tree = |ray| mesh.intersect(&ray).is_some();
+        print("camera", &frame.camera, &in_tree);
+        print("bounce", &frame.bounce, &in_tree);
+        print("shadow", &frame.shadow, &|ray| {
+            mesh.occluded(&ray.within(0.0..=1.0))
+        });
+        let few = meshes::camera(&obj.positions, 64);
+        print("camera, no tree", &few, &|ray| {
+            packets.intersect(&ray).is_some()
+        });
+    }
+}
