@@ -76,6 +76,9 @@ void test_inputs() {
   const std::vector<int> ints = {0, 1, 2};
 
   CHECK(hits_the_triangle(kousa::Mesh(kousa::Triangles(numbers))));
+  CHECK(hits_the_triangle(kousa::Mesh(numbers)) && hits_the_triangle(kousa::Mesh(points)));
+  CHECK(hits_the_triangle(kousa::Mesh({vertices, &Vertex::position})));
+  CHECK(hits_the_triangle(kousa::Mesh({0, 0, 1, 1, 0, 1, 0, 1, 1})));
   CHECK(hits_the_triangle({rows, faces}) && hits_the_triangle({points, ints}) &&
         hits_the_triangle({hidden, faces}));
   CHECK(hits_the_triangle({kousa::Span(numbers, 9), {0, 1, 2}, {41}}, 41));

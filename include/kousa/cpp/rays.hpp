@@ -193,6 +193,7 @@ class Mesh {
     check(kousa_mesh_new(&input, &mesh));
     mesh_.reset(mesh);
   }
+  explicit Mesh(Triangles::Vertices vertices) : Mesh(Triangles(std::move(vertices))) {}
   Mesh(Triangles::Vertices vertices, Indices indices, Indices ids = {})
       : Mesh(Triangles(std::move(vertices), std::move(indices), std::move(ids))) {}
 
