@@ -5,9 +5,9 @@ use crate::simd::{Isa, Lanes};
 
 /// A closed box: boxes that share only a corner meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Bounds {
-    pub(crate) min: Point,
-    pub(crate) max: Point,
+pub(super) struct Bounds {
+    pub(super) min: Point,
+    pub(super) max: Point,
 }
 
 // `f64::min` and `f64::max` spend instructions on NaN, which never gets here.
@@ -23,25 +23,25 @@ fn greater(a: f64, b: f64) -> f64 {
 
 impl Bounds {
     /// Holds nothing, and meets no finite box.
-    pub(crate) const EMPTY: Self = Self {
+    pub(super) const EMPTY: Self = Self {
         min: [f64::INFINITY; 2],
         max: [f64::NEG_INFINITY; 2],
     };
 
     #[inline(always)]
-    pub(crate) fn at(point: Point) -> Self {
+    pub(super) fn at(point: Point) -> Self {
         let (min, max) = (point, point);
         Self { min, max }
     }
 
     #[inline(always)]
-    pub(crate) fn of(points: &[Point]) -> Self {
+    pub(super) fn of(points: &[Point]) -> Self {
         let boxes = points.iter().map(|&point| Self::at(point));
         boxes.fold(Self::EMPTY, Self::union)
     }
 
     #[inline(always)]
-    pub(crate) fn union(self, other: Self) -> Self {
+    pub(super) fn union(self, other: Self) -> Self {
         let (a, b) = (self, other);
         Self {
             min: [lesser(a.min[0], b.min[0]), lesser(a.min[1], b.min[1])],
@@ -51,7 +51,7 @@ impl Bounds {
 
     /// The part that two boxes that meet have in common.
     #[inline(always)]
-    pub(crate) fn common(self, other: Self) -> Self {
+    pub(super) fn common(self, other: Self) -> Self {
         let (a, b) = (self, other);
         Self {
             min: [greater(a.min[0], b.min[0]), greater(a.min[1], b.min[1])],
@@ -60,7 +60,7 @@ impl Bounds {
     }
 
     #[inline(always)]
-    pub(crate) fn meets(&self, other: &Self) -> bool {
+    pub(super) fn meets(&self, other: &Self) -> bool {
         (self.min[0] <= other.max[0])
             & (self.min[1] <= other.max[1])
             & (other.min[0] <= self.max[0])
@@ -69,17 +69,17 @@ impl Bounds {
 
     /// False for NaN.
     #[inline(always)]
-    pub(crate) fn holds(&self, point: Point) -> bool {
+    pub(super) fn holds(&self, point: Point) -> bool {
         self.meets(&Self::at(point))
     }
 
     #[inline(always)]
-    pub(crate) fn size(&self) -> [f64; 2] {
+    pub(super) fn size(&self) -> [f64; 2] {
         [self.max[0] - self.min[0], self.max[1] - self.min[1]]
     }
 
     #[inline(always)]
-    pub(crate) fn centre(&self) -> Point {
+    pub(super) fn centre(&self) -> Point {
         [0, 1].map(|axis| 0.5 * self.min[axis] + 0.5 * self.max[axis])
     }
 }

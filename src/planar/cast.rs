@@ -86,14 +86,9 @@ pub(super) fn locate<I: Isa>(
     }
     let mut on_outline = false;
     let winding = winding::<I>(area, point, budget, |_| on_outline = true);
-    let inside = match rule {
-        FillRule::EvenOdd => winding & 1 != 0,
-        FillRule::NonZero => winding != 0,
-    };
-    match (on_outline, inside) {
-        (true, _) => Location::OnBoundary,
-        (false, true) => Location::Inside,
-        (false, false) => Location::Outside,
+    match on_outline {
+        true => Location::OnBoundary,
+        false => rule.location(winding),
     }
 }
 

@@ -12,6 +12,7 @@
 use std::borrow::Borrow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use super::border::{self, Joints};
 use super::bounds::Bounds;
 use super::edges::{Leaf, same, splat};
 use super::outline::{Budget, Outline};
@@ -110,7 +111,10 @@ impl<I: Isa> Descent<I> {
 
     #[inline(always)]
     fn starts_inside<O: Outline>(&mut self, parts: &O, area: &O) -> ControlFlow<()> {
+        // All of a ring comes after any contact on it, and so has been judged.
+        let is_judged = self.verdict == Overlap::Touching && parts.is_one_ring();
         let stopped = area.kind() == ShapeKind::Area
+            && !is_judged
             && parts.any_start::<I>(
                 area.bounds(),
                 #[inline(always)]
@@ -216,6 +220,7 @@ impl<I: Isa> Descent<I> {
             if close == 0 {
                 continue;
             }
+            let mut joints = Joints::default();
             if self.enough == Overlap::Touching {
                 // Neighbours on a map mostly share their vertices.
                 let (from, to) = (splat(edge.from), splat(edge.to));
@@ -223,9 +228,18 @@ impl<I: Isa> Descent<I> {
                 if (shared | same(to, low.from) | same(to, high.from)).bits() != 0 {
                     return self.record(Overlap::Touching);
                 }
+            } else if a.kind() == ShapeKind::Area && b.kind() == ShapeKind::Area {
+                joints = border::joints::<I>(ours, i, theirs);
+                if joints.all != 0 {
+                    self.verdict = Overlap::Touching;
+                }
             }
             self.budget.spend(2);
-            for j in set_lanes(close & !(low.missing(&edge) | high.missing(&edge) << 4)) {
+            let mut others = close & !joints.all;
+            if others != 0 {
+                others &= !(low.missing(&edge) | high.missing(&edge) << 4);
+            }
+            for j in set_lanes(others | joints.in_doubt) {
                 let (other, budget) = (theirs.get(j), &mut self.budget);
                 let verdict =
                     contact::judge(self.isa, (a, &edge), (b, &other), self.enough, budget);

@@ -175,6 +175,16 @@ impl Leaf {
         }
     }
 
+    /// A bit for each edge that starts at `point`, and one for each that ends there.
+    #[inline(always)]
+    pub(super) fn leaving_and_reaching<I: Isa>(&self, point: Point) -> (u32, u32) {
+        let (low, high, at) = (self.half::<I>(0), self.half::<I>(1), splat(point));
+        (
+            same(at, low.from).bits() | same(at, high.from).bits() << 4,
+            same(at, low.to).bits() | same(at, high.to).bits() << 4,
+        )
+    }
+
     /// A bit for each edge whose box meets `query`.
     #[inline(always)]
     pub(super) fn near<I: Isa>(&self, query: &Bounds) -> u32 {

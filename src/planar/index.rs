@@ -9,51 +9,26 @@ use crate::Result;
 use crate::simd::{Isa, set_lanes};
 
 /// Boxes, known by their place in the input. Visits come in the same order on every CPU.
-pub(crate) struct BoxIndex {
+pub(super) struct BoxIndex {
     tree: BoxTree,
     items: Vec<u32>,
 }
 
 impl BoxIndex {
     /// Each box is finite or [`Bounds::EMPTY`].
-    pub(crate) fn new(boxes: &[Bounds]) -> Result<Self> {
+    pub(super) fn new(boxes: &[Bounds]) -> Result<Self> {
         let items = hilbert::order(boxes.len(), |item| boxes[item])?;
         let tree = BoxTree::new(items.iter().map(|&item| boxes[item as usize]))?;
         Ok(Self { tree, items })
     }
 
-    /// Visits each box that meets `query`, which is finite.
-    #[allow(dead_code)] // For `paint`.
-    pub(crate) fn meeting<B>(
-        &self,
-        query: &Bounds,
-        mut visit: impl FnMut(usize) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let visit = &mut visit;
-        dispatch!(|isa| self.meeting_on(isa, query, visit))
-    }
-
     /// Visits each pair `a < b` of boxes that meet, once.
-    pub(crate) fn pairs<B>(
+    pub(super) fn pairs<B>(
         &self,
         mut visit: impl FnMut(usize, usize) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let visit = &mut visit;
         dispatch!(|isa| self.pairs_on(isa, visit))
-    }
-
-    #[inline(always)]
-    fn meeting_on<I: Isa, B>(
-        &self,
-        _: I,
-        query: &Bounds,
-        visit: &mut impl FnMut(usize) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let mut walk = self.tree.search(query);
-        while let Some(place) = self.tree.next_meeting::<I>(&mut walk, query) {
-            visit(self.items[place] as usize)?;
-        }
-        ControlFlow::Continue(())
     }
 
     /// Each group of eight boxes looks for the groups that it meets, from itself on.
@@ -130,15 +105,8 @@ mod tests {
                 ControlFlow::Continue(())
             });
             for (a, query) in boxes.iter().enumerate() {
-                let mut found = Vec::new();
-                let _ = index.meeting::<()>(query, |b| {
-                    found.push(b);
-                    ControlFlow::Continue(())
-                });
-                found.sort();
-                let meeting = (0..boxes.len()).filter(|&b| boxes[b].meets(query));
-                assert_eq!(found, meeting.collect::<Vec<_>>());
-                expected.extend(found.iter().filter(|&&b| a < b).map(|&b| (a, b)));
+                let meeting = (a + 1..boxes.len()).filter(|&b| boxes[b].meets(query));
+                expected.extend(meeting.map(|b| (a, b)));
             }
             pairs.sort();
             assert_eq!(pairs, expected);

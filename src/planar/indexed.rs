@@ -31,7 +31,13 @@ pub(super) struct Indexed {
 /// By `x`, then by `y`.
 #[inline(always)]
 pub(super) fn compare_points(a: &Point, b: &Point) -> Ordering {
-    a.partial_cmp(b).unwrap_or(Ordering::Equal)
+    // Without branches, for the sake of sorting.
+    let is_before = |a: &Point, b: &Point| (a[0] < b[0]) | (a[0] == b[0]) & (a[1] < b[1]);
+    match (is_before(a, b), is_before(b, a)) {
+        (true, _) => Ordering::Less,
+        (false, true) => Ordering::Greater,
+        (false, false) => Ordering::Equal,
+    }
 }
 
 /// A part's edges, without those that repeated points make. A part of one point has one.
@@ -197,6 +203,11 @@ impl Outline for Indexed {
             }
         }
         false
+    }
+
+    #[inline(always)]
+    fn is_one_ring(&self) -> bool {
+        self.kind == ShapeKind::Area && self.starts.len() == 1
     }
 
     fn is_end(&self, point: Point) -> bool {

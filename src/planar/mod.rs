@@ -9,10 +9,12 @@
 //! with one allowance: where a shape's own outline crosses or runs over itself, a touch at that
 //! very place may be called [`Overlap::Overlapping`].
 
+mod border;
 mod bounds;
 mod cast;
 mod check;
 mod contact;
+mod convex;
 mod descent;
 mod edges;
 mod grid;
@@ -23,15 +25,12 @@ mod outline;
 mod polygon;
 mod relate;
 mod ring;
+mod scan;
 mod shape;
 mod small;
 mod sweep;
 mod tree;
 
-pub(crate) use bounds::Bounds;
-pub(crate) use index::BoxIndex;
-#[allow(unused_imports)] // For `paint`.
-pub(crate) use polygon::rings_overlap;
 pub use polygon::{polygon_locate, polygons_intersect, polygons_overlap};
 pub use shape::{Shape, pairs};
 
@@ -73,6 +72,18 @@ pub enum FillRule {
     EvenOdd,
     /// Those around which the ring winds.
     NonZero,
+}
+
+impl FillRule {
+    /// For a point that is off the outline.
+    #[inline(always)]
+    fn location(self, winding: i64) -> Location {
+        let inside = match self {
+            Self::EvenOdd => winding & 1 != 0,
+            Self::NonZero => winding != 0,
+        };
+        [Location::Outside, Location::Inside][usize::from(inside)]
+    }
 }
 
 /// What the parts of a [`Shape`] are.

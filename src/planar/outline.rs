@@ -32,6 +32,8 @@ pub(super) trait Outline {
     /// Whether `test` holds for the first point of any part, among those in `query` at least.
     fn any_start<I: Isa>(&self, query: &Bounds, test: impl FnMut(Point) -> bool) -> bool;
 
+    fn is_one_ring(&self) -> bool;
+
     /// Whether an odd number of line ends lie at `point`.
     fn is_end(&self, point: Point) -> bool;
 }

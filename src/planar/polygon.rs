@@ -2,7 +2,7 @@
 
 use super::outline::Budget;
 use super::ring::Ring;
-use super::{FillRule, Location, Overlap, Point, cast, check, relate, small};
+use super::{FillRule, Location, Overlap, Point, cast, check, convex, relate, scan, small};
 use crate::Result;
 use crate::simd::Isa;
 
@@ -40,28 +40,23 @@ pub fn polygons_intersect(a: &[Point], b: &[Point]) -> Result<bool> {
 /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
 #[inline]
 pub fn polygons_overlap(a: &[Point], b: &[Point]) -> Result<Overlap> {
-    overlap_if_valid(a, b).map_or_else(|| refuse(a, b), Ok)
-}
-
-/// [`polygons_overlap`] for coordinates that are known to be within the limit.
-#[inline]
-#[allow(dead_code)] // For `paint`.
-pub(crate) fn rings_overlap(a: &[Point], b: &[Point]) -> Overlap {
-    overlap_if_valid(a, b).unwrap_or_default()
-}
-
-fn overlap_if_valid(a: &[Point], b: &[Point]) -> Option<Overlap> {
-    dispatch!(|isa| relate_on(isa, a, b, Overlap::Overlapping))
+    match dispatch!(|isa| relate_on(isa, a, b, Overlap::Overlapping)) {
+        Some(verdict) => Ok(verdict),
+        None => refuse(a, b),
+    }
 }
 
 /// `None` for a bad coordinate.
 #[inline(always)]
-fn relate_on<I: Isa>(isa: I, a: &[Point], b: &[Point], enough: Overlap) -> Option<Overlap> {
+fn relate_on<I: Isa>(_: I, a: &[Point], b: &[Point], enough: Overlap) -> Option<Overlap> {
     let (a, b) = (Ring::new::<I>(a)?, Ring::new::<I>(b)?);
     if !a.bounds.meets(&b.bounds) {
         return Some(Overlap::Disjoint);
     }
-    small::relate(isa, &a, &b, enough).or_else(|| Some(relate::rings(&a, &b, enough)))
+    if let Some(verdict) = convex::relate::<I>(&a, &b, enough) {
+        return Some(verdict);
+    }
+    small::relate::<I>(&a, &b, enough).or_else(|| Some(relate::rings(&a, &b, enough)))
 }
 
 #[cold]
@@ -85,7 +80,16 @@ fn refuse<T: Default>(a: &[Point], b: &[Point]) -> Result<T> {
 ///
 /// # Errors
 /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
+#[inline]
 pub fn polygon_locate(ring: &[Point], point: Point, rule: FillRule) -> Result<Location> {
+    match dispatch!(|isa| scan::winding(isa, ring, point)) {
+        Some(winding) => Ok(rule.location(winding)),
+        None => locate_with_care(ring, point, rule),
+    }
+}
+
+#[inline(never)]
+fn locate_with_care(ring: &[Point], point: Point, rule: FillRule) -> Result<Location> {
     match dispatch!(|isa| locate_on(isa, ring, point, rule)) {
         Some(location) if check::is_valid(point) => Ok(location),
         _ => {
@@ -99,7 +103,6 @@ pub fn polygon_locate(ring: &[Point], point: Point, rule: FillRule) -> Result<Lo
 #[inline(always)]
 fn locate_on<I: Isa>(_: I, ring: &[Point], point: Point, rule: FillRule) -> Option<Location> {
     let ring = Ring::new::<I>(ring)?;
-    Some(cast::locate::<I>(&ring, point, rule, &mut {
-        Budget::UNLIMITED
-    }))
+    let mut budget = Budget::UNLIMITED;
+    Some(cast::locate::<I>(&ring, point, rule, &mut budget))
 }

@@ -18,7 +18,7 @@ pub(super) struct Ring<'a> {
 
 /// A ring without the point that may repeat its first at the end.
 #[inline(always)]
-pub(super) fn unclosed(points: &[Point]) -> &[Point] {
+fn unclosed(points: &[Point]) -> &[Point] {
     match points {
         [first, .., last] if (first[0] == last[0]) & (first[1] == last[1]) => {
             &points[..points.len() - 1]
@@ -29,7 +29,7 @@ pub(super) fn unclosed(points: &[Point]) -> &[Point] {
 
 /// The box of `points` and `last`, and whether all their coordinates are within the limit.
 #[inline(always)]
-pub(super) fn measure<I: Isa>(points: &[Point], last: Point) -> (Bounds, bool) {
+fn measure<I: Isa>(points: &[Point], last: Point) -> (Bounds, bool) {
     let limit = I::F64x4::splat(MAX_COORDINATE);
     let odd = points.last().unwrap_or(&last);
     let seed = I::F64x4::load(&[odd[0], odd[1], last[0], last[1]]);
@@ -43,6 +43,24 @@ pub(super) fn measure<I: Isa>(points: &[Point], last: Point) -> (Bounds, bool) {
     let [max_x, max_y, ..] = max.max(max.swap_halves()).to_array();
     let (min, max) = ([min_x, min_y], [max_x, max_y]);
     (Bounds { min, max }, valid.bits() == 0b1111)
+}
+
+/// Four edges of a ring, from `first` on. Those past the ring's last edge repeat it.
+#[inline(always)]
+pub(super) fn edge_lanes<I: Isa>(points: &[Point], first: usize) -> EdgeLanes<I::F64x4> {
+    if let Some([a, b, c, d, e]) = points.get(first..first + 5) {
+        return EdgeLanes {
+            from: PlaneOps::unzip([a, b, c, d]),
+            to: PlaneOps::unzip([b, c, d, e]),
+        };
+    }
+    let last = points.len() - 1;
+    let from = |lane: usize| &points[last.min(first + lane)];
+    let to = |lane: usize| points.get(first + lane + 1).unwrap_or(&points[0]);
+    EdgeLanes {
+        from: PlaneOps::unzip([from(0), from(1), from(2), from(3)]),
+        to: PlaneOps::unzip([to(0), to(1), to(2), &points[0]]),
+    }
 }
 
 impl<'a> Ring<'a> {
@@ -67,25 +85,6 @@ impl<'a> Ring<'a> {
         Edge {
             from: self.points[index],
             to: self.points[next],
-        }
-    }
-
-    /// Four edges from `first` on. Those past the ring's last edge repeat it.
-    #[inline(always)]
-    pub(super) fn lanes<I: Isa>(&self, first: usize) -> EdgeLanes<I::F64x4> {
-        let points = self.points;
-        if let Some([a, b, c, d, e]) = points.get(first..first + 5) {
-            return EdgeLanes {
-                from: PlaneOps::unzip([a, b, c, d]),
-                to: PlaneOps::unzip([b, c, d, e]),
-            };
-        }
-        let last = points.len() - 1;
-        let from = |lane: usize| &points[last.min(first + lane)];
-        let to = |lane: usize| points.get(first + lane + 1).unwrap_or(&points[0]);
-        EdgeLanes {
-            from: PlaneOps::unzip([from(0), from(1), from(2), from(3)]),
-            to: PlaneOps::unzip([to(0), to(1), to(2), &points[0]]),
         }
     }
 
@@ -148,7 +147,7 @@ impl Outline for Ring<'_> {
             let first = index * WIDTH + 4 * half;
             let left = self.points.len().saturating_sub(first).min(4);
             let used = I::F64x4::load(&[0.0, 1.0, 2.0, 3.0]).lt(Lanes::splat(left as i32 as f64));
-            let (edges, far) = (self.lanes::<I>(first), Lanes::splat(Leaf::FAR));
+            let (edges, far) = (edge_lanes::<I>(self.points, first), Lanes::splat(Leaf::FAR));
             for axis in 0..2 {
                 leaf.from[axis][half] = used.select(edges.from[axis], far).to_array();
                 leaf.to[axis][half] = used.select(edges.to[axis], far).to_array();
@@ -165,6 +164,11 @@ impl Outline for Ring<'_> {
     #[inline(always)]
     fn any_start<I: Isa>(&self, _: &Bounds, mut test: impl FnMut(Point) -> bool) -> bool {
         test(self.points[0])
+    }
+
+    #[inline(always)]
+    fn is_one_ring(&self) -> bool {
+        true
     }
 
     #[inline(always)]

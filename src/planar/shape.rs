@@ -3,9 +3,11 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
+use super::bounds::Bounds;
+use super::index::BoxIndex;
 use super::indexed::Indexed;
 use super::outline::{Budget, Outline};
-use super::{Bounds, BoxIndex, FillRule, Location, Overlap, Point, ShapeKind, cast, check, relate};
+use super::{FillRule, Location, Overlap, Point, ShapeKind, cast, check, relate};
 use crate::Result;
 use crate::error::error;
 use crate::memory;
@@ -29,6 +31,13 @@ pub struct Shape(Indexed);
 
 impl Shape {
     /// Copies and indexes `parts`: rings, open polylines, or runs of points. Any may be empty.
+    ///
+    /// ```
+    /// # use kousa::planar::*;
+    /// let roads = [vec![[0.0, 0.0], [2.0, 1.0], [4.0, 0.0]], vec![[2.0, 1.0], [2.0, 5.0]]];
+    /// assert_eq!(Shape::new(ShapeKind::Lines, &roads)?.kind(), ShapeKind::Lines);
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     ///
     /// # Errors
     /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE), or memory runs out.
@@ -54,12 +63,28 @@ impl Shape {
     }
 
     /// Whether the shapes share a point.
+    ///
+    /// ```
+    /// # use kousa::planar::*;
+    /// let field = Shape::new(ShapeKind::Area, [[[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]]])?;
+    /// let posts = Shape::new(ShapeKind::Points, [[[2.0, 2.0], [5.0, 5.0]]])?;
+    /// assert!(field.intersects(&posts));
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     #[inline]
     pub fn intersects(&self, other: &Self) -> bool {
         self.relate(other, Overlap::Touching) != Overlap::Disjoint
     }
 
     /// Whether the shapes are disjoint, only touch, or overlap.
+    ///
+    /// ```
+    /// # use kousa::planar::*;
+    /// let field = Shape::new(ShapeKind::Area, [[[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]]])?;
+    /// let path = Shape::new(ShapeKind::Lines, [[[5.0, 5.0], [2.0, 2.0]]])?;
+    /// assert_eq!(field.overlap(&path), Overlap::Touching);
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     #[inline]
     pub fn overlap(&self, other: &Self) -> Overlap {
         self.relate(other, Overlap::Overlapping)
@@ -74,12 +99,27 @@ impl Shape {
     }
 
     /// Where `point` lies. A NaN is outside.
+    ///
+    /// ```
+    /// # use kousa::planar::*;
+    /// let field = Shape::new(ShapeKind::Area, [[[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]]])?;
+    /// assert_eq!(field.locate([1.0, 3.0]), Location::OnBoundary);
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     #[inline]
     pub fn locate(&self, point: Point) -> Location {
         dispatch!(|isa| self.locate_on(isa, point))
     }
 
     /// Where each of `points` lies.
+    ///
+    /// ```
+    /// # use kousa::planar::*;
+    /// let field = Shape::new(ShapeKind::Area, [[[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]]])?;
+    /// let places = Vec::from_iter(field.locate_many(&[[1.0, 1.0], [3.0, 3.0]])?);
+    /// assert_eq!(places, [Location::Inside, Location::Outside]);
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     ///
     /// # Errors
     /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
@@ -91,9 +131,8 @@ impl Shape {
     #[inline(always)]
     fn locate_on<I: Isa>(&self, _: I, point: Point) -> Location {
         if self.kind() == ShapeKind::Area {
-            cast::locate::<I>(&self.0, point, FillRule::EvenOdd, &mut {
-                Budget::UNLIMITED
-            })
+            let mut budget = Budget::UNLIMITED;
+            cast::locate::<I>(&self.0, point, FillRule::EvenOdd, &mut budget)
         } else if !self.0.holds::<I>(point) {
             Location::Outside
         } else if self.0.is_end(point) {
