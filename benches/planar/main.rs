@@ -1,6 +1,6 @@
 //! Shapes in the plane: against the classic methods, and as the input grows.
 //!
-//! `cargo bench --bench planar -- [polygons] [points] [memory] [growth]`
+//! `cargo bench --bench planar -- [polygons] [points] [memory] [spirals] [combs] [crowds]`
 
 #[path = "../../tests/planar/c.rs"]
 mod c;
@@ -16,11 +16,13 @@ use self::c::Shape;
 
 fn main() {
     println!("Kousa on {}", kousa::isa());
-    let sections: [(&str, fn()); 4] = [
+    let sections: [(&str, fn()); 6] = [
         ("polygons", polygons),
         ("points", points),
         ("memory", memory),
-        ("growth", growth),
+        ("spirals", spirals),
+        ("combs", combs),
+        ("crowds", crowds),
     ];
     for (name, section) in sections {
         if work::is_wanted(name) {
@@ -144,6 +146,8 @@ fn memory() {
     }
 }
 
+const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
+
 /// Races one job at three sizes, each ten times the last.
 fn print_growth<T>(label: &str, inputs: &[T; 3], job: impl Fn(&T) -> usize) {
     let job = &job;
@@ -159,34 +163,40 @@ fn print_growth<T>(label: &str, inputs: &[T; 3], job: impl Fn(&T) -> usize) {
     println!("{label:<44}{row}   answer {}", timings[2].hits);
 }
 
-fn growth() {
-    const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
-    println!("\nAt {SIZES:?} points a shape, or shapes");
-    type Rings = fn(usize) -> [Vec<Point>; 2];
-    let families: [(&str, Rings); 5] = [
-        ("spirals, 1,000 a turn", |size| {
-            hard::spirals(size, 1000, 1.0)
-        }),
-        ("spirals, 7 a turn", |size| hard::spirals(size, 7, 1.0)),
-        ("touching spirals", |size| hard::spirals(size, 1000, 0.0)),
-        ("combs", |size| hard::combs(size, 1.0)),
-        ("touching combs", |size| hard::combs(size, 0.0)),
-    ];
-    for (name, rings) in families {
-        let rings = SIZES.map(|size| rings(size).map(Geometry::ring));
-        let shapes = rings.each_ref().map(|pair| pair.each_ref().map(Shape::new));
-        print_growth(&format!("{name}: shapes_overlap"), &shapes, |[a, b]| {
-            a.overlap(b) as usize
-        });
-        print_growth(&format!("{name}: polygons_overlap"), &rings, |[a, b]| {
-            c::polygons_overlap(&a.parts[0], &b.parts[0]) as usize
-        });
-    }
+fn print_hard_pair(name: &str, rings: impl Fn(usize) -> [Vec<Point>; 2]) {
+    let rings = SIZES.map(|size| rings(size).map(Geometry::ring));
+    let shapes = rings.each_ref().map(|pair| pair.each_ref().map(Shape::new));
+    print_growth(&format!("{name}: shapes_overlap"), &shapes, |[a, b]| {
+        a.overlap(b) as usize
+    });
+    print_growth(&format!("{name}: polygons_overlap"), &rings, |[a, b]| {
+        c::polygons_overlap(&a.parts[0], &b.parts[0]) as usize
+    });
+}
+
+fn spirals() {
+    println!("\nSpirals of {SIZES:?} points each");
+    print_hard_pair("50 turns", |size| hard::spirals(size, size / 100, 1.0));
+    print_hard_pair("50 turns, touching", |size| {
+        hard::spirals(size, size / 100, 0.0)
+    });
+    print_hard_pair("1,000 points a turn", |size| hard::spirals(size, 1000, 1.0));
+    print_hard_pair("7 points a turn", |size| hard::spirals(size, 7, 1.0));
+}
+
+fn combs() {
+    println!("\nCombs of {SIZES:?} points each");
+    print_hard_pair("apart", |size| hard::combs(size, 1.0));
+    print_hard_pair("touching", |size| hard::combs(size, 0.0));
     let combs = SIZES.map(|size| Geometry::ring(hard::combs(size, 1.0)[0].clone()));
-    print_growth("a comb: shape_new", &combs, |comb| Shape::new(comb).bytes());
+    print_growth("shape_new", &combs, |comb| Shape::new(comb).bytes());
+}
+
+fn crowds() {
+    println!("\n{SIZES:?} octagons");
     let octagon = |ring| Shape::new(&Geometry::ring(ring));
     let scattered = SIZES.map(|size| Vec::from_iter(work::octagons(size).into_iter().map(octagon)));
-    print_growth("octagons: shapes_pairs", &scattered, |shapes| {
+    print_growth("shapes_pairs", &scattered, |shapes| {
         c::count_pairs(shapes, TOUCHING)
     });
 }

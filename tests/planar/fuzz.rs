@@ -3,7 +3,7 @@
 use kousa_kit::shapes::*;
 use kousa_kit::{cases, flush};
 use rand::rngs::StdRng;
-use rand::seq::SliceRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use crate::c::{self, Shape};
@@ -83,6 +83,35 @@ fn small_shapes_on_a_lattice() {
     fuzz(30_000, |random| {
         let shapes = small_pair(random);
         random::sheared(random, &shapes)
+    });
+}
+
+#[test]
+fn areas_that_share_runs_of_edges() {
+    fuzz(10_000, |random| match random.random_range(0..4) {
+        0 => {
+            let size = random.random_range(1..4);
+            let [a, mut b] = random::mosaics(random, size);
+            b.parts.extend(a.parts.choose(random).cloned());
+            [respelled(random, &a), b]
+        }
+        _ => random::echoes(random),
+    });
+}
+
+#[test]
+fn triangles_and_quads() {
+    fuzz(6000, |random| {
+        let shapes = [0, random.random_range(0..3)].map(|shift| {
+            let corners = random.random_range(3..5);
+            let point = |_| [shift, 0].map(|low| f64::from(low + random.random_range(0..4)));
+            Geometry::ring((0..corners).map(point).collect())
+        });
+        match random.random_range(0..10) {
+            0 => random::stretched(random, &shapes),
+            1 | 2 => random::rounded(random, &shapes),
+            _ => shapes,
+        }
     });
 }
 

@@ -40,6 +40,35 @@ pub fn scribbles(random: &mut StdRng) -> [Geometry; 2] {
     })
 }
 
+/// Two areas whose rings are pieces of one walk, either way round, so that they share runs of
+/// edges: with the fills on the same side or not, once or several times over.
+pub fn echoes(random: &mut StdRng) -> [Geometry; 2] {
+    let (size, length) = (random.random_range(2..6), random.random_range(3..9));
+    let point = |_| [(); 2].map(|_| f64::from(random.random_range(0..=size)));
+    let walk = Vec::from_iter((0..length).map(point));
+    let piece = |random: &mut StdRng| {
+        let start = random.random_range(0..length);
+        let count = random.random_range(2..length + 3).min(length);
+        let mut piece = Vec::from_iter((0..count).map(|step| walk[(start + step) % length]));
+        if random.random() {
+            piece.reverse();
+        }
+        piece
+    };
+    [(); 2].map(|_| {
+        let mut parts = vec![piece(random)];
+        while random.random_bool(0.4) {
+            let more = piece(random);
+            match random.random() {
+                true => parts.push(more),
+                false => parts[0].extend(more),
+            }
+        }
+        let kind = Kind::Area;
+        Geometry { kind, parts }
+    })
+}
+
 /// Two shapes made of different triangles of one grid, `size` cells a side, so that they mostly
 /// touch: with holes and parts that meet at corners and in the middle of edges. Some have a flaw.
 pub fn mosaics(random: &mut StdRng, size: i32) -> [Geometry; 2] {
