@@ -6,7 +6,7 @@ use super::boundary::{answer, output_array, status, try_array, try_output_array}
 use super::ray::*;
 use super::status::KousaStatus;
 use crate::packet::{self, Packet, Width};
-use crate::{Hit, Ray};
+use crate::{Hit, Packet8, Ray};
 
 /// Eight triangles in precomputed form, one in each lane. It is plain data: copy it, and keep it
 /// anywhere that a float can be. A packet of zero bytes is never hit.
@@ -56,8 +56,26 @@ pub unsafe extern "C" fn intersect_packet(
     ray: *const KousaRay,
     hit: *mut KousaHit,
 ) -> bool {
+    /// Only this part can panic. As a C function it doesn't unwind, so it is reached by a jump.
+    #[inline(never)]
+    extern "C" fn general<F: FnOnce(Hit)>(packet: &Packet8, ray: &Ray, found: F) -> bool {
+        let packets = std::slice::from_ref(packet);
+        answer(|| Some(packet::nearest_by_sweep(packets, ray, found)))
+    }
+    let (packet, ray) = (packet.cast::<Packet8>(), ray.cast::<Ray>());
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest::<f32, 8>(packet.cast(), 1, ray.cast(), hit.cast()) }
+    match unsafe {
+        (
+            packet.as_ref(),
+            ray.as_ref(),
+            hit.cast::<MaybeUninit<Hit>>().as_mut(),
+        )
+    } {
+        (Some(packet), Some(ray), Some(slot)) => {
+            packet::nearest_in_one(packet, ray, writer(slot), |p, r, f| general(p, r, f))
+        }
+        _ => false,
+    }
 }
 
 /// The nearest hit in `count` packets. A miss leaves `*hit` alone.
@@ -224,10 +242,13 @@ unsafe fn nearest<T: Width<N>, const N: usize>(
         // SAFETY: null or valid, by the caller's word.
         let (packets, ray, slot) =
             unsafe { (try_array(packets, count)?, ray.as_ref()?, hit.as_mut()?) };
-        Some(packet::nearest(packets, ray, move |hit| {
-            _ = slot.write(hit)
-        }))
+        Some(packet::nearest(packets, ray, writer(slot)))
     })
+}
+
+#[inline(always)]
+fn writer<T>(slot: &mut MaybeUninit<Hit<T>>) -> impl FnOnce(Hit<T>) {
+    move |hit| _ = slot.write(hit)
 }
 
 #[inline(always)]

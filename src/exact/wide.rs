@@ -48,7 +48,8 @@ impl Scaled {
         if self.exponent == divisor.exponent {
             return self.fraction / divisor.fraction;
         }
-        let shift = -divisor.magnitude();
+        // With the divisor just below 1, the dividend overflows only if the quotient does.
+        let shift = -divisor.magnitude() - 1;
         self.shifted(shift) / divisor.shifted(shift)
     }
 }

@@ -179,7 +179,8 @@ impl<V: BoxOps, const PLAIN: bool> Probe<V, PLAIN> {
     #[inline(always)]
     pub(super) fn reaches(&self, entry: f32, end: f32) -> bool {
         if PLAIN {
-            entry.to_bits() <= end.to_bits()
+            // Signed, since a crossing that underflows can leave an entry of -0.0.
+            entry.to_bits().cast_signed() <= end.to_bits().cast_signed()
         } else {
             entry <= end
         }

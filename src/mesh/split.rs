@@ -55,7 +55,7 @@ impl Bounds {
     }
 
     pub(super) fn corners(&self) -> [[f32; 3]; 2] {
-        [self.low, self.high].map(|corner| xyz(corner))
+        [self.low, self.high].map(xyz)
     }
 
     /// Half the surface area, in a type where it can't overflow or underflow.

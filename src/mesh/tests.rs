@@ -5,7 +5,9 @@ use std::hint::black_box;
 use kousa_kit::meshes::{self, Line};
 
 use super::Mesh;
+use super::slabs::Probe;
 use super::tree::{Child, MAX_DEPTH, Tree, WIDE};
+use crate::simd::{Isa, Portable};
 use crate::work::measure;
 use crate::{Intersect, Packet8, Ray, Triangles};
 
@@ -52,6 +54,14 @@ fn geometric_growth_leaves_the_depth_bounded() {
     let triangles = Vec::from_iter((-140 * 8..58 * 8).map(triangle));
     let mesh = Mesh::new(Triangles::new(&triangles)).unwrap();
     assert!((4..=MAX_DEPTH).contains(&depth(&mesh.tree, Child::ROOT)));
+}
+
+/// Where the maximum of two zeros may be either, a box can be entered at -0.0.
+#[test]
+fn an_entry_of_minus_zero_is_within_reach() {
+    let ray = Ray::new([0.0; 3], [1.0, 0.0, 0.0]);
+    let probe = Probe::<<Portable as Isa>::F32x8, true>::plain::<Portable>(&ray).unwrap();
+    assert!(probe.reaches(-0.0, 0.0) && !probe.reaches(2.0, 1.0));
 }
 
 #[test]

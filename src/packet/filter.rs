@@ -14,9 +14,10 @@ use std::ops::ControlFlow;
 use super::settle::settle;
 use super::{Packet, Width};
 use crate::query::{Query, T_PRECISION};
+use crate::ray::HIT_FRONT;
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::work::{self, Step};
-use crate::{Hit, Ray};
+use crate::{Hit, Ray, Real};
 
 /// The error of a weight, in roundings of `(|s| + size) * |direction|`.
 const WEIGHT_BOUND: f64 = 16.0;
@@ -58,11 +59,39 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
     /// Offers the query each hit in the packet, but for some that are past its horizon.
     #[inline(always)]
     pub(crate) fn test(&self, packet: &Packet<T, N>, query: &mut impl Query<T>) -> ControlFlow<()> {
+        let ray = self.ray;
+        let Some(lanes) = self.filter(packet, query.horizon(ray)) else {
+            return ControlFlow::Continue(());
+        };
+        for lane in set_lanes(lanes.open) {
+            // Tells the compiler that the lane is in bounds.
+            let lane = lane % N;
+            let id = packet.id(lane);
+            if lanes.sure >> lane & 1 != 0 {
+                if ray.admits(id, lanes.is_front(lane)) {
+                    query.offer(lanes.hit(packet, lane))?;
+                }
+            } else if !ray.skips(id)
+                && let Some(hit) = outlined!(self.isa, settle(packet, lane, ray))
+            {
+                query.offer(hit)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// `None` if the ray's line misses every triangle.
+    #[inline(always)]
+    pub(super) fn filter(
+        &self,
+        packet: &Packet<T, N>,
+        horizon: T,
+    ) -> Option<Filtered<T::Lanes<I>>> {
         work::count(Step::Packet);
         let (ray, d) = (self.ray, self.direction);
         let [x, y, z] = load3::<T, N, T::Lanes<I>>(&packet.v0);
         let s = [x - self.origin[0], y - self.origin[1], z - self.origin[2]];
-        let (normal, size) = (load3(&packet.normal), Lanes::load(&packet.size));
+        let (normal, size) = (load3(&packet.normal), packet.size());
 
         let m = cross(s, d);
         let facing = dot(d, normal);
@@ -78,7 +107,7 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
         );
         let outside = least.lt(below);
         if outside.bits() == (1 << N) - 1 {
-            return ControlFlow::Continue(());
+            return None;
         }
 
         let inverse = Self::constant(1.0) / facing;
@@ -94,43 +123,59 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
 
         let precision = Self::constant(T_PRECISION);
         let (t_min, t_max) = (Lanes::splat(ray.t_min), Lanes::splat(ray.t_max));
-        let out_of_range = latest.lt(t_min) | T::Lanes::<I>::splat(query.horizon(ray)).lt(earliest);
+        let out_of_range = latest.lt(t_min) | T::Lanes::<I>::splat(horizon).lt(earliest);
         let steep = (facing_terms * inverse.abs())
             .lt(Self::constant(T_PRECISION / (DOT_BOUND * T::ROUNDOFF)));
         let missed = outside | (out_of_range & steep);
         let inside = (below ^ Self::constant(-0.0)).lt(least);
         let in_range = t_min.lt(earliest) & latest.lt(t_max);
-        let sure = (inside & in_range & error.lt(t.abs() * precision)).bits();
+        Some(Filtered {
+            open: missed.bits() ^ ((1 << N) - 1),
+            sure: (inside & in_range & error.lt(t.abs() * precision)).bits(),
+            t,
+            u,
+            v,
+            inverse,
+        })
+    }
+}
 
-        for lane in set_lanes(missed.bits() ^ ((1 << N) - 1)) {
-            // Tells the compiler that the lane is in bounds.
-            let lane = lane % N;
-            let id = packet.id(lane);
-            if sure >> lane & 1 == 0 {
-                let settled = match ray.skips(id) {
-                    true => None,
-                    false => outlined!(self.isa, settle(packet, lane, ray)),
-                };
-                if let Some(hit) = settled {
-                    query.offer(hit)?;
-                }
-                continue;
-            }
-            let front = facing.bits() >> lane & 1;
-            if ray.admits(id, front != 0) {
-                let weight = inverse.abs().to_array()[lane] / packet.size[lane];
-                let [x, y, z] = &packet.normal;
-                query.offer(Hit {
-                    t: t.to_array()[lane],
-                    u: u.to_array()[lane] * weight,
-                    v: v.to_array()[lane] * weight,
-                    id,
-                    normal: [x[lane], y[lane], z[lane]],
-                    flags: front,
-                })?;
-            }
+/// What the filter knows of each lane.
+pub(super) struct Filtered<V> {
+    /// A bit for each lane that may be a hit.
+    pub(super) open: u32,
+    /// A bit for each lane that is a hit. The rest of this holds only for those.
+    pub(super) sure: u32,
+    pub(super) t: V,
+    u: V,
+    v: V,
+    inverse: V,
+}
+
+impl<V> Filtered<V> {
+    #[inline(always)]
+    pub(super) fn is_front<T, const N: usize>(&self, lane: usize) -> bool
+    where
+        V: Lanes<T, N>,
+    {
+        self.inverse.bits() >> lane & 1 != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn hit<T: Real, const N: usize>(&self, packet: &Packet<T, N>, lane: usize) -> Hit<T>
+    where
+        V: Lanes<T, N>,
+    {
+        let weight = self.inverse.abs() / packet.size();
+        let [x, y, z] = &packet.normal;
+        Hit {
+            t: self.t.to_array()[lane],
+            u: (self.u * weight).to_array()[lane],
+            v: (self.v * weight).to_array()[lane],
+            id: packet.id(lane),
+            normal: [x[lane], y[lane], z[lane]],
+            flags: if self.is_front(lane) { HIT_FRONT } else { 0 },
         }
-        ControlFlow::Continue(())
     }
 }
 

@@ -14,12 +14,13 @@ use crate::{NO_ID, Real};
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Packet<T: Real, const N: usize> {
-    // The rows are in order of use: the sieve reads the first ten, and the filter four more.
+    // In order of use: the sieve reads four rows, then six more, and the filter four more.
     pub(super) v0: [[T; N]; 3],
+    /// Twice as far as the triangle reaches from `v0` on any axis, or more. Not positive in an empty
+    /// lane. Cut down to a power of two it is `size`, which is above every edge's components.
+    pub(super) span: [T; N],
     /// `(v1 - v0) / size` and `(v2 - v0) / size`.
     pub(super) edges: [[[T; N]; 3]; 2],
-    /// A power of two above the triangle's extent on each axis. Not positive in an empty lane.
-    pub(super) size: [T; N],
     /// `(v1 - v0) x (v2 - v0) / size^2`.
     pub(super) normal: [[T; N]; 3],
     ids: [T::Bits; N],
@@ -60,7 +61,7 @@ impl<T: Real, const N: usize> Default for Packet<T, N> {
             v0: zeros,
             edges: [zeros; 2],
             // This makes the error bounds negative, so that the first test rejects the lane.
-            size: [T::of(-T::LARGEST); N],
+            span: [T::of(-T::LARGEST); N],
             normal: zeros,
             ids: [NO_ID.into(); N],
             v1: zeros,
@@ -91,6 +92,7 @@ impl<T: Real, const N: usize> Packet<T, N> {
         let edges = [minus(b, a), minus(c, a), minus(c, b)];
         let longer = |longest: f64, x: &f64| if x.abs() > longest { x.abs() } else { longest };
         let size = 2.0 * binade(edges.as_flattened().iter().fold(T::LEAST_LENGTH, longer));
+        let reach = edges[..2].as_flattened().iter().fold(0.5 * size, longer);
         let (shrink, exponent) = (1.0 / size, (size.to_bits() >> 52) as i32 - 1023);
         for axis in 0..3 {
             self.v0[axis][lane] = corners[0][axis];
@@ -100,8 +102,15 @@ impl<T: Real, const N: usize> Packet<T, N> {
             self.edges[1][axis][lane] = T::of(edges[1][axis] * shrink);
             self.normal[axis][lane] = T::of(normal[axis].shifted(-2 * exponent));
         }
-        self.size[lane] = T::of(size);
+        // Rounding must not carry it to the next power of two.
+        self.span[lane] = T::of((2.0 * reach).min(2.0 * size * (1.0 - T::ROUNDOFF)));
         self.ids[lane] = id.into();
+    }
+
+    /// Each lane's `size`. The mask keeps the sign and the exponent.
+    #[inline(always)]
+    pub(super) fn size<V: Lanes<T, N>>(&self) -> V {
+        V::load(&self.span) & V::splat(T::of(f64::NEG_INFINITY))
     }
 
     #[inline(always)]
@@ -113,7 +122,7 @@ impl<T: Real, const N: usize> Packet<T, N> {
     #[inline(always)]
     pub(super) fn triangle(&self, lane: usize) -> Option<Triangle<T>> {
         let corner = |rows: &[[T; N]; 3]| [rows[0][lane], rows[1][lane], rows[2][lane]];
-        (self.size[lane] > T::of(0.0)).then(|| Triangle {
+        (self.span[lane] > T::of(0.0)).then(|| Triangle {
             corners: [corner(&self.v0), corner(&self.v1), corner(&self.v2)],
             id: self.id(lane),
         })

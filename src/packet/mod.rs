@@ -3,16 +3,19 @@
 mod filter;
 mod layout;
 mod settle;
+mod single;
 mod sweep;
+
+use std::slice;
 
 pub(crate) use filter::Beam;
 pub(crate) use layout::Width;
 pub use layout::{Packet, Packet4, Packet4D, Packet8};
+pub(crate) use single::nearest_in_one;
 
 use crate::error::error;
 use crate::memory::collected;
 use crate::query::{All, Any, HitList, Intersect, Nearest, Sealed};
-use crate::simd::Isa;
 use crate::triangles::Source;
 use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
 use sweep::sweep;
@@ -35,35 +38,27 @@ pub(crate) fn pack<T: Real, const N: usize>(
     Ok((0..needed).map(move |packet| Packet::of(triangles(packet))))
 }
 
-/// Writes the nearest hit in one packet through `found`.
-#[inline(always)]
-pub(crate) fn nearest_in_one<T: Width<N>, const N: usize>(
-    packet: &Packet<T, N>,
-    ray: &Ray<T>,
-    found: impl FnOnce(Hit<T>),
-) -> bool {
-    #[inline(always)]
-    fn kernel<T: Width<N>, const N: usize>(
-        isa: impl Isa,
-        packet: &Packet<T, N>,
-        ray: &Ray<T>,
-    ) -> Option<Hit<T>> {
-        let mut query = Nearest::new(ray);
-        let _ = Beam::new(isa, ray).test(packet, &mut query);
-        query.finish()
-    }
-    dispatch!(|isa| kernel(isa, packet, ray).map(found).is_some())
-}
-
+/// Writes the nearest hit through `found`.
 #[inline(always)]
 pub(crate) fn nearest<T: Width<N>, const N: usize>(
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
     found: impl FnOnce(Hit<T>),
 ) -> bool {
-    if let [packet] = packets {
-        return nearest_in_one(packet, ray, found);
+    match packets {
+        [packet] => nearest_in_one(packet, ray, found, |packet, ray, found| {
+            nearest_by_sweep(slice::from_ref(packet), ray, found)
+        }),
+        _ => nearest_by_sweep(packets, ray, found),
     }
+}
+
+#[inline(always)]
+pub(crate) fn nearest_by_sweep<T: Width<N>, const N: usize>(
+    packets: &[Packet<T, N>],
+    ray: &Ray<T>,
+    found: impl FnOnce(Hit<T>),
+) -> bool {
     dispatch!(|isa| {
         let mut query = Nearest::new(ray);
         let _ = sweep(isa, packets, ray, &mut query);
@@ -141,17 +136,17 @@ macro_rules! calls {
         impl Intersect<$real> for $packet {
             #[inline]
             fn intersect(&self, ray: &Ray<$real>) -> Option<Hit<$real>> {
-                std::slice::from_ref(self).intersect(ray)
+                slice::from_ref(self).intersect(ray)
             }
 
             #[inline]
             fn occluded(&self, ray: &Ray<$real>) -> bool {
-                std::slice::from_ref(self).occluded(ray)
+                slice::from_ref(self).occluded(ray)
             }
 
             #[inline]
             fn intersect_all(&self, ray: &Ray<$real>, hits: &mut [Hit<$real>]) -> usize {
-                std::slice::from_ref(self).intersect_all(ray, hits)
+                slice::from_ref(self).intersect_all(ray, hits)
             }
         }
     )*};

@@ -1,6 +1,6 @@
 //! Lanes on AVX2 with FMA.
 //!
-//! Code outside `simd` reaches these types only through a value from [`super::avx2()`], which
+//! Code outside `simd` reaches these types only through a value from [`super::detect`], which
 //! has checked the CPU. That is why the intrinsics here are sound.
 
 use std::arch::x86_64::*;
@@ -25,6 +25,17 @@ impl Isa for Avx2 {
         }
         // SAFETY: an `Avx2` exists, so the CPU has these features.
         unsafe { with_avx2(kernel) }
+    }
+
+    #[inline(always)]
+    fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,fma,bmi1,popcnt")]
+        fn with_avx2<A, B, C, R>(a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
+            kernel(a, b, c)
+        }
+        // SAFETY: an `Avx2` exists, so the CPU has these features.
+        unsafe { with_avx2(a, b, c, kernel) }
     }
 }
 

@@ -7,6 +7,8 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod boxes;
+#[cfg(target_arch = "x86_64")]
+mod detect;
 mod plane;
 mod portable;
 
@@ -64,6 +66,9 @@ pub(crate) trait Isa: Copy {
     /// Runs `kernel`, which must be `#[inline(always)]`, in a function of its own that is
     /// compiled for this instruction set.
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// As [`Self::enter`], with three arguments in registers. Captures would go through memory.
+    fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R;
 }
 
 /// `dispatch!(|isa| kernel(isa, ...))` runs the kernel on the chosen instruction set.
@@ -90,31 +95,21 @@ macro_rules! outlined {
     };
 }
 
-/// The only source of the AVX2 type, whose name this module keeps to itself.
+/// What [`dispatch!`] has chosen.
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+pub(crate) enum Choice<I> {
+    Avx2(I),
+    Portable,
+    NotYet,
+}
+
 #[cfg(target_arch = "x86_64")]
+pub(crate) use detect::{avx2, choice};
+
+#[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(crate) fn avx2() -> Option<impl Isa> {
-    use std::sync::atomic::{AtomicU8, Ordering};
-
-    const UNKNOWN: u8 = 0;
-    const AVX2: u8 = 1;
-    const PORTABLE: u8 = 2;
-    static CHOICE: AtomicU8 = AtomicU8::new(UNKNOWN);
-
-    #[cold]
-    #[inline(never)]
-    fn choose() -> bool {
-        let usable = std::env::var_os("KOUSA_ISA").is_none_or(|name| name != "portable")
-            && is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("fma")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("popcnt");
-        CHOICE.store(if usable { AVX2 } else { PORTABLE }, Ordering::Relaxed);
-        usable
-    }
-
-    let choice = CHOICE.load(Ordering::Relaxed);
-    (choice == AVX2 || (choice == UNKNOWN && choose())).then_some(avx2::Avx2)
+pub(crate) fn choice() -> Choice<impl Isa> {
+    Choice::<Portable>::Portable
 }
 
 #[cfg(not(target_arch = "x86_64"))]
@@ -152,4 +147,11 @@ pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         lane
     })
+}
+
+/// A bit for each byte that isn't `value`, the first byte's lowest.
+#[inline(always)]
+pub(crate) fn differing(bytes: [u8; 32], value: u8) -> u32 {
+    let same = wide::u8x32::from(bytes).simd_eq(wide::u8x32::splat(value));
+    !same.to_bitmask()
 }

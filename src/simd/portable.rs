@@ -16,6 +16,11 @@ impl Isa for Portable {
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         kernel()
     }
+
+    #[inline(never)]
+    fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
+        kernel(a, b, c)
+    }
 }
 
 /// Methods that `wide` has under the same or another name.
@@ -66,7 +71,8 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn bits(self) -> u32 {
-                self.to_bitmask()
+                // `wide` promises `to_bitmask` only for masks. The first step compiles to nothing.
+                self.is_sign_negative().to_bitmask()
             }
         }
     };

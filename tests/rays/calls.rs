@@ -150,3 +150,12 @@ fn extreme_doubles_are_answered() {
         }
     }
 }
+
+#[test]
+fn a_t_in_the_top_binade_is_not_clamped() {
+    let z = 1.125 * 2_f64.powi(24);
+    let corners = [[[0.0, 0.0, z], [1.0, 0.0, z], [0.0, 1.0, z]]];
+    let packets = Packet4D::pack(Triangles::new(&corners)).unwrap();
+    let ray = Ray::new([0.25, 0.25, 0.0], [0.0, 0.0, 1.5 * 2_f64.powi(-1000)]);
+    assert_eq!(packets.intersect(&ray).unwrap().t, 1.5 * 2_f64.powi(1023));
+}

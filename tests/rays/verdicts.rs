@@ -10,7 +10,7 @@ use crate::kinds::{Kind, for_each_kind, narrow};
 for_each_kind!(hard_cases_match_the_oracle, whole_scenes_match_the_oracle);
 
 /// Enough triangles that a sweep over them uses the sieve.
-const BATCH: usize = 32;
+const BATCH: usize = 64;
 
 /// Each case runs on its packet alone and in a sweep, with flush-to-zero off and on.
 fn hard_cases_match_the_oracle<P: Kind>()
@@ -34,6 +34,10 @@ where
             };
             let both = |packets: &[P]| [find(&packets[id / P::LANES..][..1]), find(packets)];
             let flushed = flush::to_zero(|| both([&packets, &flushed_packets][id % 2]));
+            // One packet has a path of its own to the nearest hit.
+            let (alone, mut first) = (&packets[id / P::LANES..][..1], [Hit::default()]);
+            let any = alone.intersect_all(&ray, &mut first) > 0;
+            assert_eq!(alone.intersect(&ray), any.then_some(first[0]), "{case:?}");
             for hit in both(&packets).iter().chain(&flushed) {
                 case.check(truth.as_ref(), hit.as_ref());
             }
