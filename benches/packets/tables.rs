@@ -6,7 +6,7 @@ use kousa_kit::race::{Timing, geometric_mean, race};
 use crate::host::{Entrant, Faces, Host};
 use crate::work::{Case, Rays, Work};
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 7;
 
 /// Methods that are raced together. The first is the baseline.
 struct Field {

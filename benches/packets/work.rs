@@ -6,7 +6,7 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 /// Tests of a ray against a triangle in one run: too many branches for a predictor to learn.
-const TESTS: usize = 1 << 21;
+const TESTS: usize = 1 << 20;
 /// Neighbouring rays come in runs of this many.
 const RUN: usize = 16;
 const PICTURE_SIDE: usize = 512;
@@ -131,7 +131,7 @@ fn leaves(mut triangles: Vec<[Point; 3]>, rays: Rays, rng: &mut StdRng) -> Work 
     let packets = Packet8::pack(Triangles::new(&triangles)).unwrap();
     let run = if rays == Rays::Neighbouring { RUN } else { 1 };
     let (mut jobs, mut hits) = (Vec::new(), 0);
-    while jobs.len() < TESTS / 32 {
+    while jobs.len() < TESTS / 16 {
         let leaf = rng.random_range(0..packets.len());
         let corners = &triangles[8 * leaf..][..8];
         let (centre, radius) = sphere(corners.as_flattened());

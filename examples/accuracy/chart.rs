@@ -44,6 +44,7 @@ pub fn draw(path: &Path, all: &[Series]) -> Result<(), Box<dyn Error>> {
         let mut chart = ChartBuilder::on(panel)
             .caption(title, ("sans-serif", 19))
             .margin(12)
+            .margin_right(22)
             .x_label_area_size(40)
             .y_label_area_size(44)
             .build_cartesian_2d(
