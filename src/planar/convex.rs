@@ -1,4 +1,4 @@
-//! Triangles and convex quads, by separating lines: with no loop over edges, and few branches.
+//! Triangles and convex quads, by separating lines: all edges at once, with few branches.
 //!
 //! Two convex rings are disjoint if all of one lies outside an edge of the other, and overlap
 //! unless all of one lies outside an edge of the other or on its line. Shared corners and level or
@@ -57,8 +57,8 @@ impl<I: Isa> Convex<I> {
     #[inline(always)]
     fn depth_of(&self, other: &Ring) -> [I::F64x4; 2] {
         let mut depth = [I::F64x4::splat(f64::NEG_INFINITY); 2];
-        for corner in [0, 1, 2, other.points.len() - 1] {
-            let corner = splat(other.points[corner]);
+        for &corner in other.points {
+            let corner = splat(corner);
             let Turns { value, error } = Turns::new(self.edges.from, self.edges.to, corner);
             let value = value ^ self.flip;
             depth = [depth[0].max(value - error), depth[1].max(value + error)];

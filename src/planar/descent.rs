@@ -20,6 +20,11 @@ use super::tree::Node;
 use super::{FillRule, Location, Overlap, ShapeKind, cast, contact};
 use crate::simd::{Isa, Lanes, set_lanes};
 
+/// What it costs, in the steps of a [`Budget`], to compare an edge's ends with those in a leaf.
+const STEPS_TO_JOIN: usize = 2;
+/// And to orient an edge against a leaf in lanes, or against one edge exactly.
+const STEPS_TO_ORIENT: usize = 6;
+
 /// The verdict on two outlines whose boxes meet, or `None` if the budget runs out. The search
 /// stops at a verdict of `enough`, so the truth may then be higher.
 #[inline(always)]
@@ -229,17 +234,19 @@ impl<I: Isa> Descent<I> {
                     return self.record(Overlap::Touching);
                 }
             } else if a.kind() == ShapeKind::Area && b.kind() == ShapeKind::Area {
+                self.budget.spend(STEPS_TO_JOIN);
                 joints = border::joints::<I>(ours, i, theirs);
                 if joints.all != 0 {
                     self.verdict = Overlap::Touching;
                 }
             }
-            self.budget.spend(2);
             let mut others = close & !joints.all;
             if others != 0 {
+                self.budget.spend(STEPS_TO_ORIENT);
                 others &= !(low.missing(&edge) | high.missing(&edge) << 4);
             }
             for j in set_lanes(others | joints.in_doubt) {
+                self.budget.spend(STEPS_TO_ORIENT);
                 let (other, budget) = (theirs.get(j), &mut self.budget);
                 let verdict =
                     contact::judge(self.isa, (a, &edge), (b, &other), self.enough, budget);

@@ -10,10 +10,12 @@ use super::{Overlap, ShapeKind, descent, sweep};
 
 /// Two shapes with no more points than this each never allocate.
 const SMALL: usize = 64;
+/// Work that is too little to be worth an allocation.
+const FREE_STEPS: u64 = 8192;
 /// About what indexing a ring costs, for each point.
 const STEPS_TO_INDEX: u64 = 4;
 /// About what a sweep costs, for each edge.
-const STEPS_TO_SWEEP: u64 = 48;
+const STEPS_TO_SWEEP: u64 = 32;
 
 #[inline(always)]
 fn budget(sizes: [usize; 2], steps_each: u64) -> Budget {
@@ -21,7 +23,7 @@ fn budget(sizes: [usize; 2], steps_each: u64) -> Budget {
         return Budget::UNLIMITED;
     }
     let size = sizes[0] as u64 + sizes[1] as u64;
-    Budget::of(size.saturating_mul(steps_each).saturating_add(4096))
+    Budget::of(size.saturating_mul(steps_each).saturating_add(FREE_STEPS))
 }
 
 #[inline(always)]
