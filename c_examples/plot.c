@@ -33,7 +33,7 @@ static void draw(FILE *file, const KousaPiece *piece) {
   }
   if (count > 2) {
     /* A thin stroke in the fill's colour closes the seam that anti-aliasing leaves along a cut. */
-    fprintf(file, "<polygon fill='%s' stroke='%s' stroke-width='0.8' points='", colour, colour);
+    fprintf(file, "<polygon fill='%s' stroke='%s' points='", colour, colour);
     for (uint32_t k = 0; k < count; k++) fprintf(file, "%.2f,%.2f ", page_x(&corners[k]), page_y(&corners[k]));
     fprintf(file, "'/>\n");
   }

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use kousa::NO_ID;
 use kousa::paint::{Corner, Piece};
 use kousa_kit::figures::{Drawing, Point};
-use svg::node::element::{Circle, LinearGradient, Path, Polygon, Stop};
+use svg::node::element::{self, Circle, LinearGradient, Path, Polygon, Stop};
 use svg::{Document, Node};
 
 use crate::gallery::Plot;
@@ -17,6 +17,8 @@ use crate::gallery::Plot;
 const SIZE: f64 = 760.0;
 const MARGIN: f64 = 20.0;
 const INK: &str = "#20242c";
+/// A seam is a pixel wide at any zoom, so the stroke that closes it must be too.
+const SEAMS: &str = "polygon { vector-effect: non-scaling-stroke }";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Style {
@@ -46,7 +48,7 @@ pub fn draw(plot: &Plot, pieces: &[Piece], style: Style, towards_eye: Point) -> 
             .set("height", height)
             .set("stroke-linejoin", "round")
             .set("stroke-linecap", "round")
-            .set("stroke-width", 0.8),
+            .add(element::Style::new(SEAMS)),
         plot,
         style,
         top_left: [low[0], high[1]],

@@ -20,14 +20,16 @@ pub(super) const CLIP: usize = 16;
 pub(super) const LINK: usize = 3;
 /// Finding two cells that cross. It is priced ahead for part of the cut that must follow, so that
 /// a hopeless figure is refused before its first cut.
-pub(super) const CROSSING: usize = 64;
+pub(super) const CROSSING: usize = 256;
+/// Finding that two pieces still cross.
+pub(super) const RECROSSING: usize = 64;
 /// Making a cell, or indexing it again.
 pub(super) const CELL: usize = 32;
 /// Making one corner of a piece.
 pub(super) const CORNER: usize = 16;
 
 pub(super) struct Budget {
-    pub(super) spent: u64,
+    spent: u64,
     limit: u64,
     most_links: usize,
 }

@@ -44,9 +44,7 @@ pub(super) fn contact(
         (Shape::Area, _) => overlap.area_and_thin(wider, other),
         _ => overlap.thin_cells(wider, other),
     }
-    let Contact {
-        gap: [low, high], ..
-    } = overlap.contact;
+    let [low, high] = overlap.contact.gap;
     let gap = if swapped { [low, high] } else { [-high, -low] };
     (low <= high).then_some(Contact {
         gap,
@@ -82,16 +80,15 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
             false => (b, a, &planes[1], -1.0),
         };
         let window = self.cells.at(flatter.corners);
-        let mut polygon = Polygon::of(self.cells.at(steeper.corners));
+        let mut rooms = Default::default();
+        let mut polygon = Polygon::of(self.cells.at(steeper.corners), &mut rooms);
         for (from, to) in edges(window) {
-            polygon = polygon.left_of(from, to, self.slack);
+            polygon.keep_left_of(from, to, self.slack);
         }
         for &point in polygon.corners() {
             self.add(point, sign * plane.height(point));
         }
-        let Contact {
-            gap: [low, high], ..
-        } = self.contact;
+        let [low, high] = self.contact.gap;
         let tolerance = plane.thickness + f64::from(steeper.blur);
         // Faces that meet at an angle are level in the sliver that rounding lets them share.
         let level = -tolerance <= low && high <= tolerance;
@@ -241,20 +238,26 @@ fn span_within(area: [Vector; 4], [p, q]: [Vector; 2], inset: f64, slack: f64) -
     (whole || (leave - enter) * screen_distance(p, q) > 2.0 * slack).then_some([enter, leave])
 }
 
+/// Four cuts add four corners. Rounding might add more, which are dropped.
+type Room = [Vector; 10];
+
 /// A cell, as it is clipped by another.
-struct Polygon {
-    /// Four cuts add four corners. Rounding might add more, which are dropped.
-    points: [Vector; 10],
+struct Polygon<'a> {
+    points: &'a mut Room,
+    spare: &'a mut Room,
     count: usize,
 }
 
-impl Polygon {
+impl<'a> Polygon<'a> {
     #[inline(always)]
-    fn of(corners: [Vector; 4]) -> Self {
-        let mut points = [[0.0; 3]; 10];
+    fn of(corners: [Vector; 4], [points, spare]: &'a mut [Room; 2]) -> Self {
         points[..4].copy_from_slice(&corners);
         let count = if corners[2] == corners[3] { 3 } else { 4 };
-        Self { points, count }
+        Self {
+            points,
+            spare,
+            count,
+        }
     }
 
     #[inline(always)]
@@ -262,23 +265,25 @@ impl Polygon {
         &self.points[..self.count]
     }
 
-    /// What lies more than `inset` to the left of a line.
+    /// Keeps what lies more than `inset` to the left of a line.
     #[inline(always)]
-    fn left_of(self, from: Vector, to: Vector, inset: f64) -> Self {
+    fn keep_left_of(&mut self, from: Vector, to: Vector, inset: f64) {
         let margin = inset * screen_distance(from, to);
         let side = |point: Vector| turn(from, to, point) - margin;
         let Some(&(mut last)) = self.corners().last() else {
-            return self;
+            return;
         };
-        let mut kept = Self { count: 0, ..self };
+        std::mem::swap(&mut self.points, &mut self.spare);
+        let (points, kept) = (&*self.spare, &mut *self.points);
+        let mut count = 0;
         let mut keep = |point: Vector| {
-            if let Some(slot) = kept.points.get_mut(kept.count) {
+            if let Some(slot) = kept.get_mut(count) {
                 *slot = point;
-                kept.count += 1;
+                count += 1;
             }
         };
         let mut before = side(last);
-        for &point in self.corners() {
+        for &point in &points[..self.count] {
             let now = side(point);
             if (before > 0.0) != (now > 0.0) {
                 keep(between(last, point, before / (before - now)));
@@ -288,7 +293,7 @@ impl Polygon {
             }
             (last, before) = (point, now);
         }
-        kept
+        self.count = count;
     }
 
     fn is_wider_than(&self, width: f64) -> bool {

@@ -4,6 +4,14 @@ use super::vector::Vector;
 use crate::NO_ID;
 
 /// A corner of a [`Piece`](super::Piece).
+///
+/// Its weights carry any value that the vertices have, such as a colour or a distance along a line:
+///
+/// ```
+/// fn value_at(corner: &kousa::paint::Corner, values: &[f64]) -> f64 {
+///     (0..3).map(|k| corner.weight[k] * values[corner.vertex[k] as usize]).sum()
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct Corner {

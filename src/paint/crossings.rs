@@ -1,90 +1,131 @@
 //! Cutting parts that pass through each other.
 //!
-//! Of two that cross, only one is cut, along the plane of the other. Parts are ranked, and each is
-//! cut by the highest that it crosses. So one large plane cuts the many facets that pass through it
-//! and stays whole, and many planes halve each other as a BSP tree would.
+//! Of two that cross, only one is cut, along the plane of the other. Items are ranked, and each part
+//! is cut by the highest that it crosses. So one large plane cuts the many facets that pass through
+//! it and stays whole. Pieces keep their item's rank, so many planes divide each other as in a BSP
+//! tree, which has no cycles.
 
-use super::bond::Bond;
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::bond::{Bond, bond};
+use super::budget::RECROSSING;
 use super::cells::Shape;
 use super::contact::contact;
-use super::links::{Finder, Group, Link};
 use super::plane::Plane;
 use super::scene::{Scene, State};
+use super::window::Window;
 use crate::Result;
 use crate::memory::{self, TryGrow};
-use crate::simd::Isa;
+use crate::simd::Portable;
 
-/// Cuts the parts that these links join, and then their pieces, until none of them cross.
-pub(super) fn cut(scene: &mut Scene, finder: &mut Finder, mut crossings: Vec<Link>) -> Result<()> {
+/// Pieces with more cells than this are left for the index to pair, when the tangle is ordered again.
+const FEW_CELLS: usize = 16;
+
+/// Cuts the parts of these pairs of cells, and then their pieces, while any are known to cross.
+pub(super) fn cut(scene: &mut Scene, mut crossings: Vec<[u32; 2]>) -> Result<()> {
+    let ends = crossings.as_flattened().iter();
+    let mut items = memory::collected(ends.map(|&cell| scene.part_of(cell).item))?;
+    items.sort_unstable();
+    let counts = memory::collected(items.chunk_by(u32::eq).map(|run| (run[0], run.len())))?;
+    drop(items);
     while !crossings.is_empty() {
-        let suspects = Group::fresh(cut_once(scene, &crossings)?);
-        crossings.clear();
-        let (scene, finder, crossings) = (&mut *scene, &mut *finder, &mut crossings);
-        dispatch!(|isa| find(isa, scene, finder, suspects, crossings))?;
+        let heirs = cut_once(scene, &crossings, &counts)?;
+        crossings = inherited(scene, &crossings, &heirs)?;
     }
     Ok(())
 }
 
-#[inline(always)]
-fn find<I: Isa>(
-    _: I,
+/// A part that was cut, and the cells of its pieces.
+type Heirs = (u32, Range<u32>);
+
+/// Cuts each part at most once. `counts` holds each item, in order, with its number of crossings at
+/// the start. The result is sorted.
+fn cut_once(
     scene: &mut Scene,
-    finder: &mut Finder,
-    suspects: Group,
-    crossings: &mut Vec<Link>,
-) -> Result<()> {
-    for part in finder.start(scene, suspects)? {
-        finder.retire(scene, part);
-        finder.links_to::<I>(scene, part, Bond::Crossing, crossings)?;
+    crossings: &[[u32; 2]],
+    counts: &[(u32, usize)],
+) -> Result<Vec<Heirs>> {
+    let rank = |cell: u32| {
+        let item = scene.part_of(cell).item;
+        let count = counts[counts.partition_point(|&(other, _)| other < item)].1;
+        let is_area = scene.cells.all[cell as usize].shape == Shape::Area;
+        // Near equals are shuffled, so that a line through a stack is halved, not peeled.
+        let lot = (item + 1).wrapping_mul(0x9e37_79b9);
+        (is_area, count.ilog2(), lot, cell)
+    };
+    // The part to cut, the rank of its cutter, and its own cell.
+    let mut choices = memory::collected(crossings.iter().map(|cells| {
+        let [a, b] = cells.map(rank);
+        let (.., cell) = a.min(b);
+        (scene.cells.all[cell as usize].part, Reverse(a.max(b)), cell)
+    }))?;
+    choices.sort_unstable();
+    choices.dedup_by_key(|(part, ..)| *part);
+
+    let mut heirs = Vec::new();
+    for (_, Reverse((.., cutter)), cell) in choices {
+        let first = scene.cells.all.len() as u32;
+        if let Some(part) = cut_either(scene, [cell, cutter])? {
+            heirs.try_push((part, first..scene.cells.all.len() as u32))?;
+        }
     }
-    Ok(())
+    heirs.sort_unstable_by_key(|(part, _)| *part);
+    Ok(heirs)
 }
 
-/// Cuts each part at most once. Returns the pieces, and the parts that weren't cut.
-fn cut_once(scene: &mut Scene, crossings: &[Link]) -> Result<Vec<u32>> {
-    let part_of = |cell: u32| scene.cells.all[cell as usize].part;
-    let mut ends = memory::reserved(2 * crossings.len())?;
-    ends.try_extend(crossings.iter().flat_map(|link| link.cells.map(part_of)))?;
-    ends.sort_unstable();
-    // Each part, with its number of crossings.
-    let counts = memory::collected(ends.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())))?;
-    let ranked = |cell: u32| {
-        let place = counts.partition_point(|&(part, _)| part < part_of(cell));
-        let is_area = scene.cells.all[cell as usize].shape == Shape::Area;
-        // Shuffled, so that a line through a stack is cut near its middle, not peeled.
-        let lot = (u64::from(cell) + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        ((is_area, counts[place].1, lot), place, cell)
+/// The crossings that are left. Pieces can cross only what their parents did.
+fn inherited(scene: &mut Scene, crossings: &[[u32; 2]], heirs: &[Heirs]) -> Result<Vec<[u32; 2]>> {
+    let successors = |cell: u32| {
+        let part = scene.cells.all[cell as usize].part;
+        let found = heirs.binary_search_by_key(&part, |(part, _)| *part);
+        found.map_or((cell, cell + 1), |k| (heirs[k].1.start, heirs[k].1.end))
     };
-    // For each part: the rank of its cutter, its own cell, and the cutter's.
-    let mut choices = memory::filled(None, counts.len())?;
-    for link in crossings {
-        let [a, b] = link.cells.map(ranked);
-        let ((_, victim, cell), (rank, _, cutter)) = (a.min(b), a.max(b));
-        choices[victim] = choices[victim].max(Some((rank, [cell, cutter])));
-    }
+    let mut suspects = memory::collected(crossings.iter().map(|cells| {
+        let [a, b] = cells.map(successors);
+        [a.min(b), a.max(b)]
+    }))?;
+    suspects.retain(|pair| {
+        pair.iter()
+            .all(|&(start, end)| (start..end).len() <= FEW_CELLS)
+    });
+    suspects.sort_unstable();
+    suspects.dedup();
 
-    let first_piece = scene.parts.len() as u32;
-    for (_, cells) in choices.into_iter().flatten() {
-        cut_either(scene, cells)?;
+    let mut left = Vec::new();
+    for [these, those] in suspects {
+        let mut steps = 0;
+        for a in these.0..these.1 {
+            let window = Window::<Portable>::new(&scene.cells, a);
+            for b in those.0..those.1 {
+                steps += 1;
+                if window.may_overlap(&scene.cells, b)
+                    && bond(scene, [a, b], Bond::Crossing, &mut steps).is_some()
+                {
+                    steps += RECROSSING;
+                    left.try_push([a, b])?;
+                }
+            }
+        }
+        let item = scene.part_of(these.0).item;
+        scene.budget.spend(steps, item)?;
+        scene.budget.check_links(left.len(), item)?;
     }
-    let all = counts
-        .iter()
-        .map(|&(part, _)| part)
-        .chain(first_piece..scene.parts.len() as u32);
-    memory::collected(all.filter(|&part| scene.parts[part as usize].state != State::Cut))
+    Ok(left)
 }
 
 /// Cuts the first cell's part if it can, else the second's, else settles their order as they are.
-fn cut_either(scene: &mut Scene, [first, second]: [u32; 2]) -> Result<()> {
-    let [victim, cutter] = [first, second].map(|cell| scene.cells.all[cell as usize]);
-    let is_cut = |part: u32, scene: &Scene| scene.parts[part as usize].state == State::Cut;
-    if is_cut(victim.part, scene)
-        || scene.cut(victim.part, &Plane::of(&cutter, &scene.cells))?
-        || is_cut(cutter.part, scene)
-        || (victim.shape == cutter.shape
-            && scene.cut(cutter.part, &Plane::of(&victim, &scene.cells))?)
-    {
-        return Ok(());
+/// Returns the part that it cut.
+fn cut_either(scene: &mut Scene, [first, second]: [u32; 2]) -> Result<Option<u32>> {
+    let [a, b] = [first, second].map(|cell| scene.cells.all[cell as usize]);
+    for (victim, cutter) in [(a, b), (b, a)] {
+        if scene.parts[victim.part as usize].state == State::Cut {
+            return Ok(None);
+        }
+        // The second is cut only by one of its own shape: never an area by a line.
+        if victim.shape == a.shape && scene.cut(victim.part, &Plane::of(&cutter, &scene.cells))? {
+            return Ok(Some(victim.part));
+        }
     }
     // One pokes through by no more than the other's thickness. The larger gap decides.
     let found = contact(&scene.cells, [first, second], |_| {});
@@ -93,5 +134,6 @@ fn cut_either(scene: &mut Scene, [first, second]: [u32; 2]) -> Result<()> {
         [second, first]
     } else {
         [first, second]
-    })
+    })?;
+    Ok(None)
 }

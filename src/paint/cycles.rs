@@ -12,6 +12,7 @@
 use super::budget::CLIP;
 use super::cells::Shape;
 use super::contact::contact;
+use super::graph::{Graph, SAMPLE};
 use super::plane::Plane;
 use super::scene::{Form, Scene};
 use super::tangle::{Tangle, Tie};
@@ -19,11 +20,39 @@ use super::vector::{Vector, best, least, minus, most};
 use crate::Result;
 use crate::memory::{self, TryGrow};
 
-/// How many of a member's links, each way, a cut is judged by.
-const SAMPLE: usize = 12;
+/// A tangle with this many ties for each member is a thicket, if earlier cuts haven't cleared it.
+const THICKET_TIES: usize = 32;
+
+/// Makes at least one cut, or gives up a link.
+pub(super) fn cut(tangle: &Tangle, scene: &mut Scene) -> Result<()> {
+    let is_piece = |part: &&u32| scene.parts[**part as usize].is_piece();
+    let (members, pieces) = (tangle.parts.len(), tangle.parts.iter().filter(is_piece));
+    let is_thicket = tangle.ties.len() > THICKET_TIES * members && 2 * pieces.count() > members;
+    if is_thicket && halve(&tangle.parts, scene)? {
+        return Ok(());
+    }
+    cut_each_cycle(tangle, scene)
+}
+
+/// Cuts a thicket at its middle depth. That leaves two tangles with few of the ties, where cuts
+/// along the line of sight would keep them all. Returns whether it cut anything.
+fn halve(parts: &[u32], scene: &mut Scene) -> Result<bool> {
+    let mut depths = memory::collected(parts.iter().map(|&part| {
+        let cell = &scene.cells.all[scene.parts[part as usize].cells.start as usize];
+        let [a, _, c, _] = scene.cells.at(cell.corners);
+        0.5 * (a[2] + c[2])
+    }))?;
+    let (_, &mut middle, _) = depths.select_nth_unstable_by(parts.len() / 2, f64::total_cmp);
+    let plane = Plane::level(middle, scene.cells.tolerance);
+    let mut any_cut = false;
+    for &part in parts {
+        any_cut |= scene.cut(part, &plane)?;
+    }
+    Ok(any_cut)
+}
 
 /// Cuts each member at most once.
-pub(super) fn cut(tangle: &Tangle, scene: &mut Scene) -> Result<()> {
+fn cut_each_cycle(tangle: &Tangle, scene: &mut Scene) -> Result<()> {
     let mut graph = Graph::new(&tangle.ties, tangle.parts.len())?;
     for start in 0..tangle.parts.len() as u32 {
         let item = scene.parts[tangle.parts[start as usize] as usize].item;
@@ -50,24 +79,15 @@ fn break_cycle(tangle: &Tangle, scene: &mut Scene, graph: &Graph, cycle: &[Tie])
         let outward = cycle[(k + 1) % cycle.len()];
         let item = scene.part_of(inward.link.cells[1]).item;
         scene.budget.spend(2 * SAMPLE * CLIP, item)?;
-        let others = |way| {
-            let ties = graph.ties_of(&tangle.ties, member, way).take(SAMPLE);
-            Places::of(scene, ties.map(|(_, tie)| tie))
-        };
+        let others = |way| Places::of(scene, graph.sample(&tangle.ties, member, way));
         let own = Places::of(scene, [inward, outward])?;
         if let Some(option) = Parting::best(scene, inward, &own, [&others(0)?, &others(1)?]) {
             options.try_push((member, option))?;
         }
     }
     options.sort_unstable_by(|a, b| b.1.merit.total_cmp(&a.1.merit).then(a.0.cmp(&b.0)));
-    for (
-        member,
-        Parting {
-            direction, offset, ..
-        },
-    ) in options
-    {
-        let plane = Plane::upright(direction, offset, scene.cells.tolerance);
+    for (member, line) in options {
+        let plane = Plane::upright(line.direction, line.offset, scene.cells.tolerance);
         if scene.cut(tangle.parts[member as usize], &plane)? {
             return Ok(member);
         }
@@ -180,125 +200,5 @@ impl Parting {
                 })
             });
         best(lines, |line| line.merit)
-    }
-}
-
-/// The members that may still lie on a cycle.
-struct Graph {
-    /// For each way, the numbers of the ties that have each member at that end.
-    ties: [Vec<u32>; 2],
-    starts: [Vec<usize>; 2],
-    /// For each way, how many of those have their other end present.
-    degrees: [Vec<u32>; 2],
-    is_present: Vec<bool>,
-    /// For each member, the tie that the search reached it by.
-    reached_by: Vec<Option<u32>>,
-    /// For each member, the tie to it from the start of the search, which would close a cycle.
-    closing: Vec<Option<u32>>,
-    queue: Vec<u32>,
-    steps: usize,
-}
-
-impl Graph {
-    fn new(all: &[Tie], count: usize) -> Result<Self> {
-        let mut graph = Self {
-            ties: Default::default(),
-            starts: Default::default(),
-            degrees: Default::default(),
-            is_present: memory::filled(true, count)?,
-            reached_by: memory::filled(None, count)?,
-            closing: memory::filled(None, count)?,
-            queue: Vec::new(),
-            steps: 0,
-        };
-        for way in 0..2 {
-            let mut degrees = memory::filled(0, count)?;
-            for tie in all {
-                degrees[tie.members[way] as usize] += 1;
-            }
-            let mut starts =
-                memory::collected(degrees.iter().chain(&[0]).scan(0, |sum, &degree| {
-                    *sum += degree as usize;
-                    Some(*sum)
-                }))?;
-            let mut ties = memory::filled(0, all.len())?;
-            for (number, tie) in all.iter().enumerate().rev() {
-                let start = &mut starts[tie.members[way] as usize];
-                *start -= 1;
-                ties[*start] = number as u32;
-            }
-            (graph.ties[way], graph.starts[way], graph.degrees[way]) = (ties, starts, degrees);
-        }
-        Ok(graph)
-    }
-
-    fn numbers(&self, member: u32, way: usize) -> std::ops::Range<usize> {
-        self.starts[way][member as usize]..self.starts[way][member as usize + 1]
-    }
-
-    /// The ties that have `member` at one end, and a member that is present at the other.
-    fn ties_of(&self, all: &[Tie], member: u32, way: usize) -> impl Iterator<Item = (u32, Tie)> {
-        let numbers = self.ties[way][self.numbers(member, way)].iter();
-        let ties = numbers.map(|&number| (number, all[number as usize]));
-        ties.filter(move |(_, tie)| self.is_present[tie.members[1 - way] as usize])
-    }
-
-    /// The ties of a shortest cycle through `start`, in order, or none.
-    fn shortest_cycle(&mut self, all: &[Tie], start: u32) -> Result<Vec<Tie>> {
-        let outward = &self.ties[0][self.numbers(start, 0)];
-        let end_of = |number: u32| all[number as usize].members[1] as usize;
-        for &number in outward {
-            self.closing[end_of(number)] = Some(number);
-        }
-        self.steps += outward.len();
-        self.queue.try_push(start)?;
-        let mut read = 0;
-        // The search runs against the ties, so that the way back runs with them.
-        'search: while let Some(&reached) = self.queue.get(read) {
-            read += 1;
-            for &number in &self.ties[1][self.numbers(reached, 1)] {
-                self.steps += 1;
-                let member = all[number as usize].members[0] as usize;
-                if self.is_present[member] && self.reached_by[member].is_none() {
-                    self.reached_by[member] = Some(number);
-                    self.queue.try_push(member as u32)?;
-                    if self.closing[member].is_some() {
-                        self.reached_by[start as usize] = self.closing[member];
-                        break 'search;
-                    }
-                }
-            }
-        }
-        for &number in outward {
-            self.closing[end_of(number)] = None;
-        }
-        let (mut cycle, mut member) = (Vec::new(), start);
-        while let Some(number) = self.reached_by[member as usize].take() {
-            cycle.try_push(all[number as usize])?;
-            member = all[number as usize].members[1];
-        }
-        for member in self.queue.drain(..) {
-            self.reached_by[member as usize] = None;
-        }
-        Ok(cycle)
-    }
-
-    /// Removes a member, and all those that are then left with no way in or no way out.
-    fn remove(&mut self, all: &[Tie], member: u32) -> Result<()> {
-        self.is_present[member as usize] = false;
-        self.queue.try_push(member)?;
-        while let Some(member) = self.queue.pop() {
-            for way in 0..2 {
-                for &number in &self.ties[way][self.numbers(member, way)] {
-                    let other = all[number as usize].members[1 - way] as usize;
-                    self.degrees[1 - way][other] -= 1;
-                    if self.degrees[1 - way][other] == 0 && self.is_present[other] {
-                        self.is_present[other] = false;
-                        self.queue.try_push(other as u32)?;
-                    }
-                }
-            }
-        }
-        Ok(())
     }
 }

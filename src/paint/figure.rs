@@ -31,6 +31,17 @@ impl<'a> Figure<'a> {
 
     /// Counts segments and markers as this much nearer, in screen depth. That keeps a contour
     /// visible where it dips just under the facets of its surface.
+    ///
+    /// ```
+    /// use kousa::paint::{Figure, Painting};
+    ///
+    /// // A triangle at depth 0, and a marker just behind it.
+    /// let positions = [[0.0, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 4.0, 0.0], [1.0, 1.0, 0.001]];
+    /// let figure = Figure::new(&positions, &[0, 1, 2, 3], &[3, 1]).with_line_bias(0.01);
+    /// let painting = Painting::new(&figure, None)?;
+    /// assert!(painting.pieces().map(|piece| piece.item).eq([0, 1]));
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     #[must_use]
     pub fn with_line_bias(self, line_bias: f64) -> Self {
         Self { line_bias, ..self }

@@ -19,6 +19,8 @@ pub(super) struct Tolerance {
 pub(super) struct Frame {
     origin: Vector,
     unit: Vector,
+    /// The depth of the near plane.
+    nearest: f64,
     pub(super) tolerance: Tolerance,
 }
 
@@ -47,6 +49,7 @@ impl Frame {
         Self {
             origin,
             unit,
+            nearest: model_depth.map_or(f64::NEG_INFINITY, |_| -1.0),
             tolerance,
         }
     }
@@ -57,8 +60,10 @@ impl Frame {
         [0, 1, 2].map(|axis| offset[axis] / self.unit[axis])
     }
 
+    /// Rounding never takes a point back before the near plane.
     pub(super) fn leave(&self, point: Vector) -> Vector {
-        [0, 1, 2].map(|axis| point[axis] * self.unit[axis] + self.origin[axis])
+        let [x, y, depth] = [0, 1, 2].map(|axis| point[axis] * self.unit[axis] + self.origin[axis]);
+        [x, y, depth.max(self.nearest)]
     }
 
     /// A bias in these units. One past the figure's whole depth would only cost precision.

@@ -2,7 +2,6 @@
 
 use super::bond::{Bond, bond};
 use super::budget::{CELL, CROSSING, LINK};
-use super::cells::Shape;
 use super::scene::Scene;
 use super::tree::{Block, Tree};
 use super::vector::{Extent, Vector};
@@ -126,9 +125,7 @@ impl Finder {
             }
             scene.budget.check_links(links.len(), item)?;
         }
-        if weakest < Bond::Crossing {
-            links[first..].sort_unstable_by_key(|link| (turn_key(scene, link.before), link.cells));
-        }
+        links[first..].sort_unstable_by_key(|link| (turn_key(scene, link.before), link.cells));
         Ok(())
     }
 }
@@ -164,28 +161,22 @@ fn search<I: Isa>(
 ) -> Result<usize> {
     let (cell, tolerance) = (scene.cells.all[after as usize], scene.cells.tolerance);
     let corners = scene.cells.at(cell.corners);
-    let window = Window::<I>::new(corners, tolerance.screen);
-    let (across, deep) = (
-        2.0 * tolerance.screen,
-        2.0 * tolerance.depth + f64::from(cell.blur),
-    );
+    let window = Window::<I>::new(&scene.cells, after);
+    let across = 2.0 * tolerance.screen;
+    let deep = 2.0 * tolerance.depth + f64::from(cell.blur);
     let (found, nodes_read) = tree.not_nearer::<I>(block(corners, [across, across, deep]));
     let mut steps = nodes_read + found.len();
     for &before in found {
-        let other = &scene.cells.all[before as usize];
-        if (cell.shape, other.shape) == (Shape::Area, Shape::Area)
-            && window.is_apart_from(scene.cells.at(other.corners))
-        {
+        if !window.may_overlap(&scene.cells, before) {
             continue;
         }
         let cells = [before, after];
         if let Some(bond) = bond(scene, cells, weakest, &mut steps) {
-            steps += if bond == Bond::Crossing {
-                CROSSING
-            } else {
-                2 * LINK
+            steps += match bond {
+                Bond::Crossing => CROSSING,
+                _ => 2 * LINK,
             };
-            let before = other.part;
+            let before = scene.cells.all[before as usize].part;
             links.try_push(Link {
                 cells,
                 before,

@@ -32,6 +32,7 @@ mod crossings;
 mod cycles;
 mod figure;
 mod frame;
+mod graph;
 mod links;
 mod model;
 mod order;
@@ -83,6 +84,19 @@ impl Painting {
     ///
     /// `view_projection` is column-major, as in OpenGL, and what lies before its near plane is
     /// clipped away. With `None`, the positions are screen coordinates already.
+    ///
+    /// ```
+    /// use kousa::paint::{Figure, Painting};
+    ///
+    /// // Looks down -z from the origin, with the near plane at 1 and the far plane at 3.
+    /// let matrix = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., -2., -1., 0., 0., -3., 0.];
+    /// // Three markers, of which the last is behind the eye.
+    /// let positions = [[0.0, 0.0, -2.0], [0.0, 0.0, -3.0], [0.0, 0.0, 1.0]];
+    /// let figure = Figure::new(&positions, &[0, 1, 2], &[1, 1, 1]);
+    /// let painting = Painting::new(&figure, Some(&matrix))?;
+    /// assert!(painting.pieces().map(|piece| piece.item).eq([1, 0]));
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     ///
     /// # Errors
     /// A bad index, size, coordinate, bias or matrix, with its place.

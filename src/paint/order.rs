@@ -74,8 +74,6 @@ struct Visit {
 #[derive(Default)]
 struct Search {
     finder: Finder,
-    /// For the search within a tangle, while the first is still in use.
-    crossing_finder: Finder,
     /// For each part: `UNSEEN`, `PLACED`, or its place in `waiting`.
     marks: Vec<u32>,
     /// The parts that have been seen, but not placed.
@@ -177,7 +175,7 @@ impl Search {
 
     /// Loosens the tangle that starts at `root`, and returns its parts to be ordered again. Each
     /// call drops a link or makes a cut, and both are finite.
-    fn untangle(&mut self, scene: &mut Scene, root: &Visit) -> Result<Group> {
+    fn untangle(&self, scene: &mut Scene, root: &Visit) -> Result<Group> {
         let member = |part: u32| {
             let mark = self.marks[part as usize];
             (mark != PLACED).then(|| mark - root.place)
@@ -185,10 +183,10 @@ impl Search {
         let members = &self.waiting[root.place as usize..];
         let tangle = Tangle::new(scene, members, &self.links[root.first_link..], member)?;
         let links = tangle.ties.iter().map(|tie| tie.link);
-        let crossings =
-            memory::collected(links.clone().filter(|link| link.bond == Bond::Crossing))?;
+        let crossings = links.clone().filter(|link| link.bond == Bond::Crossing);
+        let crossings = memory::collected(crossings.map(|link| link.cells))?;
         if !crossings.is_empty() {
-            crossings::cut(scene, &mut self.crossing_finder, crossings)?;
+            crossings::cut(scene, crossings)?;
         } else if links.clone().all(|link| link.bond == Bond::Firm) {
             cycles::cut(&tangle, scene)?;
         }

@@ -40,6 +40,15 @@ impl Plane {
         }
     }
 
+    /// The plane that faces the eye at this depth.
+    pub(super) fn level(depth: f64, tolerance: Tolerance) -> Self {
+        Self {
+            origin: [0.0, 0.0, depth],
+            normal: [0.0, 0.0, 1.0],
+            thickness: tolerance.depth,
+        }
+    }
+
     #[inline]
     pub(super) fn height(&self, point: Vector) -> f64 {
         dot(self.normal, minus(point, self.origin))

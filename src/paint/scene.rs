@@ -51,6 +51,12 @@ pub(super) struct Part {
     outline: Outline,
 }
 
+impl Part {
+    pub(super) fn is_piece(&self) -> bool {
+        matches!(self.outline, Outline::Piece(_))
+    }
+}
+
 pub(super) struct Scene<'a> {
     figure: Figure<'a>,
     model: Model<'a>,
@@ -180,15 +186,10 @@ impl<'a> Scene<'a> {
             .points
             .try_extend(ring.iter().map(|corner| corner.screen))?;
         let points = memory::collected(first..first + ring.len() as u32)?;
-        let is_triangle = ring.len() == 3;
+        let form = if ring.len() == 3 { Form::Planar } else { form };
         let outline = Outline::Piece(self.rings.len() as u32);
         self.rings.try_push(ring)?;
-        self.add_part(
-            item,
-            if is_triangle { Form::Planar } else { form },
-            outline,
-            &points,
-        )
+        self.add_part(item, form, outline, &points)
     }
 
     #[inline(always)]
@@ -250,12 +251,8 @@ impl<'a> Scene<'a> {
     /// Replaces a part with smaller ones at the end of the list, or returns false if the plane only
     /// grazes it. A fan is halved instead, which may be enough, until its triangles can be cut.
     pub(super) fn cut(&mut self, part: u32, plane: &Plane) -> Result<bool> {
-        let Part {
-            item,
-            form,
-            outline,
-            ..
-        } = self.parts[part as usize];
+        let old = &self.parts[part as usize];
+        let (item, form, outline) = (old.item, old.form, old.outline);
         let whole;
         let ring = match outline {
             Outline::Piece(ring) => &self.rings[ring as usize],
@@ -270,12 +267,8 @@ impl<'a> Scene<'a> {
             memory::collected([sector(ring, 1..=middle)?, sector(ring, middle..=last)?])?
         } else {
             let bias = if form == Form::Stroke { self.bias } else { 0.0 };
-            let biased = ring.iter().map(
-                |&Corner {
-                     screen: [x, y, z], ..
-                 }| [x, y, z - bias],
-            );
-            let heights = memory::collected(biased.map(|point| plane.clear_height(point)))?;
+            let height = |[x, y, depth]: Vector| plane.clear_height([x, y, depth - bias]);
+            let heights = memory::collected(ring.iter().map(|corner| height(corner.screen)))?;
             let between = |a: &Corner, b: &Corner, t| Ok(self.model.between_on_screen(a, b, t));
             let Some(cut) = Cut::new(ring, &heights, &self.model, between)? else {
                 return Ok(false);

@@ -7,18 +7,12 @@ use kousa::NO_ID;
 use kousa::paint::Painting;
 use kousa_kit::figures::{self, Camera, Drawing, Facets, Point};
 
-use crate::{Matrix, checked, figure, items, order, square};
+use crate::{CAMERA, Matrix, checked, figure, items, order, square};
 
 /// Looks down -z from the origin, with the near plane at 1 and the far plane at 3.
 const FRUSTUM: Matrix = [
     1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, -2.0, -1.0, 0.0, 0.0, -3.0, 0.0,
 ];
-
-const OBLIQUE: Camera = Camera {
-    azimuth: 31.0,
-    elevation: 24.0,
-    distance: Some(2.5),
-};
 
 #[test]
 fn an_empty_figure_has_no_pieces() {
@@ -65,7 +59,7 @@ fn coplanar_faces_keep_their_order_and_strokes_follow_them() {
         let matrix = Camera {
             elevation,
             distance,
-            ..OBLIQUE
+            ..CAMERA
         }
         .matrix(&drawing);
         let painting = checked(&drawing, Some(&matrix), 300, "decals");
@@ -79,7 +73,7 @@ fn a_grid_line_follows_the_faces_on_both_its_sides() {
     let corners: Vec<&[u32]> = drawing.items().collect();
     let matrix = Camera {
         elevation: 80.0,
-        ..OBLIQUE
+        ..CAMERA
     }
     .matrix(&drawing);
     let painted = items(&checked(&drawing, Some(&matrix), 300, "a grid"));
@@ -105,7 +99,7 @@ fn markers_come_out_on_their_own_sides() {
         [1, 0, 2]
     );
     let cloud = figures::scatter(500);
-    checked(&cloud, Some(&OBLIQUE.matrix(&cloud)), 3000, "a cloud");
+    checked(&cloud, Some(&CAMERA.matrix(&cloud)), 3000, "a cloud");
 }
 
 #[test]
@@ -215,11 +209,8 @@ fn what_lies_before_the_near_plane_is_clipped() {
         .corners
         .iter()
         .filter(|corner| corner.edge == NO_ID);
-    assert!(
-        on_plane
-            .map(|corner| corner.screen)
-            .eq([[-0.5, -1.0, -1.0]])
-    );
+    let on_plane: Vec<Point> = on_plane.map(|corner| corner.screen).collect();
+    assert_eq!(on_plane, [[-0.5, -1.0, -1.0]]);
     assert_eq!(pieces[1].corners[0].screen, [0.5, 0.5, -1.0]);
 }
 
@@ -245,7 +236,7 @@ fn any_scale_gives_the_same_pieces() {
 fn axes_may_have_any_units() {
     let units = [1e9, 1e-7, 300.0];
     let drawing = figures::crossing_surfaces(8, Facets::Quads);
-    let mut matrix = OBLIQUE.matrix(&drawing);
+    let mut matrix = CAMERA.matrix(&drawing);
     let expected = checked(&drawing, Some(&matrix), 300, "unit axes")
         .pieces()
         .len();
@@ -263,7 +254,7 @@ fn axes_may_have_any_units() {
 #[test]
 fn vertices_that_no_item_uses_may_hold_anything() {
     let mut drawing = figures::planes();
-    let matrix = OBLIQUE.matrix(&drawing);
+    let matrix = CAMERA.matrix(&drawing);
     let paint = |drawing: &Drawing| {
         [None, Some(&matrix)].map(|matrix| Painting::new(&figure(drawing), matrix).unwrap())
     };
@@ -284,7 +275,7 @@ fn both_code_paths_give_the_same_bits() {
         figures::bars(4, 1.0),
         figures::rough_surface(12),
     ] {
-        let painting = Painting::new(&figure(&drawing), Some(&OBLIQUE.matrix(&drawing)));
+        let painting = Painting::new(&figure(&drawing), Some(&CAMERA.matrix(&drawing)));
         format!("{:?}", painting.unwrap()).hash(&mut hasher);
     }
     let digest = format!("digest {:x}", hasher.finish());

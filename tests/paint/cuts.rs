@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use kousa_kit::figures::{self, Drawing, Facets, Point};
 
-use crate::{order, piece_counts, square};
+use crate::{CAMERA, checked, order, piece_counts, square};
 
 /// `count` long items round the origin. Each starts behind the last, and ends before the next.
 fn ring_of(count: u32, corners: &[Point]) -> Drawing {
@@ -84,4 +84,20 @@ fn many_planes_that_all_cross_are_right() {
     let count = order(&figures::crossing_planes(24)).len();
     // No more than if each were cut by all the others.
     assert!(count <= 24 * (1 + 23 * 24 / 2), "{count}");
+}
+
+#[test]
+fn slices_along_three_axes_are_cut_only_where_they_cross() {
+    let count = 8;
+    let drawing = figures::slices_three_ways(count);
+    let painting = checked(&drawing, Some(&CAMERA.matrix(&drawing)), 600, "slices");
+    // As in a BSP tree, each piece parts one box into two.
+    assert_eq!(painting.pieces().len(), (count + 1).pow(3) - 1);
+}
+
+#[test]
+fn a_thicket_of_lines_is_right() {
+    let drawing = figures::random_lines(700);
+    let painting = checked(&drawing, Some(&CAMERA.matrix(&drawing)), 3000, "lines");
+    assert!(painting.pieces().len() < 5 * 700);
 }

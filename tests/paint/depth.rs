@@ -18,9 +18,24 @@ struct Layer {
     depth: f64,
     /// How much the depth changes for a step across the screen.
     slope: f64,
+    /// A face's normal, scaled so that its z is 1, or a stroke's run.
+    direction: Point,
     is_face: bool,
     /// On the outline of a face, or at the end of a segment.
     at_edge: bool,
+}
+
+impl Layer {
+    /// Items that cross at a shallow angle are level near the crossing, but don't lie on each other.
+    fn is_at_an_angle_to(&self, other: &Self) -> bool {
+        let allowed = 1e-11 * (1.0 + self.slope.max(other.slope));
+        if self.is_face == other.is_face {
+            return (self.slope - other.slope).abs() > allowed;
+        }
+        let run = if self.is_face { other } else { self }.direction;
+        let rise: f64 = (0..3).map(|k| self.direction[k] * other.direction[k]).sum();
+        rise.abs() > allowed * norm(run)
+    }
 }
 
 pub fn check(
@@ -172,14 +187,10 @@ impl Test<'_> {
                 );
                 let rank = |layer: Layer| (!layer.is_face, layer.item);
                 let by_chance = !is_sampled && layers.iter().any(|(layer, _)| !layer.is_face);
-                // Faces that cross at a shallow angle are level in a strip, but aren't coplanar.
-                let at_an_angle = earlier.is_face
-                    && later.is_face
-                    && (earlier.slope - later.slope).abs() > 1e-11 * (1.0 + later.slope);
                 let is_level = gap.abs() <= self.level
                     && doubt < 100.0 * self.apart
                     && !by_chance
-                    && !at_an_angle;
+                    && !earlier.is_at_an_angle_to(&later);
                 let at_a_marker = stroke.is_some_and(|stroke| stroke.len() == 1) && !is_sampled;
                 if gap > self.apart + doubt
                     || (is_level && !at_a_marker && rank(earlier) > rank(later))
@@ -216,15 +227,17 @@ impl Test<'_> {
                 run[2].abs() / run[0].hypot(run[1])
             };
             let at_edge = points.len() == 2 && points.iter().any(|p| p[0].hypot(p[1]) <= self.near);
+            let layer = Layer {
+                item,
+                depth,
+                slope,
+                direction: run,
+                is_face,
+                at_edge,
+            };
             return (
                 distance.min(self.near),
-                (distance <= self.on).then_some(Layer {
-                    item,
-                    depth,
-                    slope,
-                    is_face,
-                    at_edge,
-                }),
+                (distance <= self.on).then_some(layer),
             );
         }
         let at_edge = distance <= self.near;
@@ -239,23 +252,20 @@ impl Test<'_> {
             let slope = normal[0].hypot(normal[1]) / normal[2].abs();
             let is_wide = normal[2].abs() > self.near * norm(minus(b, a)).max(norm(minus(c, a)));
             let depth = a[2] + weights[1] * (b[2] - a[2]) + weights[2] * (c[2] - a[2]);
-            is_wide.then_some((weights[0].min(weights[1]).min(weights[2]), depth, slope))
+            let direction = normal.map(|x| x / normal[2]);
+            let layer = Layer {
+                item,
+                depth,
+                slope,
+                direction,
+                is_face,
+                at_edge,
+            };
+            is_wide.then_some((weights[0].min(weights[1]).min(weights[2]), layer))
         });
-        let best = fan
-            .max_by(|a, b| a.0.total_cmp(&b.0))
-            .filter(|best| best.0 > -1e-6);
-        match best {
-            Some((_, depth, slope)) => (
-                distance,
-                Some(Layer {
-                    item,
-                    depth,
-                    slope,
-                    is_face,
-                    at_edge,
-                }),
-            ),
-            None => (0.0, None),
+        match fan.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((least_weight, layer)) if least_weight > -1e-6 => (distance, Some(layer)),
+            _ => (0.0, None),
         }
     }
 }

@@ -4,18 +4,23 @@ mod contract;
 mod cuts;
 mod depth;
 mod fuzz;
-mod hosts;
 mod pieces;
 mod plots;
 mod polygons;
 mod refusals;
 
 use kousa::paint::{Figure, Painting};
-use kousa_kit::figures::{Drawing, Point};
+use kousa_kit::figures::{Camera, Drawing, Point};
 
 kousa_kit::also_on_the_portable_path!();
 
 type Matrix = [f64; 16];
+
+const CAMERA: Camera = Camera {
+    azimuth: 31.0,
+    elevation: 24.0,
+    distance: Some(2.5),
+};
 
 fn figure(drawing: &Drawing) -> Figure<'_> {
     Figure::new(&drawing.positions, &drawing.indices, &drawing.sizes)

@@ -109,7 +109,7 @@ pub fn check(
             }
             let [x, y, z, w] = project(matrix, places[k]);
             let is_true = norm(minus([x / w, y / w, z / w], corner.screen)) <= screen_slop;
-            if !is_true || (matrix.is_some() && corner.screen[2] < -1.0 - screen_slop) {
+            if !is_true || (matrix.is_some() && corner.screen[2] < -1.0) {
                 return fault("weights and screen disagree, or a corner isn't clipped");
             }
             if corner.edge != NO_ID {

@@ -4,17 +4,12 @@ use kousa::ErrorKind::{self, *};
 use kousa::paint::{Figure, Painting};
 use kousa_kit::figures::{self, Camera, Drawing, Facets, Heap};
 
-use crate::{Matrix, figure};
+use crate::{CAMERA, Matrix, figure};
 
 #[global_allocator]
 static HEAP: Heap = Heap;
 
 const CORNERS: [[f64; 3]; 3] = [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
-const CAMERA: Camera = Camera {
-    azimuth: 31.0,
-    elevation: 24.0,
-    distance: Some(2.5),
-};
 
 #[track_caller]
 fn assert_refused(figure: Figure, matrix: Option<&Matrix>, kind: ErrorKind, words: &str) {

@@ -74,3 +74,11 @@ pub fn rough_surface(cells: usize) -> Drawing {
     let mut point = random_points();
     surface(cells, Facets::Quads).moved(|[x, y, z]| [x, y, z + 0.1 * point()[0]])
 }
+
+/// `count` sheets across each axis of a cube.
+pub fn slices_three_ways(count: usize) -> Drawing {
+    Drawing::of((0..3 * count).map(|k| {
+        let place = (2 * (k / 3) + 1) as f64 / count as f64 - 1.0;
+        SQUARE.map(|[u, v]| [0, 1, 2].map(|axis| [place, u, v][(axis + k) % 3]))
+    }))
+}

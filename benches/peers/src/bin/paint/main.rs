@@ -14,6 +14,8 @@ use kousa_kit::race::race;
 use rivals::{Bsp, mean_depth_sort};
 
 type Matrix = [f64; 16];
+/// Makes a figure of a given size.
+type Maker = fn(usize) -> Drawing;
 
 #[global_allocator]
 static HEAP: Heap = Heap;
@@ -100,7 +102,7 @@ fn cost(name: &str, drawing: &Drawing) {
 
 fn growth(wanted: &str) {
     println!("{COST_COLUMNS}");
-    let kinds: [(&str, fn(usize) -> Drawing); 4] = [
+    let kinds: [(&str, Maker); 4] = [
         ("surface", |cells| {
             figures::surface(cells, Facets::Triangles)
         }),
@@ -133,25 +135,22 @@ fn meshes(wanted: &str) {
 /// Figures whose work grows faster than their size, on both sides of the limit.
 fn limit(wanted: &str) {
     println!("| Figure | Items | Seconds | Peak MB | Result |");
-    let kinds: [(&str, fn(usize) -> Drawing, &[usize]); 6] = [
+    let kinds: [(&str, Maker, &[usize]); 7] = [
         (
             "planes that all cross",
             figures::crossing_planes,
-            &[30, 100, 200, 400, 1000, 5000, 100_000],
+            &[30, 100, 300, 5000],
         ),
-        ("slices", figures::slices, &[1000, 10_000, 100_000]),
+        ("parallel slices", figures::slices, &[1000, 10_000]),
+        ("slices along three axes", figures::slices_three_ways, &[30]),
         (
             "lines across a cube",
             figures::random_lines,
-            &[1000, 3000, 10_000, 100_000],
+            &[1000, 3000, 10_000],
         ),
-        (
-            "turns of an orbit",
-            figures::orbit,
-            &[10_000, 100_000, 1_000_000],
-        ),
-        ("waterfall", figures::waterfall, &[30, 300, 1000]),
-        ("rough surface", figures::rough_surface, &[100, 300, 700]),
+        ("turns of an orbit", figures::orbit, &[100_000, 1_000_000]),
+        ("waterfall", figures::waterfall, &[300]),
+        ("rough surface", figures::rough_surface, &[300]),
     ];
     for (name, make, counts) in kinds.into_iter().filter(|(name, ..)| name.contains(wanted)) {
         for drawing in counts.iter().map(|&count| make(count)) {
