@@ -131,14 +131,15 @@ impl Cells {
         Ok(())
     }
 
-    /// A planar polygon of four corners or more, which belongs to `item`.
+    /// A planar polygon of four corners or more, which belongs to `item`. Returns false if its
+    /// outline crosses itself.
     pub(super) fn add_planar(
         &mut self,
         part: u32,
         ring: &[u32],
         item: u32,
         budget: &mut Budget,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let origin = self.points[ring[0] as usize];
         let offsets = ring[1..]
             .iter()
@@ -150,7 +151,7 @@ impl Cells {
         if let Ok(quad) = ring.try_into()
             && self.add_if_convex(part, quad, blur)?
         {
-            return Ok(());
+            return Ok(true);
         }
 
         // Tile it as seen along its normal, so that it doesn't matter if it is edge-on.
@@ -161,8 +162,9 @@ impl Cells {
             .map(|&k| rolled(self.points[k as usize], axis + 1));
         let face_on = memory::collected(face_on)?;
         let (first, slack) = (self.all.len(), self.tolerance.screen);
-        if is_convex(&face_on, slack) {
+        let is_simple = if is_convex(&face_on, slack) {
             self.add_convex(part, ring, blur)?;
+            true
         } else {
             trapezoids::cover(
                 &face_on,
@@ -174,15 +176,15 @@ impl Cells {
                         .try_extend(tile.map(|point| rolled(point, 2 - axis)))?;
                     self.add_tile(part, [0, 1, 2, 3].map(|k| start + k), blur)
                 },
-            )?;
-        }
+            )?
+        };
         if self.all.len() == first {
             // It encloses nothing, but its outline may still be stroked.
             for (&a, &b) in ring.iter().zip(ring[1..].iter().chain(ring)) {
                 self.add_thin(part, Shape::Wall, [a, b, b, b])?;
             }
         }
-        Ok(())
+        Ok(is_simple)
     }
 
     /// Trims quads off all round, again and again. A fan's slivers would all have large boxes.

@@ -145,7 +145,7 @@ impl Clipper<'_> {
             Ok(self.model.mix(a, b, t, screen))
         })?;
         match cut {
-            Some(cut) => left.try_extend(cut.side(true)?),
+            Some(cut) => left.try_extend(cut.side(true, false)?),
             None if heights.iter().all(|&height| height >= 0.0) => left.try_push(ring),
             None => Ok(()),
         }

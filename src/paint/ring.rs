@@ -78,8 +78,9 @@ impl Cut {
         }))
     }
 
-    /// The pieces on one side. A concave polygon may leave several.
-    pub(super) fn side(&self, above: bool) -> Result<Vec<Ring>> {
+    /// The pieces on one side. A concave polygon may leave several, if it is known to be simple.
+    /// Otherwise they might overlap, and only a single ring is sure to keep the fill.
+    pub(super) fn side(&self, above: bool, is_simple: bool) -> Result<Vec<Ring>> {
         let count = self.corners.len();
         if !self.closed {
             let start = usize::from(self.above[0] != above);
@@ -92,7 +93,7 @@ impl Cut {
         let end_of = |start: usize| (start..start + count).find(|&k| !inside(k));
         let chains = memory::collected(starts.filter_map(|start| Some((start, end_of(start)?))))?;
 
-        let mut successors = self.successors(&chains)?;
+        let mut successors = self.successors(&chains, is_simple)?;
         let mut rings = Vec::new();
         for first in 0..chains.len() {
             let (mut ring, mut chain) = (Ring::new(), first);
@@ -115,10 +116,10 @@ impl Cut {
     }
 
     /// For each chain, the one that the outline reaches next by following the cut.
-    fn successors(&self, chains: &[(usize, usize)]) -> Result<Vec<Option<usize>>> {
+    fn successors(&self, chains: &[(usize, usize)], is_simple: bool) -> Result<Vec<Option<usize>>> {
         let count = chains.len();
         let mut successors = memory::collected((1..=count).map(|next| Some(next % count)))?;
-        if count < 2 {
+        if count < 2 || !is_simple {
             return Ok(successors);
         }
         let sorted = |corner: fn(&(usize, usize)) -> usize| -> Result<Vec<(f64, usize)>> {
@@ -132,7 +133,7 @@ impl Cut {
             let before = |(a, b): (&(f64, usize), &(f64, usize))| a.0 <= b.0;
             first.iter().zip(second).all(before) && second.iter().zip(&first[1..]).all(before)
         };
-        // Otherwise the outline crosses itself, and only a single ring keeps its fill.
+        // They do, unless rounding has swapped two that nearly touch.
         if alternate(&starts, &ends) || alternate(&ends, &starts) {
             for (start, end) in starts.iter().zip(&ends) {
                 successors[end.1] = Some(start.1);

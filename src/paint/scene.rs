@@ -49,6 +49,8 @@ pub(super) struct Part {
     /// Its turn, lowest first, if no other part says otherwise.
     pub(super) turn: u32,
     outline: Outline,
+    /// False if its outline crosses itself.
+    is_simple: bool,
 }
 
 impl Part {
@@ -204,6 +206,7 @@ impl<'a> Scene<'a> {
             Form::Stroke => depths.fold(f64::INFINITY, least) - self.bias,
             _ => depths.fold(f64::NEG_INFINITY, most) + self.cells.tolerance.depth,
         };
+        let mut is_simple = true;
         match (form, points) {
             (_, &[a, b, c]) => self.cells.add_triangle(part, [a, b, c], 0.0)?,
             (Form::Stroke, _) => {
@@ -213,9 +216,11 @@ impl<'a> Scene<'a> {
                 ];
                 self.cells.add_line(part, ends)?;
             }
-            (Form::Planar, _) => self
-                .cells
-                .add_planar(part, points, item, &mut self.budget)?,
+            (Form::Planar, _) => {
+                is_simple = self
+                    .cells
+                    .add_planar(part, points, item, &mut self.budget)?;
+            }
             (Form::Fan, _) => {
                 for rim in points[1..].windows(2) {
                     self.cells
@@ -232,6 +237,7 @@ impl<'a> Scene<'a> {
             cells: first..self.cells.all.len() as u32,
             turn: farthest_first(depth) & !1 | u32::from(form == Form::Stroke),
             outline,
+            is_simple,
         })
     }
 
@@ -273,8 +279,8 @@ impl<'a> Scene<'a> {
             let Some(cut) = Cut::new(ring, &heights, &self.model, between)? else {
                 return Ok(false);
             };
-            let mut pieces = cut.side(true)?;
-            pieces.try_extend(cut.side(false)?)?;
+            let mut pieces = cut.side(true, old.is_simple)?;
+            pieces.try_extend(cut.side(false, old.is_simple)?)?;
             pieces
         };
         if let Outline::Piece(ring) = outline {

@@ -62,13 +62,14 @@ struct Region {
 }
 
 /// Calls `visit` with each trapezoid, and `spend` with the steps taken. Those no wider than
-/// `slack` are left out.
+/// `slack` are left out. Returns whether the ring is simple: it winds once round all of its fill,
+/// and always the same way.
 pub(super) fn cover(
     ring: &[Vector],
     slack: f64,
     mut spend: impl FnMut(usize) -> Result<()>,
     mut visit: impl FnMut([Vector; 4]) -> Result<()>,
-) -> Result<()> {
+) -> Result<bool> {
     let edges = ring
         .iter()
         .zip(ring[1..].iter().chain(ring))
@@ -89,6 +90,7 @@ pub(super) fn cover(
     };
     let mut regions = memory::collected([plane])?;
     let mut ends = Vec::new();
+    let (mut lowest, mut highest) = (0, 0);
     while let Some(region) = regions.pop() {
         spend(4 * region.edges.len())?;
         let [left, right] = region.walls;
@@ -102,9 +104,10 @@ pub(super) fn cover(
         {
             let ([a, b], [d, c]) = (floor.within(region.walls), roof.within(region.walls));
             visit([a, b, c, d])?;
+            (lowest, highest) = (lowest.min(region.winding), highest.max(region.winding));
         }
     }
-    Ok(())
+    Ok(highest - lowest <= 1)
 }
 
 impl Region {

@@ -29,7 +29,10 @@ impl Layer {
     /// Items that cross at a shallow angle are level near the crossing, but don't lie on each other.
     fn is_at_an_angle_to(&self, other: &Self) -> bool {
         let allowed = 1e-11 * (1.0 + self.slope.max(other.slope));
-        if self.is_face == other.is_face {
+        if self.is_face && other.is_face {
+            return norm(minus(self.direction, other.direction)) > allowed;
+        }
+        if !self.is_face && !other.is_face {
             return (self.slope - other.slope).abs() > allowed;
         }
         let run = if self.is_face { other } else { self }.direction;
@@ -110,6 +113,16 @@ pub fn check(
 
 fn mix(a: Point, b: Point, t: f64) -> Point {
     [0, 1, 2].map(|k| a[k] + t * (b[k] - a[k]))
+}
+
+/// By the even-odd rule.
+fn encloses(ring: &[Point], [x, y]: Spot) -> bool {
+    let edges = ring.iter().zip(ring.iter().cycle().skip(1));
+    let crossed = edges.filter(|&(&a, &b)| {
+        let [a, b] = [a, b].map(|end| minus(end, [x, y, 0.0]));
+        (a[1] > 0.0) != (b[1] > 0.0) && (cross(a, b)[2] > 0.0) == (b[1] > a[1])
+    });
+    crossed.count() % 2 == 1
 }
 
 struct Test<'a> {
@@ -207,7 +220,7 @@ impl Test<'_> {
     /// The sample's distance from a piece's outline, and the piece's depth if it is under it.
     fn layer(&self, item: u32, outline: &[Point], [x, y]: Spot) -> (f64, Option<Layer>) {
         let points: Vec<Point> = outline.iter().map(|p| [p[0] - x, p[1] - y, p[2]]).collect();
-        let (mut distance, mut depth, mut is_inside) = (f64::INFINITY, 0.0, false);
+        let (mut distance, mut depth) = (f64::INFINITY, 0.0);
         for (k, &a) in points.iter().enumerate() {
             let b = points[(k + 1) % points.len()];
             let run = minus(b, a);
@@ -216,7 +229,6 @@ impl Test<'_> {
             if norm([nearest[0], nearest[1], 0.0]) < distance {
                 (distance, depth) = (norm([nearest[0], nearest[1], 0.0]), nearest[2]);
             }
-            is_inside ^= (a[1] > 0.0) != (b[1] > 0.0) && (cross(a, b)[2] > 0.0) == (run[1] > 0.0);
         }
         let is_face = points.len() > 2;
         if !is_face {
@@ -241,7 +253,14 @@ impl Test<'_> {
             );
         }
         let at_edge = distance <= self.near;
-        if distance > self.on && (at_edge || !is_inside) {
+        // A spike of the outline has no fill beside it, so it hides nothing.
+        let around = (0..32).map(|k| f64::from(k).sin_cos());
+        let mut around = around.map(|(sin, cos)| [cos, sin].map(|x| 100.0 * self.near * x));
+        let is_filled = match at_edge {
+            true => distance <= self.on && around.any(|spot| encloses(&points, spot)),
+            false => encloses(&points, [0.0; 2]),
+        };
+        if !is_filled {
             return (distance, None);
         }
         // The triangle of the fan that holds the sample best.

@@ -173,3 +173,35 @@ fn a_waterfall_plot_needs_no_cut() {
         );
     }
 }
+
+/// The prongs are apart where the cut passes, and overlap beyond it. That overlap isn't filled.
+#[test]
+fn a_cut_keeps_the_fill_of_a_ring_that_crosses_itself() {
+    let outline = [
+        [0, 0],
+        [6, 0],
+        [6, 4],
+        [1, 9],
+        [0, 8],
+        [5, 3],
+        [5, 1],
+        [1, 1],
+        [1, 3],
+        [6, 8],
+        [5, 9],
+        [0, 4],
+    ];
+    let mut drawing = Drawing::of([level(&outline)]);
+    drawing.add([
+        [-9.0, 1.9, -1.0],
+        [19.0, 1.9, -1.0],
+        [19.0, 2.1, 1.0],
+        [-9.0, 2.1, 1.0],
+    ]);
+    // Lines through the wall give it the most crossings, so that it does the cutting.
+    for x in (-8..0).map(f64::from) {
+        drawing.add([[x, 0.0, 0.0], [x, 4.0, 0.0]]);
+    }
+    checked(&drawing, None, 6000, "crossed prongs");
+    assert_eq!(piece_counts(&drawing)[..2], [2, 1]);
+}
