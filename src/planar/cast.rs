@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use super::bounds::Bounds;
 use super::edges::{Edge, splat};
-use super::outline::{Budget, Outline};
+use super::outline::{Budget, Outline, STEPS_TO_ORIENT};
 use super::tree::Walk;
 use super::{FillRule, Location, Point};
 use crate::exact::plane::{Turns, orient};
@@ -47,6 +47,7 @@ fn winding<I: Isa>(
         if near == 0 {
             continue;
         }
+        budget.spend(STEPS_TO_ORIENT);
         let (mut from_above, mut to_above, mut left, mut right) = (0, 0, 0, 0);
         for half in 0..2 {
             let edges = leaf.half::<I>(half);

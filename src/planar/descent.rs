@@ -15,15 +15,13 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::border::{self, Joints};
 use super::bounds::Bounds;
 use super::edges::{Leaf, same, splat};
-use super::outline::{Budget, Outline};
+use super::outline::{Budget, Outline, STEPS_TO_ORIENT};
 use super::tree::Node;
 use super::{FillRule, Location, Overlap, ShapeKind, cast, contact};
 use crate::simd::{Isa, Lanes, set_lanes};
 
 /// What it costs, in the steps of a [`Budget`], to compare an edge's ends with those in a leaf.
 const STEPS_TO_JOIN: usize = 2;
-/// And to orient an edge against a leaf in lanes, or against one edge exactly.
-const STEPS_TO_ORIENT: usize = 6;
 
 /// The verdict on two outlines whose boxes meet, or `None` if the budget runs out. The search
 /// stops at a verdict of `enough`, so the truth may then be higher.

@@ -52,6 +52,9 @@ impl Landmark {
     };
 }
 
+/// What it costs to orient the edges of a leaf in lanes, or two edges exactly.
+pub(super) const STEPS_TO_ORIENT: usize = 6;
+
 /// The work left before a method gives way to another, in steps of about one node or leaf.
 #[derive(Clone, Copy)]
 pub(super) struct Budget(i64);

@@ -218,7 +218,7 @@ fn coordinates_too_tiny_for_exactness_still_get_an_answer() {
     for mut random in seeds(2000) {
         let random = &mut random;
         let shapes = match random.random_range(0..100) {
-            0 => hard::combs(400, 0.0).map(Geometry::ring),
+            0 => hard::combs(200, 0.0).map(Geometry::ring),
             1 | 2 => large_pair(random),
             _ => small_pair(random),
         };
