@@ -18,8 +18,10 @@ for bound in "${bounds[@]}"; do
   file=src/${bound%:*} name=${bound#*:}
   sed -E -i.whole "s/(const $name: f(32|64) = ).*;/\10.0;/" "$file"
   if cmp -s "$file" "$file.whole"; then echo "$file has no $name" >&2 && exit 2; fi
-  RUSTFLAGS="--cap-lints allow" cargo test --quiet --test rays --no-run
-  if RUSTFLAGS="--cap-lints allow" cargo test --test rays -- --skip portable_path >tests.log 2>&1; then
+  tests=hard_cases
+  if [[ $file == src/mesh/* ]]; then tests=tree::; fi
+  cargo test --test rays --no-run 2>build.log
+  if cargo test --test rays $tests >tests.log 2>&1; then
     echo "$name: NO TEST FAILS"
     unnoticed=1
   else

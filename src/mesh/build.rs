@@ -5,8 +5,10 @@
 //! wide BVHs" (2017).
 
 use super::LEAF;
+use super::node::{Child, Node, WIDE};
+use super::slabs::pad;
 use super::split::{Bounds, split, split_evenly};
-use super::tree::{Child, Leaf, MAX_DEPTH, MAX_TRIANGLES, Node, Tree, WIDE};
+use super::tree::{Leaf, MAX_DEPTH, MAX_TRIANGLES, Tree};
 use crate::Result;
 use crate::error::error;
 use crate::exact::space;
@@ -200,7 +202,8 @@ impl<F: Fn(usize, usize) -> (Leaf, f64)> Collapse<'_, F> {
         let (mut node, mut total) = (Node::EMPTY, Odds::default());
         total.cost = self.binary[index as usize].bounds.area();
         for (slot, &(member, child, odds)) in members.iter().enumerate() {
-            node.set(slot, self.binary[member as usize].bounds.corners(), child);
+            let corners = self.binary[member as usize].bounds.corners();
+            node.set(slot, pad(corners), child);
             total.cover += odds.cover;
             total.cost += odds.cost;
         }

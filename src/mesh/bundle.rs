@@ -7,10 +7,11 @@
 use std::array::from_fn;
 
 use super::LEAF;
+use super::node::{Child, Node, WIDE};
 use super::slabs::{Probe, Slab, invert, is_forward, is_moderate};
 use super::stack::{Room, Stack};
 use super::traverse::walk;
-use super::tree::{Child, Node, Tree, WIDE};
+use super::tree::Tree;
 use crate::packet::Beam;
 use crate::query::{Nearest, Query};
 use crate::simd::{BoxOps, Isa, Lanes, set_lanes};
@@ -57,7 +58,7 @@ pub(super) fn trace<I: Isa>(
         work::count(Step::Node);
         // SAFETY: `current` is the root, or was read from a node of this tree and is no leaf.
         let node = unsafe { tree.node(current) };
-        let (met, entries) = bundle.probe.test(&node.planes, end);
+        let (met, entries) = bundle.probe.test(node, end);
         for (pushed, slot) in set_lanes(met).enumerate() {
             let entry = entries.to_array()[slot % WIDE];
             tree.prefetch(node.children[slot % WIDE]);
@@ -161,9 +162,9 @@ impl<V: BoxOps> Bundle<V> {
         for (group, slabs) in self.slabs.iter().enumerate() {
             let (mut entry, mut exit) = (V::load(&self.starts[group]), V::load(&self.ends[group]));
             for (axis, slab) in slabs.iter().enumerate() {
-                let [near, far] = self.probe.rows(axis).map(|row| node.planes[row][slot]);
-                entry = entry.later(V::splat(near).mul_sub(slab.inverse, slab.near_offset));
-                exit = exit.sooner(V::splat(far).mul_sub(slab.inverse, slab.far_offset));
+                let [near, far] = self.probe.rows(axis).map(|row| node.row(row)[slot]);
+                entry = entry.later(V::splat(near).mul_add(slab.inverse, slab.near_offset));
+                exit = exit.sooner(V::splat(far).mul_add(slab.inverse, slab.far_offset));
             }
             active |= entry.not_after(exit) << (LANES * group);
         }

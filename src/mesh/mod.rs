@@ -3,6 +3,8 @@
 mod build;
 #[allow(unsafe_code)]
 mod bundle;
+#[allow(unsafe_code)]
+mod node;
 mod slabs;
 mod split;
 #[allow(unsafe_code)]

@@ -1,8 +1,9 @@
 //! The box test. It never rejects a box that the ray meets; docs/exactness.md derives the padding.
 //!
-//! The ray crosses a plane at `plane * inverse - offset`. That rounds in proportion to the plane's
+//! The ray crosses a plane at `plane * inverse + offset`. That rounds in proportion to the plane's
 //! place and to the origin's, so boxes are padded when they are built, and origins once a ray.
 
+use super::node::{Node, Row};
 use crate::Ray;
 use crate::exact::space::widen;
 use crate::real::{Float, binade, power_of_two};
@@ -46,11 +47,11 @@ impl<V> Slab<V> {
     {
         let pad = farthest.mul_add(V::splat(DRIFT_PAD), V::splat(LEAST_PAD));
         let pad = origin.abs().mul_add(V::splat(ROUNDING_PAD), pad);
-        let offset = origin * inverse;
+        let offset = (origin ^ V::splat(-0.0)) * inverse;
         Self {
             inverse,
-            near_offset: pad.mul_add(inverse.abs(), offset),
-            far_offset: pad.neg_mul_add(inverse.abs(), offset),
+            near_offset: pad.neg_mul_add(inverse.abs(), offset),
+            far_offset: pad.mul_add(inverse.abs(), offset),
         }
     }
 }
@@ -81,8 +82,8 @@ pub(super) struct Probe<V, const PLAIN: bool> {
     near: [[V; 2]; 3],
     far: [[V; 2]; 3],
     start: V,
-    /// For each axis, 1 if the ray runs backward, and so meets a box's high plane first.
-    backward: [usize; 3],
+    /// For each axis, where in a node the planes lie that the ray meets first and last.
+    rows: [[Row; 2]; 3],
     /// Distances here are `t` times this power of two.
     scale: f64,
 }
@@ -152,12 +153,11 @@ impl<V: BoxOps, const PLAIN: bool> Probe<V, PLAIN> {
         t_min: f32,
         scale: f64,
     ) -> Self {
-        let signs = signs as usize;
         let mut probe = Self {
             near: spread(soonest.inverse, soonest.near_offset),
             far: spread(latest.inverse, latest.far_offset),
             start: V::splat(0.0),
-            backward: [signs & 1, signs >> 1 & 1, signs >> 2 & 1],
+            rows: Row::in_order(signs),
             scale,
         };
         probe.start = V::splat(probe.distance(t_min));
@@ -188,18 +188,15 @@ impl<V: BoxOps, const PLAIN: bool> Probe<V, PLAIN> {
 
     /// The rows of a node's planes that it meets first and last on an axis.
     #[inline(always)]
-    pub(super) fn rows(&self, axis: usize) -> [usize; 2] {
-        [
-            2 * axis + self.backward[axis],
-            2 * axis + 1 - self.backward[axis],
-        ]
+    pub(super) fn rows(&self, axis: usize) -> [Row; 2] {
+        self.rows[axis]
     }
 
     /// A bit for each box that it meets by `end`, and the distances at which it enters them.
     #[inline(always)]
-    pub(super) fn test(&self, planes: &[[f32; 8]; 6], end: f32) -> (u32, V) {
-        let ([ax, bx], [ay, by]) = (self.crossings(planes, 0), self.crossings(planes, 1));
-        let ([az, bz], end) = (self.crossings(planes, 2), V::splat(end));
+    pub(super) fn test(&self, node: &Node, end: f32) -> (u32, V) {
+        let ([ax, bx], [ay, by]) = (self.crossings(node, 0), self.crossings(node, 1));
+        let ([az, bz], end) = (self.crossings(node, 2), V::splat(end));
         if PLAIN {
             let entry = ax.later(ay).later(az.later(self.start));
             (entry.not_after(bx.sooner(by).sooner(bz.sooner(end))), entry)
@@ -210,11 +207,11 @@ impl<V: BoxOps, const PLAIN: bool> Probe<V, PLAIN> {
     }
 
     #[inline(always)]
-    fn crossings(&self, planes: &[[f32; 8]; 6], axis: usize) -> [V; 2] {
+    fn crossings(&self, node: &Node, axis: usize) -> [V; 2] {
         let ([first, last], near, far) = (self.rows(axis), self.near[axis], self.far[axis]);
         [
-            V::load(&planes[first]).mul_sub(near[0], near[1]),
-            V::load(&planes[last]).mul_sub(far[0], far[1]),
+            V::load(node.row(first)).mul_add(near[0], near[1]),
+            V::load(node.row(last)).mul_add(far[0], far[1]),
         ]
     }
 }

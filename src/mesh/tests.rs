@@ -5,8 +5,9 @@ use std::hint::black_box;
 use kousa_kit::meshes::{self, Line};
 
 use super::Mesh;
+use super::node::{Child, WIDE};
 use super::slabs::Probe;
-use super::tree::{Child, MAX_DEPTH, Tree, WIDE};
+use super::tree::{MAX_DEPTH, Tree};
 use crate::simd::{Isa, Portable};
 use crate::work::measure;
 use crate::{Intersect, Packet8, Ray, Triangles};

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::LEAF;
+use super::node::{Child, Node, WIDE};
 use super::slabs::Probe;
 use super::stack::{Room, Stack};
-use super::tree::{Child, Node, Tree, WIDE};
+use super::tree::Tree;
 use crate::Ray;
 use crate::packet::Beam;
 use crate::query::Query;
@@ -57,11 +58,11 @@ pub(super) unsafe fn walk<I: Isa, Q: Query<f32>, const PLAIN: bool>(
                 work::count(Step::Node);
                 // SAFETY: `current` is the caller's, or was read from a node of this tree.
                 let node = unsafe { tree.node(current) };
-                let (met, entries) = probe.test(&node.planes, end);
+                let (met, entries) = probe.test(node, end);
                 if met == 0 {
                     break 'descent;
                 }
-                let entries = entries.to_array();
+                let entries = &entries.to_array();
                 let fork = Fork {
                     tree,
                     node,
@@ -121,7 +122,7 @@ impl Waiting {
 struct Fork<'a> {
     tree: &'a Tree,
     node: &'a Node,
-    entries: [f32; WIDE],
+    entries: &'a [f32; WIDE],
 }
 
 impl Fork<'_> {

@@ -6,14 +6,12 @@
 use std::mem::MaybeUninit;
 
 use super::LEAF;
-use super::slabs::pad;
+use super::node::{Child, Node};
 use crate::Result;
 use crate::memory::reserved_in_huge_pages;
 use crate::packet::Packet;
 use crate::simd::prefetch;
 
-/// Children of a node.
-pub(super) const WIDE: usize = 8;
 /// No leaf has more nodes above it than this.
 pub(super) const MAX_DEPTH: usize = 56;
 
@@ -30,45 +28,6 @@ const fn lines_of<T>() -> usize {
 /// With this many, even a leaf and a node for each triangle leave a [`Child`] within 32 bits.
 pub(super) const MAX_TRIANGLES: usize = 200_000_000;
 const _: () = assert!(MAX_TRIANGLES * (lines_of::<Node>() + lines_of::<Leaf>()) < 1 << 31);
-
-/// Twice the number of a node's first line, or one more than that for a leaf.
-#[derive(Clone, Copy)]
-pub(super) struct Child(pub(super) u32);
-
-impl Child {
-    pub(super) const ROOT: Self = Self(0);
-
-    #[inline(always)]
-    pub(super) fn is_leaf(self) -> bool {
-        self.0 & 1 != 0
-    }
-}
-
-#[repr(C, align(64))]
-pub(super) struct Node {
-    /// The children's boxes: low x, high x, low y, and so on. An empty slot's is inside out.
-    pub(super) planes: [[f32; WIDE]; 6],
-    pub(super) children: [Child; WIDE],
-}
-
-impl Node {
-    pub(super) const EMPTY: Self = {
-        let (low, high) = ([f32::INFINITY; WIDE], [f32::NEG_INFINITY; WIDE]);
-        Self {
-            planes: [low, high, low, high, low, high],
-            children: [Child::ROOT; WIDE],
-        }
-    };
-
-    pub(super) fn set(&mut self, slot: usize, corners: [[f32; 3]; 2], child: Child) {
-        let [low, high] = pad(corners);
-        for axis in 0..3 {
-            self.planes[2 * axis][slot] = low[axis];
-            self.planes[2 * axis + 1][slot] = high[axis];
-        }
-        self.children[slot] = child;
-    }
-}
 
 #[derive(Clone)]
 pub(super) struct Tree {
