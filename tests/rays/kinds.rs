@@ -51,7 +51,7 @@ macro_rules! number {
 number!(f32, 1e18_f32, f32::from_bits(1), f32::MAX);
 number!(f64, 1e70, 1e-70, 1e70);
 
-pub trait Kind: Sized + Intersect<Self::Real> {
+pub trait Kind: Copy + Default + Intersect<Self::Real> {
     type Real: Number;
     const LANES: usize;
 

@@ -9,8 +9,10 @@ use crate::kinds::{Kind, for_each_kind, narrow};
 
 for_each_kind!(hard_cases_match_the_oracle, whole_scenes_match_the_oracle);
 
-/// Enough triangles that a sweep over them uses the sieve.
-const BATCH: usize = 64;
+/// Cases that are packed together.
+const BATCH: usize = 8;
+/// Enough packets that a sweep over them uses the sieve.
+const SWEEP: usize = 8;
 
 /// Each case runs on its packet alone and in a sweep, with flush-to-zero off and on.
 fn hard_cases_match_the_oracle<P: Kind>()
@@ -32,7 +34,11 @@ where
                 packets.intersect_all(&ray, &mut hits);
                 hits.into_iter().find(|hit| hit.id == id as u32)
             };
-            let both = |packets: &[P]| [find(&packets[id / P::LANES..][..1]), find(packets)];
+            let both = |packets: &[P]| {
+                let mut sweep = [P::default(); SWEEP];
+                sweep[id] = packets[id / P::LANES];
+                [find(&sweep[id..=id]), find(&sweep)]
+            };
             let flushed = flush::to_zero(|| both([&packets, &flushed_packets][id % 2]));
             // One packet has a path of its own to the nearest hit.
             let (alone, mut first) = (&packets[id / P::LANES..][..1], [Hit::default()]);
