@@ -92,6 +92,16 @@ fn break_cycle(tangle: &Tangle, scene: &mut Scene, graph: &Graph, cycle: &[Tie])
             return Ok(member);
         }
     }
+    // A fan's edge-on triangle may lie over its others. Any plane halves a fan, which parts them.
+    for member in cycle.iter().map(|tie| tie.members[0]) {
+        let (part, plane) = (
+            tangle.parts[member as usize],
+            Plane::level(0.0, scene.cells.tolerance),
+        );
+        if scene.parts[part as usize].form == Form::Fan && scene.cut(part, &plane)? {
+            return Ok(member);
+        }
+    }
     // They all overlap in one place, so the cycle comes from depths that are nearly equal.
     let gap = |tie: &&Tie| contact(&scene.cells, tie.link.cells, |_| {}).map_or(0.0, |c| c.gap[1]);
     let weakest = best(cycle, |tie| -gap(tie)).unwrap_or(&cycle[0]);

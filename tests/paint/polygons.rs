@@ -205,3 +205,24 @@ fn a_cut_keeps_the_fill_of_a_ring_that_crosses_itself() {
     checked(&drawing, None, 6000, "crossed prongs");
     assert_eq!(piece_counts(&drawing)[..2], [2, 1]);
 }
+
+/// Each one's spike lies over the other's face, which makes a cycle that no line parts.
+#[test]
+fn twin_fans_with_a_spike_keep_their_order() {
+    let hub = [-2.0, -1.0, 2.0];
+    let fan = [
+        hub,
+        [-1.0, 0.0, 1.0],
+        hub,
+        [1.0, 1.0, 0.0],
+        [1.0, 1.0, 2.0],
+        [-1.0, 2.0, -2.0],
+    ];
+    let line = [[0.0, -2.0, 1.0], [0.0; 3]];
+    checked(
+        &Drawing::of([&fan[..], &line, &fan]),
+        None,
+        300,
+        "twin fans",
+    );
+}

@@ -84,7 +84,7 @@ const COST_COLUMNS: &str =
 fn cost(name: &str, drawing: &Drawing) {
     let matrix = CAMERA.matrix(drawing);
     let mut ours = || paint(drawing, Some(&matrix)).unwrap();
-    let (_, peak) = Heap::peak_during(&mut ours);
+    let (_, peak) = Heap::peak_during(ours);
     let times = race(
         5,
         &mut [&mut ours, &mut || mean_depth_sort(drawing, Some(&matrix))],
