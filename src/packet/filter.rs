@@ -103,7 +103,8 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
         let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + size);
         let below = (reach * self.length).mul_sub(
             Self::constant(-WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
-            Self::constant(T::UNDERFLOW),
+            // More than the verdict needs, so that underflow can't spoil a sure hit's `u` and `v`.
+            Self::constant(T::UNDERFLOW / (16.0 * T::ROUNDOFF)),
         );
         let outside = least.lt(below);
         if outside.bits() == (1 << N) - 1 {

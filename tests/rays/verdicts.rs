@@ -54,6 +54,18 @@ where
     assert!((count / 10..count / 2).contains(&hit_count));
 }
 
+#[test]
+fn weights_near_underflow_stay_accurate() {
+    let tiny = 2_f32.powi(-57);
+    let corners = [[0.0, 0.0, 0.0], [tiny, 0.0, 0.0], [0.0, tiny, 0.0]];
+    let packets = kousa::Packet8::pack(kousa::Triangles::new(&[corners])).unwrap();
+    // The slant adds 2^-127 to a weight, which flush-to-zero would drop.
+    let direction = [tiny / 8192.0, 0.0, -2.0 * tiny];
+    let ray = kousa::Ray::new([tiny / 4.0, tiny / 4.0, tiny], direction);
+    let hit = flush::to_zero(|| packets.intersect(&ray)).unwrap();
+    assert_eq!([hit.u, hit.v], [0.25 + 1.0 / 16384.0, 0.25]);
+}
+
 fn whole_scenes_match_the_oracle<P: Kind>()
 where
     [P]: Intersect<P::Real>,
