@@ -362,13 +362,22 @@ impl Truth {
             let sum: f64 = weights.iter().sum();
             let is_seen = w / sum > 0.0 && (!self.clips || z / w >= -1.0);
             let is_wide = sum.abs() > 1e-13 * norm(minus(b, a)) * norm(minus(c, a));
-            (sides == [sides[0]; 3] && is_seen && is_wide).then_some(z / w)
+            let hold = weights
+                .map(|weight| weight / sum)
+                .into_iter()
+                .fold(1.0, f64::min);
+            is_wide.then_some((sides == [sides[0]; 3], hold, is_seen.then_some(z / w)))
         });
-        let mut depths: Vec<f64> = hits.collect();
-        if self.is_planar[item] {
-            depths.truncate(depths.len() % 2);
+        if !self.is_planar[item] {
+            return hits.filter(|hit| hit.0).filter_map(|hit| hit.2).collect();
         }
-        depths
+        // The fan's diagonals may coincide, so the outline decides, and the fan gives only the depth.
+        let outline: Vec<Point> = corners.iter().copied().map(seen).collect();
+        let best = hits.max_by(|a, b| a.1.total_cmp(&b.1));
+        Vec::from_iter(
+            best.and_then(|hit| hit.2)
+                .filter(|_| encloses(&outline, [0.0; 2])),
+        )
     }
 }
 
