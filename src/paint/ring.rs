@@ -28,6 +28,8 @@ pub(super) struct Cut {
     above: Vec<bool>,
     /// For each of them, its position along the line of the cut.
     along: Vec<f64>,
+    /// For each of them, its place in the model.
+    places: Vec<Vector>,
     closed: bool,
 }
 
@@ -74,6 +76,7 @@ impl Cut {
             corners,
             above: sides_of_edges(&places, &levels)?,
             along: memory::collected(places.iter().map(|place| place[axis]))?,
+            places,
             closed,
         }))
     }
@@ -94,11 +97,16 @@ impl Cut {
         let chains = memory::collected(starts.filter_map(|start| Some((start, end_of(start)?))))?;
 
         let mut successors = self.successors(&chains, is_simple)?;
-        let mut rings = Vec::new();
+        let (mut rings, mut areas) = (Vec::new(), Vec::new());
         for first in 0..chains.len() {
             let (mut ring, mut chain) = (Ring::new(), first);
+            let place = |k: usize| minus(self.places[k % count], self.places[chains[first].0]);
+            let mut area = [0.0; 3];
             while let Some(next) = successors[chain].take() {
                 let (start, end) = chains[chain];
+                for (from, to) in (start..=end).zip((start + 1..=end).chain([chains[next].0])) {
+                    area = minus(area, cross(place(to), place(from)));
+                }
                 ring.try_reserve(end - start + 1)?;
                 ring.try_extend((start..end).map(|k| self.corners[k % count]))?;
                 ring.try_push(self.corners[end % count].leaving())?;
@@ -110,7 +118,14 @@ impl Cut {
             }
             if !ring.is_empty() {
                 rings.try_push(ring)?;
+                areas.try_push(area)?;
             }
+        }
+        // A ring that runs backward is a hole, whose bridge to the outline lies on the other side.
+        let largest = best(areas.iter().copied(), |&area| length(area)).unwrap_or_default();
+        let is_hole = |&area: &Vector| dot(area, largest) < -1e-12 * dot(largest, largest);
+        if is_simple && areas.iter().any(is_hole) {
+            return self.side(above, false);
         }
         Ok(rings)
     }

@@ -76,7 +76,15 @@ fn camera(random: &mut StdRng) -> Camera {
 }
 
 fn fuzz(name: &str, count: usize, make: impl Fn(&mut StdRng) -> Drawing) {
-    for seed in 0..cases(count) as u64 {
+    fuzz_seeds(name, 0..cases(count) as u64, make);
+}
+
+fn fuzz_seeds(
+    name: &str,
+    seeds: impl IntoIterator<Item = u64>,
+    make: impl Fn(&mut StdRng) -> Drawing,
+) {
+    for seed in seeds {
         let mut random = StdRng::seed_from_u64(seed);
         let drawing = make(&mut random);
         let matrix = (seed % 3 != 0).then(|| camera(&mut random).matrix(&drawing));
@@ -104,6 +112,12 @@ fn soup(random: &mut StdRng, on_lattice: bool) -> Drawing {
 #[test]
 fn items_anywhere() {
     fuzz("anywhere", 200, |random| soup(random, false));
+}
+
+/// A sample on a fan's coinciding diagonals, and a cut through the spike that closes a hole.
+#[test]
+fn rare_rings_with_spikes() {
+    fuzz_seeds("lattice", [6260, 7425], |random| soup(random, true));
 }
 
 #[test]
