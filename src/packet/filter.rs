@@ -147,7 +147,7 @@ pub(super) struct Filtered<V> {
     pub(super) open: u32,
     /// A bit for each lane that is a hit. The rest of this holds only for those.
     pub(super) sure: u32,
-    pub(super) t: V,
+    t: V,
     u: V,
     v: V,
     inverse: V,

@@ -26,10 +26,10 @@ pub(super) struct Cut {
     corners: Ring,
     /// For each of them, whether the edge that starts there lies above the plane.
     above: Vec<bool>,
-    /// For each of them, its position along the line of the cut.
-    along: Vec<f64>,
     /// For each of them, its place in the model.
     places: Vec<Vector>,
+    /// The axis along which the line of the cut runs fastest.
+    axis: usize,
     closed: bool,
 }
 
@@ -75,8 +75,8 @@ impl Cut {
         Ok(Some(Self {
             corners,
             above: sides_of_edges(&places, &levels)?,
-            along: memory::collected(places.iter().map(|place| place[axis]))?,
             places,
+            axis,
             closed,
         }))
     }
@@ -138,7 +138,7 @@ impl Cut {
             return Ok(successors);
         }
         let sorted = |corner: fn(&(usize, usize)) -> usize| -> Result<Vec<(f64, usize)>> {
-            let along = |chain| self.along[corner(chain) % self.along.len()];
+            let along = |chain| self.places[corner(chain) % self.places.len()][self.axis];
             let mut list = memory::collected(chains.iter().map(along).zip(0..count))?;
             list.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             Ok(list)

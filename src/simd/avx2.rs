@@ -17,17 +17,6 @@ impl Isa for Avx2 {
     type F64x4 = F64x4;
 
     #[inline(always)]
-    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        #[inline(never)]
-        #[target_feature(enable = "avx2,fma,bmi1,popcnt")]
-        fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
-            kernel()
-        }
-        // SAFETY: an `Avx2` exists, so the CPU has these features.
-        unsafe { with_avx2(kernel) }
-    }
-
-    #[inline(always)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
         #[inline(never)]
         #[target_feature(enable = "avx2,fma,bmi1,popcnt")]

@@ -65,7 +65,16 @@ pub(crate) trait Isa: Copy {
 
     /// Runs `kernel`, which must be `#[inline(always)]`, in a function of its own that is
     /// compiled for this instruction set.
-    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R;
+    #[inline(always)]
+    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
+        self.enter_with(
+            (),
+            (),
+            (),
+            #[inline(always)]
+            move |(), (), ()| kernel(),
+        )
+    }
 
     /// As [`Self::enter`], with three arguments in registers. Captures would go through memory.
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R;

@@ -13,11 +13,6 @@ impl Isa for Portable {
     type F64x4 = f64x4;
 
     #[inline(never)]
-    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        kernel()
-    }
-
-    #[inline(never)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
         kernel(a, b, c)
     }
