@@ -3,7 +3,8 @@
    Prints the instruction set. */
 #include "inputs.h"
 
-enum { ROUNDS = 60, TRIANGLES = 24, RAYS = 100 };
+/* Eight packets of four are enough for a sweep to use the sieve. */
+enum { ROUNDS = 60, TRIANGLES = 32, RAYS = 100 };
 
 __extension__ typedef __int128 Wide;
 typedef struct {
