@@ -7,6 +7,7 @@ use super::cells::{Cell, Cells, Shape};
 use super::contact::{Contact, contact};
 use super::plane::Plane;
 use super::scene::{Form, Scene};
+use super::vector::{least, screen_distance};
 
 /// From the weakest to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -73,7 +74,11 @@ fn bond_in_overlap(scene: &Scene, [before, after]: [u32; 2]) -> Option<Bond> {
         firm,
         shared,
     } = contact(&scene.cells, [before, after], |_| {})?;
-    let shapes = [before, after].map(|cell| scene.cells.all[cell as usize].shape);
+    let shapes = [before, after].map(|cell| match scene.cells.all[cell as usize].shape {
+        // A sliver of a wall, which must not be firmer than the rest of it.
+        Shape::Dot if scene.part_of(cell).form != Form::Stroke => Shape::Wall,
+        shape => shape,
+    });
     let has_wall = shapes.contains(&Shape::Wall);
     let (behind, in_front) = (high > tolerance, low < -tolerance);
     // A wall has a range of depths at each place. A line anywhere in that range lies on it.
@@ -85,11 +90,21 @@ fn bond_in_overlap(scene: &Scene, [before, after]: [u32; 2]) -> Option<Bond> {
             let part = scene.part_of(cell);
             (part.form == Form::Stroke, part.item, cell)
         };
-        return (shared && rank(before) < rank(after)).then(|| strength(firm && !has_wall));
+        // The line may run behind a face from there, and the marker must follow that face.
+        let is_under_tip = shapes == [Shape::Dot, Shape::Line] && is_tip(before, after, scene);
+        let firm = firm && !has_wall && !is_under_tip;
+        return (shared && rank(before) < rank(after)).then(|| strength(firm));
     }
     match (behind, in_front && !scene.is_waived([after, before])) {
         (true, true) => firm.then_some(Bond::Crossing),
         (true, false) => Some(strength(firm)),
         (false, _) => None,
     }
+}
+
+/// Whether a dot appears at an end of a line.
+fn is_tip(dot: u32, line: u32, scene: &Scene) -> bool {
+    let cells = &scene.cells;
+    let [[dot, ..], [from, to, ..]] = [dot, line].map(|k| cells.at(cells.all[k as usize].corners));
+    least(screen_distance(dot, from), screen_distance(dot, to)) <= 8.0 * cells.tolerance.screen
 }

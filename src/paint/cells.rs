@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, CELL};
 use super::frame::Tolerance;
-use super::trapezoids;
+use super::trapezoids::{self, Windings, along};
 use super::vector::*;
 use crate::Result;
 use crate::memory::{self, TryGrow};
@@ -44,6 +44,14 @@ impl Cells {
         )
     }
 
+    /// Whether a cell's part has other cells. Those of one part stand together.
+    pub(super) fn has_siblings(&self, cell: u32) -> bool {
+        let part = |cell: u32| self.all.get(cell as usize).map(|cell| cell.part);
+        [cell.wrapping_sub(1), cell + 1]
+            .map(part)
+            .contains(&part(cell))
+    }
+
     pub(super) fn add_point(&mut self, point: Vector) -> Result<u32> {
         self.points.try_push(point)?;
         Ok(self.points.len() as u32 - 1)
@@ -70,14 +78,19 @@ impl Cells {
         self.add_thin(part, Shape::Line, [a, b, b, b])
     }
 
-    /// A line or a wall. Seen end-on, only its nearest point shows.
+    /// A line or a wall, which may be seen end-on.
     fn add_thin(&mut self, part: u32, shape: Shape, corners: [u32; 4]) -> Result<()> {
         let [width, height, _] = Extent::of(self.at(corners)).size();
         if width + height > self.least_width() {
             return self.add(part, shape, corners, 0.0);
         }
-        let nearest = best(corners, |&corner| -self.points[corner as usize][2]);
-        self.add(part, Shape::Dot, [nearest.unwrap_or_default(); 4], 0.0)
+        self.add_dot(part, &corners)
+    }
+
+    /// Of corners that appear in one place, only the nearest shows.
+    fn add_dot(&mut self, part: u32, corners: &[u32]) -> Result<()> {
+        let nearest = best(corners, |&&corner| -self.points[corner as usize][2]);
+        self.add(part, Shape::Dot, [*nearest.unwrap_or(&0); 4], 0.0)
     }
 
     /// Which way a triangle turns on the screen, or zero if it is edge-on.
@@ -156,35 +169,49 @@ impl Cells {
 
         // Tile it as seen along its normal, so that it doesn't matter if it is edge-on.
         let axis = main_axis(normal);
-        let rolled = |point: Vector, by: usize| [0, 1, 2].map(|k| point[(k + by) % 3]);
-        let face_on = ring
-            .iter()
-            .map(|&k| rolled(self.points[k as usize], axis + 1));
+        let face_on = ring.iter().map(|&k| along(axis, self.points[k as usize]));
         let face_on = memory::collected(face_on)?;
         let (first, slack) = (self.all.len(), self.tolerance.screen);
-        let is_simple = if is_convex(&face_on, slack) {
+        if is_convex(&face_on, slack) {
             self.add_convex(part, ring, blur)?;
-            true
-        } else {
-            trapezoids::cover(
-                &face_on,
-                slack,
-                |steps| budget.spend(steps + CELL, item),
-                |tile| {
-                    let start = self.points.len() as u32;
-                    self.points
-                        .try_extend(tile.map(|point| rolled(point, 2 - axis)))?;
-                    self.add_tile(part, [0, 1, 2, 3].map(|k| start + k), blur)
-                },
-            )?
-        };
-        if self.all.len() == first {
-            // It encloses nothing, but its outline may still be stroked.
-            for (&a, &b) in ring.iter().zip(ring[1..].iter().chain(ring)) {
-                self.add_thin(part, Shape::Wall, [a, b, b, b])?;
+            if self.all.len() > first {
+                return Ok(true);
             }
         }
-        Ok(is_simple)
+        // For each edge, the width over which it has a cell beside it.
+        let mut lined = memory::filled(0.0, ring.len())?;
+        let mut windings = Windings::default();
+        let spend = |steps| budget.spend(steps + CELL, item);
+        trapezoids::cover(&face_on, slack, spend, |tile| {
+            let (start, count) = (self.points.len() as u32, self.all.len());
+            self.points
+                .try_extend(tile.corners.map(|point| along((4 - axis) % 3, point)))?;
+            self.add_tile(part, [0, 1, 2, 3].map(|k| start + k), blur)?;
+            for edge in tile.edges.into_iter().filter(|_| self.all.len() > count) {
+                lined[edge as usize] += tile.corners[1][0] - tile.corners[0][0];
+            }
+            windings.add(tile.winding);
+            Ok(())
+        })?;
+        for (k, next) in (0..ring.len()).zip((1..ring.len()).chain([0])) {
+            if lined[k] <= (1.0 - 1e-6) * (face_on[next][0] - face_on[k][0]).abs() {
+                self.add_bare_edge(part, [ring[k], ring[next]])?;
+            }
+        }
+        if self.all.len() == first {
+            self.add_dot(part, ring)?;
+        }
+        Ok(windings.are_simple())
+    }
+
+    /// An edge that may have no fill beside it, like a curve on its baseline, is still stroked.
+    fn add_bare_edge(&mut self, part: u32, [a, b]: [u32; 2]) -> Result<()> {
+        let [from, to] = self.at([a, b]);
+        // A cut through a spike leaves an edge of no length. A cell there would call for another cut.
+        if screen_distance(from, to) <= self.least_width() {
+            return Ok(());
+        }
+        self.add(part, Shape::Wall, [a, b, b, b], 0.0)
     }
 
     /// Trims quads off all round, again and again. A fan's slivers would all have large boxes.

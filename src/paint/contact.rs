@@ -41,7 +41,7 @@ pub(super) fn contact(
     };
     match (wider.shape, other.shape) {
         (Shape::Area, Shape::Area) => overlap.areas(wider, other),
-        (Shape::Area, _) => overlap.area_and_thin(wider, other),
+        (Shape::Area, _) => overlap.area_and_thin(if swapped { second } else { first }, other),
         _ => overlap.thin_cells(wider, other),
     }
     let [low, high] = overlap.contact.gap;
@@ -97,7 +97,8 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
         self.contact.tolerance = tolerance;
     }
 
-    fn area_and_thin(&mut self, area: &Cell, thin: &Cell) {
+    fn area_and_thin(&mut self, number: u32, thin: &Cell) {
+        let area = &self.cells.all[number as usize];
         let (window, ends) = (self.cells.at(area.corners), self.cells.at(thin.corners));
         let mut plane = None;
         let mut add_part = |this: &mut Self, from: Vector, to: Vector, inset: f64| {
@@ -113,8 +114,12 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
         if thin.shape != Shape::Wall {
             return add_part(self, ends[0], ends[1], 0.0);
         }
-        // A wall has nothing to hide, or be hidden by, an area that it only runs beside.
-        for (inset, firm) in [(2.0 * self.slack, true), (0.0, false)] {
+        // A wall has nothing to hide, or be hidden by, an area that it only runs beside. But the
+        // edge of one cell among several may be a seam, in the middle of their face.
+        for (inset, firm) in [
+            (2.0 * self.slack, true),
+            (0.0, self.cells.has_siblings(number)),
+        ] {
             if self.is_empty() {
                 edges(ends).for_each(|(from, to)| add_part(self, from, to, inset));
                 self.contact.firm = firm;

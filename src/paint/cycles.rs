@@ -73,6 +73,11 @@ fn cut_each_cycle(tangle: &Tangle, scene: &mut Scene) -> Result<()> {
 
 /// Returns a member that needs no more attention in this round.
 fn break_cycle(tangle: &Tangle, scene: &mut Scene, graph: &Graph, cycle: &[Tie]) -> Result<u32> {
+    if let [there, back] = *cycle
+        && let Some(member) = break_pair(tangle, scene, [there, back])?
+    {
+        return Ok(member);
+    }
     let mut options = Vec::new();
     for (k, &inward) in cycle.iter().enumerate() {
         let member = inward.members[1];
@@ -107,6 +112,39 @@ fn break_cycle(tangle: &Tangle, scene: &mut Scene, graph: &Graph, cycle: &[Tie])
     let weakest = best(cycle, |tie| -gap(tie)).unwrap_or(&cycle[0]);
     scene.waive(weakest.link.cells)?;
     Ok(weakest.members[0])
+}
+
+/// Two flat members that hide each other cross where no cell shows it: in a notch, or on a seam
+/// between cells. Cuts along the line of sight would only close in on that place, so cut by depth.
+fn break_pair(tangle: &Tangle, scene: &mut Scene, pair: [Tie; 2]) -> Result<Option<u32>> {
+    let part = |member: u32| &scene.parts[tangle.parts[member as usize] as usize];
+    if pair
+        .iter()
+        .any(|tie| part(tie.members[0]).form == Form::Fan)
+    {
+        return Ok(None);
+    }
+    let ends = |tie: Tie| [0, 1].map(|way| (tie.members[way], tie.link.cells[1 - way]));
+    let mut choices = pair.map(ends);
+    let choices = choices.as_flattened_mut();
+    // The simpler member leaves fewer pieces.
+    choices.sort_unstable_by_key(|&(member, cutter)| (part(member).cells.len(), member, cutter));
+    for &mut (member, cutter) in choices {
+        let cutter = scene.cells.all[cutter as usize];
+        let victim = tangle.parts[member as usize];
+        if cutter.shape == Shape::Area && scene.cut(victim, &Plane::of(&cutter, &scene.cells))? {
+            return Ok(Some(member));
+        }
+    }
+    // Level in one place and apart in another: depth decides, as it does within one pair of cells.
+    let is_level = |tie: &&Tie| {
+        contact(&scene.cells, tie.link.cells, |_| {}).is_some_and(|c| c.gap[1] <= c.tolerance)
+    };
+    let Some(level) = pair.iter().find(is_level) else {
+        return Ok(None);
+    };
+    scene.waive(level.link.cells)?;
+    Ok(Some(level.members[0]))
 }
 
 /// The corners of the overlaps behind some links.

@@ -5,7 +5,7 @@ use super::vector::{Extent, Vector, largest, minus};
 /// Depths within this share of the figure's size count as equal.
 const EQUAL_DEPTH: f64 = 1e-9;
 /// 256 roundings: far above the error of any test or cut, and far below what can be seen.
-const ROUNDING: f64 = 256.0 * f64::EPSILON;
+pub(super) const ROUNDING: f64 = 256.0 * f64::EPSILON;
 
 #[derive(Clone, Copy)]
 pub(super) struct Tolerance {

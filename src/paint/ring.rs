@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::corner::Corner;
+use super::frame::ROUNDING;
 use super::model::Model;
+use super::trapezoids::{self, Windings, along};
 use super::vector::*;
 use crate::Result;
 use crate::memory::{self, TryGrow};
@@ -30,6 +32,8 @@ pub(super) struct Cut {
     places: Vec<Vector>,
     /// The axis along which the line of the cut runs fastest.
     axis: usize,
+    /// The axis that the polygon faces along.
+    normal_axis: usize,
     closed: bool,
 }
 
@@ -75,6 +79,9 @@ impl Cut {
         Ok(Some(Self {
             corners,
             above: sides_of_edges(&places, &levels)?,
+            normal_axis: main_axis(spanning_normal(
+                places.iter().map(|&place| minus(place, places[0])),
+            )),
             places,
             axis,
             closed,
@@ -97,37 +104,55 @@ impl Cut {
         let chains = memory::collected(starts.filter_map(|start| Some((start, end_of(start)?))))?;
 
         let mut successors = self.successors(&chains, is_simple)?;
-        let (mut rings, mut areas) = (Vec::new(), Vec::new());
+        let (mut rings, mut windings) = (Vec::new(), Windings::default());
         for first in 0..chains.len() {
-            let (mut ring, mut chain) = (Ring::new(), first);
-            let place = |k: usize| minus(self.places[k % count], self.places[chains[first].0]);
-            let mut area = [0.0; 3];
+            let (mut ring, mut places, mut chain) = (Ring::new(), Vec::new(), first);
             while let Some(next) = successors[chain].take() {
                 let (start, end) = chains[chain];
-                for (from, to) in (start..=end).zip((start + 1..=end).chain([chains[next].0])) {
-                    area = minus(area, cross(place(to), place(from)));
-                }
                 ring.try_reserve(end - start + 1)?;
                 ring.try_extend((start..end).map(|k| self.corners[k % count]))?;
                 ring.try_push(self.corners[end % count].leaving())?;
+                if is_simple && chains.len() > 1 {
+                    places.try_extend((start..end + 1).map(|k| self.places[k % count]))?;
+                }
                 chain = next;
             }
+            self.add_windings(places, &mut windings)?;
             // A stray edge along the cut must not pass for a segment.
             if let [_, end] = ring[..] {
                 ring.try_push(end)?;
             }
             if !ring.is_empty() {
                 rings.try_push(ring)?;
-                areas.try_push(area)?;
             }
         }
-        // A ring that runs backward is a hole, whose bridge to the outline lies on the other side.
-        let largest = best(areas.iter().copied(), |&area| length(area)).unwrap_or_default();
-        let is_hole = |&area: &Vector| dot(area, largest) < -1e-12 * dot(largest, largest);
-        if is_simple && areas.iter().any(is_hole) {
+        // A cut may part the two sides of a spike, or of a bridge to a hole. Then one ring runs
+        // backward over fill that another has too much of.
+        if rings.len() > 1 && !windings.are_simple() {
             return self.side(above, false);
         }
         Ok(rings)
+    }
+
+    fn add_windings(&self, mut ring: Vec<Vector>, windings: &mut Windings) -> Result<()> {
+        if ring.is_empty() {
+            return Ok(());
+        }
+        ring.iter_mut()
+            .for_each(|place| *place = along(self.normal_axis, *place));
+        // The polygon has paid for as many steps already, when it was tiled.
+        trapezoids::cover(
+            &ring,
+            ROUNDING,
+            |_| Ok(()),
+            |tile| {
+                let [a, b, c, d] = tile.corners;
+                if turn(a, b, c) + turn(a, c, d) > ROUNDING * length(minus(b, a)) {
+                    windings.add(tile.winding);
+                }
+                Ok(())
+            },
+        )
     }
 
     /// For each chain, the one that the outline reaches next by following the cut.

@@ -23,6 +23,8 @@ struct Edge {
     right: Vector,
     /// 1 if the ring runs to the right here, and -1 if to the left.
     winding: i32,
+    /// The corner of the ring that it starts at.
+    number: u32,
 }
 
 impl Edge {
@@ -61,24 +63,55 @@ struct Region {
     edges: Vec<Edge>,
 }
 
+/// A part of a ring's fill.
+pub(super) struct Trapezoid {
+    /// From the lower left, turning left.
+    pub(super) corners: [Vector; 4],
+    /// The ring's edges that it lies between.
+    pub(super) edges: [u32; 2],
+    /// How often the ring winds round it.
+    pub(super) winding: i32,
+}
+
+/// The least and the most that some rings wind round a point.
+#[derive(Default)]
+pub(super) struct Windings([i32; 2]);
+
+impl Windings {
+    pub(super) fn add(&mut self, winding: i32) {
+        self.0 = [self.0[0].min(winding), self.0[1].max(winding)];
+    }
+
+    /// Whether each winds once round all of its fill, and always the same way.
+    pub(super) fn are_simple(&self) -> bool {
+        self.0[1] - self.0[0] <= 1
+    }
+}
+
+/// A point with this axis last, so that a plane which faces along it is seen face-on.
+pub(super) fn along(axis: usize, point: Vector) -> Vector {
+    [1, 2, 3].map(|k| point[(axis + k) % 3])
+}
+
 /// Calls `visit` with each trapezoid, and `spend` with the steps taken. Those no wider than
-/// `slack` are left out. Returns whether the ring is simple: it winds once round all of its fill,
-/// and always the same way.
+/// `slack` are left out.
 pub(super) fn cover(
     ring: &[Vector],
     slack: f64,
     mut spend: impl FnMut(usize) -> Result<()>,
-    mut visit: impl FnMut([Vector; 4]) -> Result<()>,
-) -> Result<bool> {
+    mut visit: impl FnMut(Trapezoid) -> Result<()>,
+) -> Result<()> {
     let edges = ring
         .iter()
         .zip(ring[1..].iter().chain(ring))
-        .map(|(&a, &b)| {
+        .zip(0..ring.len() as u32)
+        .map(|((&a, &b), number)| {
             let (left, right, winding) = if a[0] < b[0] { (a, b, 1) } else { (b, a, -1) };
             Edge {
                 left,
                 right,
                 winding,
+                number,
             }
         });
     let plane = Region {
@@ -90,7 +123,6 @@ pub(super) fn cover(
     };
     let mut regions = memory::collected([plane])?;
     let mut ends = Vec::new();
-    let (mut lowest, mut highest) = (0, 0);
     while let Some(region) = regions.pop() {
         spend(4 * region.edges.len())?;
         let [left, right] = region.walls;
@@ -103,11 +135,14 @@ pub(super) fn cover(
             (region.floor, region.roof, region.winding != 0)
         {
             let ([a, b], [d, c]) = (floor.within(region.walls), roof.within(region.walls));
-            visit([a, b, c, d])?;
-            (lowest, highest) = (lowest.min(region.winding), highest.max(region.winding));
+            visit(Trapezoid {
+                corners: [a, b, c, d],
+                edges: [floor.number, roof.number],
+                winding: region.winding,
+            })?;
         }
     }
-    Ok(highest - lowest <= 1)
+    Ok(())
 }
 
 impl Region {

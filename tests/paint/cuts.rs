@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use kousa_kit::figures::{self, Drawing, Facets, Point};
 
-use crate::{CAMERA, checked, order, piece_counts, square};
+use crate::{CAMERA, checked, level, order, piece_counts, square};
 
 /// `count` long items round the origin. Each starts behind the last, and ends before the next.
 fn ring_of(count: u32, corners: &[Point]) -> Drawing {
@@ -47,6 +47,43 @@ fn items_before_and_behind_a_cycle_stay_whole() {
 fn a_segment_is_cut_and_not_the_face_that_it_pierces() {
     let needle = vec![[-0.5, 0.0, -1.0], [0.5, 0.0, 1.0]];
     assert_eq!(order(&Drawing::of([square([0.0; 3]), needle])), [1, 0, 1]);
+}
+
+/// Level faces that take several cells, which meet on the line x = 0.
+fn faces_with_a_seam() -> [Vec<Point>; 2] {
+    let hexagon = [[0, -2], [2, -1], [2, 1], [0, 2], [-2, 1], [-2, -1]];
+    let arrow = [[-2, -2], [2, -2], [2, 2], [0, 1], [-2, 3], [-3, 0]];
+    [level(&hexagon), level(&arrow)]
+}
+
+#[test]
+fn a_face_stays_whole_when_it_is_pierced_on_a_seam() {
+    let needle = vec![[-1.5, 0.1, -1.5], [1.0, -0.4, 1.0]];
+    let edge_on = vec![[0.0, -1.0, -1.0], [0.0, 0.5, -1.0], [0.0, 0.0, 1.0]];
+    for face in faces_with_a_seam() {
+        for thin in [&needle, &edge_on] {
+            assert_eq!(order(&Drawing::of([face.clone(), thin.clone()])), [1, 0, 1]);
+        }
+    }
+}
+
+#[test]
+fn a_polygon_along_one_line_is_cut_once_where_it_pierces_a_face() {
+    let face = vec![[2.0, -2.0, -2.0], [-1.0, 1.0, 2.0], [0.0, 2.0, 1.0]];
+    let line = [-1.0, 4.0, -3.0, 2.0, 2.0].map(|t| [1.0, t, t]).to_vec();
+    assert_eq!(order(&Drawing::of([face, line])), [1, 0, 1]);
+}
+
+#[test]
+fn a_marker_follows_its_face_though_a_later_line_runs_from_it_to_the_back() {
+    let (marker, line) = (
+        vec![[1.0, 1.0, 0.0]],
+        vec![[1.0, 1.0, 0.0], [0.0, 0.5, 1.0]],
+    );
+    assert_eq!(
+        order(&Drawing::of([marker, line, square([0.0; 3])])),
+        [1, 2, 0]
+    );
 }
 
 #[test]

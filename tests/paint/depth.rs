@@ -1,15 +1,16 @@
 //! An independent depth test. At each sample it finds the items under it straight from the input,
 //! without clipping, and checks that the pieces there are those, with every layer in order.
 
+use kousa::NO_ID;
 use kousa::paint::{Painting, Piece};
-use kousa_kit::figures::{Drawing, Point, project};
+use kousa_kit::figures::{Drawing, Point};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::Matrix;
+use crate::grid::{Grid, Spot};
 use crate::pieces::{cross, minus, norm, size_and_magnitude};
-
-type Spot = [f64; 2];
+use crate::truth::{Truth, encloses};
 
 /// What lies under a sample.
 #[derive(Clone, Copy, Debug)]
@@ -79,13 +80,15 @@ pub fn check(
         // Anywhere, and then within a piece, so that small ones get their share.
         let [low, high] = test.grid.bounds;
         let anywhere = [0, 1].map(|k| low[k] + random.random::<f64>() * (high[k] - low[k]));
-        let outline = &outlines[random.random_range(0..outlines.len())];
+        let number = random.random_range(0..outlines.len());
+        let outline = &outlines[number];
         let corner = random.random_range(0..outline.len());
         let [a, b, c] = [0, 1, 2].map(|k| outline[(corner + k) % outline.len()]);
         let within = mix(mix(a, b, random.random()), c, random.random());
         for [x, y] in [anywhere, [within[0], within[1]]] {
             test.at([x, y], &truth_grid, None)?;
         }
+        test.on_outline(number, corner, random.random())?;
         if strokes.is_empty() {
             continue;
         }
@@ -115,14 +118,12 @@ fn mix(a: Point, b: Point, t: f64) -> Point {
     [0, 1, 2].map(|k| a[k] + t * (b[k] - a[k]))
 }
 
-/// By the even-odd rule.
-fn encloses(ring: &[Point], [x, y]: Spot) -> bool {
-    let edges = ring.iter().zip(ring.iter().cycle().skip(1));
-    let crossed = edges.filter(|&(&a, &b)| {
-        let [a, b] = [a, b].map(|end| minus(end, [x, y, 0.0]));
-        (a[1] > 0.0) != (b[1] > 0.0) && (cross(a, b)[2] > 0.0) == (b[1] > a[1])
-    });
-    crossed.count() % 2 == 1
+/// How near a segment comes to the middle of the screen, and its depth there.
+fn nearest_to_origin(a: Point, b: Point) -> (f64, f64) {
+    let run = minus(b, a);
+    let t = -(a[0] * run[0] + a[1] * run[1]) / (run[0] * run[0] + run[1] * run[1]);
+    let [x, y, depth] = mix(a, b, if t > 0.0 { t.min(1.0) } else { 0.0 });
+    (norm([x, y, 0.0]), depth)
 }
 
 struct Test<'a> {
@@ -172,11 +173,11 @@ impl Test<'_> {
             .filter(|(layer, _)| !in_doubt.contains(&layer.item))
         {
             let allowed = self.apart + self.near * layer.slope;
-            let found = truth.iter().position(|&(item, depth)| {
-                item == layer.item && (depth - layer.depth).abs() <= allowed
-            });
-            let found =
-                found.ok_or_else(|| format!("at {spot:?}, {layer:?} is no part of its item"))?;
+            let miss = |k: usize| (truth[k].1 - layer.depth).abs();
+            let found = (0..truth.len())
+                .filter(|&k| truth[k].0 == layer.item && miss(k) <= allowed)
+                .min_by(|&a, &b| miss(a).total_cmp(&miss(b)))
+                .ok_or_else(|| format!("at {spot:?}, {layer:?} is no part of its item"))?;
             layer.depth = truth.swap_remove(found).1;
         }
         if let Some(lost) = truth.first() {
@@ -217,19 +218,42 @@ impl Test<'_> {
         Ok(())
     }
 
+    /// A point of an edge that may be stroked is in order with each face that it lies well within.
+    /// That holds for spikes too, and for faces seen edge-on.
+    fn on_outline(&self, number: usize, corner: usize, share: f64) -> Result<(), String> {
+        let (piece, outline) = (self.pieces[number], &self.outlines[number]);
+        let (from, to) = (outline[corner], outline[(corner + 1) % outline.len()]);
+        let [across, up, rise] = minus(to, from);
+        if piece.corners[corner].edge == NO_ID || across.hypot(up) <= self.near {
+            return Ok(());
+        }
+        let ([x, y, depth], slope) = (mix(from, to, share), rise.abs() / across.hypot(up));
+        for &other in self.grid.near([x, y]) {
+            let (_, layer) = self.layer(self.pieces[other].item, &self.outlines[other], [x, y]);
+            let Some(face) = layer.filter(|layer| layer.is_face && !layer.at_edge) else {
+                continue;
+            };
+            let is_apart =
+                (depth - face.depth).abs() > self.apart + self.near * (slope + face.slope);
+            if other != number && is_apart && (other < number) != (depth < face.depth) {
+                let item = piece.item;
+                return Err(format!(
+                    "at {:?}, the outline of item {item} is on the wrong side of {face:?}",
+                    [x, y, depth]
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// The sample's distance from a piece's outline, and the piece's depth if it is under it.
     fn layer(&self, item: u32, outline: &[Point], [x, y]: Spot) -> (f64, Option<Layer>) {
         let points: Vec<Point> = outline.iter().map(|p| [p[0] - x, p[1] - y, p[2]]).collect();
-        let (mut distance, mut depth) = (f64::INFINITY, 0.0);
-        for (k, &a) in points.iter().enumerate() {
-            let b = points[(k + 1) % points.len()];
-            let run = minus(b, a);
-            let t = -(a[0] * run[0] + a[1] * run[1]) / (run[0] * run[0] + run[1] * run[1]);
-            let nearest = mix(a, b, if t > 0.0 { t.min(1.0) } else { 0.0 });
-            if norm([nearest[0], nearest[1], 0.0]) < distance {
-                (distance, depth) = (norm([nearest[0], nearest[1], 0.0]), nearest[2]);
-            }
-        }
+        let edges = points.iter().zip(points.iter().cycle().skip(1));
+        let (distance, depth) = edges
+            .map(|(&a, &b)| nearest_to_origin(a, b))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .unwrap();
         let is_face = points.len() > 2;
         if !is_face {
             let run = minus(points[points.len() - 1], points[0]);
@@ -253,8 +277,8 @@ impl Test<'_> {
             );
         }
         let at_edge = distance <= self.near;
-        // A spike of the outline has no fill beside it, so it hides nothing.
-        let around = (0..32).map(|k| f64::from(k).sin_cos());
+        // A spike has no fill beside it, so only `on_outline` speaks for it.
+        let around = (1..=32).map(|k| f64::from(k).sin_cos());
         let mut around = around.map(|(sin, cos)| [cos, sin].map(|x| 100.0 * self.near * x));
         let is_filled = match at_edge {
             true => distance <= self.on && around.any(|spot| encloses(&points, spot)),
@@ -263,13 +287,28 @@ impl Test<'_> {
         if !is_filled {
             return (distance, None);
         }
+        let is_wide = |[a, b, c]: [Point; 3]| {
+            let (b, c) = (minus(b, a), minus(c, a));
+            cross(b, c)[2].abs() > self.near * norm(b).max(norm(c))
+        };
+        let fan = points.windows(2).skip(1);
+        let fan = fan.map(|rim| [points[0], rim[0], rim[1]]);
+        // Depth jumps across a triangle that is seen edge-on, so there it has no one value.
+        let is_on = |[a, b, c]: [Point; 3]| {
+            [b, c].map(|end| nearest_to_origin(a, end).0 <= self.near) != [false; 2]
+        };
+        if !at_edge
+            && fan
+                .clone()
+                .any(|corners| !is_wide(corners) && is_on(corners))
+        {
+            return (0.0, None);
+        }
         // The triangle of the fan that holds the sample best.
-        let fan = points.windows(2).skip(1).filter_map(|rim| {
-            let [a, b, c] = [points[0], rim[0], rim[1]];
+        let fan = fan.filter(|&corners| is_wide(corners)).map(|[a, b, c]| {
             let normal = cross(minus(b, a), minus(c, a));
             let weights = [cross(b, c), cross(c, a), cross(a, b)].map(|n| n[2] / normal[2]);
             let slope = normal[0].hypot(normal[1]) / normal[2].abs();
-            let is_wide = normal[2].abs() > self.near * norm(minus(b, a)).max(norm(minus(c, a)));
             let depth = a[2] + weights[1] * (b[2] - a[2]) + weights[2] * (c[2] - a[2]);
             let direction = normal.map(|x| x / normal[2]);
             let layer = Layer {
@@ -280,152 +319,11 @@ impl Test<'_> {
                 is_face,
                 at_edge,
             };
-            is_wide.then_some((weights[0].min(weights[1]).min(weights[2]), layer))
+            (weights[0].min(weights[1]).min(weights[2]), layer)
         });
         match fan.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((least_weight, layer)) if least_weight > -1e-6 => (distance, Some(layer)),
             _ => (0.0, None),
         }
-    }
-}
-
-/// The items, before the divide by w.
-struct Truth {
-    corners: Vec<Vec<[f64; 4]>>,
-    is_planar: Vec<bool>,
-    clips: bool,
-}
-
-impl Truth {
-    fn new(drawing: &Drawing, matrix: Option<&Matrix>) -> Self {
-        let position = |&vertex: &u32| drawing.positions[vertex as usize];
-        let is_planar = |item: &[u32]| {
-            let arms = || {
-                item.iter()
-                    .map(|vertex| minus(position(vertex), position(&item[0])))
-            };
-            let longest = |a: Point, b: Point| if norm(a) > norm(b) { a } else { b };
-            let arm = arms().fold([0.0; 3], longest);
-            let normal = arms()
-                .map(|other| cross(arm, other))
-                .fold([0.0; 3], longest);
-            let rise = |p: Point| (0..3).map(|k| p[k] * normal[k]).sum::<f64>().abs();
-            arms().all(|p| rise(p) <= 1e-12 * norm(normal) * (norm(arm) + norm(position(&item[0]))))
-        };
-        let corners = |item: &[u32]| {
-            item.iter()
-                .map(|vertex| project(matrix, position(vertex)))
-                .collect()
-        };
-        Self {
-            corners: drawing.items().map(corners).collect(),
-            is_planar: drawing.items().map(is_planar).collect(),
-            clips: matrix.is_some(),
-        }
-    }
-
-    /// For each item, points whose box holds it: the whole of `grid`, if it is partly clipped.
-    fn outlines(&self, grid: &Grid) -> Vec<Vec<Point>> {
-        let outline = |corners: &Vec<[f64; 4]>| {
-            let clipped = corners
-                .iter()
-                .filter(|[_, _, z, w]| self.clips && z + w < 0.0)
-                .count();
-            match clipped {
-                _ if clipped == corners.len() => Vec::new(),
-                0 => corners
-                    .iter()
-                    .map(|[x, y, _, w]| [x / w, y / w, 0.0])
-                    .collect(),
-                _ => grid.bounds.map(|[x, y]| [x, y, 0.0]).to_vec(),
-            }
-        };
-        self.corners.iter().map(outline).collect()
-    }
-
-    /// The depths at which the line of sight through a spot meets a face.
-    fn depths(&self, item: usize, [x, y]: Spot) -> Vec<f64> {
-        let corners = &self.corners[item];
-        let seen = |p: [f64; 4]| [p[0] - x * p[3], p[1] - y * p[3], 0.0];
-        let hits = corners.windows(2).skip(1).filter_map(|rim| {
-            let triangle = [corners[0], rim[0], rim[1]];
-            let [a, b, c] = triangle.map(seen);
-            // A sample on a diagonal must count for just one of the triangles beside it.
-            let sides = [
-                cross(b, c)[2] >= 0.0,
-                cross(a, c)[2] < 0.0,
-                cross(a, b)[2] >= 0.0,
-            ];
-            let weights = [cross(b, c)[2], cross(c, a)[2], cross(a, b)[2]];
-            let [z, w] =
-                [2, 3].map(|row| (0..3).map(|k| weights[k] * triangle[k][row]).sum::<f64>());
-            let sum: f64 = weights.iter().sum();
-            let is_seen = w / sum > 0.0 && (!self.clips || z / w >= -1.0);
-            let is_wide = sum.abs() > 1e-13 * norm(minus(b, a)) * norm(minus(c, a));
-            let hold = weights
-                .map(|weight| weight / sum)
-                .into_iter()
-                .fold(1.0, f64::min);
-            is_wide.then_some((sides == [sides[0]; 3], hold, is_seen.then_some(z / w)))
-        });
-        if !self.is_planar[item] {
-            return hits.filter(|hit| hit.0).filter_map(|hit| hit.2).collect();
-        }
-        // The fan's diagonals may coincide, so the outline decides, and the fan gives only the depth.
-        let outline: Vec<Point> = corners.iter().copied().map(seen).collect();
-        let best = hits.max_by(|a, b| a.1.total_cmp(&b.1));
-        Vec::from_iter(
-            best.and_then(|hit| hit.2)
-                .filter(|_| encloses(&outline, [0.0; 2])),
-        )
-    }
-}
-
-/// Which outlines' boxes reach each square of the screen, in order.
-struct Grid {
-    bounds: [Spot; 2],
-    side: usize,
-    squares: Vec<Vec<usize>>,
-}
-
-impl Grid {
-    fn new(outlines: &[Vec<Point>]) -> Self {
-        let bounds_of = |positions: Vec<Point>| {
-            let bounds = Drawing {
-                positions,
-                ..Drawing::default()
-            }
-            .bounds();
-            bounds.map(|[x, y, _]| [x, y])
-        };
-        let side = outlines.len().isqrt().clamp(1, 64);
-        let mut grid = Self {
-            bounds: bounds_of(outlines.concat()),
-            side,
-            squares: vec![Vec::new(); side * side],
-        };
-        for (number, outline) in outlines
-            .iter()
-            .enumerate()
-            .filter(|(_, outline)| !outline.is_empty())
-        {
-            let [low, high] = bounds_of(outline.clone());
-            let ([left, bottom], [right, top]) = (grid.square(low, -0.01), grid.square(high, 0.01));
-            for row in bottom..=top {
-                (left..=right).for_each(|column| grid.squares[row * side + column].push(number));
-            }
-        }
-        grid
-    }
-
-    fn square(&self, spot: Spot, margin: f64) -> [usize; 2] {
-        let [low, high] = self.bounds;
-        let share = |k: usize| (spot[k] - low[k]) / (high[k] - low[k]);
-        [0, 1].map(|k| ((share(k) * self.side as f64 + margin) as usize).min(self.side - 1))
-    }
-
-    fn near(&self, spot: Spot) -> &[usize] {
-        let [column, row] = self.square(spot, 0.0);
-        &self.squares[row * self.side + column]
     }
 }

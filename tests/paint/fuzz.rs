@@ -88,12 +88,12 @@ fn fuzz_seeds(
         let mut random = StdRng::seed_from_u64(seed);
         let drawing = make(&mut random);
         let matrix = (seed % 3 != 0).then(|| camera(&mut random).matrix(&drawing));
-        checked(
-            &drawing,
-            matrix.as_ref(),
-            300,
-            &format!("{name}, seed {seed}"),
-        );
+        let name = format!("{name}, seed {seed}");
+        let count = checked(&drawing, matrix.as_ref(), 300, &name)
+            .pieces()
+            .len();
+        // Cuts that only close in on a point would make far more.
+        assert!(count <= 25 * drawing.sizes.len(), "{name}: {count} pieces");
     }
 }
 
@@ -114,10 +114,22 @@ fn items_anywhere() {
     fuzz("anywhere", 200, |random| soup(random, false));
 }
 
-/// A sample on a fan's coinciding diagonals, and a cut through the spike that closes a hole.
+/// Samples on a fan's diagonals, and cuts through spikes that close a hole or leave the fill.
 #[test]
 fn rare_rings_with_spikes() {
-    fuzz_seeds("lattice", [6260, 7425], |random| soup(random, true));
+    let seeds = [6260, 7425, 10494, 29155, 65311, 86125, 96094];
+    fuzz_seeds("lattice", seeds, |random| soup(random, true));
+}
+
+#[test]
+fn polygons_without_area_among_other_items() {
+    fuzz("no area", 200, |random| {
+        let mut drawing = soup(random, true);
+        let [origin, run] = [(); 2].map(|()| point(random, true));
+        let stops = (0..random.random_range(3..7)).map(|_| random.random_range(-2..=2));
+        drawing.add(stops.map(|t| [0, 1, 2].map(|k| origin[k] + 0.5 * f64::from(t) * run[k])));
+        drawing
+    });
 }
 
 #[test]

@@ -4,10 +4,12 @@ mod contract;
 mod cuts;
 mod depth;
 mod fuzz;
+mod grid;
 mod pieces;
 mod plots;
 mod polygons;
 mod refusals;
+mod truth;
 
 use kousa::paint::{Figure, Painting};
 use kousa_kit::figures::{Camera, Drawing, Point};
@@ -52,6 +54,13 @@ fn order(drawing: &Drawing) -> Vec<u32> {
 fn square([x, y, depth]: Point) -> Vec<Point> {
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
     corners.map(|[u, v]| [x + u, y + v, depth]).to_vec()
+}
+
+/// A polygon at depth 0.
+fn level(ring: &[[i32; 2]]) -> Vec<Point> {
+    ring.iter()
+        .map(|&[x, y]| [f64::from(x), f64::from(y), 0.0])
+        .collect()
 }
 
 /// How many pieces each item of a small drawing in screen space comes back in.

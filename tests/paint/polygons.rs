@@ -4,13 +4,7 @@ use std::f64::consts::TAU;
 
 use kousa_kit::figures::{self, Camera, Drawing, Point};
 
-use crate::{checked, order, piece_counts, square};
-
-fn level(ring: &[[i32; 2]]) -> Vec<Point> {
-    ring.iter()
-        .map(|&[x, y]| [f64::from(x), f64::from(y), 0.0])
-        .collect()
-}
+use crate::{checked, level, order, piece_counts, square};
 
 /// A U, whose notch lies between x = 1 and 2, above y = 1.
 fn fork() -> Vec<Point> {
@@ -225,4 +219,20 @@ fn twin_fans_with_a_spike_keep_their_order() {
         300,
         "twin fans",
     );
+}
+
+#[test]
+fn a_curve_that_lies_on_its_baseline_is_in_order_there() {
+    let spectrum = [[0, 0], [1, 2], [2, 0], [9, 0]];
+    for is_upright in [false, true] {
+        // The baseline slopes away. By its far end alone, it would come before the square.
+        let place = |[along, up]: [f64; 2], depth| match is_upright {
+            true => [up, along, depth],
+            false => [along, up, depth],
+        };
+        let spectrum = spectrum.map(|corner| corner.map(f64::from));
+        let spectrum = spectrum.map(|corner| place(corner, corner[0])).to_vec();
+        let drawing = Drawing::of([spectrum, square(place([4.0, 0.0], 7.0))]);
+        assert_eq!(order(&drawing), [1, 0]);
+    }
 }

@@ -1,0 +1,109 @@
+//! What lies under a spot of the screen, straight from the input and without clipping.
+
+use kousa_kit::figures::{Drawing, Point, project};
+
+use crate::Matrix;
+use crate::grid::{Grid, Spot};
+use crate::pieces::{cross, minus, norm};
+
+/// By the even-odd rule.
+pub fn encloses(ring: &[Point], [x, y]: Spot) -> bool {
+    let edges = ring.iter().zip(ring.iter().cycle().skip(1));
+    let crossed = edges.filter(|&(&a, &b)| {
+        let [a, b] = [a, b].map(|end| minus(end, [x, y, 0.0]));
+        (a[1] > 0.0) != (b[1] > 0.0) && (cross(a, b)[2] > 0.0) == (b[1] > a[1])
+    });
+    crossed.count() % 2 == 1
+}
+
+/// The items, before the divide by w.
+pub struct Truth {
+    corners: Vec<Vec<[f64; 4]>>,
+    is_planar: Vec<bool>,
+    clips: bool,
+}
+
+impl Truth {
+    pub fn new(drawing: &Drawing, matrix: Option<&Matrix>) -> Self {
+        let position = |&vertex: &u32| drawing.positions[vertex as usize];
+        let is_planar = |item: &[u32]| {
+            let arms = || {
+                item.iter()
+                    .map(|vertex| minus(position(vertex), position(&item[0])))
+            };
+            let longest = |a: Point, b: Point| if norm(a) > norm(b) { a } else { b };
+            let arm = arms().fold([0.0; 3], longest);
+            let normal = arms()
+                .map(|other| cross(arm, other))
+                .fold([0.0; 3], longest);
+            let rise = |p: Point| (0..3).map(|k| p[k] * normal[k]).sum::<f64>().abs();
+            arms().all(|p| rise(p) <= 1e-12 * norm(normal) * (norm(arm) + norm(position(&item[0]))))
+        };
+        let corners = |item: &[u32]| {
+            item.iter()
+                .map(|vertex| project(matrix, position(vertex)))
+                .collect()
+        };
+        Self {
+            corners: drawing.items().map(corners).collect(),
+            is_planar: drawing.items().map(is_planar).collect(),
+            clips: matrix.is_some(),
+        }
+    }
+
+    /// For each item, points whose box holds it: the whole of `grid`, if it is partly clipped.
+    pub fn outlines(&self, grid: &Grid) -> Vec<Vec<Point>> {
+        let outline = |corners: &Vec<[f64; 4]>| {
+            let clipped = corners
+                .iter()
+                .filter(|[_, _, z, w]| self.clips && z + w < 0.0)
+                .count();
+            match clipped {
+                _ if clipped == corners.len() => Vec::new(),
+                0 => corners
+                    .iter()
+                    .map(|[x, y, _, w]| [x / w, y / w, 0.0])
+                    .collect(),
+                _ => grid.bounds.map(|[x, y]| [x, y, 0.0]).to_vec(),
+            }
+        };
+        self.corners.iter().map(outline).collect()
+    }
+
+    /// The depths at which the line of sight through a spot meets a face.
+    pub fn depths(&self, item: usize, [x, y]: Spot) -> Vec<f64> {
+        let corners = &self.corners[item];
+        let seen = |p: [f64; 4]| [p[0] - x * p[3], p[1] - y * p[3], 0.0];
+        let hits = corners.windows(2).skip(1).filter_map(|rim| {
+            let triangle = [corners[0], rim[0], rim[1]];
+            let [a, b, c] = triangle.map(seen);
+            // A sample on a diagonal must count for just one of the triangles beside it.
+            let sides = [
+                cross(b, c)[2] >= 0.0,
+                cross(a, c)[2] < 0.0,
+                cross(a, b)[2] >= 0.0,
+            ];
+            let weights = [cross(b, c)[2], cross(c, a)[2], cross(a, b)[2]];
+            let [z, w] =
+                [2, 3].map(|row| (0..3).map(|k| weights[k] * triangle[k][row]).sum::<f64>());
+            let sum: f64 = weights.iter().sum();
+            let is_seen = w / sum > 0.0 && (!self.clips || z / w >= -1.0);
+            let is_wide = sum.abs() > 1e-13 * norm(minus(b, a)).max(norm(minus(c, a))).powi(2);
+            let hold = weights
+                .map(|weight| weight / sum)
+                .into_iter()
+                .fold(1.0, f64::min);
+            is_wide.then_some((sides == [sides[0]; 3], hold, is_seen.then_some(z / w)))
+        });
+        if !self.is_planar[item] {
+            return hits.filter(|hit| hit.0).filter_map(|hit| hit.2).collect();
+        }
+        // The fan's diagonals may coincide, so the outline decides, and the fan gives only the depth.
+        let outline: Vec<Point> = corners.iter().copied().map(seen).collect();
+        let best = hits.max_by(|a, b| a.1.total_cmp(&b.1));
+        Vec::from_iter(
+            best.and_then(|hit| hit.2)
+                .filter(|_| encloses(&outline, [0.0; 2])),
+        )
+    }
+}
