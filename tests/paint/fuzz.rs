@@ -117,7 +117,7 @@ fn items_anywhere() {
 /// Samples on a fan's diagonals, and cuts through spikes that close a hole or leave the fill.
 #[test]
 fn rare_rings_with_spikes() {
-    let seeds = [6260, 7425, 10494, 29155, 65311, 86125, 96094];
+    let seeds = [6260, 7425, 10494, 29155, 65311, 86125, 96094, 174_317];
     fuzz_seeds("lattice", seeds, |random| soup(random, true));
 }
 

@@ -88,7 +88,8 @@ impl Truth {
                 [2, 3].map(|row| (0..3).map(|k| weights[k] * triangle[k][row]).sum::<f64>());
             let sum: f64 = weights.iter().sum();
             let is_seen = w / sum > 0.0 && (!self.clips || z / w >= -1.0);
-            let is_wide = sum.abs() > 1e-13 * norm(minus(b, a)).max(norm(minus(c, a))).powi(2);
+            let reach = norm(minus(b, a)).max(norm(minus(c, a)));
+            let is_wide = sum.abs() > 1e-13 * reach.max(norm(a)).powi(2);
             let hold = weights
                 .map(|weight| weight / sum)
                 .into_iter()
