@@ -4,6 +4,8 @@
 //! construction of SAH-based bounding volume hierarchies" (2007). Small ones try every place, since
 //! they decide how full the leaves are.
 
+use wide::i16x32;
+
 use super::LEAF;
 use crate::simd::{Isa, Lanes, Portable};
 
@@ -13,6 +15,8 @@ type Vector = <Portable as Isa>::F32x4;
 const BINS: usize = 32;
 /// Sets up to this size are sorted, not binned.
 const SMALL: usize = 32;
+/// A cut by size leaves sides that overlap, so its price must be below this share of the other's.
+const CLEAR_GAIN: f64 = 0.7;
 /// Adding this leaves the nearest whole number in a float's low bits.
 const TO_INTEGER: f32 = (1 << 23) as f32;
 
@@ -112,18 +116,30 @@ pub(super) fn split_evenly(boxes: &mut [Bounds]) -> usize {
 struct Grid {
     start: Vector,
     scale: Vector,
+    /// No box has more area than this.
+    largest: f64,
 }
 
 impl Grid {
     fn new(boxes: &[Bounds], last: usize) -> Self {
-        let centres = boxes.iter().map(Bounds::centre);
-        let centres = centres.fold(Bounds::EMPTY, |all, c| {
-            all.union(Bounds { low: c, high: c })
-        });
+        let (mut centres, zero) = (Bounds::EMPTY, Vector::splat(0.0));
+        let mut largest = Bounds {
+            low: zero,
+            high: zero,
+        };
+        for bounds in boxes {
+            let centre = bounds.centre();
+            centres = centres.union(Bounds {
+                low: centre,
+                high: centre,
+            });
+            largest.high = Lanes::max(largest.high, bounds.high - bounds.low);
+        }
         let extent = Lanes::max(centres.high - centres.low, Vector::splat(1e-30));
         Self {
             start: centres.low,
             scale: Vector::splat(last as f32) / extent,
+            largest: largest.area(),
         }
     }
 
@@ -147,18 +163,50 @@ fn split_binned(boxes: &mut [Bounds]) -> Option<usize> {
     }
     let cuts = [0, 1, 2].map(|axis| best_cut(BINS, |bin| (bins[axis][bin], counts[axis][bin])));
     let axis = cheapest(&cuts);
-    let (_, first_right) = cuts[axis];
+    let (price, first_right) = cuts[axis];
     if first_right == 0 {
         return None;
     }
-    // Swapping every box costs less than the branch, which no CPU can predict.
-    let mut left = 0;
-    for next in 0..boxes.len() {
-        let goes_left = usize::from(grid.cell(&boxes[next])[axis]) % BINS < first_right;
-        boxes.swap(left, next);
-        left += usize::from(goes_left);
+    if let Some(large) = split_by_size(boxes, grid.largest, price) {
+        return Some(large);
     }
-    Some(left)
+    let bin = |bounds: &Bounds| usize::from(grid.cell(bounds)[axis]) % BINS;
+    Some(partition(boxes, |bounds| bin(bounds) < first_right))
+}
+
+/// Parts the large boxes from the small, if that clearly beats the best cut by place. In a
+/// building, such a cut leaves walls and floors on both sides, and their boxes swallow the detail.
+fn split_by_size(boxes: &mut [Bounds], largest: f64, price_to_beat: f64) -> Option<usize> {
+    // It can't help unless some box is about as large as a side of that cut.
+    if largest * (boxes.len().div_ceil(LEAF) as f64) < price_to_beat {
+        return None;
+    }
+    // A float's bits grow as its logarithm. This makes four bins for each halving of the area.
+    let bin = |bounds: &Bounds| {
+        let steps = largest.to_bits().saturating_sub(bounds.area().to_bits()) >> 50;
+        steps.min(BINS as u64 - 1) as usize
+    };
+    let mut bins = [(Bounds::EMPTY, 0); BINS];
+    for bounds in &*boxes {
+        let (all, count) = &mut bins[bin(bounds)];
+        (*all, *count) = (all.union(*bounds), *count + 1);
+    }
+    let (price, first_small) = best_cut(BINS, |bin| bins[bin]);
+    (price < CLEAR_GAIN * price_to_beat)
+        .then(|| partition(boxes, |bounds| bin(bounds) < first_small))
+}
+
+/// Returns how many boxes go first.
+#[inline(always)]
+fn partition(boxes: &mut [Bounds], goes_first: impl Fn(&Bounds) -> bool) -> usize {
+    // Swapping every box costs less than the branch, which no CPU can predict.
+    let mut count = 0;
+    for next in 0..boxes.len() {
+        let goes_first = goes_first(&boxes[next]);
+        boxes.swap(count, next);
+        count += usize::from(goes_first);
+    }
+    count
 }
 
 fn split_sorted(boxes: &mut [Bounds]) -> usize {
@@ -172,10 +220,13 @@ fn split_sorted(boxes: &mut [Bounds]) -> usize {
     }
     // Counting the smaller keys sorts so few without a branch.
     let orders = keys.map(|keys| {
+        let (lanes, mut ranks) = (i16x32::from(keys), i16x32::ZERO);
+        for &other in &keys[..count] {
+            ranks -= lanes.simd_gt(i16x32::splat(other));
+        }
         let mut order = [0; SMALL];
-        for (index, key) in keys[..count].iter().enumerate() {
-            let rank: u16 = keys.iter().map(|other| u16::from(other < key)).sum();
-            order[usize::from(rank) % SMALL] = index as u8;
+        for (index, &rank) in ranks.as_array()[..count].iter().enumerate() {
+            order[rank as usize % SMALL] = index as u8;
         }
         order
     });
@@ -190,7 +241,7 @@ fn split_sorted(boxes: &mut [Bounds]) -> usize {
 }
 
 /// The lowest price of a cut in a row of groups, and the first group after that cut; 0 if there is
-/// no cut with boxes on both sides. Of equal prices it takes the last up to the middle.
+/// no cut with boxes on both sides. Of equal prices it takes the nearest to the middle.
 #[inline(always)]
 fn best_cut(groups: usize, group: impl Fn(usize) -> (Bounds, usize)) -> (f64, usize) {
     const { assert!(SMALL <= BINS) };
@@ -201,18 +252,18 @@ fn best_cut(groups: usize, group: impl Fn(usize) -> (Bounds, usize)) -> (f64, us
         (bounds, count) = (bounds.union(more), count + added);
         right_prices[index] = price(&bounds, count);
     }
-    let mut best = (f64::INFINITY, 0);
+    // The place rides in the price's last bits, so that the least is found without a branch.
+    let mut best = f64::INFINITY.to_bits();
     (bounds, count) = (Bounds::EMPTY, 0);
     for (index, right_price) in right_prices[..groups].iter().enumerate().skip(1) {
         let (more, added) = group(index - 1);
         (bounds, count) = (bounds.union(more), count + added);
         // An empty side has an infinite area and no packets, so its price is NaN and never wins.
         let total = price(&bounds, count) + right_price;
-        if total < best.0 || (total == best.0 && 2 * index <= groups) {
-            best = (total, index);
-        }
+        let place = index.abs_diff(groups / 2) * BINS + index;
+        best = best.min(total.to_bits() & !((BINS * BINS - 1) as u64) | place as u64);
     }
-    best
+    (f64::from_bits(best), best as usize % BINS)
 }
 
 fn cheapest(cuts: &[(f64, usize); 3]) -> usize {
