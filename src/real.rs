@@ -40,7 +40,14 @@ pub(crate) trait Float:
     fn widen(self) -> f64;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
+    /// This power of two with the leading bits of `value` as its fraction, and `value` cut down to
+    /// those bits.
+    fn with_fraction(self, value: Self) -> (Self, Self);
 }
+
+/// The bits of a sign and an exponent.
+pub(crate) const F32_HEAD: i32 = 9;
+pub(crate) const F64_HEAD: i32 = 12;
 
 /// 2 to a power from -1022 to 1023.
 pub(crate) const fn power_of_two(exponent: i32) -> f64 {
@@ -88,6 +95,15 @@ impl Float for f32 {
     fn root(self) -> Self {
         self.sqrt()
     }
+
+    #[inline(always)]
+    fn with_fraction(self, value: Self) -> (Self, Self) {
+        let bits = value.to_bits() >> F32_HEAD;
+        (
+            Self::from_bits(self.to_bits() | bits),
+            Self::from_bits(bits << F32_HEAD),
+        )
+    }
 }
 
 impl Float for f64 {
@@ -118,5 +134,14 @@ impl Float for f64 {
     #[inline(always)]
     fn root(self) -> Self {
         self.sqrt()
+    }
+
+    #[inline(always)]
+    fn with_fraction(self, value: Self) -> (Self, Self) {
+        let bits = value.to_bits() >> F64_HEAD;
+        (
+            Self::from_bits(self.to_bits() | bits),
+            Self::from_bits(bits << F64_HEAD),
+        )
     }
 }

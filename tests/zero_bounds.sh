@@ -9,7 +9,7 @@ cd "$copy"
 
 bounds=(
   packet/filter.rs:WEIGHT_BOUND packet/filter.rs:DOT_BOUND
-  packet/sweep.rs:SIZE_BOUND packet/sweep.rs:PLACE_BOUND
+  packet/sweep.rs:DISTANCE_BOUND packet/layout.rs:RADIUS_SLACK
   exact/space.rs:ESTIMATE_BOUND real.rs:UNDERFLOW
   mesh/slabs.rs:ROUNDING_PAD mesh/slabs.rs:DRIFT_PAD mesh/slabs.rs:LEAST_PAD
 )

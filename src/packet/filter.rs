@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! s = v0 - origin,  m = s x direction,  facing = direction . normal
-//! U = edge2 . m,    V = -edge1 . m,     W = size * facing - U - V      (times facing's sign)
+//! U = edge2 . m,    V = edge1 . m,      W = size * facing - U - V      (times facing's sign)
 //! miss if min(U, V, W) < -bound,        t = (s . normal) / facing
 //! hit if min(U, V, W) > bound and t is in range by more than its error; settle the rest
 //! ```
@@ -15,7 +15,7 @@ use super::settle::settle;
 use super::{Packet, Width};
 use crate::query::{Query, T_PRECISION};
 use crate::ray::HIT_FRONT;
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, Lanes, read_alone, set_lanes};
 use crate::work::{self, Step};
 use crate::{Hit, Ray, Real};
 
@@ -30,8 +30,8 @@ const HEADROOM: f64 = 4.0;
 pub(crate) struct Beam<'a, I: Isa, T: Width<N>, const N: usize> {
     isa: I,
     ray: &'a Ray<T>,
-    origin: [T::Lanes<I>; 3],
-    direction: [T::Lanes<I>; 3],
+    pub(super) origin: [T::Lanes<I>; 3],
+    pub(super) direction: [T::Lanes<I>; 3],
     /// The direction's 1-norm, times [`HEADROOM`].
     length: T::Lanes<I>,
 }
@@ -39,13 +39,13 @@ pub(crate) struct Beam<'a, I: Isa, T: Width<N>, const N: usize> {
 impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
     #[inline(always)]
     pub(crate) fn new(isa: I, ray: &'a Ray<T>) -> Self {
-        let direction = splat3::<T, N, T::Lanes<I>>(ray.direction);
+        let direction = splat3::<T, N, T::Lanes<I>>(&ray.direction);
         let [x, y, z] = direction;
         let length = (x.abs() + y.abs()) + (z.abs() + Self::constant(T::LEAST_LENGTH));
         Self {
             isa,
             ray,
-            origin: splat3(ray.origin),
+            origin: splat3(&ray.origin),
             direction,
             length: length * Self::constant(HEADROOM),
         }
@@ -97,7 +97,7 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
         let facing = dot(d, normal);
         let sign = facing & Self::constant(-0.0);
         let u = dot(load3(&packet.edges[1]), m) ^ sign;
-        let v = dot(load3(&packet.edges[0]), m) ^ (sign ^ Self::constant(-0.0));
+        let v = dot(load3(&packet.edges[0]), m) ^ sign;
         let least = u.min(v).min(facing.abs().mul_sub(size, u) - v);
 
         let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + size);
@@ -181,8 +181,12 @@ impl<V> Filtered<V> {
 }
 
 #[inline(always)]
-fn splat3<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [T; 3]) -> [V; 3] {
-    [V::splat(x), V::splat(y), V::splat(z)]
+fn splat3<T: Copy, const N: usize, V: Lanes<T, N>>([x, y, z]: &[T; 3]) -> [V; 3] {
+    [
+        V::splat(read_alone(x)),
+        V::splat(read_alone(y)),
+        V::splat(read_alone(z)),
+    ]
 }
 
 #[inline(always)]
@@ -191,7 +195,7 @@ fn load3<T, const N: usize, V: Lanes<T, N>>([x, y, z]: &[[T; N]; 3]) -> [V; 3] {
 }
 
 #[inline(always)]
-fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+pub(super) fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
     [
         a[1].mul_sub(b[2], a[2] * b[1]),
         a[2].mul_sub(b[0], a[0] * b[2]),
@@ -200,7 +204,7 @@ fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
 }
 
 #[inline(always)]
-fn dot<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> V {
+pub(super) fn dot<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> V {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 

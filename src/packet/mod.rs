@@ -35,7 +35,7 @@ pub(crate) fn pack<T: Real, const N: usize>(
     }
     source.check()?;
     let triangles = move |packet| (packet * N..count).map(|index| source.triangle(index));
-    Ok((0..needed).map(move |packet| Packet::of(triangles(packet))))
+    Ok((0..needed).map(move |packet| Packet::of(triangles(packet)).with_sphere()))
 }
 
 /// Writes the nearest hit through `found`.

@@ -18,7 +18,6 @@ impl Isa for Avx2 {
 
     #[inline(always)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
-        #[inline(never)]
         #[target_feature(enable = "avx2,fma,bmi1,popcnt")]
         fn with_avx2<A, B, C, R>(a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
             kernel(a, b, c)

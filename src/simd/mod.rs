@@ -11,12 +11,14 @@ mod boxes;
 mod detect;
 mod plane;
 mod portable;
+mod spheres;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
 pub(crate) use boxes::{BoxOps, prefetch};
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
+pub(crate) use spheres::SphereOps;
 
 /// `N` lanes of `T`. A comparison gives a mask: all ones in the lanes where it holds.
 pub(crate) trait Lanes<T, const N: usize>:
@@ -59,12 +61,11 @@ pub(crate) trait Lanes<T, const N: usize>:
 
 /// An instruction set. A value of the type proves that this CPU runs it.
 pub(crate) trait Isa: Copy {
-    type F32x8: Lanes<f32, 8> + BoxOps;
-    type F32x4: Lanes<f32, 4>;
-    type F64x4: Lanes<f64, 4> + PlaneOps;
+    type F32x8: Lanes<f32, 8> + BoxOps + SphereOps<f32>;
+    type F32x4: Lanes<f32, 4> + SphereOps<f32>;
+    type F64x4: Lanes<f64, 4> + PlaneOps + SphereOps<f64>;
 
-    /// Runs `kernel`, which must be `#[inline(always)]`, in a function of its own that is
-    /// compiled for this instruction set.
+    /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set.
     #[inline(always)]
     fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
         self.enter_with(
@@ -84,10 +85,10 @@ pub(crate) trait Isa: Copy {
 macro_rules! dispatch {
     (|$isa:ident| $kernel:expr) => {
         match $crate::simd::avx2() {
-            Some($isa) => outlined!($isa, $kernel),
+            Some($isa) => entered!($isa, $kernel),
             None => {
                 let $isa = $crate::simd::Portable;
-                outlined!($isa, $kernel)
+                entered!($isa, $kernel)
             }
         }
     };
@@ -95,6 +96,20 @@ macro_rules! dispatch {
 
 /// `outlined!(isa, kernel(isa, ...))` keeps a rare or large path out of its caller.
 macro_rules! outlined {
+    ($isa:expr, $kernel:expr) => {{
+        let isa = $isa;
+        $crate::simd::apart(move || entered!(isa, $kernel))
+    }};
+}
+
+/// rustc ignores `#[inline(never)]` beside `#[target_feature]`, so one kernel that enters another
+/// would take it in whole, and do its set-up ahead of the hot loop. This call stands between them.
+#[inline(never)]
+pub(crate) fn apart<R>(call: impl FnOnce() -> R) -> R {
+    call()
+}
+
+macro_rules! entered {
     ($isa:expr, $kernel:expr) => {
         $crate::simd::Isa::enter(
             $isa,
@@ -158,9 +173,10 @@ pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-/// A bit for each byte that isn't `value`, the first byte's lowest.
+/// Reads one number and not its neighbour too. A wider read stalls if the caller has just written
+/// the two apart, as it does when it fills in a ray.
 #[inline(always)]
-pub(crate) fn differing(bytes: [u8; 32], value: u8) -> u32 {
-    let same = wide::u8x32::from(bytes).simd_eq(wide::u8x32::splat(value));
-    !same.to_bitmask()
+pub(crate) fn read_alone<T: Copy>(number: &T) -> T {
+    // SAFETY: it is a reference.
+    unsafe { std::ptr::read_volatile(number) }
 }

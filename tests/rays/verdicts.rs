@@ -11,17 +11,17 @@ for_each_kind!(hard_cases_match_the_oracle, whole_scenes_match_the_oracle);
 
 /// Cases that are packed together.
 const BATCH: usize = 8;
-/// Enough packets that a sweep over them uses the sieve.
-const SWEEP: usize = 8;
+/// Enough packets that a sweep over them uses the sieve, with some left over.
+const SWEEP: usize = 11;
 
-/// Each case runs on its packet alone and in a sweep, with flush-to-zero off and on.
+/// Each case runs in one packet and in a sweep, with flush-to-zero off and on.
 fn hard_cases_match_the_oracle<P: Kind>()
 where
     [P]: Intersect<P::Real>,
 {
     let mut hard = Hard::<P::Real>::new(P::LANES as u64);
     let (batches, mut hit_count) = (cases(100_000).div_ceil(BATCH), 0);
-    for _ in 0..batches {
+    for round in 0..batches {
         let batch: [Case; BATCH] = std::array::from_fn(|_| hard.case());
         let corners = narrow(&batch.map(|case| case.corners));
         let packets = P::packets(&corners);
@@ -29,15 +29,16 @@ where
         for (id, case) in batch.iter().enumerate() {
             let (ray, truth) = (case.ray(), case.true_hit());
             hit_count += usize::from(truth.is_some());
-            let find = |packets: &[P]| {
+            let find = |packets: &[P], id: usize| {
                 let mut hits = [Hit::default(); BATCH];
                 packets.intersect_all(&ray, &mut hits);
                 hits.into_iter().find(|hit| hit.id == id as u32)
             };
             let both = |packets: &[P]| {
+                // With no other triangles in its packet, the sieve's sphere is tight.
                 let mut sweep = [P::default(); SWEEP];
-                sweep[id] = packets[id / P::LANES];
-                [find(&sweep[id..=id]), find(&sweep)]
+                sweep[(round + id) % SWEEP] = P::packets(&corners[id..=id])[0];
+                [find(&packets[id / P::LANES..][..1], id), find(&sweep, 0)]
             };
             let flushed = flush::to_zero(|| both([&packets, &flushed_packets][id % 2]));
             // One packet has a path of its own to the nearest hit.
@@ -74,7 +75,7 @@ where
     for round in 0..cases(600) {
         let (place, count) = (
             hard.place(),
-            1 + hard.below(if round % 16 == 0 { 300 } else { 40 }),
+            1 + hard.below(if round % 16 == 0 { 600 } else { 40 }),
         );
         let mut scene: Vec<_> = (0..count).map(|_| hard.triangle(place)).collect();
         scene.extend_from_within(..count / 8);
