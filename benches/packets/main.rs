@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use criterion::{Criterion, Throughput};
 use kousa_kit::meshes::Obj;
+use kousa_kit::sections::{arguments, named};
 
 use self::host::{Faces, Host};
 use self::work::{Case, Rays, Work};
@@ -19,7 +20,7 @@ type Table = fn(&Host, &[(&str, Obj)]);
 
 fn main() {
     let (host, meshes) = (Host::load(), work::meshes());
-    let words = Vec::from_iter(std::env::args().skip(1).filter(|word| word != "--bench"));
+    let words = arguments();
     match words.split_first() {
         Some((first, wanted)) if first == "table" => print_tables(&host, &meshes, wanted),
         _ => time_each(&host, &meshes[0]),
@@ -36,10 +37,8 @@ fn print_tables(host: &Host, meshes: &[(&str, Obj)], wanted: &[String]) {
         ("leaf", tables::leaf),
         ("slivers", tables::slivers),
     ];
-    for (name, print) in tables {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
-            print(host, meshes);
-        }
+    for print in named(&tables, wanted) {
+        print(host, meshes);
     }
 }
 

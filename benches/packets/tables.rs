@@ -46,7 +46,13 @@ pub fn wide(host: &Host, meshes: &[(&str, Obj)]) {
         let field = Field {
             methods: &["edges", "edges and normal", "binormals", "intersect8"],
             faces,
-            cases: &Case::ALL[..3],
+            cases: &[
+                Case::Sweep(32),
+                Case::Sweep(256),
+                Case::Sweep(4096),
+                Case::Shuffled(4096),
+                Case::Sweep(262_144),
+            ],
         };
         field.print(host, meshes);
     }

@@ -1,8 +1,10 @@
 //! The triangles and rays that the methods are timed on.
 
 use kousa::{Intersect, Packet8, Ray, Triangles};
-use kousa_kit::meshes::{self, Line, Obj, Point, along, direction, length, minus, sphere, unit};
+use kousa_kit::meshes::{self, Line, Obj, Point, direction, sphere};
+use kousa_kit::vector::{along, cross, dot, length, minus, unit};
 use rand::rngs::StdRng;
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 /// Tests of a ray against a triangle in one run: too many branches for a predictor to learn.
@@ -40,6 +42,8 @@ impl Rays {
 pub enum Case {
     /// Each ray against this many triangles.
     Sweep(usize),
+    /// The same, with the triangles in random order, so that no packet is compact.
+    Shuffled(usize),
     /// Each ray against eight triangles out of 4,096. Half the rays hit.
     Leaf,
 }
@@ -55,6 +59,7 @@ impl Case {
     pub fn name(self) -> String {
         match self {
             Self::Sweep(count) => count.to_string(),
+            Self::Shuffled(count) => format!("{count}, shuffled"),
             Self::Leaf => "leaf".into(),
         }
     }
@@ -70,6 +75,11 @@ impl Work {
         let rng = &mut StdRng::seed_from_u64(2);
         match case {
             Case::Sweep(count) => sweep(patch(mesh, count), rays, rng),
+            Case::Shuffled(count) => {
+                let mut work = sweep(patch(mesh, count), rays, rng);
+                work.triangles.shuffle(rng);
+                work
+            }
             Case::Leaf => leaves(patch(mesh, 4096), rays, rng),
         }
     }
@@ -137,12 +147,8 @@ fn leaves(mut triangles: Vec<[Point; 3]>, rays: Rays, rng: &mut StdRng) -> Work 
         let (centre, radius) = sphere(corners.as_flattened());
         // From the front, so that methods that cull meet about the same hits as the others.
         let [a, b, c] = corners[0];
-        let (normal, away) = (meshes::cross(minus(b, a), minus(c, a)), direction(rng));
-        let origin = along(
-            centre,
-            away,
-            meshes::dot(away, normal).signum() * 20.0 * radius,
-        );
+        let (normal, away) = (cross(minus(b, a), minus(c, a)), direction(rng));
+        let origin = along(centre, away, dot(away, normal).signum() * 20.0 * radius);
         let (start, across) = (along(centre, direction(rng), 0.5 * radius), direction(rng));
         let lines = (0..run).map(|step| {
             let target = along(start, across, radius * step as f32 / RUN as f32);

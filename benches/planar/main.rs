@@ -8,6 +8,7 @@ mod classic;
 mod work;
 
 use kousa_kit::race::{Timing, race};
+use kousa_kit::sections::{arguments, named};
 use kousa_kit::shapes::*;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
@@ -24,10 +25,8 @@ fn main() {
         ("combs", combs),
         ("crowds", crowds),
     ];
-    for (name, section) in sections {
-        if work::is_wanted(name) {
-            section();
-        }
+    for section in named(&sections, &arguments()) {
+        section();
     }
 }
 

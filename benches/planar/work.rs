@@ -24,16 +24,6 @@ pub fn name(corners: usize, convex: bool) -> String {
     )
 }
 
-/// Whether the command line names this section, or names none.
-pub fn is_wanted(section: &str) -> bool {
-    let names = Vec::from_iter(
-        std::env::args()
-            .skip(1)
-            .filter(|name| !name.starts_with('-')),
-    );
-    names.is_empty() || names.iter().any(|name| name == section)
-}
-
 /// Pairs whose boxes meet, of which a random half intersect: too many for a branch predictor to
 /// learn.
 pub fn small_pairs(corners: usize, convex: bool) -> Vec<[Vec<Point>; 2]> {

@@ -1,11 +1,12 @@
 //! Each method's errors against the rational oracle, for one shape and place of triangle.
 
+use kousa_kit::vector::{along, cross, minus, scaled, unit};
 use kousa_kit::{meshes, rational};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
+use crate::Vector;
 use crate::methods::{ALL, Line};
-use crate::vector::{Vector, along, cross, minus, scaled, unit};
 
 pub const TRIANGLES: usize = 10_000;
 

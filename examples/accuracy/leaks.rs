@@ -6,9 +6,10 @@ use std::fs::File;
 use std::path::Path;
 
 use kousa::{Intersect, Packet4D, Ray, Triangles};
+use kousa_kit::vector::{along, dot, minus, unit};
 
+use crate::Vector;
 use crate::methods::{BINORMALS, KOUSA, MOLLER_TRUMBORE, Method};
-use crate::vector::{Vector, along, dot, minus, unit};
 
 pub const SHOWN: [Method; 3] = [BINORMALS, MOLLER_TRUMBORE, KOUSA];
 const BANDS: usize = 20;

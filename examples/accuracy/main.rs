@@ -4,7 +4,6 @@ mod chart;
 mod errors;
 mod leaks;
 mod methods;
-mod vector;
 
 use std::error::Error;
 use std::fs;
@@ -12,6 +11,8 @@ use std::fs;
 use self::chart::Series;
 use self::errors::{Accuracy, TRIANGLES, measure};
 use self::methods::ALL;
+
+type Vector = [f64; 3];
 
 const STEPS: i32 = 12;
 

@@ -2,8 +2,9 @@
 
 use kousa::classic::{self, Record};
 use kousa::{Intersect, Packet4D, Ray, Side, Triangles};
+use kousa_kit::vector::{cross, dot, minus, scaled};
 
-use crate::vector::{Vector, cross, dot, minus, scaled};
+use crate::Vector;
 
 /// A ray's origin and direction.
 pub type Line = [Vector; 2];

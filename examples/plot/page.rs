@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use kousa::NO_ID;
 use kousa::paint::{Corner, Piece};
 use kousa_kit::figures::{Drawing, Point};
+use kousa_kit::vector::{cross, dot, length, minus};
 use svg::node::element::{self, Circle, LinearGradient, Path, Polygon, Stop};
 use svg::{Document, Node};
 
@@ -73,17 +74,12 @@ pub fn draw(plot: &Plot, pieces: &[Piece], style: Style, towards_eye: Point) -> 
 
 /// How brightly a face is lit, on either side, by a lamp above the eye.
 fn light(drawing: &Drawing, item: &[u32], [x, y, z]: Point) -> f64 {
-    let arm = |vertex: u32| {
-        let [to, from] = [vertex, item[0]].map(|vertex| drawing.positions[vertex as usize]);
-        [0, 1, 2].map(|axis| to[axis] - from[axis])
-    };
-    let normal = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| {
-        let fan = item.windows(2).map(|rim| (arm(rim[0]), arm(rim[1])));
-        fan.map(|(a, b)| a[i] * b[j] - a[j] * b[i]).sum::<f64>()
-    });
+    let position = |vertex: u32| drawing.positions[vertex as usize];
+    let arm = |vertex: u32| minus(position(vertex), position(item[0]));
+    let fan = item.windows(2).map(|rim| cross(arm(rim[0]), arm(rim[1])));
+    let normal = fan.fold([0.0; 3], minus);
     let lamp = [x - 0.4 * y, y + 0.4 * x, z + 0.8];
-    let dot = |a: Point, b: Point| a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-    let lengths = (dot(normal, normal) * dot(lamp, lamp)).sqrt();
+    let lengths = length(normal) * length(lamp);
     0.55 + 0.45 * dot(normal, lamp).abs() / lengths.max(f64::MIN_POSITIVE)
 }
 

@@ -4,12 +4,13 @@
 use kousa::NO_ID;
 use kousa::paint::{Painting, Piece};
 use kousa_kit::figures::{Drawing, Point};
+use kousa_kit::vector::{cross, length, minus, mix};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::Matrix;
 use crate::grid::{Grid, Spot};
-use crate::pieces::{cross, minus, norm, size_and_magnitude};
+use crate::pieces::size_and_magnitude;
 use crate::truth::{Truth, encloses};
 
 /// What lies under a sample.
@@ -31,14 +32,14 @@ impl Layer {
     fn is_at_an_angle_to(&self, other: &Self) -> bool {
         let allowed = 1e-11 * (1.0 + self.slope.max(other.slope));
         if self.is_face && other.is_face {
-            return norm(minus(self.direction, other.direction)) > allowed;
+            return length(minus(self.direction, other.direction)) > allowed;
         }
         if !self.is_face && !other.is_face {
             return (self.slope - other.slope).abs() > allowed;
         }
         let run = if self.is_face { other } else { self }.direction;
         let rise: f64 = (0..3).map(|k| self.direction[k] * other.direction[k]).sum();
-        rise.abs() > allowed * norm(run)
+        rise.abs() > allowed * length(run)
     }
 }
 
@@ -114,16 +115,12 @@ pub fn check(
     Ok(())
 }
 
-fn mix(a: Point, b: Point, t: f64) -> Point {
-    [0, 1, 2].map(|k| a[k] + t * (b[k] - a[k]))
-}
-
 /// How near a segment comes to the middle of the screen, and its depth there.
 fn nearest_to_origin(a: Point, b: Point) -> (f64, f64) {
     let run = minus(b, a);
     let t = -(a[0] * run[0] + a[1] * run[1]) / (run[0] * run[0] + run[1] * run[1]);
     let [x, y, depth] = mix(a, b, if t > 0.0 { t.min(1.0) } else { 0.0 });
-    (norm([x, y, 0.0]), depth)
+    (length([x, y, 0.0]), depth)
 }
 
 struct Test<'a> {
@@ -289,7 +286,7 @@ impl Test<'_> {
         }
         let is_wide = |[a, b, c]: [Point; 3]| {
             let (b, c) = (minus(b, a), minus(c, a));
-            cross(b, c)[2].abs() > self.near * norm(b).max(norm(c))
+            cross(b, c)[2].abs() > self.near * length(b).max(length(c))
         };
         let fan = points.windows(2).skip(1);
         let fan = fan.map(|rim| [points[0], rim[0], rim[1]]);

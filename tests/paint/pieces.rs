@@ -3,20 +3,9 @@
 use kousa::NO_ID;
 use kousa::paint::{Corner, Painting};
 use kousa_kit::figures::{Drawing, Point, project};
+use kousa_kit::vector::{cross, length, minus};
 
 use crate::Matrix;
-
-pub fn minus(a: Point, b: Point) -> Point {
-    [0, 1, 2].map(|k| a[k] - b[k])
-}
-
-pub fn cross(a: Point, b: Point) -> Point {
-    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i])
-}
-
-pub fn norm(a: Point) -> f64 {
-    a.iter().map(|x| x * x).sum::<f64>().sqrt()
-}
 
 /// The largest side of the points' box, and their largest coordinate.
 pub fn size_and_magnitude(points: impl Iterator<Item = Point>) -> (f64, f64) {
@@ -70,8 +59,8 @@ pub fn check(
         } else {
             points.len() - 1
         };
-        let length = |k: usize| norm(minus(points[(k + 1) % points.len()], points[k]));
-        unstroked.push((0..edges).map(length).collect());
+        let side = |k: usize| length(minus(points[(k + 1) % points.len()], points[k]));
+        unstroked.push((0..edges).map(side).collect());
         missing.push(measure(&points));
     }
     let mut counts = vec![0; items.len()];
@@ -108,7 +97,7 @@ pub fn check(
                 return fault("bad weights");
             }
             let [x, y, z, w] = project(matrix, places[k]);
-            let is_true = norm(minus([x / w, y / w, z / w], corner.screen)) <= screen_slop;
+            let is_true = length(minus([x / w, y / w, z / w], corner.screen)) <= screen_slop;
             if !is_true || (matrix.is_some() && corner.screen[2] < -1.0) {
                 return fault("weights and screen disagree, or a corner isn't clipped");
             }
@@ -118,12 +107,12 @@ pub fn check(
                 let stops = [from, places[k], next, to];
                 let detour: f64 = stops
                     .windows(2)
-                    .map(|pair| norm(minus(pair[0], pair[1])))
+                    .map(|pair| length(minus(pair[0], pair[1])))
                     .sum();
-                if detour > norm(minus(from, to)) + slop {
+                if detour > length(minus(from, to)) + slop {
                     return fault("the outline doesn't follow its edge");
                 }
-                unstroked[number][edge] -= norm(minus(next, places[k]));
+                unstroked[number][edge] -= length(minus(next, places[k]));
             }
         }
         missing[number] = minus(missing[number], measure(&places));
@@ -140,7 +129,7 @@ pub fn check(
         .filter(|(_, item)| !item.iter().any(is_clipped))
     {
         let allowed = if item.len() > 2 { slop * size } else { slop };
-        if counts[number] == 0 || norm(missing[number]) > allowed {
+        if counts[number] == 0 || length(missing[number]) > allowed {
             return Err(format!(
                 "item {number}: its pieces lack {:?}",
                 missing[number]

@@ -1,10 +1,10 @@
 //! What lies under a spot of the screen, straight from the input and without clipping.
 
 use kousa_kit::figures::{Drawing, Point, project};
+use kousa_kit::vector::{cross, length, minus};
 
 use crate::Matrix;
 use crate::grid::{Grid, Spot};
-use crate::pieces::{cross, minus, norm};
 
 /// By the even-odd rule.
 pub fn encloses(ring: &[Point], [x, y]: Spot) -> bool {
@@ -31,13 +31,15 @@ impl Truth {
                 item.iter()
                     .map(|vertex| minus(position(vertex), position(&item[0])))
             };
-            let longest = |a: Point, b: Point| if norm(a) > norm(b) { a } else { b };
+            let longest = |a: Point, b: Point| if length(a) > length(b) { a } else { b };
             let arm = arms().fold([0.0; 3], longest);
             let normal = arms()
                 .map(|other| cross(arm, other))
                 .fold([0.0; 3], longest);
             let rise = |p: Point| (0..3).map(|k| p[k] * normal[k]).sum::<f64>().abs();
-            arms().all(|p| rise(p) <= 1e-12 * norm(normal) * (norm(arm) + norm(position(&item[0]))))
+            arms().all(|p| {
+                rise(p) <= 1e-12 * length(normal) * (length(arm) + length(position(&item[0])))
+            })
         };
         let corners = |item: &[u32]| {
             item.iter()
@@ -88,8 +90,8 @@ impl Truth {
                 [2, 3].map(|row| (0..3).map(|k| weights[k] * triangle[k][row]).sum::<f64>());
             let sum: f64 = weights.iter().sum();
             let is_seen = w / sum > 0.0 && (!self.clips || z / w >= -1.0);
-            let reach = norm(minus(b, a)).max(norm(minus(c, a)));
-            let is_wide = sum.abs() > 1e-13 * reach.max(norm(a)).powi(2);
+            let reach = length(minus(b, a)).max(length(minus(c, a)));
+            let is_wide = sum.abs() > 1e-13 * reach.max(length(a)).powi(2);
             let hold = weights
                 .map(|weight| weight / sum)
                 .into_iter()

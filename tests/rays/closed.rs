@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use kousa::{Intersect, Mesh, Ray, Triangles};
 use kousa_kit::cases;
-use kousa_kit::meshes::{self, Obj, Point, along, minus};
+use kousa_kit::meshes::{self, Obj, Point};
+use kousa_kit::vector::{along, minus};
 
 use crate::tree::all_hits;
 

@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::marker::PhantomData;
 
 use kousa::Side;
+use kousa_kit::vector::{along, mix};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
@@ -198,12 +199,4 @@ impl<T: Number> Hard<T> {
     fn signed_power(&mut self, low: f64, high: f64) -> f64 {
         self.power(low, high) * self.rng.random_range(-2.0..2.0)
     }
-}
-
-fn along(p: Point, d: Point, t: f64) -> Point {
-    from_fn(|axis| p[axis] + t * d[axis])
-}
-
-fn mix(p: Point, q: Point, t: f64) -> Point {
-    along(p, along(q, p, -1.0), t)
 }

@@ -7,7 +7,9 @@ pub mod hosts;
 pub mod meshes;
 pub mod race;
 pub mod rational;
+pub mod sections;
 pub mod shapes;
+pub mod vector;
 
 use std::env;
 use std::io::{Write, stderr};

@@ -8,6 +8,8 @@ use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
+use crate::vector::{along, cross, dot, length, minus, unit};
+
 /// A point or a direction.
 pub type Point = [f32; 3];
 /// An origin and a direction.
@@ -94,36 +96,6 @@ pub fn direction(rng: &mut StdRng) -> Point {
     let (height, angle) = (rng.random_range(-1.0..1.0_f32), rng.random_range(0.0..TAU));
     let radius = (1.0 - height * height).sqrt();
     [radius * angle.cos(), radius * angle.sin(), height]
-}
-
-/// `p + t * d`.
-pub fn along(p: Point, d: Point, t: f32) -> Point {
-    from_fn(|axis| p[axis] + t * d[axis])
-}
-
-/// `p - q`.
-pub fn minus(p: Point, q: Point) -> Point {
-    along(p, q, -1.0)
-}
-
-/// `p . q`.
-pub fn dot(p: Point, q: Point) -> f32 {
-    p[0] * q[0] + p[1] * q[1] + p[2] * q[2]
-}
-
-/// `p x q`.
-pub fn cross(p: Point, q: Point) -> Point {
-    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| p[i] * q[j] - p[j] * q[i])
-}
-
-/// The Euclidean length.
-pub fn length(p: Point) -> f32 {
-    p[0].hypot(p[1]).hypot(p[2])
-}
-
-/// The same direction, of unit length.
-pub fn unit(p: Point) -> Point {
-    p.map(|x| x / length(p))
 }
 
 /// Copies of a mesh in a cubic grid, each turned its own way, until there are `least` triangles.

@@ -7,6 +7,8 @@ use embree::{Mode, Scene};
 use kousa::{Hit, Intersect, Ray, Triangles};
 use kousa_kit::meshes::{self, Line, Obj};
 use kousa_kit::race::{geometric_mean, race};
+use kousa_kit::sections::{arguments, named};
+use kousa_kit::vector::minus;
 use ours::Mesh;
 
 const MODES: [Mode; 3] = [Mode::Default, Mode::Robust, Mode::HighQuality];
@@ -15,21 +17,20 @@ const PICTURE_SIDE: usize = 512;
 const BATCH: usize = PICTURE_SIDE;
 const ROUNDS: usize = 9;
 
+type Section = fn(&[(&str, Obj)]);
+
 fn main() {
     let load = |name| (name, meshes::load(name).expect("set KOUSA_DATA"));
     let mut scenes = Vec::from(meshes::NAMES.map(load));
     scenes.push(("12 elephants", meshes::crowd(&scenes[2].1, 1_000_000)));
-    let asked: Vec<String> = std::env::args().skip(1).collect();
-    let wants = |part: &str| asked.is_empty() || asked.iter().any(|name| name == part);
     println!("Kousa runs on {}.", kousa::isa());
-    if wants("rays") {
-        rays(&scenes);
-    }
-    if wants("build") {
-        build(&scenes);
-    }
-    if wants("leaks") {
-        leaks(&scenes[..3]);
+    let sections: [(&str, Section); 3] = [
+        ("rays", rays),
+        ("build", build),
+        ("leaks", |scenes| leaks(&scenes[..3])),
+    ];
+    for section in named(&sections, &arguments()) {
+        section(&scenes);
     }
 }
 
@@ -150,7 +151,7 @@ fn leaks(scenes: &[(&str, Obj)]) {
             let count = mesh.intersect_all(&Ray::new(origin, direction).crossing_once(), &mut hits);
             hits.iter().take(count).map(|hit| hit.t).collect()
         });
-        let aim = |&vertex| Ray::new(inside, meshes::minus(vertex, inside));
+        let aim = |&vertex| Ray::new(inside, minus(vertex, inside));
         let rays: Vec<Ray> = obj.positions.iter().map(aim).collect();
         let ours = count(&rays, |ray| mesh.intersect(ray).is_none());
         let [default, robust, high] = MODES.map(|mode| {

@@ -1,18 +1,20 @@
 //! Painting order beside a mean-depth sort and the plane-split crate.
 //!
-//! `paint TABLE [NAME]` prints one table: `scenes`, `meshes`, `growth` or `limit`. `NAME` keeps the
-//! rows that contain it.
+//! `paint [TABLE [NAME]]` prints all tables or one: `scenes`, `meshes`, `growth` or `limit`. `NAME`
+//! keeps the rows that contain it.
 
 mod rivals;
 
-use std::process::ExitCode;
 use std::time::Instant;
 
 use kousa::paint::{Figure, Painting};
 use kousa_kit::figures::{self, Camera, Drawing, Facets, Heap};
 use kousa_kit::race::race;
+use kousa_kit::sections::{arguments, named};
 use rivals::{Bsp, mean_depth_sort};
 
+/// Prints the rows whose names contain a text.
+type Table = fn(&str);
 type Matrix = [f64; 16];
 /// Makes a figure of a given size.
 type Maker = fn(usize) -> Drawing;
@@ -170,25 +172,18 @@ fn limit(wanted: &str) {
     }
 }
 
-fn main() -> ExitCode {
-    let mut words = std::env::args().skip(1);
-    let table: fn(&str) = match words.next().as_deref() {
-        None | Some("scenes") => scenes,
-        Some("meshes") => meshes,
-        Some("growth") => growth,
-        Some("limit") => limit,
-        Some(other) => {
-            eprintln!("no table is called {other}: choose scenes, meshes, growth or limit");
-            return ExitCode::FAILURE;
-        }
-    };
-    let wanted = words.next().unwrap_or_default();
+fn main() {
+    let tables: [(&str, Table); 4] = [
+        ("scenes", scenes),
+        ("meshes", meshes),
+        ("growth", growth),
+        ("limit", limit),
+    ];
+    let mut words = arguments();
+    let wanted = words.split_off(words.len().min(1)).join(" ");
+    let tables = named(&tables, &words);
     println!("On the {} path", kousa::isa());
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    thread
-        .spawn(move || table(&wanted))
-        .unwrap()
-        .join()
-        .unwrap();
-    ExitCode::SUCCESS
+    let running = thread.spawn(move || tables.iter().for_each(|table| table(&wanted)));
+    running.unwrap().join().unwrap();
 }

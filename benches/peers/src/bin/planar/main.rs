@@ -13,6 +13,7 @@ mod work;
 use geo::indexed::IntervalTreeMultiPolygon;
 use geo::{Contains, Intersects, MultiPolygon, PreparedGeometry, Relate};
 use kousa_kit::race::race;
+use kousa_kit::sections::{arguments, named};
 use kousa_kit::shapes::*;
 use wkt::TryFromWkt;
 
@@ -27,10 +28,8 @@ fn main() {
         ("points", points),
         ("pairs", pairs),
     ];
-    for (name, section) in sections {
-        if work::is_wanted(name) {
-            section();
-        }
+    for section in named(&sections, &arguments()) {
+        section();
     }
 }
 
