@@ -80,7 +80,9 @@ pub fn slivers(host: &Host, meshes: &[(&str, Obj)]) {
     };
     println!("\nTime a triangle of intersect8, engine over elephant\n");
     println!("| Triangles | Rays | Ratio | Hits |\n|---|---|---|---|");
-    for case in [256, 4096, elephant.1.triangles.len()].map(Case::Sweep) {
+    let sweeps = [256, 4096, elephant.1.triangles.len()].map(Case::Sweep);
+    // Shuffled, the files' orders don't count.
+    for case in sweeps.into_iter().chain([Case::Shuffled(4096)]) {
         for rays in Rays::BOTH {
             let works = [engine, elephant].map(|(_, mesh)| Work::new(mesh, case, rays));
             let enter = |work| host.enter("intersect8", work, Faces::Both);

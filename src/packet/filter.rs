@@ -123,7 +123,10 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
         let (earliest, latest) = (t - error, t + error);
 
         let precision = Self::constant(T_PRECISION);
-        let (t_min, t_max) = (Lanes::splat(ray.t_min), Lanes::splat(ray.t_max));
+        let (t_min, t_max) = (
+            Lanes::splat(read_alone(&ray.t_min)),
+            Lanes::splat(ray.t_max),
+        );
         let out_of_range = latest.lt(t_min) | T::Lanes::<I>::splat(horizon).lt(earliest);
         let steep = (facing_terms * inverse.abs())
             .lt(Self::constant(T_PRECISION / (DOT_BOUND * T::ROUNDOFF)));
@@ -131,6 +134,7 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
         let inside = (below ^ Self::constant(-0.0)).lt(least);
         let in_range = t_min.lt(earliest) & latest.lt(t_max);
         Some(Filtered {
+            met: outside.bits() ^ ((1 << N) - 1),
             open: missed.bits() ^ ((1 << N) - 1),
             sure: (inside & in_range & error.lt(t.abs() * precision)).bits(),
             t,
@@ -143,6 +147,8 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
 
 /// What the filter knows of each lane.
 pub(super) struct Filtered<V> {
+    /// A bit for each lane that the line may meet, in the ray's range or not.
+    pub(super) met: u32,
     /// A bit for each lane that may be a hit.
     pub(super) open: u32,
     /// A bit for each lane that is a hit. The rest of this holds only for those.

@@ -39,13 +39,11 @@ fn run<T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
             let Some(lanes) = Beam::new(isa, ray).filter(packet, ray.t_max) else {
                 return false;
             };
-            if lanes.open == 0 {
-                return false;
+            // In this order a sure hit doesn't wait for the work that rules lanes out of range.
+            if lanes.met != lanes.sure || !lanes.met.is_power_of_two() {
+                return lanes.open != 0 && general(packet, ray, found);
             }
-            if lanes.open != lanes.sure || !lanes.open.is_power_of_two() {
-                return general(packet, ray, found);
-            }
-            let lane = lanes.open.trailing_zeros() as usize % N;
+            let lane = lanes.met.trailing_zeros() as usize % N;
             if !ray.admits(packet.id(lane), lanes.is_front(lane)) {
                 return false;
             }
