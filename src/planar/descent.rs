@@ -87,7 +87,7 @@ impl<I: Isa> Descent<I> {
     #[inline(always)]
     fn run<O: Outline>(&mut self, a: &O, b: &O) -> ControlFlow<()> {
         self.branches(&Branch::root(a), &Branch::root(b))?;
-        outlined!(self.isa, {
+        entered!(self.isa, {
             self.starts_inside(a, b)?;
             self.starts_inside(b, a)
         })
@@ -134,9 +134,9 @@ impl<I: Isa> Descent<I> {
     fn branches<O: Outline>(&mut self, a: &Branch<O>, b: &Branch<O>) -> ControlFlow<()> {
         let (a, b) = if b.node.level == 0 { (b, a) } else { (a, b) };
         if a.node.level > 0 {
-            return outlined!(self.isa, self.nodes(a, b));
+            return entered!(self.isa, self.nodes(a, b));
         }
-        outlined!(self.isa, {
+        entered!(self.isa, {
             let leaf = a.outline.leaf::<I>(a.node.index);
             self.leaf_and_branch(a, leaf.borrow(), b)
         })
@@ -201,7 +201,7 @@ impl<I: Isa> Descent<I> {
         let children = children.borrow();
         for lane in set_lanes(children.meeting::<I>(&a.bounds)) {
             let (child, this) = (&b.child(lane, children.get(lane)), &mut *self);
-            outlined!(this.isa, this.leaf_and_branch(a, leaf, child))?;
+            entered!(this.isa, this.leaf_and_branch(a, leaf, child))?;
         }
         Continue(())
     }

@@ -109,6 +109,8 @@ pub(crate) fn apart<R>(call: impl FnOnce() -> R) -> R {
     call()
 }
 
+/// `entered!(isa, kernel(isa, ...))` makes a function of a kernel, so that it can recurse. The
+/// compiler may still inline it into another.
 macro_rules! entered {
     ($isa:expr, $kernel:expr) => {
         $crate::simd::Isa::enter(
