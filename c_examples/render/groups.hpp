@@ -66,7 +66,7 @@ class Groups {
                                                          : &vector3::z;
     const size_t index = nodes_.size();
     nodes_.push_back({{box.low - margin, box.high + margin}, begin, end, axis, 0});
-    if (end - begin <= most) return;
+    if (end - begin <= 8) return;
 
     const auto place = [&](uint32_t triangle) {
       const auto [a, b, c] = scene.corners(scene.triangles[triangle]);
@@ -76,8 +76,11 @@ class Groups {
     std::nth_element(order_.data() + begin, order_.data() + middle, order_.data() + end,
                      [&](uint32_t a, uint32_t b) { return place(a) < place(b); });
     split(scene, begin, middle, most);
-    nodes_[index].second = static_cast<uint32_t>(nodes_.size());
+    const uint32_t second = static_cast<uint32_t>(nodes_.size());
     split(scene, middle, end, most);
+    // A group keeps no boxes inside it, only the order: packets of neighbours are ruled out sooner.
+    if (end - begin <= most) nodes_.resize(index + 1);
+    else nodes_[index].second = second;
   }
 
   std::vector<uint32_t> order_;

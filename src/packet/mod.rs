@@ -91,7 +91,8 @@ impl<T: Real, const N: usize> Sealed for [Packet<T, N>] {}
 macro_rules! calls {
     ($($packet:ident of $real:ty),*) => {$(
         impl $packet {
-            /// Packs triangles, in their order. Spare lanes never hit.
+            /// Packs triangles, in their order. Spare lanes never hit. A slice of packets is
+            /// fastest where triangles that follow each other lie close together.
             ///
             /// # Errors
             /// A bad index, coordinate or id, with its place; or no memory.
