@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, CELL};
 use super::frame::Tolerance;
-use super::trapezoids::{self, Windings, along};
+use super::trapezoids::{self, Windings, along, back_from};
 use super::vector::*;
 use crate::Result;
 use crate::memory::{self, TryGrow};
@@ -185,7 +185,7 @@ impl Cells {
         trapezoids::cover(&face_on, slack, spend, |tile| {
             let (start, count) = (self.points.len() as u32, self.all.len());
             self.points
-                .try_extend(tile.corners.map(|point| along((4 - axis) % 3, point)))?;
+                .try_extend(tile.corners.map(|point| back_from(axis, point)))?;
             self.add_tile(part, [0, 1, 2, 3].map(|k| start + k), blur)?;
             for edge in tile.edges.into_iter().filter(|_| self.all.len() > count) {
                 lined[edge as usize] += tile.corners[1][0] - tile.corners[0][0];
@@ -193,9 +193,11 @@ impl Cells {
             windings.add(tile.winding);
             Ok(())
         })?;
+        // Bare edges stray from the plane as the other cells do. Those of a wall have no blur.
+        let blur = self.all.get(first).map_or(0.0, |cell| cell.blur);
         for (k, next) in (0..ring.len()).zip((1..ring.len()).chain([0])) {
             if lined[k] <= (1.0 - 1e-6) * (face_on[next][0] - face_on[k][0]).abs() {
-                self.add_bare_edge(part, [ring[k], ring[next]])?;
+                self.add_bare_edge(part, [ring[k], ring[next]], blur)?;
             }
         }
         if self.all.len() == first {
@@ -205,13 +207,13 @@ impl Cells {
     }
 
     /// An edge that may have no fill beside it, like a curve on its baseline, is still stroked.
-    fn add_bare_edge(&mut self, part: u32, [a, b]: [u32; 2]) -> Result<()> {
+    fn add_bare_edge(&mut self, part: u32, [a, b]: [u32; 2], blur: f32) -> Result<()> {
         let [from, to] = self.at([a, b]);
         // A cut through a spike leaves an edge of no length. A cell there would call for another cut.
         if screen_distance(from, to) <= self.least_width() {
             return Ok(());
         }
-        self.add(part, Shape::Wall, [a, b, b, b], 0.0)
+        self.add(part, Shape::Wall, [a, b, b, b], blur)
     }
 
     /// Trims quads off all round, again and again. A fan's slivers would all have large boxes.

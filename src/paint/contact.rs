@@ -104,7 +104,7 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
         let mut add_part = |this: &mut Self, from: Vector, to: Vector, inset: f64| {
             if let Some(span) = span_within(window, [from, to], inset, this.slack) {
                 let plane = plane.get_or_insert_with(|| Plane::of(area, this.cells));
-                this.contact.tolerance = plane.thickness;
+                this.contact.tolerance = plane.thickness + f64::from(thin.blur);
                 for point in span.map(|t| between(from, to, t)) {
                     this.add(point, plane.height(point));
                 }

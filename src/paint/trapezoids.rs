@@ -93,6 +93,11 @@ pub(super) fn along(axis: usize, point: Vector) -> Vector {
     [1, 2, 3].map(|k| point[(axis + k) % 3])
 }
 
+/// Undoes [`along`].
+pub(super) fn back_from(axis: usize, point: Vector) -> Vector {
+    along((4 - axis) % 3, point)
+}
+
 /// Calls `visit` with each trapezoid, and `spend` with the steps taken. Those no wider than
 /// `slack` are left out.
 pub(super) fn cover(

@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use kousa::paint::Painting;
 use kousa_kit::figures::{self, Camera, Drawing, Point};
 
-use crate::{checked, level, order, piece_counts, square};
+use crate::{checked, figure, items, level, order, piece_counts, square};
 
 /// A U, whose notch lies between x = 1 and 2, above y = 1.
 fn fork() -> Vec<Point> {
@@ -45,7 +46,7 @@ fn a_concave_face_from_a_text_file_is_still_planar() {
     let peg = vec![[1.2, 1.5, -1.0], [1.8, 1.5, -1.0], [1.5, 2.5, 1.0]];
     let tilted = |[x, y, z]: Point| [x, y, z + x / 3.0 + y / 7.0].map(|x| (x * 1e6).round() / 1e6);
     let drawing = Drawing::of([fork(), peg]).moved(tilted);
-    let painting = kousa::paint::Painting::new(&crate::figure(&drawing), None).unwrap();
+    let painting = Painting::new(&figure(&drawing), None).unwrap();
     assert_eq!(painting.pieces().len(), 2);
 }
 
@@ -234,5 +235,17 @@ fn a_curve_that_lies_on_its_baseline_is_in_order_there() {
         let spectrum = spectrum.map(|corner| place(corner, corner[0])).to_vec();
         let drawing = Drawing::of([spectrum, square(place([4.0, 0.0], 7.0))]);
         assert_eq!(order(&drawing), [1, 0]);
+    }
+}
+
+#[test]
+fn a_decal_over_the_edge_of_a_face_from_a_text_file_keeps_its_order() {
+    let mut face = level(&[[2, 4], [2, 2], [0, 2], [0, 0], [4, 0], [4, 4]]);
+    (face[4][2], face[5][2]) = (1e-6, -1e-6);
+    let decal = level(&[[3, -1], [6, 2], [3, 5]]);
+    for pair in [[face.clone(), decal.clone()], [decal, face]] {
+        let drawing = Drawing::of(pair).moved(|[x, y, z]| [x, y, z + x / 3.0 + y / 7.0]);
+        let painting = Painting::new(&figure(&drawing), None).unwrap();
+        assert_eq!(items(&painting), [0, 1]);
     }
 }
