@@ -59,6 +59,18 @@ pub(crate) const fn binade(value: f64) -> f64 {
     f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
 }
 
+/// `a.min(b)` in one instruction, for numbers that aren't NaN.
+#[inline(always)]
+pub(crate) fn least<T: PartialOrd>(a: T, b: T) -> T {
+    if a < b { a } else { b }
+}
+
+/// `a.max(b)` in one instruction, for numbers that aren't NaN.
+#[inline(always)]
+pub(crate) fn most<T: PartialOrd>(a: T, b: T) -> T {
+    if a > b { a } else { b }
+}
+
 impl Float for f32 {
     type Bits = u32;
 

@@ -14,6 +14,7 @@ use super::traverse::walk;
 use super::tree::Tree;
 use crate::packet::Beam;
 use crate::query::{Nearest, Query};
+use crate::real::{least, most};
 use crate::simd::{BoxOps, Isa, Lanes, set_lanes};
 use crate::work::{self, Step};
 use crate::{Hit, Ray};
@@ -152,7 +153,7 @@ impl<V: BoxOps> Bundle<V> {
     #[inline(always)]
     fn end(&self) -> f32 {
         let [first, second] = &self.ends;
-        fold(V::load(first).later(V::load(second)), greater)
+        fold(V::load(first).later(V::load(second)), most)
     }
 
     /// A bit for each ray that meets a child's box.
@@ -187,7 +188,7 @@ fn enclose<I: Isa, V: BoxOps>(
     for axis in 0..3 {
         let mut places = range(origins[0][axis], origins[1][axis]);
         let mut inverses = range(slabs[0][axis].inverse, slabs[1][axis].inverse);
-        farthest = greater(farthest, greater(places[0].abs(), places[1].abs()));
+        farthest = most(farthest, most(places[0].abs(), places[1].abs()));
         if direction[axis].is_sign_negative() {
             places.reverse();
             inverses.reverse();
@@ -210,17 +211,10 @@ fn largest<V: BoxOps>([x, y, z]: [V; 3]) -> V {
 /// The least and the greatest of all lanes.
 #[inline(always)]
 fn range<V: BoxOps>(first: V, second: V) -> [f32; 2] {
-    let lesser = |a, b| if a < b { a } else { b };
     [
-        fold(first.min(second), lesser),
-        fold(first.max(second), greater),
+        fold(first.min(second), least),
+        fold(first.max(second), most),
     ]
-}
-
-/// Unlike `f32::max`, one instruction.
-#[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }
 
 #[inline(always)]

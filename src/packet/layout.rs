@@ -1,7 +1,7 @@
 //! What a packet holds, and how a triangle gets into a lane.
 
 use crate::exact::space::{self, minus, widen};
-use crate::real::binade;
+use crate::real::{binade, least, most};
 use crate::simd::{Isa, Lanes, SphereOps};
 use crate::triangles::Triangle;
 use crate::{NO_ID, Real};
@@ -99,10 +99,9 @@ impl<T: Real, const N: usize> Packet<T, N> {
         let Some(&first) = corners.first() else {
             return self;
         };
-        let most = |a: f64, b: f64| if a > b { a } else { b };
         let [low, high] = corners.iter().fold([first; 2], |[low, high], corner| {
             [
-                [0, 1, 2].map(|axis| -most(-low[axis], -corner[axis])),
+                [0, 1, 2].map(|axis| least(low[axis], corner[axis])),
                 [0, 1, 2].map(|axis| most(high[axis], corner[axis])),
             ]
         });
@@ -132,7 +131,7 @@ impl<T: Real, const N: usize> Packet<T, N> {
         }
         let (a, b, c) = (widen(corners[0]), widen(corners[1]), widen(corners[2]));
         let edges = [minus(a, b), minus(c, a), minus(c, b)];
-        let longer = |longest: f64, x: &f64| if x.abs() > longest { x.abs() } else { longest };
+        let longer = |longest: f64, x: &f64| most(x.abs(), longest);
         let size = 2.0 * binade(edges.as_flattened().iter().fold(T::LEAST_LENGTH, longer));
         let (shrink, exponent) = (1.0 / size, (size.to_bits() >> 52) as i32 - 1023);
         for axis in 0..3 {

@@ -32,8 +32,6 @@ pub(super) struct Cut {
     places: Vec<Vector>,
     /// The axis along which the line of the cut runs fastest.
     axis: usize,
-    /// The axis that the polygon faces along.
-    normal_axis: usize,
     closed: bool,
 }
 
@@ -79,9 +77,6 @@ impl Cut {
         Ok(Some(Self {
             corners,
             above: sides_of_edges(&places, &levels)?,
-            normal_axis: main_axis(spanning_normal(
-                places.iter().map(|&place| minus(place, places[0])),
-            )),
             places,
             axis,
             closed,
@@ -104,7 +99,7 @@ impl Cut {
         let chains = memory::collected(starts.filter_map(|start| Some((start, end_of(start)?))))?;
 
         let mut successors = self.successors(&chains, is_simple)?;
-        let (mut rings, mut windings) = (Vec::new(), Windings::default());
+        let (mut rings, mut outlines) = (Vec::new(), Vec::new());
         for first in 0..chains.len() {
             let (mut ring, mut places, mut chain) = (Ring::new(), Vec::new(), first);
             while let Some(next) = successors[chain].take() {
@@ -117,7 +112,9 @@ impl Cut {
                 }
                 chain = next;
             }
-            self.add_windings(places, &mut windings)?;
+            if !places.is_empty() {
+                outlines.try_push(places)?;
+            }
             // A stray edge along the cut must not pass for a segment.
             if let [_, end] = ring[..] {
                 ring.try_push(end)?;
@@ -128,31 +125,34 @@ impl Cut {
         }
         // A cut may part the two sides of a spike, or of a bridge to a hole. Then one ring runs
         // backward over fill that another has too much of.
-        if rings.len() > 1 && !windings.are_simple() {
+        if rings.len() > 1 && !self.are_simple(outlines)? {
             return self.side(above, false);
         }
         Ok(rings)
     }
 
-    fn add_windings(&self, mut ring: Vec<Vector>, windings: &mut Windings) -> Result<()> {
-        if ring.is_empty() {
-            return Ok(());
-        }
-        ring.iter_mut()
-            .for_each(|place| *place = along(self.normal_axis, *place));
+    /// Whether each of these rings of places winds once round its fill, and all the same way.
+    fn are_simple(&self, outlines: Vec<Vec<Vector>>) -> Result<bool> {
+        let offsets = self
+            .places
+            .iter()
+            .map(|&place| minus(place, self.places[0]));
+        let (axis, mut windings) = (main_axis(spanning_normal(offsets)), Windings::default());
         // The polygon has paid for as many steps already, when it was tiled.
-        trapezoids::cover(
-            &ring,
-            ROUNDING,
-            |_| Ok(()),
-            |tile| {
+        let free = |_| Ok(());
+        for mut outline in outlines {
+            outline
+                .iter_mut()
+                .for_each(|place| *place = along(axis, *place));
+            trapezoids::cover(&outline, ROUNDING, free, |tile| {
                 let [a, b, c, d] = tile.corners;
                 if turn(a, b, c) + turn(a, c, d) > ROUNDING * length(minus(b, a)) {
                     windings.add(tile.winding);
                 }
                 Ok(())
-            },
-        )
+            })?;
+        }
+        Ok(windings.are_simple())
     }
 
     /// For each chain, the one that the outline reaches next by following the cut.

@@ -1,5 +1,7 @@
 //! Vectors of three doubles. Nothing here is fused, so every CPU rounds alike.
 
+pub(super) use crate::real::{least, most};
+
 pub(super) type Vector = [f64; 3];
 
 #[inline(always)]
@@ -50,18 +52,6 @@ pub(super) fn turn(a: Vector, b: Vector, c: Vector) -> f64 {
 pub(super) fn main_axis(a: Vector) -> usize {
     let axis = usize::from(a[1].abs() > a[0].abs());
     if a[2].abs() > a[axis].abs() { 2 } else { axis }
-}
-
-/// `a.min(b)` in one instruction, for numbers that aren't NaN.
-#[inline(always)]
-pub(super) fn least<T: PartialOrd>(a: T, b: T) -> T {
-    if a < b { a } else { b }
-}
-
-/// `a.max(b)` in one instruction, for numbers that aren't NaN.
-#[inline(always)]
-pub(super) fn most<T: PartialOrd>(a: T, b: T) -> T {
-    if a > b { a } else { b }
 }
 
 #[inline(always)]

@@ -1,6 +1,7 @@
 //! Closed, axis-aligned boxes: one, and eight side by side.
 
 use super::Point;
+use crate::real::{least, most};
 use crate::simd::{Isa, Lanes};
 
 /// A closed box: boxes that share only a corner meet.
@@ -8,17 +9,6 @@ use crate::simd::{Isa, Lanes};
 pub(super) struct Bounds {
     pub(super) min: Point,
     pub(super) max: Point,
-}
-
-// `f64::min` and `f64::max` spend instructions on NaN, which never gets here.
-#[inline(always)]
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
-}
-
-#[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 impl Bounds {
@@ -44,8 +34,8 @@ impl Bounds {
     pub(super) fn union(self, other: Self) -> Self {
         let (a, b) = (self, other);
         Self {
-            min: [lesser(a.min[0], b.min[0]), lesser(a.min[1], b.min[1])],
-            max: [greater(a.max[0], b.max[0]), greater(a.max[1], b.max[1])],
+            min: [least(a.min[0], b.min[0]), least(a.min[1], b.min[1])],
+            max: [most(a.max[0], b.max[0]), most(a.max[1], b.max[1])],
         }
     }
 
@@ -54,8 +44,8 @@ impl Bounds {
     pub(super) fn common(self, other: Self) -> Self {
         let (a, b) = (self, other);
         Self {
-            min: [greater(a.min[0], b.min[0]), greater(a.min[1], b.min[1])],
-            max: [lesser(a.max[0], b.max[0]), lesser(a.max[1], b.max[1])],
+            min: [most(a.min[0], b.min[0]), most(a.min[1], b.min[1])],
+            max: [least(a.max[0], b.max[0]), least(a.max[1], b.max[1])],
         }
     }
 

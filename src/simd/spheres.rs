@@ -42,6 +42,7 @@ impl SphereOps<f64> for f64x4 {
 mod avx2 {
     use std::arch::x86_64::*;
 
+    use super::super::PlaneOps;
     use super::super::avx2::{F32x4, F32x8, F64x4};
     use super::{F32_HEAD, F64_HEAD, SphereOps, cast, f32x4};
 
@@ -65,47 +66,42 @@ mod avx2 {
                 let (xy, zw) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
                 let (xy2, zw2) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
                 [
-                    Self(cast(_mm256_slli_epi32::<F32_HEAD>(_mm256_unpacklo_epi64(
-                        xy, xy2,
-                    )))),
-                    Self(cast(_mm256_slli_epi32::<F32_HEAD>(_mm256_unpackhi_epi64(
-                        xy, xy2,
-                    )))),
-                    Self(cast(_mm256_slli_epi32::<F32_HEAD>(_mm256_unpacklo_epi64(
-                        zw, zw2,
-                    )))),
-                    Self(cast(_mm256_slli_epi32::<F32_HEAD>(_mm256_unpackhi_epi64(
-                        zw, zw2,
-                    )))),
+                    lift(_mm256_unpacklo_epi64(xy, xy2)),
+                    lift(_mm256_unpackhi_epi64(xy, xy2)),
+                    lift(_mm256_unpacklo_epi64(zw, zw2)),
+                    lift(_mm256_unpackhi_epi64(zw, zw2)),
                 ]
             }
         }
     }
 
+    #[inline(always)]
+    fn lift(fractions: __m256i) -> F32x8 {
+        // SAFETY: only a kernel for AVX2 gets here.
+        F32x8(cast(unsafe { _mm256_slli_epi32::<F32_HEAD>(fractions) }))
+    }
+
     impl SphereOps<f64> for F64x4 {
         #[inline(always)]
         fn spheres(of_lane: impl Fn(usize) -> [f64; 4]) -> [Self; 4] {
-            let halves = |lane| cast::<_, [__m128i; 2]>(of_lane(lane));
-            let [a, b, c, d] = [halves(0), halves(1), halves(2), halves(3)];
-            // SAFETY: only a kernel for AVX2 has this type.
-            unsafe {
-                let (xy, xy2) = (_mm256_set_m128i(c[0], a[0]), _mm256_set_m128i(d[0], b[0]));
-                let (zw, zw2) = (_mm256_set_m128i(c[1], a[1]), _mm256_set_m128i(d[1], b[1]));
-                [
-                    Self(cast(_mm256_slli_epi64::<F64_HEAD>(_mm256_unpacklo_epi64(
-                        xy, xy2,
-                    )))),
-                    Self(cast(_mm256_slli_epi64::<F64_HEAD>(_mm256_unpackhi_epi64(
-                        xy, xy2,
-                    )))),
-                    Self(cast(_mm256_slli_epi64::<F64_HEAD>(_mm256_unpacklo_epi64(
-                        zw, zw2,
-                    )))),
-                    Self(cast(_mm256_slli_epi64::<F64_HEAD>(_mm256_unpackhi_epi64(
-                        zw, zw2,
-                    )))),
-                ]
-            }
+            let pairs = |lane| cast::<_, [[f64; 2]; 2]>(of_lane(lane));
+            let [a, b, c, d] = [pairs(0), pairs(1), pairs(2), pairs(3)];
+            let [x, y] = Self::unzip([&a[0], &b[0], &c[0], &d[0]]);
+            let [z, w] = Self::unzip([&a[1], &b[1], &c[1], &d[1]]);
+            [
+                lift_doubles(x),
+                lift_doubles(y),
+                lift_doubles(z),
+                lift_doubles(w),
+            ]
         }
+    }
+
+    #[inline(always)]
+    fn lift_doubles(fractions: F64x4) -> F64x4 {
+        // SAFETY: an `F64x4` exists, so the CPU has AVX2.
+        F64x4(cast(unsafe {
+            _mm256_slli_epi64::<F64_HEAD>(cast(fractions.0))
+        }))
     }
 }

@@ -4,7 +4,7 @@
 use kousa::NO_ID;
 use kousa::paint::{Painting, Piece};
 use kousa_kit::figures::{Drawing, Point};
-use kousa_kit::vector::{cross, length, minus, mix};
+use kousa_kit::vector::{cross, dot, length, minus, mix};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
@@ -38,8 +38,7 @@ impl Layer {
             return (self.slope - other.slope).abs() > allowed;
         }
         let run = if self.is_face { other } else { self }.direction;
-        let rise: f64 = (0..3).map(|k| self.direction[k] * other.direction[k]).sum();
-        rise.abs() > allowed * length(run)
+        dot(self.direction, other.direction).abs() > allowed * length(run)
     }
 }
 

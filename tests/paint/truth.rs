@@ -1,7 +1,7 @@
 //! What lies under a spot of the screen, straight from the input and without clipping.
 
 use kousa_kit::figures::{Drawing, Point, project};
-use kousa_kit::vector::{cross, length, minus};
+use kousa_kit::vector::{cross, dot, length, minus};
 
 use crate::Matrix;
 use crate::grid::{Grid, Spot};
@@ -36,7 +36,7 @@ impl Truth {
             let normal = arms()
                 .map(|other| cross(arm, other))
                 .fold([0.0; 3], longest);
-            let rise = |p: Point| (0..3).map(|k| p[k] * normal[k]).sum::<f64>().abs();
+            let rise = |p: Point| dot(p, normal).abs();
             arms().all(|p| {
                 rise(p) <= 1e-12 * length(normal) * (length(arm) + length(position(&item[0])))
             })
