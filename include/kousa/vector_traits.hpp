@@ -71,6 +71,7 @@ template <class Vec, class Scalar> void assign(Vec &v, Scalar a, Scalar b, Scala
 //   };
 //   }
 template <class Vec> struct vector_traits {
+  typedef void not_specialised;
   template <class Same = Vec>
   static auto get(const Same &v, int axis)
       -> decltype(detail::component(v, detail::Index(axis), detail::Rank<3>())) {

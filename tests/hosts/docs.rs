@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use kousa_kit::hosts::{compile, root, run_on_both_paths, scratch};
+use kousa_kit::hosts::{compile, root, run_on_each_path, scratch};
 
 /// Compiles and runs a page's whole programs. Returns how many blocks were only fragments.
 fn run_programs(page: &Path) -> usize {
@@ -27,7 +27,7 @@ fn run_programs(page: &Path) -> usize {
         let source = scratch(&format!("{name}.{language}"));
         fs::write(&source, format!("{code}\n")).unwrap();
         let host = compile(&name, standard, &[source.to_str().unwrap()], &["-O0"]);
-        for printed in run_on_both_paths(&host, &[]) {
+        for printed in run_on_each_path(&host, &[]) {
             if parts[place + 1].trim_end().ends_with("prints:") {
                 let (_, promised) = parts[place + 2].split_once('\n').unwrap();
                 assert_eq!(printed.trim_end(), promised, "{name}");

@@ -1,11 +1,10 @@
 // kousa.hpp, as a host uses it.
 #include <array>
 #include <cmath>
-#include <cstring>
 #include <kousa/drop_in.hpp>
 #include <kousa/kousa.hpp>
 
-#include "check.h"
+#include "refuses.hpp"
 
 using kousa::Location;
 using kousa::Overlap;
@@ -19,15 +18,6 @@ constexpr bool is_move_only =
     std::is_nothrow_move_constructible_v<Owner> && std::is_nothrow_move_assignable_v<Owner>;
 static_assert(is_move_only<kousa::Mesh> && is_move_only<Shape> && is_move_only<kousa::Painting>);
 static_assert(is_move_only<kousa::Batch>);
-
-template <class Call> bool refuses(KousaStatus status, const char *text, Call call) {
-  try {
-    call();
-  } catch (const kousa::Error &error) {
-    return error.status() == status && std::strstr(error.what(), text);
-  }
-  return false;
-}
 
 struct Vec3 {
   float x, y, z;
@@ -60,6 +50,8 @@ void test_rays() {
   CHECK(ray.origin[2] == 3 && ray.direction[0] == 4 && ray.t_min == 1 && ray.t_max == 9);
   CHECK(ray.flags == (KOUSA_CULL_FRONT | KOUSA_CROSS_ONCE) && ray.skip_count == 2 && ray.skip_ids[1] == 8);
   CHECK(refuses(KOUSA_INVALID_ARGUMENT, "two ids", [&] { return ray.skipping(9); }));
+  CHECK(ray.skipping_only({9}).skip_count == 1 && ray.skipping_only({9}).skip_ids[0] == 9);
+  CHECK(ray.skipping_only({}).skip_count == 0);
 }
 
 void test_inputs() {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use kousa_kit::hosts::{compile, run, run_everywhere, run_on_both_paths, scratch};
+use kousa_kit::hosts::{compile, run, run_everywhere, run_on_each_path, scratch};
 
 static RENDERER: LazyLock<PathBuf> = LazyLock::new(|| {
     let flags = ["-pthread", "-lkousa_support"];
@@ -42,8 +42,8 @@ fn warm_share(folder: &str, name: &str) -> f64 {
 #[test]
 fn packets_draw_the_built_in_scene_as_the_classic_routine_does() {
     let out = folder("built_in");
-    let printed = run_on_both_paths(&RENDERER, &["--width=160", "--samples=2", "--out", &out]);
-    assert!(!printed[1].contains("avx2"));
+    let printed = run_on_each_path(&RENDERER, &["--width=160", "--samples=2", "--out", &out]);
+    assert!(!printed.last().unwrap().contains("avx"));
     for printed in printed {
         assert!(printed.contains("speed-up") && !printed.contains("back faces"));
         assert!(differing_pixels(&printed) < 160 * 90 / 200, "{printed}");

@@ -20,9 +20,14 @@ template <class S> struct Triple {
   template <class X, class Y, class Z>
   Triple(X x, Y y, Z z) : at{static_cast<S>(x), static_cast<S>(y), static_cast<S>(z)} {}
   template <class V, class = decltype(detail::get(lvalue<V>(), 0))>
-  Triple(const V &v) : Triple(detail::get(v, 0), detail::get(v, 1), detail::get(v, 2)) {}
+  Triple(const V &v) {
+    require_coordinates<3>(v);
+    for (int axis = 0; axis < 3; ++axis) at[axis] = static_cast<S>(detail::get(v, axis));
+  }
   S at[3];
 };
+
+template <class Range> using IfRowsOfNine = std::enable_if_t<fixed_length<Element<const Range>>() == 9, int>;
 
 template <class S> using CRay = std::conditional_t<std::is_same_v<S, float>, KousaRay, KousaRayD>;
 template <class S>
@@ -49,11 +54,19 @@ template <class S> struct BasicRay : detail::CRay<S> {
   [[nodiscard]] BasicRay cull_front() const { return with(KOUSA_CULL_FRONT); }
   [[nodiscard]] BasicRay cross_once() const { return with(KOUSA_CROSS_ONCE); }
 
-  // Throws at the third id.
+  // Adds an id to those that are skipped. Throws at the third.
   [[nodiscard]] BasicRay skipping(uint32_t id) const {
     if (this->skip_count >= 2) throw Error(KOUSA_INVALID_ARGUMENT, "a ray can skip at most two ids");
     BasicRay ray = *this;
     ray.skip_ids[ray.skip_count++] = id;
+    return ray;
+  }
+
+  // Replaces the ids that are skipped, with at most two.
+  [[nodiscard]] BasicRay skipping_only(std::initializer_list<uint32_t> ids) const {
+    BasicRay ray = *this;
+    ray.skip_count = 0;
+    for (uint32_t id : ids) ray = ray.skipping(id);
     return ray;
   }
 
@@ -76,9 +89,13 @@ template <class S> class BasicTriangles {
   // Vertices taken three at a time.
   explicit BasicTriangles(Vertices vertices)
       : vertices_(std::move(vertices)), count_(detail::groups(vertices_.size(), 3, "vertices")) {}
+  template <class Range, detail::IfRowsOfNine<Range> = 0> explicit BasicTriangles(const Range &) {
+    static_assert(sizeof(Range) == 0,
+                  "a row of nine numbers may be a triangle or a vertex: pass a Span of the numbers, or indices");
+  }
 
   // Three indices a triangle. The ids are one a triangle, or none for 0, 1, 2, ...
-  BasicTriangles(Vertices vertices, Indices indices, Indices ids = {})
+  BasicTriangles(Vertices vertices, Faces indices, Indices ids = {})
       : vertices_(std::move(vertices)),
         indices_(std::move(indices)),
         count_(detail::groups(indices_.size(), 3, "indices")) {
@@ -102,7 +119,8 @@ template <class S> class BasicTriangles {
 
  private:
   Vertices vertices_;
-  Indices indices_, ids_;
+  Faces indices_;
+  Indices ids_;
   size_t count_;
 };
 
@@ -193,8 +211,10 @@ class Mesh {
     check(kousa_mesh_new(&input, &mesh));
     mesh_.reset(mesh);
   }
+  template <class Range, detail::IfRowsOfNine<Range> = 0>
+  explicit Mesh(const Range &range) : Mesh(Triangles(range)) {}
   explicit Mesh(Triangles::Vertices vertices) : Mesh(Triangles(std::move(vertices))) {}
-  Mesh(Triangles::Vertices vertices, Indices indices, Indices ids = {})
+  Mesh(Triangles::Vertices vertices, Faces indices, Indices ids = {})
       : Mesh(Triangles(std::move(vertices), std::move(indices), std::move(ids))) {}
 
   std::optional<Hit> intersect(const KousaRay &ray) const noexcept {

@@ -17,7 +17,7 @@ pub fn library_folder() -> PathBuf {
 
 /// A path for a file that a test makes, under `target`.
 pub fn scratch(name: &str) -> PathBuf {
-    // The portable rerun works at the same time as its parent.
+    // A rerun on another path works at the same time as its parent.
     let isa = env::var("KOUSA_ISA").unwrap_or_default();
     let folder = library_folder().with_file_name(format!("scratch{isa}"));
     std::fs::create_dir_all(&folder).unwrap();
@@ -76,15 +76,16 @@ pub fn works(command: &mut Command, what: &str) -> bool {
     works
 }
 
-/// Runs a host on both code paths, and returns what it printed each time.
-pub fn run_on_both_paths(host: &Path, arguments: &[&str]) -> [String; 2] {
-    ["", "portable"].map(|isa| run(Command::new(host).args(arguments).env("KOUSA_ISA", isa)))
+/// Runs a host on each path that the CPU has, and returns what it printed each time.
+pub fn run_on_each_path(host: &Path, arguments: &[&str]) -> Vec<String> {
+    let run_on = |path| run(Command::new(host).args(arguments).env("KOUSA_ISA", path));
+    crate::paths().into_iter().map(run_on).collect()
 }
 
-/// Runs a host on both code paths, under valgrind, and on an emulated CPU that has no AVX.
+/// Runs a host on each path, under valgrind, and on an emulated CPU that has no AVX.
 /// Returns what it printed each time.
 pub fn run_everywhere(host: &Path, arguments: &[&str]) -> Vec<String> {
-    let mut printed = Vec::from(run_on_both_paths(host, arguments));
+    let mut printed = run_on_each_path(host, arguments);
     for runner in [VALGRIND, NEHALEM] {
         let under = || {
             let mut command = Command::new(runner[0]);

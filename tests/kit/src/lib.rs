@@ -38,29 +38,68 @@ pub fn cases(usual: usize) -> usize {
     (usual as f64 * effort).ceil() as usize
 }
 
-/// Adds a test that runs the whole test binary again on the portable path.
+/// The values of `KOUSA_ISA` for each path that this CPU has, fastest first.
+pub fn paths() -> Vec<&'static str> {
+    let mut paths = Vec::new();
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::is_x86_feature_detected as has;
+        if has!("avx2") && has!("fma") && has!("bmi1") && has!("popcnt") {
+            if has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw") {
+                paths.push("avx512");
+            }
+            paths.push("avx2");
+        }
+    }
+    paths.push("portable");
+    paths
+}
+
+/// The value of `KOUSA_ISA` that selects what `kousa::isa` calls `isa`.
+pub fn path_of(isa: &str) -> &str {
+    match isa {
+        "avx512" | "avx2" => isa,
+        _ => "portable",
+    }
+}
+
+/// This test binary again, once for each of the CPU's paths below `isa`. The library reads
+/// `KOUSA_ISA` once a process. There are none if that is set, since this is then a rerun itself.
+pub fn reruns(isa: &str) -> Vec<(&'static str, Command)> {
+    if let Ok(forced) = env::var("KOUSA_ISA") {
+        if paths().contains(&forced.as_str()) {
+            assert_eq!(path_of(isa), forced, "KOUSA_ISA was not obeyed");
+        }
+        return Vec::new();
+    }
+    let lower = paths().into_iter().skip_while(|&path| path != path_of(isa));
+    let rerun = |path| {
+        let mut command = Command::new(env::current_exe().unwrap());
+        command.env("KOUSA_ISA", path);
+        (path, command)
+    };
+    lower.skip(1).map(rerun).collect()
+}
+
+/// Adds a test that runs the whole test binary again on each other path that the CPU has.
 #[macro_export]
 macro_rules! also_on_the_portable_path {
     () => {
         #[test]
-        fn every_test_passes_on_the_portable_path() {
-            $crate::rerun_on_the_portable_path(kousa::isa());
+        fn every_test_passes_on_every_path() {
+            $crate::rerun_on_every_path(kousa::isa());
         }
     };
 }
 
-/// The body of [`also_on_the_portable_path`]. The library reads `KOUSA_ISA` once a process.
-pub fn rerun_on_the_portable_path(isa: &str) {
-    if env::var("KOUSA_ISA").is_ok_and(|name| name == "portable") {
-        assert_ne!(isa, "avx2");
+/// The body of [`also_on_the_portable_path`].
+pub fn rerun_on_every_path(isa: &str) {
+    let mut tested = vec![path_of(isa)];
+    for (path, mut command) in reruns(isa) {
+        let run = command.output().unwrap();
+        let report = String::from_utf8_lossy(&run.stdout);
+        assert!(run.status.success(), "on the {path} path:\n{report}");
+        tested.push(path);
     }
-    if isa != "avx2" {
-        return;
-    }
-    let run = Command::new(env::current_exe().unwrap())
-        .env("KOUSA_ISA", "portable")
-        .output()
-        .unwrap();
-    let report = String::from_utf8_lossy(&run.stdout);
-    assert!(run.status.success(), "on the portable path:\n{report}");
+    let _ = writeln!(stderr(), "paths tested: {}", tested.join(", "));
 }
