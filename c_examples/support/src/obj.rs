@@ -1,5 +1,6 @@
 //! The triangles of a Wavefront OBJ file.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -47,7 +48,19 @@ pub(crate) fn records(bytes: &[u8], keyword: &str, keep_short: bool) -> Result<M
     if bytes.is_empty() {
         return Err("the file is empty".into());
     }
-    let geometry = geometry_lines(&encoding_rs::UTF_8.decode(bytes).0, keyword);
+    read_faces(&geometry_lines(bytes, keyword), keep_short)
+}
+
+/// Every vertex, in the file's order, as a face of one corner.
+pub(crate) fn vertices(bytes: &[u8]) -> Result<Mesh, String> {
+    // tobj keeps only the vertices that faces use.
+    let lines = geometry_lines(bytes, "");
+    let count = lines.lines().filter(|line| !line.is_empty()).count();
+    let faces = String::from_iter((1..=count).map(|vertex| format!("f {vertex}\n")));
+    read_faces(&(lines + &faces), true)
+}
+
+fn read_faces(geometry: &str, keep_short: bool) -> Result<Mesh, String> {
     let options = LoadOptions {
         ignore_points: !keep_short,
         ignore_lines: !keep_short,
@@ -86,7 +99,8 @@ fn parse(bytes: &[u8]) -> Result<Obj<f64>, String> {
 
 /// Blanks all but positions and one kind of record, so that a fault in a part we don't draw stops
 /// nothing, and tobj doesn't take a polyline for a face. Lines keep their numbers.
-fn geometry_lines(text: &str, keyword: &str) -> String {
+fn geometry_lines(bytes: &[u8], keyword: &str) -> String {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
     let mut kept = String::with_capacity(text.len());
     let lines = text.lines().flat_map(|line| line.split('\r'));
     let mut lines = lines.map(|line| line.split('#').next().unwrap_or_default().trim_end());
@@ -126,10 +140,27 @@ fn triangulate(positions: &[[f64; 3]], mut indices: &[u32], sizes: &[u32]) -> Ve
             continue;
         }
         let corners = unit_sized(face.iter().map(|&i| positions[i as usize]).collect());
+        ears.clear();
         if project3d_to_2d(&corners, corners.len(), &mut flat) {
             cutter.earcut(flat.iter().copied(), &[], &mut ears);
-            let ears = ears.as_chunks::<3>().0.iter();
-            triangles.extend(ears.map(|ear| ear.map(|corner| face[corner as usize])));
+        }
+        let whole = completed(size, ears.as_chunks().0).into_iter();
+        triangles.extend(whole.map(|ear| ear.map(|corner| face[corner as usize])));
+    }
+    triangles
+}
+
+/// The `size - 2` triangles of a face, among which are the `ears`. earcut drops a corner that looks
+/// straight in the face's plane, which would open the mesh there.
+fn completed(size: u32, ears: &[[u32; 3]]) -> Vec<[u32; 3]> {
+    let sides = ears.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let sides = sides.chain((1..size).map(|corner| (corner - 1, corner)));
+    let sides = BTreeSet::from_iter(sides.map(|(a, b)| (a.min(b), a.max(b))));
+    let (mut triangles, mut chords) = (Vec::new(), vec![(0, size.max(2) - 1)]);
+    while let Some((first, last)) = chords.pop() {
+        if let Some(&(_, apex)) = sides.range((first, first + 1)..(first, last)).next_back() {
+            triangles.push([first, apex, last]);
+            chords.extend([(apex, last), (first, apex)]);
         }
     }
     triangles
@@ -189,6 +220,32 @@ mod tests {
         }
         let tiny = "v 0 0 0\nv 1e-20 0 0\nv 1e-20 1e-20 0\nv 0 1e-20 0\nf 1 2 3 4";
         assert_eq!(parse(tiny.as_bytes()).unwrap().triangles.len(), 2);
+    }
+
+    #[test]
+    fn a_face_of_n_corners_gives_n_minus_2_triangles_with_its_outline() {
+        for corners in [
+            "0 0 0,2 0 0,0 1 0,1 0 1",
+            "0 0 0,1 0 0,2 0 0,2 1 0,2 2 0,1 1 0",
+            "0 0 0,1 0 0,2 0 0,3 0 0",
+            "0 0 0,1 1 0,1 0 0,0 1 0",
+            "0 0 0,1 0 0,1 0 0,1 1 0,0 0 0",
+        ] {
+            let size = corners.split(',').count() as u32;
+            let face = String::from_iter((1..=size).map(|corner| format!(" {corner}")));
+            let text = format!("v {}\nf{face}", corners.replace(',', "\nv "));
+            let triangles = parse(text.as_bytes()).unwrap().triangles;
+            assert_eq!(triangles.len() as u32, size - 2, "{corners}");
+            let sides = triangles
+                .iter()
+                .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+            let sides = BTreeSet::from_iter(sides);
+            let open = sides
+                .iter()
+                .copied()
+                .filter(|&(a, b)| !sides.contains(&(b, a)));
+            assert!(open.eq((0..size).map(|a| (a, (a + 1) % size))), "{corners}");
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::obj::{load, records};
+use crate::obj::{load, records, vertices};
 
 /// Items over shared vertices.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -13,7 +13,8 @@ pub struct Outlines {
     pub items: Vec<Vec<u32>>,
 }
 
-/// Reads a file's faces whole, its polylines as segments, and its points.
+/// Reads a file's faces whole, its polylines as segments, and its points. If it has none of
+/// these, each vertex is a point.
 ///
 /// # Errors
 /// One line that names the file and the cause.
@@ -23,8 +24,12 @@ pub fn load_outlines(path: &Path) -> Result<Outlines, String> {
 
 fn parse(bytes: &[u8]) -> Result<Outlines, String> {
     let mut outlines = Outlines::default();
-    for (keyword, most) in [("f", usize::MAX), ("l", 2), ("p", 1)] {
-        let mesh = records(bytes, keyword, true)?;
+    for (keyword, most) in [("f", usize::MAX), ("l", 2), ("p", 1), ("v", 1)] {
+        let mesh = match keyword {
+            "v" if outlines.items.is_empty() => vertices(bytes)?,
+            "v" => break,
+            _ => records(bytes, keyword, true)?,
+        };
         if let Some(value) = mesh.positions.iter().find(|x| !x.is_finite()) {
             return Err(format!("the coordinate {value} is not finite"));
         }
@@ -40,7 +45,7 @@ fn parse(bytes: &[u8]) -> Result<Outlines, String> {
         }
     }
     if outlines.items.is_empty() {
-        return Err("no faces, lines or points; is it a Wavefront OBJ file?".into());
+        return Err("no faces, lines, points or vertices; is it a Wavefront OBJ file?".into());
     }
     Ok(outlines)
 }
@@ -61,6 +66,13 @@ mod tests {
         let xs: Vec<Vec<u8>> = items.iter().map(xs).collect();
         assert_eq!(xs, [&[0, 1, 2, 3][..], &[3, 1], &[1, 0], &[2], &[3]]);
         assert_eq!(positions[3][2], 0.1);
-        assert!(parse(b"v 0 0 0\n").unwrap_err().contains("no faces"));
+        assert!(parse(b"solid\n").unwrap_err().contains("no faces"));
+    }
+
+    #[test]
+    fn a_cloud_of_vertices_alone_becomes_points() {
+        let cloud = parse(b"v 0 1 2 0.5 0.5 0.5\nvn 0 0 1\nv 3 4 5\nv 3 4 5").unwrap();
+        assert_eq!(cloud.items, [[0], [1], [2]]);
+        assert_eq!(cloud.positions[..2], [[0.0, 1.0, 2.0], [3.0, 4.0, 5.0]]);
     }
 }
