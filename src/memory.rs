@@ -2,6 +2,11 @@
 
 use crate::Result;
 
+#[allow(unsafe_code, dead_code)]
+mod pages;
+#[allow(unused_imports)]
+pub(crate) use pages::Pages;
+
 /// An empty vector with room for exactly `capacity` items.
 pub(crate) fn reserved<T>(capacity: usize) -> Result<Vec<T>> {
     let mut items = Vec::new();

@@ -15,7 +15,13 @@
  *   accepted, any finite ray is answered, and t_min, t_max and dist may be infinite.
  * - Float verdicts are always exact. Double ones are exact while every finite number but zero lies
  *   between 1e-70 and 1e70 in magnitude. Flush-to-zero may be on; rounding must be to nearest.
- * - No panic or exception leaves the library, and none may enter it from a callback.
+ * - Floating-point traps must be masked, as they are by default. Ordinary input raises the invalid,
+ *   divide-by-zero and overflow flags, so after feenableexcept() it raises SIGFPE.
+ * - Every call fits a stack of 64 KB, as fibers have. So does each task of a parallel_for.
+ * - No exception or longjmp may leave a callback. No panic leaves the library: after one, which is a fault
+ *   in Kousa, a function says KOUSA_INTERNAL_ERROR, or miss, 0, disjoint or outside, and its outputs may be
+ *   partly written. Rust prints the panic's message to standard error. A library that was built with
+ *   panic = "abort" ends the process instead.
  */
 
 #ifndef KOUSA_H
@@ -423,18 +429,20 @@ extern "C" {
 
 /**
  * The cause and place of this thread's last failed call, or "" if none has failed.
- * Never NULL. The text lasts until this thread's next failed call.
+ * Never NULL. The text lasts until this thread's next failed call, or its end. If no memory is
+ * left to hold the text, it says only that.
  */
 const char *kousa_last_error(void);
 
 /**
- * The library's version, such as "0.1.0". The text is static.
+ * The library's version, such as "0.2.0". The text is static.
  */
 const char *kousa_version(void);
 
 /**
- * The instruction set in use: "avx2", or the portable path's "sse2", "neon", ... The text is
- * static. KOUSA_ISA=portable in the environment forces the portable path; it is read once.
+ * The instruction set in use: "avx512", "avx2", or the portable path's "sse2", "neon", ... The text
+ * is static. KOUSA_ISA=avx2 or KOUSA_ISA=portable in the environment forces a lower path; it is
+ * read once.
  */
 const char *kousa_isa(void);
 

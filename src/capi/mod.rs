@@ -18,3 +18,5 @@ mod planar;
 mod paint;
 
 mod boundary;
+
+mod last_error;

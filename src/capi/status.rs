@@ -1,10 +1,9 @@
 //! Status codes, this thread's last error, and facts about the library.
 
-use std::cell::Cell;
 use std::ffi::c_char;
 use std::fmt;
-use std::io::Write;
 
+use super::last_error;
 use crate::{Error, ErrorKind};
 
 /// KOUSA_OK, or why a call failed. kousa_last_error() then has the details.
@@ -27,12 +26,6 @@ pub const KOUSA_OUT_OF_MEMORY: KousaStatus = 6;
 /// A fault in Kousa. Please report it.
 pub const KOUSA_INTERNAL_ERROR: KousaStatus = 7;
 
-thread_local! {
-    // A plain array needs no allocation, and no destructor to outlive an unloaded library.
-    static LAST_ERROR: Cell<[u8; Error::MESSAGE_BYTES]> =
-        const { Cell::new([0; Error::MESSAGE_BYTES]) };
-}
-
 /// A failure whose message is already this thread's last error.
 pub(super) struct Failure(pub(super) KousaStatus);
 
@@ -40,10 +33,10 @@ impl Failure {
     #[cold]
     #[inline(never)]
     pub(super) fn new(status: KousaStatus, text: fmt::Arguments<'_>) -> Self {
-        let mut message = [0; Error::MESSAGE_BYTES];
-        // A message that doesn't fit is cut short, and the last byte stays zero.
-        let _ = (&mut message[..Error::MESSAGE_BYTES - 1]).write_fmt(text);
-        LAST_ERROR.set(message);
+        match status {
+            KOUSA_OUT_OF_MEMORY => last_error::set_out_of_memory(),
+            _ => last_error::set(text),
+        }
         Self(status)
     }
 }
@@ -63,20 +56,22 @@ impl From<Error> for Failure {
 }
 
 /// The cause and place of this thread's last failed call, or "" if none has failed.
-/// Never NULL. The text lasts until this thread's next failed call.
+/// Never NULL. The text lasts until this thread's next failed call, or its end. If no memory is
+/// left to hold the text, it says only that.
 #[unsafe(no_mangle)]
 pub extern "C" fn kousa_last_error() -> *const c_char {
-    LAST_ERROR.with(|message| message.as_ptr().cast_const().cast())
+    last_error::get()
 }
 
-/// The library's version, such as "0.1.0". The text is static.
+/// The library's version, such as "0.2.0". The text is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn kousa_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }
 
-/// The instruction set in use: "avx2", or the portable path's "sse2", "neon", ... The text is
-/// static. KOUSA_ISA=portable in the environment forces the portable path; it is read once.
+/// The instruction set in use: "avx512", "avx2", or the portable path's "sse2", "neon", ... The text
+/// is static. KOUSA_ISA=avx2 or KOUSA_ISA=portable in the environment forces a lower path; it is
+/// read once.
 #[unsafe(no_mangle)]
 pub extern "C" fn kousa_isa() -> *const c_char {
     crate::simd::isa_c_str().as_ptr()

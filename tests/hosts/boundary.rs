@@ -12,13 +12,9 @@ fn careless_calls_get_the_stated_answer_and_change_nothing() {
 fn one_library_file_gives_exact_verdicts_on_every_cpu() {
     let host = compile("verdicts", "c99", &["tests/hosts/verdicts.c"], &[]);
     let isas = run_everywhere(&host, &[]);
-    // The third run, if there are four, is valgrind's; the last has no AVX.
-    assert!(
-        isas.iter()
-            .skip(1)
-            .step_by(2)
-            .all(|isa| !isa.contains("avx2"))
-    );
+    let paths = Vec::from_iter(isas.iter().map(|isa| kousa_kit::path_of(isa.trim())));
+    let native = kousa_kit::paths();
+    assert_eq!(paths[1..native.len()], native[1..]);
 }
 
 #[test]
@@ -31,5 +27,14 @@ fn threads_share_objects_and_keep_their_own_errors() {
 #[test]
 fn a_refused_allocation_is_reported_and_leaks_nothing() {
     let host = compile("memory", "c99", &["tests/hosts/memory.c"], &[]);
-    kousa_kit::hosts::run_on_both_paths(&host, &[]);
+    kousa_kit::hosts::run_on_each_path(&host, &[]);
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+fn a_library_loaded_late_reports_that_memory_has_run_out() {
+    let flags = ["-pthread", "-ldl", "-Wl,--as-needed"];
+    let host = compile("loaded", "c99", &["tests/hosts/loaded.c"], &flags);
+    let library = kousa_kit::hosts::library_folder().join("libkousa.so");
+    kousa_kit::hosts::run_on_each_path(&host, &[library.to_str().unwrap()]);
 }

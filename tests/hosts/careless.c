@@ -134,14 +134,14 @@ static void sizes_indices_and_enums(void) {
   REFUSED(a.sizes[1] = 2, INVALID_ARGUMENT, "", C(painting_new));
   REFUSED(a.sizes[1] = UINT32_MAX, INVALID_ARGUMENT, "", C(painting_new));
   REFUSED((a.sizes[0] = 6, a.sizes[1] = 0), INVALID_ARGUMENT, "item 1", C(painting_new));
-  REFUSED(a.flags = 1, INVALID_ARGUMENT, "flags", C(painting_new));
+  REFUSED(a.flags = 2, INVALID_ARGUMENT, "flags", C(painting_new));
   REFUSED(a.choice = 2, INVALID_ARGUMENT, "rule", C(polygon_locate));
   REFUSED(a.choice = 3, INVALID_ARGUMENT, "3", C(shape_new), C(shapes_pairs));
   REFUSED(a.choice = UINT32_MAX, INVALID_ARGUMENT, "4294967295", C(polygon_locate), C(shape_new),
           C(shapes_pairs));
   REFUSED(a.choice = KOUSA_DISJOINT, INVALID_ARGUMENT, "at_least", C(shapes_pairs));
 
-  MISSED(a.ray.flags = 8, RAY_QUERIES);
+  MISSED(a.ray.flags = 32, RAY_QUERIES);
   MISSED(a.ray.flags = 1u << 31, RAY_QUERIES);
   MISSED(a.ray.flags = KOUSA_CULL_BACK | KOUSA_CULL_FRONT, RAY_QUERIES);
   MISSED(a.ray.skip_count = 3, RAY_QUERIES);
