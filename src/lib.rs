@@ -48,6 +48,8 @@ pub mod planar;
 mod query;
 mod ray;
 mod real;
+#[allow(unsafe_code, dead_code)]
+mod shared;
 mod triangles;
 mod work;
 
