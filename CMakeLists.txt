@@ -20,25 +20,16 @@ endif()
 get_filename_component(cargo_folder "${KOUSA_CARGO}" DIRECTORY)
 find_program(KOUSA_RUSTC rustc HINTS "${cargo_folder}" NO_CMAKE_FIND_ROOT_PATH)
 
-set(target_flags "")
-set(link_flags "")
-if(KOUSA_RUST_TARGET)
-  set(target_flags --target ${KOUSA_RUST_TARGET})
-  if(NOT MSVC)
-    set(link_flags -C "linker=${CMAKE_C_COMPILER}")
-  endif()
-elseif(CMAKE_CROSSCOMPILING)
-  message(FATAL_ERROR "To cross-compile Kousa, set KOUSA_RUST_TARGET, for example to aarch64-unknown-linux-gnu.")
-endif()
+include(cmake/toolchain.cmake)
 
 # Cargo's names for the files, and the name that programs record for the shared one.
 set(static_name libkousa.a)
 set(import_name "")
-if(WIN32)
+if(rust_target MATCHES "-windows-")
   set(shared_name kousa.dll)
   set(runtime_name kousa.dll)
   set(import_name libkousa.dll.a)
-  if(MSVC)
+  if(rust_target MATCHES "-msvc$")
     set(static_name kousa.lib)
     set(import_name kousa.dll.lib)
   endif()
@@ -55,25 +46,25 @@ endif()
 # Asks rustc what its standard library needs. The compiler driver adds the C and unwinding runtimes itself.
 file(WRITE "${PROJECT_BINARY_DIR}/probe/empty.rs" "")
 execute_process(
-  COMMAND "${KOUSA_RUSTC}" empty.rs --crate-type staticlib --print native-static-libs ${target_flags}
+  COMMAND "${KOUSA_RUSTC}" empty.rs --crate-type staticlib --print native-static-libs --target ${rust_target}
   WORKING_DIRECTORY "${PROJECT_BINARY_DIR}/probe" ERROR_VARIABLE notes)
 file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/probe")
 if(NOT notes MATCHES "native-static-libs: ([^\r\n]*)")
-  message(FATAL_ERROR "${KOUSA_RUSTC} could not build a static library:\n${notes}")
+  message(FATAL_ERROR "${KOUSA_RUSTC} could not build a static library for ${rust_target}:\n${notes}")
 endif()
 string(REPLACE " " ";" system_libraries "${CMAKE_MATCH_1}")
 list(FILTER system_libraries EXCLUDE REGEX "^(-lc|-lgcc_s|/defaultlib:.*)$")
 
 # Always the release profile: a debug host still wants fast kernels. Cargo knows when there is nothing to do.
-set(built "${PROJECT_BINARY_DIR}/cargo/${KOUSA_RUST_TARGET}/release")
+set(built "${PROJECT_BINARY_DIR}/cargo/${rust_target}/release")
 set(staged "${PROJECT_BINARY_DIR}/lib")
 set(static_and_import ${static_name} ${import_name})
 list(TRANSFORM static_and_import PREPEND "${built}/" OUTPUT_VARIABLE built_archives)
 list(TRANSFORM static_and_import PREPEND "${staged}/" OUTPUT_VARIABLE staged_archives)
 file(MAKE_DIRECTORY "${staged}")
 add_custom_target(kousa_cargo ALL
-  COMMAND "${CMAKE_COMMAND}" -E env "RUSTC=${KOUSA_RUSTC}"
-          "${KOUSA_CARGO}" rustc --lib --release --locked --crate-type cdylib,staticlib ${target_flags}
+  COMMAND "${CMAKE_COMMAND}" -E env "RUSTC=${KOUSA_RUSTC}" ${cargo_environment}
+          "${KOUSA_CARGO}" rustc --lib --release --locked --crate-type cdylib,staticlib --target ${rust_target}
           --manifest-path "${PROJECT_SOURCE_DIR}/Cargo.toml" --target-dir "${PROJECT_BINARY_DIR}/cargo"
           -- ${link_flags}
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${built}/${shared_name}" "${staged}/${runtime_name}"
