@@ -1,7 +1,9 @@
 //! Rays against packets, beside the methods that hosts use today.
 //!
-//! `cargo bench --bench packets -- table [scalar] [wide] [leaf] [slivers]` prints speed-ups.
-//! Without `table`, criterion times each method, and compares it with its last run.
+//! `cargo bench` prints one short table of speed-ups. For the full ones, run
+//! `cargo bench --bench packets -- table [scalar] [wide] [leaf] [slivers] [drop-in] [batch]`.
+//! Any other argument goes to criterion, which compares each method with its last run: `.` names
+//! them all.
 
 mod host;
 mod tables;
@@ -23,6 +25,7 @@ fn main() {
     let words = arguments();
     match words.split_first() {
         Some((first, wanted)) if first == "table" => print_tables(&host, &meshes, wanted),
+        None => print_tables(&host, &meshes, &["summary".into()]),
         _ => time_each(&host, &meshes[0]),
     }
 }
@@ -31,11 +34,14 @@ fn print_tables(host: &Host, meshes: &[(&str, Obj)], wanted: &[String]) {
     let names = Vec::from_iter(meshes.iter().map(|mesh| mesh.0)).join(", ");
     let [isa, portable] = &host.isas;
     println!("Kousa on {isa}, `portable` on {portable}. Meshes: {names}.");
-    let tables: [(&str, Table); 4] = [
+    let tables: [(&str, Table); 7] = [
         ("scalar", tables::scalar),
         ("wide", tables::wide),
         ("leaf", tables::leaf),
         ("slivers", tables::slivers),
+        ("drop-in", tables::drop_in),
+        ("batch", tables::batch),
+        ("summary", tables::summary),
     ];
     for print in named(&tables, wanted) {
         print(host, meshes);

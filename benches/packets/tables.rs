@@ -30,6 +30,46 @@ pub const SCALAR: [&str; 12] = [
     "intersect8",
 ];
 
+/// Packets against the classic routine, in short.
+pub fn summary(host: &Host, meshes: &[(&str, Obj)]) {
+    let field = Field {
+        methods: &["intersect_ex", "intersect8", "intersect4", "intersect4d"],
+        faces: Faces::Front,
+        cases: &[Case::Leaf, Case::Sweep(256), Case::Sweep(4096)],
+    };
+    field.print(host, meshes);
+}
+
+/// Each routine of the drop-in header against the host's own.
+pub fn drop_in(host: &Host, meshes: &[(&str, Obj)]) {
+    for methods in [
+        &["intersect_ex", "drop-in"],
+        &["intersect", "drop-in intersect"],
+    ] {
+        let field = Field {
+            methods,
+            faces: Faces::Front,
+            cases: &[Case::Leaf, Case::Sweep(256), Case::Sweep(4096)],
+        };
+        field.print(host, meshes);
+    }
+}
+
+/// `Batch` against the host's loop.
+pub fn batch(host: &Host, meshes: &[(&str, Obj)]) {
+    let field = Field {
+        methods: &["intersect_ex", "Batch"],
+        faces: Faces::Front,
+        cases: &[
+            Case::Leaf,
+            Case::Shuffled(64),
+            Case::Shuffled(4096),
+            Case::Shuffled(50_000),
+        ],
+    };
+    field.print(host, meshes);
+}
+
 /// Against the classic routine, inlined.
 pub fn scalar(host: &Host, meshes: &[(&str, Obj)]) {
     let field = Field {
@@ -48,7 +88,9 @@ pub fn wide(host: &Host, meshes: &[(&str, Obj)]) {
             faces,
             cases: &[
                 Case::Sweep(32),
+                Case::Shuffled(32),
                 Case::Sweep(256),
+                Case::Shuffled(256),
                 Case::Sweep(4096),
                 Case::Shuffled(4096),
                 Case::Sweep(262_144),

@@ -11,6 +11,8 @@ use rand::{RngExt, SeedableRng};
 const TESTS: usize = 1 << 20;
 /// Neighbouring rays come in runs of this many.
 const RUN: usize = 16;
+/// So that a method with a tree is timed on more than a few paths through it.
+const LEAST_RAYS: usize = 512;
 const PICTURE_SIDE: usize = 512;
 
 /// One ray, and the run of triangles that it meets.
@@ -74,9 +76,9 @@ impl Work {
     pub fn new(mesh: &Obj, case: Case, rays: Rays) -> Self {
         let rng = &mut StdRng::seed_from_u64(2);
         match case {
-            Case::Sweep(count) => sweep(patch(mesh, count), rays, rng),
+            Case::Sweep(count) => sweep(patch(mesh, count), rays, 2 * RUN, rng),
             Case::Shuffled(count) => {
-                let mut work = sweep(patch(mesh, count), rays, rng);
+                let mut work = sweep(patch(mesh, count), rays, LEAST_RAYS, rng);
                 work.triangles.shuffle(rng);
                 work
             }
@@ -111,10 +113,10 @@ fn patch(mesh: &Obj, count: usize) -> Vec<[Point; 3]> {
     order[..count].iter().map(|&index| all[index]).collect()
 }
 
-fn sweep(triangles: Vec<[Point; 3]>, rays: Rays, rng: &mut StdRng) -> Work {
+fn sweep(triangles: Vec<[Point; 3]>, rays: Rays, least: usize, rng: &mut StdRng) -> Work {
     let points = triangles.as_flattened();
     let (centre, radius) = sphere(points);
-    let wanted = (TESTS / triangles.len()).max(2 * RUN);
+    let wanted = (TESTS / triangles.len()).max(least);
     let picture = meshes::camera(points, PICTURE_SIDE);
     let mut lines = Vec::new();
     while lines.len() < wanted {

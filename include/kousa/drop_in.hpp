@@ -50,35 +50,68 @@ template <class Array> void store(Array &to, const double *from, int count) {
   for (int slot = 0; slot < count; ++slot) detail::store_one(to[Index(slot)], from + 3 * slot);
 }
 
-// Count vectors as doubles in a row: the host's own if they lie so, which the compiler can tell, or a copy.
-template <int Count> class Doubles {
- public:
-  template <class Array> const double *of(const Array &from) {
-    const double *first = Stored<double>::at(detail::get(from[0], 0));
-    if (first && in_a_row(from, reinterpret_cast<uintptr_t>(first), Rank<3 * Count - 1>())) return first;
-    detail::load(copy_, from, Count);
-    return copy_;
-  }
+// The routines of kousa::classic, inline, since a call for each triangle would cost more than the test.
+// A NaN anywhere reaches `t <= dist` or `inside`, and fails there.
+namespace classic {
 
- private:
-  template <class Array> static bool in_a_row(const Array &, uintptr_t, Rank<0>) { return true; }
-  template <class Array, int Last> static bool in_a_row(const Array &from, uintptr_t first, Rank<Last>) {
-    const double *place = Stored<double>::at(detail::get(from[Index(Last / 3)], Last % 3));
-    return reinterpret_cast<uintptr_t>(place) - first == size_t(Last) * sizeof(double) &&
-           in_a_row(from, first, Rank<Last - 1>());
-  }
-  double copy_[size_t(3 * Count)];
+constexpr double epsilon = 1e-10;
+
+struct Vector {
+  double x, y, z;
 };
 
-template <int Count, class Test, class Result, class Corners, class Line>
-bool trace(Test test, Result &is, const Corners &vtx, const Line &r, double dist) {
-  Doubles<Count> triangle;
-  Doubles<2> line;
-  double result[6];
-  if (!test(result, triangle.of(vtx), line.of(r), dist)) return false;
+template <class Array> inline Vector read(const Array &from, Index slot) {
+  return {static_cast<double>(detail::get(from[slot], 0)), static_cast<double>(detail::get(from[slot], 1)),
+          static_cast<double>(detail::get(from[slot], 2))};
+}
+inline Vector minus(Vector a, Vector b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+inline double inner(Vector a, Vector b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+inline Vector outer(Vector a, Vector b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// Gives `t`, and the point relative to `v0`.
+template <class Line>
+inline bool meet_plane(Vector v0, Vector normal, const Line &r, double dist, double &t, Vector &point) {
+  const Vector direction = classic::read(r, 1);
+  const double approach = -inner(direction, normal);
+  if (approach < epsilon) return false;
+  const Vector origin = minus(classic::read(r, 0), v0);
+  t = inner(origin, normal) / approach;
+  if (t < 0 || !(t <= dist)) return false;
+  point = {origin.x + t * direction.x, origin.y + t * direction.y, origin.z + t * direction.z};
+  return true;
+}
+
+inline bool inside(double u, double v) { return u >= epsilon && v >= epsilon && u + v <= 1 - epsilon; }
+
+template <class Result> inline bool report(Result &is, Vector normal, double t, double u, double v) {
+  // Volatile, or GCC packs these into vectors before the tests, at a cost to every miss.
+  const volatile double kept[6] = {normal.x, normal.y, normal.z, t, u, v};
+  const double result[6] = {kept[0], kept[1], kept[2], kept[3], kept[4], kept[5]};
   detail::store(is, result, 2);
   return true;
 }
+
+// Whether the library would surely accept the corners, and find that they have an area. Rounding gives
+// corners on one line a normal of under 1e-15 times the product of the edges. The limit is 1e70.
+inline bool is_plain(Vector v0, Vector e1, Vector e2, double normal_squared) {
+  const double first = inner(e1, e1), second = inner(e2, e2);
+  return normal_squared > 1e-28 * first * second && inner(v0, v0) + first + second < 1e139;
+}
+
+template <class Corners, class Line>
+#ifdef __GNUC__
+__attribute__((cold))
+#endif
+bool library_agrees(const Corners &vtx, const Line &r, double dist) {
+  double corners[9], line[6], result[6];
+  detail::load(corners, vtx, 3);
+  detail::load(line, r, 2);
+  return kousa_classic_intersect(result, corners, line, dist);
+}
+
+}  // namespace classic
 
 template <class Method, class Corners> bool make_record(Method method, Corners &vtx) {
   double record[12];
@@ -103,14 +136,33 @@ template <class Method, class Corners> bool make_record(Method method, Corners &
 template <class Result, class Corners, class Line, class = detail::IfVectors<Corners>,
           class = detail::IfVectors<Line>>
 inline bool intersect(Result &&is, const Corners &vtx, const Line &r, double dist) {
-  return detail::trace<3>(kousa_classic_intersect, is, vtx, r, dist);
+  namespace c = detail::classic;
+  const c::Vector v0 = c::read(vtx, 0), e1 = c::minus(c::read(vtx, 1), v0),
+                  e2 = c::minus(c::read(vtx, 2), v0);
+  const c::Vector normal = c::outer(e1, e2);
+  c::Vector point;
+  double t;
+  if (!c::meet_plane(v0, normal, r, dist, t, point)) return false;
+  // Both binormals have the denominator normal . normal.
+  const c::Vector turned = c::outer(normal, point);
+  const double u_part = c::inner(turned, e2), v_part = -c::inner(turned, e1);
+  if (u_part < 0 || v_part < 0) return false;
+  const double area = c::inner(normal, normal), u = u_part / area, v = v_part / area;
+  return c::inside(u, v) && (c::is_plain(v0, e1, e2, area) || c::library_agrees(vtx, r, dist)) &&
+         c::report(is, normal, t, u, v);
 }
 
 // The same, on the record that precompute() left in vtx[0..3].
 template <class Result, class Corners, class Line, class = detail::IfVectors<Corners>,
           class = detail::IfVectors<Line>>
 inline bool intersect_ex(Result &&is, const Corners &vtx, const Line &r, double dist) {
-  return detail::trace<4>(kousa_classic_intersect_ex, is, vtx, r, dist);
+  namespace c = detail::classic;
+  const c::Vector normal = c::read(vtx, 1);
+  c::Vector point;
+  double t;
+  if (!c::meet_plane(c::read(vtx, 0), normal, r, dist, t, point)) return false;
+  const double u = c::inner(point, c::read(vtx, 2)), v = c::inner(point, c::read(vtx, 3));
+  return c::inside(u, v) && c::report(is, normal, t, u, v);
 }
 
 // Turns the corners vtx[0..2] into v0, the normal and the two binormals. Zero area succeeds.

@@ -90,12 +90,6 @@ template <class Vec> auto get(const Vec &v, int axis) -> decltype(vector_traits<
   return vector_traits<Vec>::get(v, axis);
 }
 
-// Where a component lies, or null if it is not stored as a Scalar.
-template <class Scalar> struct Stored {
-  static const Scalar *at(const Scalar &value) { return &value; }
-  static const Scalar *at(const Scalar &&) { return nullptr; }
-};
-
 }  // namespace detail
 }  // namespace kousa
 

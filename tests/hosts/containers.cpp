@@ -22,8 +22,12 @@ bool reads(const Vertices &input, size_t points) {
 bool reads_flat(const kousa::Points &input, size_t points) {
   return counts_up(input.data(), 2 * input.size(), 2 * points);
 }
-bool reads_faces(const kousa::Faces &input, size_t count) { return counts_up(input.data(), input.size(), count); }
-bool reads_any(const kousa::Indices &input, size_t count) { return counts_up(input.data(), input.size(), count); }
+bool reads_faces(const kousa::Faces &input, size_t count) {
+  return counts_up(input.data(), input.size(), count);
+}
+bool reads_any(const kousa::Indices &input, size_t count) {
+  return counts_up(input.data(), input.size(), count);
+}
 
 template <class Matrix> Matrix numbered(int rows, int columns) {
   Matrix matrix(rows, columns);
@@ -38,12 +42,15 @@ void test_points() {
     const Eigen::Matrix<float, Dynamic, 3, RowMajor> row_major = rows;
     const size_t n = size_t(count);
     CHECK(reads(rows, n) && reads(columns, n) && reads(row_major, n) && reads(columns.transpose(), n));
-    CHECK(n == 0 || (Vertices(columns).data() == columns.data() && Vertices(row_major).data() == row_major.data()));
-    CHECK(reads_flat(numbered<Eigen::MatrixXd>(count, 2), n) && reads_flat(numbered<Eigen::MatrixXf>(count, 2), n));
+    CHECK(n == 0 ||
+          (Vertices(columns).data() == columns.data() && Vertices(row_major).data() == row_major.data()));
+    CHECK(reads_flat(numbered<Eigen::MatrixXd>(count, 2), n) &&
+          reads_flat(numbered<Eigen::MatrixXf>(count, 2), n));
   }
   const auto rows = numbered<Eigen::MatrixXf>(6, 3);
   CHECK(reads(Eigen::MatrixXf(rows.transpose()), 6) && reads(numbered<Eigen::VectorXf>(9, 1), 3));
-  CHECK(reads(numbered<Eigen::MatrixXd>(6, 3).cast<float>(), 6) && reads(rows * Eigen::Matrix3f::Identity(), 6));
+  CHECK(reads(numbered<Eigen::MatrixXd>(6, 3).cast<float>(), 6) &&
+        reads(rows * Eigen::Matrix3f::Identity(), 6));
 
   Eigen::Matrix<float, Dynamic, Dynamic, RowMajor> wide = Eigen::MatrixXf::Constant(8, 6, -1);
   wide.block(1, 2, 6, 3) = rows;
@@ -73,10 +80,12 @@ void test_indices() {
   const auto faces = numbered<Eigen::MatrixXi>(4, 3), quads = numbered<Eigen::MatrixXi>(3, 4);
   CHECK(reads_faces(faces, 12) && reads_faces(Eigen::Matrix3Xi(faces.transpose()), 12));
   CHECK(reads_faces(faces.topRows(3), 9) && reads_faces(std::vector<Eigen::Vector3i>{{0, 1, 2}}, 3));
-  CHECK(reads_any(quads, 12) && reads_any(Eigen::Matrix4Xi(quads.transpose()), 12) && reads_any(faces.row(0), 3));
+  CHECK(reads_any(quads, 12) && reads_any(Eigen::Matrix4Xi(quads.transpose()), 12) &&
+        reads_any(faces.row(0), 3));
   const std::vector<std::array<int, 4>> arrays = {{0, 1, 2, 3}, {4, 5, 6, 7}, {8, 9, 10, 11}};
   const int pairs_of_triangles[1][2][3] = {{{0, 1, 2}, {3, 4, 5}}};
-  CHECK(reads_any(arrays, 12) && reads_faces(pairs_of_triangles, 6) && reads_faces(kousa::Indices(faces), 12));
+  CHECK(reads_any(arrays, 12) && reads_faces(pairs_of_triangles, 6) &&
+        reads_faces(kousa::Indices(faces), 12));
 
   CHECK(invalid("3 by 4", [&] { kousa::Faces{quads}; }));
   CHECK(invalid("holds 4", [&] { reads_faces(kousa::Indices(arrays), 12); }));
@@ -86,13 +95,16 @@ void test_indices() {
 }
 
 void test_transforms() {
-  const auto is_column_major = [](const kousa::Matrix4<double> &m) { return counts_up(m.data(), m.size(), 16); };
+  const auto is_column_major = [](const kousa::Matrix4<double> &m) {
+    return counts_up(m.data(), m.size(), 16);
+  };
   const Eigen::MatrixXd matrix = numbered<Eigen::MatrixXd>(4, 4).transpose();
   Eigen::MatrixXd large(6, 6);
   large.block(1, 1, 4, 4) = matrix;
   CHECK(is_column_major(matrix) && is_column_major(Eigen::Matrix<double, 4, 4, RowMajor>(matrix)));
   CHECK(is_column_major(large.block(1, 1, 4, 4)) && is_column_major(Eigen::Matrix4f(matrix.cast<float>())));
-  CHECK(is_column_major(Eigen::Projective3d(Eigen::Matrix4d(matrix))) && is_column_major({matrix.data(), 16}));
+  CHECK(is_column_major(Eigen::Projective3d(Eigen::Matrix4d(matrix))) &&
+        is_column_major({matrix.data(), 16}));
   CHECK(is_column_major(glm::mat4(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)));
   CHECK(invalid("4 by 4", [&] { is_column_major(numbered<Eigen::MatrixXd>(2, 8)); }));
 }

@@ -174,6 +174,58 @@ void test_that_components_keep_their_names() {
   CHECK(indexed[1][0] == 2 && indexed[1][2] == 0.5f && indexed[1][3] == 9);
 }
 
+// The inline routines beside the library's, on the same calls. Returns whether it hit.
+bool agrees_with_the_library(const vertices vtx, const ray r, double dist) {
+  vertices record = {vtx[0], vtx[1], vtx[2], {}};
+  kousa::precompute(record);
+  bool hit = false;
+  for (bool precomputed : {false, true}) {
+    intersection is = {}, want = {};
+    hit = precomputed ? intersect_ex(is, record, r, dist) : intersect(is, vtx, r, dist);
+    CHECK(hit == (precomputed ? kousa_classic_intersect_ex(&want[0].x, &record[0].x, &r[0].x, dist)
+                              : kousa_classic_intersect(&want[0].x, &vtx[0].x, &r[0].x, dist)));
+    for (int slot = 0; slot < 2; ++slot) {
+      const vector3 off = is[slot] - want[slot];
+      CHECK(dot(off, off) <= 1e-20 * dot(want[slot], want[slot]));
+    }
+  }
+  return hit;
+}
+
+void test_that_the_inline_routines_are_the_librarys() {
+  size_t hits = 0;
+  for (double scale : {1e-4, 1.0, 1e30, 9e69, 3e70}) {
+    for (const auto &c : corners) {
+      const vertices vtx = {c[0] * scale, c[1] * scale, c[2] * scale, {}};
+      for (const auto &line : rays) {
+        const ray r = {line[0] * scale, line[1] * scale};
+        hits += agrees_with_the_library(vtx, r, DIST);
+      }
+    }
+  }
+  CHECK(hits > RAYS);
+
+  for (double odd : {double(NAN), HUGE_VAL, -HUGE_VAL, 0.0, 1e-10, 2e70, -1e300}) {
+    for (int place = 0; place < 16; ++place) {
+      double numbers[16] = {0, 0, 1, 1, 0, 1, 0, 1, 1, 0.25, 0.5, 3, 0, 0, -1, 2}, *n = numbers;
+      numbers[place] = odd;
+      const vertices vtx = {{n[0], n[1], n[2]}, {n[3], n[4], n[5]}, {n[6], n[7], n[8]}, {}};
+      const ray r = {{n[9], n[10], n[11]}, {n[12], n[13], n[14]}};
+      agrees_with_the_library(vtx, r, n[15]);
+    }
+  }
+
+  // Corners on one line, whose rounded edges have a normal, and rays at the triangle that those edges span.
+  std::mt19937 random(7);
+  for (int i = 0; i < 2000; ++i) {
+    const vector3 along = {1, 3, 5};
+    const vertices vtx = {along * double(1e-3f), along * double(float(random())), along * double(7e10f), {}};
+    const vector3 e1 = vtx[1] - vtx[0], e2 = vtx[2] - vtx[0];
+    const ray r = {vtx[0] + (e1 + e2) * 0.25, cross(e2, e1)};
+    CHECK(!agrees_with_the_library(vtx, r, HUGE_VAL));
+  }
+}
+
 struct Sphere {};
 int intersect(intersection, const Sphere &, const ray, float) { return 42; }
 
@@ -231,6 +283,7 @@ int main() {
   test_classes<double>(double_error);
   test_class<Foreign>(double_error);
 #endif
+  test_that_the_inline_routines_are_the_librarys();
   test_that_components_keep_their_names();
   test_that_the_hosts_other_overloads_still_win();
   test_that_a_failed_precomputation_is_never_hit();

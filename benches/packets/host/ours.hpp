@@ -60,8 +60,14 @@ struct PacketLoop : Packed8 {
 };
 
 struct DropIn {
+  Vec vtx[3];
+  DropIn(Vec a, Vec b, Vec c) : vtx{a, b, c} {}
+  bool test(Vec *is, const Vec *r, double dist) const { return kousa::intersect(is, vtx, r, dist); }
+};
+
+struct DropInEx {
   Vec vtx[4];
-  DropIn(Vec a, Vec b, Vec c) : vtx{a, b, c, {}} { kousa::precompute(vtx); }
+  DropInEx(Vec a, Vec b, Vec c) : vtx{a, b, c, {}} { kousa::precompute(vtx); }
   bool test(Vec *is, const Vec *r, double dist) const { return kousa::intersect_ex(is, vtx, r, dist); }
 };
 

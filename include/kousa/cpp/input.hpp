@@ -41,8 +41,8 @@ template <int N, class V> void require_coordinates([[maybe_unused]] const V &v) 
   if constexpr (has<NotSpecialised, V> && has<Subscript, V> && !std::is_pointer_v<V>) {
     using Component = std::decay_t<Subscript<V>>;
     constexpr bool holds_them = alignof(V) == alignof(Component) || std::is_reference_v<Subscript<V>>;
-    constexpr bool enough = fixed_length<V>() >= 0 ? fixed_length<V>() >= N
-                                                   : !holds_them || sizeof(V) >= N * sizeof(Component);
+    constexpr bool enough =
+        fixed_length<V>() >= 0 ? fixed_length<V>() >= N : !holds_them || sizeof(V) >= N * sizeof(Component);
     static_assert(enough, "these points have too few coordinates");
     if constexpr (fixed_length<V>() < 0 && has<Length, V>) {
       if (static_cast<size_t>(v.size()) < size_t(N))
@@ -50,6 +50,12 @@ template <int N, class V> void require_coordinates([[maybe_unused]] const V &v) 
     }
   }
 }
+
+// Where a component lies, or null if it is not stored as a Scalar.
+template <class Scalar> struct Stored {
+  static const Scalar *at(const Scalar &value) { return &value; }
+  static const Scalar *at(const Scalar &&) { return nullptr; }
+};
 
 struct Itself {
   template <class V> const V &operator()(const V &vertex) const { return vertex; }
@@ -107,7 +113,8 @@ template <class S, int N, bool Packed> class Coordinates {
     take<std::decay_t<decltype(get(position(vertices[0]), 0))>>({nullptr, {}, N * vertices.size()});
     if (vertices.empty()) return;
     for (const Vertex &vertex : vertices) detail::require_coordinates<N>(position(vertex));
-    if (!Packed || sizeof(Vertex) == stride_) numbers_.borrowed = in_a_row(vertices[0], position(vertices[0]));
+    if (!Packed || sizeof(Vertex) == stride_)
+      numbers_.borrowed = in_a_row(vertices[0], position(vertices[0]));
     if (numbers_.borrowed) {
       stride_ = sizeof(Vertex);
       return;
@@ -153,7 +160,8 @@ template <int Width> class BasicIndices {
       const auto rows = detail::items(range);
       if (!rows.empty() && !starts_at(rows[0], rows.data()))
         detail::refuse("the indices must lie inside the range's own elements");
-      numbers_ = {reinterpret_cast<const uint32_t *>(rows.data()), {}, rows.size() * (sizeof(Row) / 4), width};
+      numbers_ = {
+          reinterpret_cast<const uint32_t *>(rows.data()), {}, rows.size() * (sizeof(Row) / 4), width};
     }
   }
 
@@ -187,7 +195,8 @@ template <int Width> class BasicIndices {
     }
   }
 
-  template <class Row> static bool starts_at([[maybe_unused]] const Row &row, [[maybe_unused]] const void *at) {
+  template <class Row>
+  static bool starts_at([[maybe_unused]] const Row &row, [[maybe_unused]] const void *at) {
     if constexpr (detail::has<detail::Subscript, Row>) {
       if constexpr (std::is_lvalue_reference_v<detail::Subscript<Row>>) return std::addressof(row[0]) == at;
     }

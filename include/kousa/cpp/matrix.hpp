@@ -70,7 +70,8 @@ template <int Width, class M> bool by_columns(const M &matrix) {
 template <class T, int Width, class M> Numbers<T> read_matrix(const M &matrix, const char *name) {
   using Place = decltype(matrix.rows());
   const bool columns = by_columns<Width>(matrix), flat = matrix.rows() == 1 || matrix.cols() == 1;
-  const Place count = columns ? matrix.cols() : matrix.rows(), width = columns ? matrix.rows() : matrix.cols();
+  const Place count = columns ? matrix.cols() : matrix.rows(),
+              width = columns ? matrix.rows() : matrix.cols();
   Numbers<T> numbers;
   numbers.size = static_cast<size_t>(count) * static_cast<size_t>(width);
   if (numbers.size == 0) return numbers;

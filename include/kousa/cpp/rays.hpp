@@ -19,8 +19,7 @@ namespace detail {
 template <class S> struct Triple {
   template <class X, class Y, class Z>
   Triple(X x, Y y, Z z) : at{static_cast<S>(x), static_cast<S>(y), static_cast<S>(z)} {}
-  template <class V, class = decltype(detail::get(lvalue<V>(), 0))>
-  Triple(const V &v) {
+  template <class V, class = decltype(detail::get(lvalue<V>(), 0))> Triple(const V &v) {
     require_coordinates<3>(v);
     for (int axis = 0; axis < 3; ++axis) at[axis] = static_cast<S>(detail::get(v, axis));
   }
@@ -90,8 +89,9 @@ template <class S> class BasicTriangles {
   explicit BasicTriangles(Vertices vertices)
       : vertices_(std::move(vertices)), count_(detail::groups(vertices_.size(), 3, "vertices")) {}
   template <class Range, detail::IfRowsOfNine<Range> = 0> explicit BasicTriangles(const Range &) {
-    static_assert(sizeof(Range) == 0,
-                  "a row of nine numbers may be a triangle or a vertex: pass a Span of the numbers, or indices");
+    static_assert(
+        sizeof(Range) == 0,
+        "a row of nine numbers may be a triangle or a vertex: pass a Span of the numbers, or indices");
   }
 
   // Three indices a triangle. The ids are one a triangle, or none for 0, 1, 2, ...

@@ -29,7 +29,8 @@ template <class T> using Length = std::enable_if_t<std::is_integral_v<decltype(l
 template <class T>
 using Entry = std::decay_t<decltype(void(lvalue<const T>().rows() + lvalue<const T>().cols()),
                                     lvalue<const T>()(0, 0))>;
-template <class T> using Strides = decltype(lvalue<const T>().innerStride() + lvalue<const T>().outerStride());
+template <class T>
+using Strides = decltype(lvalue<const T>().innerStride() + lvalue<const T>().outerStride());
 
 // Whether the range's own last item lies at `place`, as far as its type lets us ask.
 template <class Range, class T> constexpr bool ends_at(const Range &range, [[maybe_unused]] const T *place) {
