@@ -26,7 +26,7 @@
 //! | The order in which to paint a 3D figure as vectors | [`paint`] |
 //! | The classic scalar test, with its epsilon | [`classic`] |
 //!
-//! AVX2 is chosen at run time, so no compiler flag is needed; see [`isa`]. The same library serves
+//! AVX-512 or AVX2 is chosen at run time, so no compiler flag is needed; see [`isa`]. The same library serves
 //! C and C++ through the headers in `include/kousa`.
 
 #![deny(unsafe_code)]
@@ -35,6 +35,7 @@
 #[allow(unsafe_code)]
 mod simd;
 
+#[cfg(feature = "capi")]
 #[allow(unsafe_code)]
 mod capi;
 pub mod classic;
@@ -51,6 +52,7 @@ mod real;
 #[allow(unsafe_code, dead_code)]
 mod shared;
 mod triangles;
+mod vector;
 mod work;
 
 pub use error::{Error, ErrorKind, Result};

@@ -49,6 +49,9 @@ pub(crate) trait Float:
 pub(crate) const F32_HEAD: i32 = 9;
 pub(crate) const F64_HEAD: i32 = 12;
 
+/// The largest magnitude of a coordinate in doubles. A product of four such doesn't overflow.
+pub(crate) const MAX_DOUBLE: f64 = 1e70;
+
 /// 2 to a power from -1022 to 1023.
 pub(crate) const fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
@@ -61,15 +64,17 @@ pub(crate) const fn binade(value: f64) -> f64 {
 
 /// `a.min(b)` in one instruction, for numbers that aren't NaN.
 #[inline(always)]
-pub(crate) fn least<T: PartialOrd>(a: T, b: T) -> T {
+pub(crate) fn min<T: PartialOrd>(a: T, b: T) -> T {
     if a < b { a } else { b }
 }
 
 /// `a.max(b)` in one instruction, for numbers that aren't NaN.
 #[inline(always)]
-pub(crate) fn most<T: PartialOrd>(a: T, b: T) -> T {
+pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
+
+pub(crate) use {max as most, min as least};
 
 impl Float for f32 {
     type Bits = u32;
@@ -122,7 +127,7 @@ impl Float for f64 {
     type Bits = u64;
 
     const ROUNDOFF: f64 = power_of_two(-53);
-    const LIMIT: f64 = 1e70;
+    const LIMIT: f64 = MAX_DOUBLE;
     const LARGEST: f64 = f64::MAX;
     const LEAST_LENGTH: f64 = power_of_two(-480);
     const LEAST_NORMAL: f64 = power_of_two(-400);

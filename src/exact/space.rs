@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use super::wide::{self, Scaled};
 use crate::real::{Float, power_of_two};
 
-pub(crate) type Point = [f64; 3];
+pub(crate) use crate::vector::{Vector as Point, minus, widen};
 
 /// No term of an estimate here passes through more than nine roundings.
 const ESTIMATE_BOUND: f64 = 10.0 * f64::ROUNDOFF;
@@ -25,8 +25,7 @@ pub(crate) struct Determinant<F> {
 impl<F: Fn() -> Scaled> Determinant<F> {
     #[inline(always)]
     pub(crate) fn sign(&self) -> Ordering {
-        let value = self.to_within(1.0).fraction;
-        (value > 0.0).cmp(&(value < 0.0))
+        self.to_within(1.0).sign()
     }
 
     /// The value, with a relative error of at most `tolerance` or one rounding.
@@ -222,14 +221,4 @@ fn bound<T: Float>(points: &[[T; 3]]) -> f64 {
 fn is_zero(value: f64) -> bool {
     // Without the barrier the compiler may turn this back into a comparison of floats.
     value == 0.0 && std::hint::black_box(value.to_bits()) << 1 == 0
-}
-
-#[inline(always)]
-pub(crate) fn widen<T: Float>([x, y, z]: [T; 3]) -> Point {
-    [x.widen(), y.widen(), z.widen()]
-}
-
-#[inline(always)]
-pub(crate) fn minus(p: Point, q: Point) -> Point {
-    [p[0] - q[0], p[1] - q[1], p[2] - q[2]]
 }

@@ -1,150 +1,275 @@
-//! Exact sums of products of doubles, in a wide integer.
+//! Exact sums and products of doubles, in wide integers on the stack.
 //!
-//! Unlike a floating-point expansion, it can't overflow or underflow, and flush-to-zero can't
-//! touch it.
+//! Unlike floating-point expansions, they can't overflow or underflow, and flush-to-zero can't
+//! touch them. A limb is a digit of 64 bits.
 
-use crate::real::power_of_two;
+use std::cell::Cell;
+use std::cmp::Ordering;
+use std::mem::MaybeUninit;
+use std::ops::{Add, Mul, Neg, Sub};
+
+pub(crate) use super::scaled::Scaled;
+use super::scaled::split;
+use crate::vector::Vector;
 use crate::work::{self, Step};
 
-/// `fraction * 2^exponent`: a double with a wider range. `fraction` is zero or a normal number.
+/// A difference of any two doubles takes 34 limbs. The largest job, which compares two quotients of
+/// determinants of such differences, then holds under 1,600 at once.
+const LIMBS: usize = 2048;
+
+/// Room for [`Big`] numbers, handed out in order.
+pub(crate) struct Arena {
+    limbs: [Cell<MaybeUninit<u64>>; LIMBS],
+    used: Cell<usize>,
+    /// All below this are initialised.
+    cleared: Cell<usize>,
+}
+
+/// A number held exactly: `limbs * 2^(64 * exponent)`. Neither end limb is zero.
 #[derive(Clone, Copy)]
-pub(crate) struct Scaled {
-    pub(crate) fraction: f64,
-    pub(crate) exponent: i32,
+pub(crate) struct Big<'a> {
+    arena: &'a Arena,
+    limbs: &'a [Cell<u64>],
+    exponent: i32,
+    negative: bool,
 }
 
-impl Scaled {
-    /// Overflows to infinity, and underflows toward zero.
-    #[inline]
-    pub(crate) fn to_f64(self) -> f64 {
-        let (mut value, mut left) = (self.fraction, self.exponent);
-        while left != 0 {
-            let step = left.clamp(-1000, 1000);
-            value *= power_of_two(step);
-            left -= step;
-        }
-        value
-    }
-
-    /// The exponent of the leading bit; very low for zero.
-    #[inline]
-    pub(crate) fn magnitude(self) -> i32 {
-        match self.fraction == 0.0 {
-            true => i32::MIN / 2,
-            false => self.exponent + split(self.fraction).1 + 52,
+impl Arena {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        work::count(Step::Exact);
+        let mut arena = MaybeUninit::<Self>::uninit();
+        let place = arena.as_mut_ptr();
+        // SAFETY: the other field may be uninitialised. Built as a value, it would be copied whole.
+        unsafe {
+            (&raw mut (*place).used).write(Cell::new(0));
+            (&raw mut (*place).cleared).write(Cell::new(0));
+            arena.assume_init()
         }
     }
 
-    /// The value times `2^shift`.
+    /// `count` limbs with whatever they last held.
     #[inline]
-    pub(crate) fn shifted(self, shift: i32) -> f64 {
-        let exponent = self.exponent + shift;
-        Self { exponent, ..self }.to_f64()
-    }
-
-    /// The quotient by a number that isn't zero.
-    #[inline]
-    pub(crate) fn over(self, divisor: Self) -> f64 {
-        if self.exponent == divisor.exponent {
-            return self.fraction / divisor.fraction;
+    fn take(&self, count: usize) -> &[Cell<u64>] {
+        let (start, end) = (self.used.get(), self.used.get() + count);
+        let limbs = &self.limbs[start..end];
+        if end > self.cleared.get() {
+            let cleared = (end + 64).min(LIMBS);
+            for limb in &self.limbs[self.cleared.replace(cleared)..cleared] {
+                limb.set(MaybeUninit::new(0));
+            }
         }
-        // With the divisor just below 1, the dividend overflows only if the quotient does.
-        let shift = -divisor.magnitude() - 1;
-        self.shifted(shift) / divisor.shifted(shift)
+        self.used.set(end);
+        // SAFETY: they are initialised, and `Cell` and `MaybeUninit` keep the layout of a `u64`.
+        unsafe { std::slice::from_raw_parts(limbs.as_ptr().cast(), count) }
     }
-}
 
-impl From<f64> for Scaled {
+    /// A finite double.
+    pub(crate) fn of(&self, value: f64) -> Big<'_> {
+        let ((integer, exponent), limbs) = (split(value), self.take(2));
+        let shifted = u128::from(integer) << (exponent & 63);
+        limbs[0].set(shifted as u64);
+        limbs[1].set((shifted >> 64) as u64);
+        self.trimmed(limbs, exponent >> 6, value.is_sign_negative())
+    }
+
     #[inline]
-    fn from(fraction: f64) -> Self {
-        let exponent = 0;
-        Self { fraction, exponent }
+    pub(crate) fn vector(&self, [x, y, z]: Vector) -> [Big<'_>; 3] {
+        [self.of(x), self.of(y), self.of(z)]
+    }
+
+    /// Keeps the result of `work`, and frees all else that it made.
+    #[inline]
+    pub(crate) fn keep<'a>(&'a self, work: impl FnOnce() -> Big<'a>) -> Big<'a> {
+        let mark = self.used.get();
+        let result = work();
+        self.used.set(mark);
+        let limbs = self.take(result.limbs.len());
+        // The result lies wholly before these limbs, or starts no earlier than they do.
+        for (to, from) in limbs.iter().zip(result.limbs) {
+            to.set(from.get());
+        }
+        Big { limbs, ..result }
+    }
+
+    /// Returns what `work` does, which holds no [`Big`], and frees all that it made.
+    #[inline]
+    pub(crate) fn scope<R: 'static>(&self, work: impl FnOnce() -> R) -> R {
+        let mark = self.used.get();
+        let result = work();
+        self.used.set(mark);
+        result
+    }
+
+    #[inline]
+    fn trimmed<'a>(
+        &'a self,
+        mut limbs: &'a [Cell<u64>],
+        mut exponent: i32,
+        negative: bool,
+    ) -> Big<'a> {
+        while let [rest @ .., top] = limbs
+            && top.get() == 0
+        {
+            limbs = rest;
+        }
+        while let [bottom, rest @ ..] = limbs
+            && bottom.get() == 0
+        {
+            (limbs, exponent) = (rest, exponent + 1);
+        }
+        Big {
+            arena: self,
+            limbs,
+            exponent,
+            negative,
+        }
     }
 }
 
-/// A finite double's magnitude, as `integer * 2^exponent`.
-#[inline]
-fn split(value: f64) -> (u64, i32) {
-    let (field, fraction) = (value.to_bits() >> 52 & 0x7ff, value.to_bits() << 12 >> 12);
-    match field {
-        0 => (fraction, -1074),
-        _ => (fraction | 1 << 52, field as i32 - 1075),
+impl Big<'_> {
+    #[inline]
+    pub(crate) fn sign(self) -> Ordering {
+        match (self.limbs.is_empty(), self.negative) {
+            (true, _) => Ordering::Equal,
+            (_, true) => Ordering::Less,
+            _ => Ordering::Greater,
+        }
+    }
+
+    /// Rounded once, from the leading 64 bits or more.
+    pub(crate) fn rounded(self) -> Scaled {
+        if self.limbs.is_empty() {
+            return 0.0.into();
+        }
+        let top = self.end() - 1;
+        let magnitude = (u128::from(self.limb(top)) << 64 | u128::from(self.limb(top - 1))) as f64;
+        Scaled {
+            fraction: if self.negative { -magnitude } else { magnitude },
+            exponent: 64 * (top - 1),
+        }
+    }
+
+    /// The place above the leading limb.
+    #[inline]
+    fn end(self) -> i32 {
+        self.exponent + self.limbs.len() as i32
+    }
+
+    #[inline]
+    fn limb(self, place: i32) -> u64 {
+        let index = (place - self.exponent) as usize;
+        self.limbs.get(index).map_or(0, Cell::get)
     }
 }
 
-/// Limbs for a product of four 53-bit integers, shifted by up to 63 bits.
-const PRODUCT_LIMBS: usize = 5;
-/// The exponents of four doubles span less than `4 * 2046` bits.
-const SUM_LIMBS: usize = 4 * 2046 / 64 + 1 + PRODUCT_LIMBS;
+impl Add for Big<'_> {
+    type Output = Self;
+
+    #[inline(never)]
+    fn add(self, other: Self) -> Self {
+        if self.limbs.is_empty() {
+            return other;
+        } else if other.limbs.is_empty() {
+            return self;
+        }
+        let (low, end) = (
+            self.exponent.min(other.exponent),
+            self.end().max(other.end()),
+        );
+        let total = self.arena.take((end - low) as usize + 1);
+        // Unlike signs subtract, in two's complement. The top limb is there for a carry or the sign.
+        let subtracts = self.negative != other.negative;
+        let flip = u64::from(subtracts).wrapping_neg();
+        let mut carry = u128::from(subtracts);
+        for (limb, place) in total.iter().zip(low..) {
+            carry += u128::from(self.limb(place)) + u128::from(other.limb(place) ^ flip);
+            limb.set(carry as u64);
+            carry >>= 64;
+        }
+        let turned = subtracts && carry == 0;
+        if turned {
+            let mut carry = true;
+            for limb in total {
+                let negated;
+                (negated, carry) = (!limb.get()).overflowing_add(carry.into());
+                limb.set(negated);
+            }
+        }
+        self.arena.trimmed(total, low, self.negative != turned)
+    }
+}
+
+impl Neg for Big<'_> {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        let negative = !self.negative;
+        Self { negative, ..self }
+    }
+}
+
+impl Sub for Big<'_> {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        self + -other
+    }
+}
+
+impl Mul for Big<'_> {
+    type Output = Self;
+
+    #[inline(never)]
+    fn mul(self, other: Self) -> Self {
+        if self.limbs.is_empty() {
+            return self;
+        }
+        let product = self.arena.take(self.limbs.len() + other.limbs.len());
+        for (row, factor) in self.limbs.iter().enumerate() {
+            let mut carry = 0;
+            for (limb, digit) in product[row..].iter().zip(other.limbs) {
+                let before = if row == 0 { 0 } else { limb.get() };
+                carry += u128::from(factor.get()) * u128::from(digit.get()) + u128::from(before);
+                limb.set(carry as u64);
+                carry >>= 64;
+            }
+            product[row + other.limbs.len()].set(carry as u64);
+        }
+        let (exponent, negative) = (
+            self.exponent + other.exponent,
+            self.negative != other.negative,
+        );
+        self.arena.trimmed(product, exponent, negative)
+    }
+}
+
+pub(crate) fn minus<'a>(a: [Big<'a>; 3], b: [Big<'a>; 3]) -> [Big<'a>; 3] {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+pub(crate) fn cross<'a>(a: [Big<'a>; 3], b: [Big<'a>; 3]) -> [Big<'a>; 3] {
+    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[0].arena.keep(|| a[i] * b[j] - a[j] * b[i]))
+}
+
+pub(crate) fn dot<'a>(a: [Big<'a>; 3], b: [Big<'a>; 3]) -> Big<'a> {
+    a[0].arena.keep(|| a[0] * b[0] + a[1] * b[1] + a[2] * b[2])
+}
 
 /// The sum of the terms, each the product of its factors. The sign is exact, and the value is
-/// rounded once, from its leading 64 bits or more.
+/// rounded once.
 #[inline(never)]
 pub(crate) fn sum<const FACTORS: usize>(terms: &[[f64; FACTORS]]) -> Scaled {
-    const { assert!(FACTORS <= 4) };
-    work::count(Step::Exact);
-    let exponent = |term: &[f64; FACTORS]| term.iter().map(|&x| split(x).1).sum::<i32>();
-    let terms = terms
-        .iter()
-        .filter(|term| term.iter().all(|&x| split(x).0 != 0));
-    let range = |(low, high): (i32, i32), e: i32| (low.min(e), high.max(e));
-    let (low, high) = (terms.clone().map(exponent)).fold((i32::MAX, i32::MIN), range);
-    if low > high {
-        return 0.0.into();
-    }
-
-    // A shifted product leaves 45 bits of its top limb free, for carries and the sign.
-    let mut limbs = [0; SUM_LIMBS];
-    let total = &mut limbs[..(high - low) as usize / 64 + PRODUCT_LIMBS];
+    let arena = Arena::new();
+    let product = |term: &[f64; FACTORS]| term.iter().map(|&x| arena.of(x)).reduce(Mul::mul);
+    let mut total = arena.of(0.0);
+    let mark = arena.used.get();
     for term in terms {
-        let shift = (exponent(term) - low) as usize;
-        let mut product = [0; PRODUCT_LIMBS];
-        product[0] = 1 << (shift % 64);
-        for (used, &factor) in term.iter().enumerate() {
-            multiply(&mut product[..used + 2], split(factor).0);
-        }
-        let negative = term.iter().fold(0, |signs, x| signs ^ x.to_bits()) >> 63 != 0;
-        accumulate(&mut total[shift / 64..], &product, negative);
+        let next = product(term).map_or(total, |product| total + product);
+        arena.used.set(mark);
+        total = arena.keep(|| next);
     }
-    round(total, low)
-}
-
-#[inline(always)]
-fn multiply(limbs: &mut [u64], factor: u64) {
-    let mut carry = 0;
-    for limb in limbs {
-        carry += u128::from(*limb) * u128::from(factor);
-        *limb = carry as u64;
-        carry >>= 64;
-    }
-}
-
-/// Adds or subtracts, in two's complement.
-#[inline(always)]
-fn accumulate(total: &mut [u64], product: &[u64], negative: bool) {
-    let flip = u64::from(negative).wrapping_neg();
-    let mut carry = u128::from(negative);
-    for (place, limb) in total.iter_mut().enumerate() {
-        carry += u128::from(*limb) + u128::from(product.get(place).unwrap_or(&0) ^ flip);
-        *limb = carry as u64;
-        carry >>= 64;
-    }
-}
-
-fn round(total: &mut [u64], exponent: i32) -> Scaled {
-    let negative = total[total.len() - 1] >> 63 != 0;
-    if negative {
-        total.iter_mut().for_each(|limb| *limb = !*limb);
-        accumulate(total, &[1], false);
-    }
-    let top = total
-        .iter()
-        .rposition(|&limb| limb != 0)
-        .unwrap_or(0)
-        .max(1);
-    let magnitude = (u128::from(total[top]) << 64 | u128::from(total[top - 1])) as f64;
-    Scaled {
-        fraction: if negative { -magnitude } else { magnitude },
-        exponent: exponent + 64 * (top as i32 - 1),
-    }
+    total.rounded()
 }

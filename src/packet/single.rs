@@ -16,6 +16,7 @@ pub(crate) fn nearest_in_one<T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
     general: impl FnOnce(&Packet<T, N>, &Ray<T>, F) -> bool,
 ) -> bool {
     match simd::choice() {
+        Choice::Avx512(isa) => run(isa, packet, ray, found, general),
         Choice::Avx2(isa) => run(isa, packet, ray, found, general),
         Choice::Portable => run(Portable, packet, ray, found, general),
         Choice::NotYet => general(packet, ray, found),

@@ -30,7 +30,7 @@ impl BoxOps for wide::f32x8 {}
 mod avx2 {
     use std::arch::x86_64::*;
 
-    use super::super::avx2::F32x8;
+    use super::super::x86::F32x8;
     use super::{BoxOps, Lanes};
 
     macro_rules! as_integers {

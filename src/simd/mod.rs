@@ -1,23 +1,26 @@
-//! Lanes of floats, on two instruction sets, and the choice between them.
+//! Lanes of floats, on three instruction sets, and the choice between them.
 //!
 //! A kernel is written once, `#[inline(always)]` and generic over [`Isa`], and entered through
 //! [`dispatch!`]. Everything that touches lanes must be inlined into it, closures included: code
-//! that isn't is compiled without AVX2, and calls each instruction as a function.
+//! that isn't is compiled for the oldest CPU, and calls each instruction as a function.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod boxes;
 #[cfg(target_arch = "x86_64")]
 mod detect;
+mod pair;
 mod plane;
 mod portable;
+mod quads;
 mod spheres;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
 pub(crate) use boxes::{BoxOps, prefetch};
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
+pub(crate) use quads::QuadOps;
 pub(crate) use spheres::SphereOps;
 
 /// `N` lanes of `T`. A comparison gives a mask: all ones in the lanes where it holds.
@@ -64,6 +67,7 @@ pub(crate) trait Isa: Copy {
     type F32x8: Lanes<f32, 8> + BoxOps + SphereOps<f32>;
     type F32x4: Lanes<f32, 4> + SphereOps<f32>;
     type F64x4: Lanes<f64, 4> + PlaneOps + SphereOps<f64>;
+    type F64x8: Lanes<f64, 8>;
 
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set.
     #[inline(always)]
@@ -79,14 +83,28 @@ pub(crate) trait Isa: Copy {
 
     /// As [`Self::enter`], with three arguments in registers. Captures would go through memory.
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R;
+
+    /// Moves the `chosen` lanes of both rows to the front, in the `order` that eight fields of
+    /// three bits give, lowest field first. The other lanes are left undefined.
+    #[allow(dead_code)]
+    fn compress(self, order: u32, chosen: u32, rows: [Self::F32x8; 2]) -> [Self::F32x8; 2];
+}
+
+/// An instruction set whose widest vector holds `N` floats.
+#[allow(dead_code)]
+pub(crate) trait Wide<const N: usize>: Isa {
+    type F32: QuadOps<N>;
 }
 
 /// `dispatch!(|isa| kernel(isa, ...))` runs the kernel on the chosen instruction set.
 macro_rules! dispatch {
     (|$isa:ident| $kernel:expr) => {
-        match $crate::simd::avx2() {
-            Some($isa) => entered!($isa, $kernel),
-            None => {
+        match $crate::simd::choose() {
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Choice::Avx512($isa) => entered!($isa, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Choice::Avx2($isa) => entered!($isa, $kernel),
+            _ => {
                 let $isa = $crate::simd::Portable;
                 entered!($isa, $kernel)
             }
@@ -123,36 +141,38 @@ macro_rules! entered {
 
 /// What [`dispatch!`] has chosen.
 #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
-pub(crate) enum Choice<I> {
-    Avx2(I),
+pub(crate) enum Choice<A, B> {
+    Avx512(A),
+    Avx2(B),
     Portable,
     NotYet,
 }
 
 #[cfg(target_arch = "x86_64")]
-pub(crate) use detect::{avx2, choice};
+pub(crate) use detect::{choice, choose};
 
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
-pub(crate) fn choice() -> Choice<impl Isa> {
-    Choice::<Portable>::Portable
+pub(crate) fn choice() -> Choice<Portable, Portable> {
+    Choice::Portable
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-#[inline(always)]
-pub(crate) fn avx2() -> Option<impl Isa> {
-    None::<Portable>
-}
+pub(crate) use choice as choose;
 
-/// The instruction set in use: `"avx2"`, or the portable path's `"sse2"`, `"neon"`, ...
+/// The instruction set in use: `"avx512"`, `"avx2"`, or the portable path's `"sse2"`, `"neon"`, ...
 ///
-/// `KOUSA_ISA=portable` in the environment forces the portable path. It is read once.
+/// `KOUSA_ISA=avx2` or `KOUSA_ISA=portable` in the environment allows nothing above that path. It
+/// is read once.
 pub fn isa() -> &'static str {
     isa_c_str().to_str().unwrap_or_default()
 }
 
 pub(crate) fn isa_c_str() -> &'static std::ffi::CStr {
-    if avx2().is_some() {
+    let choice = choose();
+    if matches!(choice, Choice::Avx512(_)) {
+        c"avx512"
+    } else if matches!(choice, Choice::Avx2(_)) {
         c"avx2"
     } else if cfg!(target_feature = "sse2") {
         c"sse2"

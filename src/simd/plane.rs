@@ -24,7 +24,7 @@ impl PlaneOps for wide::f64x4 {
 }
 
 #[cfg(target_arch = "x86_64")]
-impl PlaneOps for super::avx2::F64x4 {
+impl PlaneOps for super::x86::F64x4 {
     #[inline(always)]
     fn unzip([a, b, c, d]: [&[f64; 2]; 4]) -> [Self; 2] {
         use std::arch::x86_64::*;

@@ -2,7 +2,8 @@
 
 use wide::{f32x4, f32x8, f64x4};
 
-use super::{Isa, Lanes};
+use super::pair::Pair;
+use super::{Isa, Lanes, Wide};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
@@ -11,11 +12,28 @@ impl Isa for Portable {
     type F32x8 = f32x8;
     type F32x4 = f32x4;
     type F64x4 = f64x4;
+    type F64x8 = Pair<f64x4>;
 
     #[inline(never)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
         kernel(a, b, c)
     }
+
+    #[inline(always)]
+    fn compress(self, order: u32, chosen: u32, rows: [f32x8; 2]) -> [f32x8; 2] {
+        let (rows, mut kept, mut count) = (rows.map(f32x8::to_array), [[0.0; 8]; 2], 0);
+        for place in 0..8 {
+            let slot = (order >> (3 * place) & 7) as usize;
+            kept[0][count % 8] = rows[0][slot];
+            kept[1][count % 8] = rows[1][slot];
+            count += (chosen >> slot & 1) as usize;
+        }
+        kept.map(f32x8::from_array)
+    }
+}
+
+impl Wide<4> for Portable {
+    type F32 = f32x4;
 }
 
 /// Methods that `wide` has under the same or another name.

@@ -43,7 +43,7 @@ mod avx2 {
     use std::arch::x86_64::*;
 
     use super::super::PlaneOps;
-    use super::super::avx2::{F32x4, F32x8, F64x4};
+    use super::super::x86::{F32x4, F32x8, F64x4};
     use super::{F32_HEAD, F64_HEAD, SphereOps, cast, f32x4};
 
     impl SphereOps<f32> for F32x4 {

@@ -1,0 +1,92 @@
+//! An affine transform, applied without rounding.
+
+use std::fmt;
+
+use super::Scaled;
+use super::wide::{self, Arena, Big};
+use crate::vector::Vector;
+use crate::{Error, ErrorKind};
+
+/// How far a matrix's last row may be from 0, 0, 0, 1: what a product of float matrices drifts by.
+const LAST_ROW_TOLERANCE: f64 = 1e-5;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Affine {
+    /// The images of the three axes, and then of the origin.
+    pub(crate) columns: [Vector; 4],
+}
+
+/// Why sixteen numbers are no transform.
+#[derive(Clone, Copy)]
+pub(crate) enum MatrixFault {
+    Entry {
+        place: usize,
+        value: f64,
+        limit: f64,
+    },
+    LastRow([f64; 4]),
+}
+
+impl Affine {
+    /// Reads a column-major matrix whose entries are at most `limit` in magnitude.
+    #[inline]
+    pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64) -> Result<Self, MatrixFault> {
+        let allowed = |value: &f64| value.abs() <= limit;
+        if let Some(place) = matrix.iter().position(|value| !allowed(value)) {
+            let value = matrix[place];
+            return Err(MatrixFault::Entry {
+                place,
+                value,
+                limit,
+            });
+        }
+        let row = [matrix[3], matrix[7], matrix[11], matrix[15]];
+        let strays = |(entry, due): (&f64, f64)| (entry - due).abs() > LAST_ROW_TOLERANCE;
+        if row.iter().zip([0.0, 0.0, 0.0, 1.0]).any(strays) {
+            return Err(MatrixFault::LastRow(row));
+        }
+        let columns = [0, 4, 8, 12].map(|at| [matrix[at], matrix[at + 1], matrix[at + 2]]);
+        Ok(Self { columns })
+    }
+
+    /// The image of a point.
+    pub(crate) fn place<'a>(&self, arena: &'a Arena, point: Vector) -> [Big<'a>; 3] {
+        [0, 1, 2].map(|axis| {
+            let term = |k: usize| arena.of(self.columns[k][axis]) * arena.of(point[k]);
+            arena.keep(|| term(0) + term(1) + term(2) + arena.of(self.columns[3][axis]))
+        })
+    }
+
+    /// Its sign is exact, and its value rounded once.
+    #[inline(never)]
+    pub(crate) fn determinant(&self) -> Scaled {
+        let arena = Arena::new();
+        let [x, y, z] = [0, 1, 2].map(|k| arena.vector(self.columns[k]));
+        wide::dot(x, wide::cross(y, z)).rounded()
+    }
+}
+
+impl MatrixFault {
+    /// The refusal, for a matrix that the caller knows by `name`.
+    pub(crate) fn error(self, name: impl fmt::Display) -> Error {
+        match self {
+            Self::Entry {
+                place,
+                value,
+                limit,
+            } => Error::new(
+                ErrorKind::BadCoordinate,
+                format_args!(
+                    "{name}[{place}] is {value:e}, but must be finite and within {limit:.1e}"
+                ),
+            ),
+            Self::LastRow([a, b, c, d]) => Error::new(
+                ErrorKind::InvalidArgument,
+                format_args!(
+                    "{name}: the last row is {a:.3e}, {b:.3e}, {c:.3e}, {d:.3e}, but must be 0, 0, 0, 1. \
+                     The matrix may be transposed: it is read by columns"
+                ),
+            ),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Doubles with a wider range of exponents.
+
+use crate::real::power_of_two;
+
+/// `fraction * 2^exponent`: a double with a wider range. `fraction` is zero or a normal number.
+#[derive(Clone, Copy)]
+pub(crate) struct Scaled {
+    pub(crate) fraction: f64,
+    pub(crate) exponent: i32,
+}
+
+impl Scaled {
+    #[inline]
+    pub(crate) fn sign(self) -> std::cmp::Ordering {
+        (self.fraction > 0.0).cmp(&(self.fraction < 0.0))
+    }
+
+    /// Overflows to infinity, and underflows toward zero.
+    #[inline]
+    pub(crate) fn to_f64(self) -> f64 {
+        let (mut value, mut left) = (self.fraction, self.exponent);
+        while left != 0 {
+            let step = left.clamp(-1000, 1000);
+            value *= power_of_two(step);
+            left -= step;
+        }
+        value
+    }
+
+    /// The exponent of the leading bit; very low for zero.
+    #[inline]
+    pub(crate) fn magnitude(self) -> i32 {
+        match self.fraction == 0.0 {
+            true => i32::MIN / 2,
+            false => self.exponent + split(self.fraction).1 + 52,
+        }
+    }
+
+    /// The value times `2^shift`.
+    #[inline]
+    pub(crate) fn shifted(self, shift: i32) -> f64 {
+        let exponent = self.exponent + shift;
+        Self { exponent, ..self }.to_f64()
+    }
+
+    /// The quotient by a number that isn't zero.
+    #[inline]
+    pub(crate) fn over(self, divisor: Self) -> f64 {
+        if self.exponent == divisor.exponent {
+            return self.fraction / divisor.fraction;
+        }
+        // With the divisor just below 1, the dividend overflows only if the quotient does.
+        let shift = -divisor.magnitude() - 1;
+        self.shifted(shift) / divisor.shifted(shift)
+    }
+}
+
+impl From<f64> for Scaled {
+    #[inline]
+    fn from(fraction: f64) -> Self {
+        let exponent = 0;
+        Self { fraction, exponent }
+    }
+}
+
+/// A finite double's magnitude, as `integer * 2^exponent`.
+#[inline]
+pub(super) fn split(value: f64) -> (u64, i32) {
+    let (field, fraction) = (value.to_bits() >> 52 & 0x7ff, value.to_bits() << 12 >> 12);
+    match field {
+        0 => (fraction, -1074),
+        _ => (fraction | 1 << 52, field as i32 - 1075),
+    }
+}

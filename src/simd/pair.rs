@@ -1,0 +1,56 @@
+//! Eight doubles as two vectors of four, for the sets that have no wider one.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
+
+use super::Lanes;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Pair<V>(pub(super) V, pub(super) V);
+
+macro_rules! on_both {
+    ($($method:ident($($arg:ident),*))*) => {$(
+        #[inline(always)]
+        fn $method(self $(, $arg: Self)*) -> Self {
+            Self(self.0.$method($($arg.0),*), self.1.$method($($arg.1),*))
+        }
+    )*};
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident),*) => {$(
+        impl<V: $operator<Output = V>> $operator for Pair<V> {
+            type Output = Self;
+            on_both! { $method(other) }
+        }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul, Div div, BitAnd bitand, BitOr bitor, BitXor bitxor);
+
+impl<V: Lanes<f64, 4>> Lanes<f64, 8> for Pair<V> {
+    on_both! {
+        mul_add(b, c) mul_sub(b, c) neg_mul_add(b, c) abs() min(other) max(other)
+        lt(other) le(other) eq(other) and_not(mask) select(yes, no)
+    }
+
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        Self(V::splat(value), V::splat(value))
+    }
+
+    #[inline(always)]
+    fn load(values: &[f64; 8]) -> Self {
+        let halves = values.as_chunks().0;
+        Self(V::load(&halves[0]), V::load(&halves[1]))
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [f64; 8] {
+        wide::bytemuck::cast([self.0.to_array(), self.1.to_array()])
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.bits() | self.1.bits() << 4
+    }
+}

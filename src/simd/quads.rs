@@ -1,0 +1,181 @@
+//! What batches of rays need beyond [`Lanes`]. A quad is four neighbouring lanes.
+
+use wide::bytemuck::cast;
+use wide::{f32x4, u32x4};
+
+use super::Lanes;
+
+#[allow(dead_code)]
+pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
+    fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self;
+    /// Transposes each of the four-by-four blocks that the vectors' quads make.
+    fn transpose(rows: [Self; 4]) -> [Self; 4];
+    /// Each quad's four lanes, each spread over its whole quad.
+    fn spread(self) -> [Self; 4];
+    /// The mask whose [`Lanes::bits`] are the low `N` of these.
+    fn mask(bits: u32) -> Self;
+    /// A mask of the lanes that hold the same bits.
+    fn same_bits(self, other: Self) -> Self;
+    fn sqrt(self) -> Self;
+
+    /// Four numbers for each lane, as four vectors.
+    #[inline(always)]
+    fn gather(of_lane: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
+        macro_rules! rows {
+            ($($row:literal)*) => {
+                [$(Self::from_quads(#[inline(always)] |quad| of_lane(4 * quad + $row))),*]
+            };
+        }
+        Self::transpose(rows!(0 1 2 3))
+    }
+
+    /// The inverse of [`Self::gather`].
+    #[inline(always)]
+    fn scatter(vectors: [Self; 4], mut to_lane: impl FnMut(usize, [f32; 4])) {
+        let [a, b, c, d] = Self::transpose(vectors);
+        let rows = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
+        for quad in 0..N / 4 {
+            for (row, numbers) in rows.iter().enumerate() {
+                to_lane(4 * quad + row, numbers.as_chunks().0[quad]);
+            }
+        }
+    }
+}
+
+impl QuadOps<4> for f32x4 {
+    #[inline(always)]
+    fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
+        Self::from_array(quad(0))
+    }
+
+    #[inline(always)]
+    fn transpose(rows: [Self; 4]) -> [Self; 4] {
+        f32x4::transpose(rows)
+    }
+
+    #[inline(always)]
+    fn spread(self) -> [Self; 4] {
+        self.to_array().map(Self::splat)
+    }
+
+    #[inline(always)]
+    fn mask(bits: u32) -> Self {
+        let lanes = u32x4::from_array([1, 2, 4, 8]);
+        cast((u32x4::splat(bits) & lanes).simd_eq(lanes))
+    }
+
+    #[inline(always)]
+    fn same_bits(self, other: Self) -> Self {
+        cast(cast::<_, u32x4>(self).simd_eq(cast::<_, u32x4>(other)))
+    }
+
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        f32x4::sqrt(self)
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use std::arch::x86_64::*;
+
+    use super::super::x86::{F32x8, F32x16};
+    use super::{QuadOps, cast};
+
+    /// The methods that differ only in the names of their intrinsics.
+    macro_rules! alike {
+        ($low:ident $high:ident $shuffle:ident $permute:ident $sqrt:ident) => {
+            #[inline(always)]
+            fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+                // SAFETY: only a kernel for a CPU that has these instructions has this type.
+                unsafe {
+                    let (p, q) = ($low(a.0, b.0), $high(a.0, b.0));
+                    let (r, s) = ($low(c.0, d.0), $high(c.0, d.0));
+                    [
+                        Self($shuffle::<0x44>(p, r)),
+                        Self($shuffle::<0xee>(p, r)),
+                        Self($shuffle::<0x44>(q, s)),
+                        Self($shuffle::<0xee>(q, s)),
+                    ]
+                }
+            }
+
+            #[inline(always)]
+            fn spread(self) -> [Self; 4] {
+                // SAFETY: as above.
+                unsafe {
+                    [
+                        Self($permute::<0x00>(self.0)),
+                        Self($permute::<0x55>(self.0)),
+                        Self($permute::<0xaa>(self.0)),
+                        Self($permute::<0xff>(self.0)),
+                    ]
+                }
+            }
+
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                // SAFETY: as above.
+                Self(unsafe { $sqrt(self.0) })
+            }
+        };
+    }
+
+    impl QuadOps<8> for F32x8 {
+        alike!(_mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps _mm256_permute_ps _mm256_sqrt_ps);
+
+        #[inline(always)]
+        fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
+            // SAFETY: only a kernel for AVX2 has this type.
+            Self(unsafe { _mm256_set_m128(cast(quad(1)), cast(quad(0))) })
+        }
+
+        #[inline(always)]
+        fn mask(bits: u32) -> Self {
+            // SAFETY: as above.
+            unsafe {
+                let lanes = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+                let chosen = _mm256_and_si256(_mm256_set1_epi32(bits as i32), lanes);
+                Self(_mm256_castsi256_ps(_mm256_cmpeq_epi32(chosen, lanes)))
+            }
+        }
+
+        #[inline(always)]
+        fn same_bits(self, other: Self) -> Self {
+            // SAFETY: as above.
+            Self(cast(unsafe {
+                _mm256_cmpeq_epi32(cast(self.0), cast(other.0))
+            }))
+        }
+    }
+
+    impl QuadOps<16> for F32x16 {
+        alike!(_mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps _mm512_permute_ps _mm512_sqrt_ps);
+
+        #[inline(always)]
+        fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
+            // SAFETY: only a kernel for AVX-512 has this type.
+            unsafe {
+                let one = _mm512_castps128_ps512(cast(quad(0)));
+                let two = _mm512_insertf32x4::<1>(one, cast(quad(1)));
+                let three = _mm512_insertf32x4::<2>(two, cast(quad(2)));
+                Self(_mm512_insertf32x4::<3>(three, cast(quad(3))))
+            }
+        }
+
+        #[inline(always)]
+        fn mask(bits: u32) -> Self {
+            // SAFETY: as above.
+            Self(unsafe { _mm512_castsi512_ps(_mm512_movm_epi32(bits as u16)) })
+        }
+
+        #[inline(always)]
+        fn same_bits(self, other: Self) -> Self {
+            // SAFETY: as above.
+            unsafe {
+                let (a, b) = (_mm512_castps_si512(self.0), _mm512_castps_si512(other.0));
+                Self::mask(_mm512_cmpeq_epi32_mask(a, b).into())
+            }
+        }
+    }
+}

@@ -1,0 +1,262 @@
+//! Lanes on x86-64: AVX2 with FMA, and AVX-512.
+//!
+//! Code outside `simd` reaches these types only through a value from [`super::detect`], which
+//! has checked the CPU. That is why the intrinsics here are sound.
+
+use std::arch::x86_64::*;
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
+
+use super::pair::Pair;
+use super::{Isa, Lanes, Wide};
+
+#[derive(Clone, Copy)]
+pub(super) struct Avx2;
+
+/// It shares AVX2's narrower vectors, for which the compiler then has twice the registers.
+#[derive(Clone, Copy)]
+pub(super) struct Avx512;
+
+/// As methods of the kernel, these are compiled with the kernel's own module, and so in parallel.
+trait Kernel<A, B, C, R>: FnOnce(A, B, C) -> R + Sized {
+    unsafe fn with_avx2(self, a: A, b: B, c: C) -> R;
+    unsafe fn with_avx512(self, a: A, b: B, c: C) -> R;
+}
+
+impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+    unsafe fn with_avx2(self, a: A, b: B, c: C) -> R {
+        self(a, b, c)
+    }
+
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+    unsafe fn with_avx512(self, a: A, b: B, c: C) -> R {
+        self(a, b, c)
+    }
+}
+
+impl Isa for Avx2 {
+    type F32x8 = F32x8;
+    type F32x4 = F32x4;
+    type F64x4 = F64x4;
+    type F64x8 = Pair<F64x4>;
+
+    #[inline(always)]
+    fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
+        // SAFETY: an `Avx2` exists, so the CPU has these features.
+        unsafe { kernel.with_avx2(a, b, c) }
+    }
+
+    #[inline(always)]
+    fn compress(self, order: u32, chosen: u32, rows: [F32x8; 2]) -> [F32x8; 2] {
+        /// For each mask, the places of its set bits, one in each byte.
+        static PLACES: [u64; 256] = {
+            let (mut table, mut entry) = ([0; 256], 0);
+            while entry < 256 * 8 {
+                let (mask, place) = (entry / 8, 7 - entry % 8);
+                if mask >> place & 1 != 0 {
+                    table[mask] = table[mask] << 8 | place as u64;
+                }
+                entry += 1;
+            }
+            table
+        };
+        // SAFETY: an `Avx2` exists.
+        unsafe {
+            let slots = slots_of(order);
+            let bits = _mm256_srlv_epi32(_mm256_set1_epi32(chosen as i32), slots);
+            let mask = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_slli_epi32::<31>(bits)));
+            let places =
+                _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(PLACES[mask as usize % 256] as i64));
+            permute(rows, _mm256_permutevar8x32_epi32(slots, places))
+        }
+    }
+}
+
+impl Isa for Avx512 {
+    type F32x8 = F32x8;
+    type F32x4 = F32x4;
+    type F64x4 = F64x4;
+    type F64x8 = F64x8;
+
+    #[inline(always)]
+    fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
+        // SAFETY: an `Avx512` exists, so the CPU has these features.
+        unsafe { kernel.with_avx512(a, b, c) }
+    }
+
+    #[inline(always)]
+    fn compress(self, order: u32, chosen: u32, rows: [F32x8; 2]) -> [F32x8; 2] {
+        // SAFETY: an `Avx512` exists.
+        unsafe {
+            let slots = slots_of(order);
+            let bits = _mm256_sllv_epi32(_mm256_set1_epi32(1), slots);
+            let mask = _mm256_test_epi32_mask(bits, _mm256_set1_epi32(chosen as i32));
+            // Merging into `slots` spares Zen a false dependency of the zeroing form.
+            permute(rows, _mm256_mask_compress_epi32(slots, mask, slots))
+        }
+    }
+}
+
+impl Wide<8> for Avx2 {
+    type F32 = F32x8;
+}
+
+impl Wide<16> for Avx512 {
+    type F32 = F32x16;
+}
+
+#[inline(always)]
+fn slots_of(order: u32) -> __m256i {
+    // SAFETY: the CPU has AVX2; see the top of the file.
+    unsafe {
+        let shifts = _mm256_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21);
+        let fields = _mm256_srlv_epi32(_mm256_set1_epi32(order as i32), shifts);
+        _mm256_and_si256(fields, _mm256_set1_epi32(7))
+    }
+}
+
+#[inline(always)]
+fn permute([a, b]: [F32x8; 2], slots: __m256i) -> [F32x8; 2] {
+    // SAFETY: the CPU has AVX2; see the top of the file.
+    unsafe {
+        [
+            F32x8(_mm256_permutevar8x32_ps(a.0, slots)),
+            F32x8(_mm256_permutevar8x32_ps(b.0, slots)),
+        ]
+    }
+}
+
+/// Methods that are one intrinsic each.
+macro_rules! intrinsics {
+    ($($method:ident($($arg:ident),*) = $intrinsic:expr;)*) => {$(
+        #[inline(always)]
+        fn $method(self $(, $arg: Self)*) -> Self {
+            // SAFETY: the CPU has this vector's instructions; see the top of the file.
+            Self(unsafe { $intrinsic(self.0 $(, $arg.0)*) })
+        }
+    )*};
+}
+
+macro_rules! lanes {
+    ($name:ident($register:ty) = [$t:ty; $n:literal]:
+     $set1:ident $add:ident $sub:ident $mul:ident $div:ident $and:ident $or:ident $xor:ident
+     $fmadd:ident $fmsub:ident $fnmadd:ident $min:ident $max:ident $cmp:ident $andnot:ident
+     $blendv:ident $movemask:ident) => {
+        #[derive(Clone, Copy)]
+        pub(super) struct $name(pub(super) $register);
+
+        lanes!(@operators $name: Add add $add, Sub sub $sub, Mul mul $mul, Div div $div,
+               BitAnd bitand $and, BitOr bitor $or, BitXor bitxor $xor);
+
+        impl Lanes<$t, $n> for $name {
+            intrinsics! {
+                mul_add(b, c) = $fmadd;
+                mul_sub(b, c) = $fmsub;
+                neg_mul_add(b, c) = $fnmadd;
+                min(other) = $min;
+                max(other) = $max;
+                lt(other) = $cmp::<_CMP_LT_OQ>;
+                le(other) = $cmp::<_CMP_LE_OQ>;
+                eq(other) = $cmp::<_CMP_EQ_OQ>;
+            }
+
+            #[inline(always)]
+            fn splat(value: $t) -> Self {
+                // SAFETY: as above.
+                Self(unsafe { $set1(value) })
+            }
+
+            #[inline(always)]
+            fn load(values: &[$t; $n]) -> Self {
+                // SAFETY: any bits are a valid vector, and the sizes are equal.
+                Self(unsafe { std::mem::transmute::<[$t; $n], $register>(*values) })
+            }
+
+            #[inline(always)]
+            fn to_array(self) -> [$t; $n] {
+                // SAFETY: any bits are valid numbers, and the sizes are equal.
+                unsafe { std::mem::transmute::<$register, [$t; $n]>(self.0) }
+            }
+
+            #[inline(always)]
+            fn abs(self) -> Self {
+                self.and_not(Self::splat(-0.0))
+            }
+
+            #[inline(always)]
+            fn and_not(self, mask: Self) -> Self {
+                // SAFETY: as above.
+                Self(unsafe { $andnot(mask.0, self.0) })
+            }
+
+            #[inline(always)]
+            fn select(self, yes: Self, no: Self) -> Self {
+                // SAFETY: as above.
+                Self(unsafe { $blendv(no.0, yes.0, self.0) })
+            }
+
+            #[inline(always)]
+            fn bits(self) -> u32 {
+                // SAFETY: as above.
+                unsafe { $movemask(self.0) as u32 }
+            }
+        }
+    };
+    (@operators $name:ident: $($operator:ident $method:ident $intrinsic:ident),*) => {$(
+        impl $operator for $name {
+            type Output = Self;
+            intrinsics! { $method(other) = $intrinsic; }
+        }
+    )*};
+}
+
+lanes!(F32x8(__m256) = [f32; 8]:
+    _mm256_set1_ps _mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_and_ps
+    _mm256_or_ps _mm256_xor_ps _mm256_fmadd_ps _mm256_fmsub_ps _mm256_fnmadd_ps _mm256_min_ps
+    _mm256_max_ps _mm256_cmp_ps _mm256_andnot_ps _mm256_blendv_ps _mm256_movemask_ps);
+lanes!(F32x4(__m128) = [f32; 4]:
+    _mm_set1_ps _mm_add_ps _mm_sub_ps _mm_mul_ps _mm_div_ps _mm_and_ps
+    _mm_or_ps _mm_xor_ps _mm_fmadd_ps _mm_fmsub_ps _mm_fnmadd_ps _mm_min_ps
+    _mm_max_ps _mm_cmp_ps _mm_andnot_ps _mm_blendv_ps _mm_movemask_ps);
+lanes!(F64x4(__m256d) = [f64; 4]:
+    _mm256_set1_pd _mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_and_pd
+    _mm256_or_pd _mm256_xor_pd _mm256_fmadd_pd _mm256_fmsub_pd _mm256_fnmadd_pd _mm256_min_pd
+    _mm256_max_pd _mm256_cmp_pd _mm256_andnot_pd _mm256_blendv_pd _mm256_movemask_pd);
+lanes!(F32x16(__m512) = [f32; 16]:
+    _mm512_set1_ps _mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_and_ps
+    _mm512_or_ps _mm512_xor_ps _mm512_fmadd_ps _mm512_fmsub_ps _mm512_fnmadd_ps _mm512_min_ps
+    _mm512_max_ps compare_ps _mm512_andnot_ps blend_ps signs_ps);
+lanes!(F64x8(__m512d) = [f64; 8]:
+    _mm512_set1_pd _mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_and_pd
+    _mm512_or_pd _mm512_xor_pd _mm512_fmadd_pd _mm512_fmsub_pd _mm512_fnmadd_pd _mm512_min_pd
+    _mm512_max_pd compare_pd _mm512_andnot_pd blend_pd signs_pd);
+
+/// AVX-512 compares into mask registers. These spell a mask as a vector, as the other sets do, and
+/// the compiler takes out the way there and back.
+macro_rules! masks {
+    ($register:ty, $mask:ty: $compare:ident $blend:ident $signs:ident =
+     $cmp:ident $movm:ident $to_mask:ident $mask_blend:ident) => {
+        #[inline(always)]
+        unsafe fn $compare<const HOW: i32>(a: $register, b: $register) -> $register {
+            // SAFETY: the caller has a vector of 512 bits, so the CPU has AVX-512.
+            unsafe { std::mem::transmute::<__m512i, $register>($movm($cmp::<HOW>(a, b))) }
+        }
+
+        #[inline(always)]
+        unsafe fn $signs(vector: $register) -> $mask {
+            // SAFETY: as above.
+            unsafe { $to_mask(std::mem::transmute::<$register, __m512i>(vector)) }
+        }
+
+        #[inline(always)]
+        unsafe fn $blend(no: $register, yes: $register, mask: $register) -> $register {
+            // SAFETY: as above.
+            unsafe { $mask_blend($signs(mask), no, yes) }
+        }
+    };
+}
+
+masks!(__m512, __mmask16: compare_ps blend_ps signs_ps =
+    _mm512_cmp_ps_mask _mm512_movm_epi32 _mm512_movepi32_mask _mm512_mask_blend_ps);
+masks!(__m512d, __mmask8: compare_pd blend_pd signs_pd =
+    _mm512_cmp_pd_mask _mm512_movm_epi64 _mm512_movepi64_mask _mm512_mask_blend_pd);
