@@ -3,7 +3,9 @@
 pub mod figures;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub mod flush;
+pub mod grids;
 pub mod hosts;
+pub mod instances;
 pub mod meshes;
 pub mod race;
 pub mod rational;

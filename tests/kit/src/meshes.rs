@@ -122,21 +122,41 @@ pub fn crowd(mesh: &Obj, least: usize) -> Obj {
     all
 }
 
+/// A square picture's pixels in Morton order, in which every run of `4^k` is a square tile.
+pub fn in_tiles<T: Copy>(rows: &[T]) -> Vec<T> {
+    let side = rows.len().isqrt();
+    let even_bits = |code: usize| (0..16).map(|bit| (code >> bit) & (1 << bit)).sum::<usize>();
+    let codes = 0..side.next_power_of_two().pow(2);
+    let pixels = codes.map(|code| (even_bits(code), even_bits(code >> 1)));
+    let inside = pixels.filter(|&(x, y)| x < side && y < side);
+    inside.map(|(x, y)| rows[y * side + x]).collect()
+}
+
 /// The rays of one frame. Those that leave a surface start a little off it.
 pub struct Frame {
-    /// Row by row.
+    /// One for each pixel.
     pub camera: Vec<Line>,
-    /// From the camera's hits, cosine-weighted, and shuffled.
+    /// From the camera's hits, cosine-weighted.
     pub bounce: Vec<Line>,
     /// From the camera's hits to a point light at `t = 1`, in the picture's order.
     pub shadow: Vec<Line>,
 }
 
-/// `nearest` gives a ray's `t` and unit normal.
+/// A frame row by row, with its bounces shuffled. `nearest` gives a ray's `t` and unit normal.
 pub fn frame(mesh: &Obj, side: usize, nearest: impl Fn(Line) -> Option<(f32, Point)>) -> Frame {
-    let (centre, radius) = sphere(&mesh.positions);
+    let mut frame = frame_of(camera(&mesh.positions, side), &mesh.positions, nearest);
+    frame.bounce = shuffled(frame.bounce);
+    frame
+}
+
+/// The frame of some camera rays, all in their order. The points give the scene's size.
+pub fn frame_of(
+    camera: Vec<Line>,
+    points: &[Point],
+    nearest: impl Fn(Line) -> Option<(f32, Point)>,
+) -> Frame {
+    let (centre, radius) = sphere(points);
     let light = along(centre, [-0.6, 2.0, 1.4], radius);
-    let camera = camera(&mesh.positions, side);
     let (mut bounce, mut shadow, mut rng) = (Vec::new(), Vec::new(), StdRng::seed_from_u64(1));
     for &[eye, forward] in &camera {
         if let Some((t, normal)) = nearest([eye, forward]) {
@@ -146,10 +166,15 @@ pub fn frame(mesh: &Obj, side: usize, nearest: impl Fn(Line) -> Option<(f32, Poi
             shadow.push([start, minus(light, start)]);
         }
     }
-    bounce.shuffle(&mut rng);
     Frame {
         camera,
         bounce,
         shadow,
     }
+}
+
+/// The items in an order that is random, and the same on every run.
+pub fn shuffled<T>(mut items: Vec<T>) -> Vec<T> {
+    items.shuffle(&mut StdRng::seed_from_u64(2));
+    items
 }

@@ -1,0 +1,3 @@
+//! What the benchmarks beside other libraries share.
+
+pub mod embree;
