@@ -35,6 +35,7 @@
 #[allow(unsafe_code)]
 mod simd;
 
+mod bvh;
 #[cfg(feature = "capi")]
 #[allow(unsafe_code)]
 mod capi;
@@ -49,12 +50,13 @@ pub mod planar;
 mod query;
 mod ray;
 mod real;
-#[allow(unsafe_code, dead_code)]
+#[allow(unsafe_code)]
 mod shared;
 mod triangles;
 mod vector;
 mod work;
 
+pub use bvh::{Build, Quality};
 pub use error::{Error, ErrorKind, Result};
 pub use mesh::Mesh;
 pub use packet::{Packet, Packet4, Packet4D, Packet8};

@@ -4,7 +4,6 @@ use crate::Result;
 
 #[allow(unsafe_code, dead_code)]
 mod pages;
-#[allow(unused_imports)]
 pub(crate) use pages::Pages;
 
 /// An empty vector with room for exactly `capacity` items.
@@ -56,30 +55,4 @@ impl<T> TryGrow<T> for Vec<T> {
         }
         items.try_for_each(|item| self.try_push(item))
     }
-}
-
-/// As [`reserved`], for a large array that is read at random. Where the system agrees, it gets
-/// huge pages, which spare most of those reads a walk through the page tables.
-pub(crate) fn reserved_in_huge_pages<T>(capacity: usize) -> Result<Vec<T>> {
-    #[allow(unused_mut)]
-    let mut items: Vec<T> = reserved(capacity)?;
-    #[cfg(target_os = "linux")]
-    #[allow(unsafe_code)]
-    {
-        use std::ffi::{c_int, c_void};
-        unsafe extern "C" {
-            fn madvise(start: *mut c_void, bytes: usize, advice: c_int) -> c_int;
-        }
-        const MADV_HUGEPAGE: c_int = 14;
-        const HUGE_PAGE: usize = 2 << 20;
-        let start = items.as_mut_ptr().cast::<c_void>();
-        let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
-        let pages = (capacity * size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE;
-        if pages > 0 {
-            // SAFETY: whole pages inside the vector's own buffer. The advice changes no byte, and
-            // a refusal is harmless.
-            unsafe { madvise(start.byte_add(skipped), pages * HUGE_PAGE, MADV_HUGEPAGE) };
-        }
-    }
-    Ok(items)
 }

@@ -40,14 +40,7 @@ pub(crate) trait Float:
     fn widen(self) -> f64;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
-    /// This power of two with the leading bits of `value` as its fraction, and `value` cut down to
-    /// those bits.
-    fn with_fraction(self, value: Self) -> (Self, Self);
 }
-
-/// The bits of a sign and an exponent.
-pub(crate) const F32_HEAD: i32 = 9;
-pub(crate) const F64_HEAD: i32 = 12;
 
 /// The largest magnitude of a coordinate in doubles. A product of four such doesn't overflow.
 pub(crate) const MAX_DOUBLE: f64 = 1e70;
@@ -112,15 +105,6 @@ impl Float for f32 {
     fn root(self) -> Self {
         self.sqrt()
     }
-
-    #[inline(always)]
-    fn with_fraction(self, value: Self) -> (Self, Self) {
-        let bits = value.to_bits() >> F32_HEAD;
-        (
-            Self::from_bits(self.to_bits() | bits),
-            Self::from_bits(bits << F32_HEAD),
-        )
-    }
 }
 
 impl Float for f64 {
@@ -151,14 +135,5 @@ impl Float for f64 {
     #[inline(always)]
     fn root(self) -> Self {
         self.sqrt()
-    }
-
-    #[inline(always)]
-    fn with_fraction(self, value: Self) -> (Self, Self) {
-        let bits = value.to_bits() >> F64_HEAD;
-        (
-            Self::from_bits(self.to_bits() | bits),
-            Self::from_bits(bits << F64_HEAD),
-        )
     }
 }

@@ -40,7 +40,7 @@ impl<T> Shared<T> {
         // Acquire orders the reads of former owners before the caller's writes.
         let is_alone = self.counted().owners.load(Ordering::Acquire) == 1;
         // SAFETY: only this owner could make another, and it is borrowed.
-        is_alone.then(|| unsafe { &mut self.0.as_mut().value })
+        Some(unsafe { &mut is_alone.then_some(&mut self.0)?.as_mut().value })
     }
 
     #[inline(always)]

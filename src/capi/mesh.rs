@@ -7,7 +7,7 @@ use std::ptr;
 use super::boundary::*;
 use super::ray::{KousaHit, KousaRay, KousaTriangles, RawHits, source};
 use super::status::KousaStatus;
-use crate::{Hit, Intersect, Mesh, Ray};
+use crate::{Build, Hit, Intersect, Mesh, Ray};
 
 /// Triangles in a tree. Its answers are those of testing every triangle.
 pub struct KousaMesh(Mesh);
@@ -22,7 +22,10 @@ pub unsafe extern "C" fn kousa_mesh_new(
     status(|| {
         // SAFETY: null or valid, as the header asks, and the twin types have the same layout.
         let (source, slot) = unsafe { (source::<f32>(triangles.cast())?, output(mesh, "mesh")?) };
-        slot.write(into_handle(KousaMesh(Mesh::from_source(&source)?))?);
+        slot.write(into_handle(KousaMesh(Mesh::from_source(
+            &source,
+            &Build::new(),
+        )?))?);
         Ok(())
     })
 }

@@ -146,11 +146,24 @@ pub(super) struct RawTriangles<T> {
     ids: *const u32,
 }
 
+/// The caller's vertices, which a build reads on many threads.
+struct Positions<T>(*const T);
+
+// SAFETY: they are only read, and the caller doesn't change them during the call.
+unsafe impl<T: Sync> Sync for Positions<T> {}
+
+impl<T> Positions<T> {
+    #[inline(always)]
+    fn first(&self) -> *const T {
+        self.0
+    }
+}
+
 /// # Safety
 /// `triangles` is null, or it and its arrays are valid for `'a`, as the header describes them.
 pub(super) unsafe fn source<'a, T: Real>(
     triangles: *const RawTriangles<T>,
-) -> Checked<Source<'a, impl Fn(usize) -> [T; 3]>> {
+) -> Checked<Source<'a, impl Fn(usize) -> [T; 3] + Sync>> {
     // SAFETY: null or valid, by the caller's word.
     let raw = unsafe { input(triangles, "triangles") }?;
     let (positions, vertex_count, count) = (raw.positions, raw.vertex_count, raw.triangle_count);
@@ -178,12 +191,14 @@ pub(super) unsafe fn source<'a, T: Real>(
             (!raw.ids.is_null()).then(|| array(raw.ids, count, "ids")),
         )
     };
+    let positions = Positions(positions);
     Ok(Source {
         position: move |index: usize| {
             assert!(index < vertex_count);
             // SAFETY: a vertex of the caller's array. An odd stride may leave it unaligned.
             unsafe {
                 positions
+                    .first()
                     .byte_add(index * stride)
                     .cast::<[T; 3]>()
                     .read_unaligned()

@@ -1,236 +1,281 @@
-//! From triangles to a wide tree.
-//!
-//! A binary tree comes first. It is then collapsed so that the wide nodes' total area is least,
-//! after Ylitie, Karras and Laine, "Efficient incoherent ray traversal on GPUs through compressed
-//! wide BVHs" (2017).
+//! Building and refitting a mesh.
 
-use super::LEAF;
-use super::node::{Child, Node, WIDE};
-use super::slabs::pad;
-use super::split::{Bounds, split, split_evenly};
-use super::tree::{Leaf, MAX_DEPTH, MAX_TRIANGLES, Tree};
-use crate::Result;
+use std::any::Any;
+use std::array::from_fn;
+
+use super::leaf::{DoubleLeaf, FloatLeaf};
+use super::survey::{Bounds, bounds_of, has_area, survey};
+use super::{Frame, LEAF, Mesh, MeshData};
+use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives};
 use crate::error::error;
-use crate::exact::space;
-use crate::memory::{TryGrow, reserved_in_huge_pages};
-use crate::triangles::Source;
+use crate::exact::space::{minus, widen};
+use crate::shared::Shared;
+use crate::triangles::{Source, Triangle};
+use crate::{Build, Real, Result, Triangles, Vertex};
 
-pub(super) fn build(source: &Source<'_, impl Fn(usize) -> [f32; 3]>) -> Result<Tree> {
-    let count = source.count;
-    if count > MAX_TRIANGLES {
-        return Err(error!(
-            TooLarge,
-            "{count} triangles; a mesh's limit is {MAX_TRIANGLES}"
-        ));
-    }
-    source.check_counts()?;
-    let mut boxes = reserved_in_huge_pages(count)?;
-    source.check()?;
-    for number in 0..count {
-        let corners = source.triangle(number).corners;
-        if space::normal(corners, 1.0)
-            .iter()
-            .any(|part| part.fraction != 0.0)
-        {
-            boxes.push(Bounds::of_triangle(corners, number as u32));
-        }
-    }
-    if boxes.is_empty() {
-        return Tree::with_room(1, 0);
-    }
-
-    let mut binary = Vec::new();
-    let root = divide(&mut boxes, 0, 0, &mut binary)?.index;
-    let leaf_count = binary.len().div_ceil(2);
-    let mut collapse = Collapse {
-        tree: Tree::with_room(count_nodes(&binary, root), leaf_count)?,
-        binary: &binary,
-        pack: |first: usize, count: usize| {
-            let mut cover = 0.0;
-            let triangles = boxes[first..first + count].iter().map(|bounds| {
-                let triangle = source.triangle(bounds.triangle_number());
-                cover += area(triangle.corners);
-                triangle
-            });
-            (Leaf::of(triangles), cover)
-        },
-    };
-    collapse.fill(Child::ROOT, root);
-    Ok(collapse.tree)
-}
-
-/// A node of the binary tree.
-struct Binary {
-    bounds: Bounds,
-    kind: Kind,
-}
-
-enum Kind {
-    Leaf {
-        first: u32,
-        count: u8,
-    },
-    Fork {
-        children: [u32; 2],
-        /// With `n + 1` slots in a wide node, how many the first child should get. 0 means that
-        /// this subtree should take one slot, as a wide node of its own.
-        shares: [u8; WIDE],
-    },
-}
-
-struct Subtree {
-    index: u32,
-    /// With `n + 1` slots in a wide node, the least total area of the wide nodes below.
-    areas: [f64; WIDE],
-}
-
-/// Recurses at most [`MAX_DEPTH`] deep.
-fn divide(
-    boxes: &mut [Bounds],
-    first: usize,
-    depth: usize,
-    tree: &mut Vec<Binary>,
-) -> Result<Subtree> {
-    let mut areas = [0.0; WIDE];
-    let node = if boxes.len() <= LEAF {
-        let (first, count) = (first as u32, boxes.len() as u8);
-        Binary {
-            bounds: Bounds::of_all(boxes),
-            kind: Kind::Leaf { first, count },
-        }
-    } else {
-        // Halving from here on would just stay within the depth.
-        let has_room = depth + (boxes.len().ilog2() as usize) + 1 < MAX_DEPTH;
-        let middle = if has_room {
-            split(boxes)
-        } else {
-            split_evenly(boxes)
-        };
-        let (left, right) = boxes.split_at_mut(middle);
-        let left = divide(left, first, depth + 1, tree)?;
-        let right = divide(right, first + middle, depth + 1, tree)?;
-        let children = [left.index, right.index];
-        let bounds = tree[left.index as usize]
-            .bounds
-            .union(tree[right.index as usize].bounds);
-        let shares;
-        (areas, shares) = share_slots(&left.areas, &right.areas, bounds.area());
-        let kind = Kind::Fork { children, shares };
-        Binary { bounds, kind }
-    };
-    tree.try_push(node)?;
-    let index = tree.len() as u32 - 1;
-    Ok(Subtree { index, areas })
-}
-
-fn share_slots(left: &[f64; WIDE], right: &[f64; WIDE], area: f64) -> ([f64; WIDE], [u8; WIDE]) {
-    let (mut areas, mut shares) = ([f64::INFINITY; WIDE], [0; WIDE]);
-    for slots in 2..=WIDE {
-        for share in 1..slots {
-            let total = left[share - 1] + right[slots - share - 1];
-            if total < areas[slots - 1] {
-                (areas[slots - 1], shares[slots - 1]) = (total, share as u8);
-            }
-        }
-    }
-    let alone = area + areas[WIDE - 1];
-    for slots in 1..WIDE {
-        if alone < areas[slots - 1] {
-            (areas[slots - 1], shares[slots - 1]) = (alone, 0);
-        }
-    }
-    (areas, shares)
-}
-
-/// Visits the subtrees that take the `slots` given to a binary node.
-fn spread(binary: &[Binary], index: u32, slots: usize, visit: &mut impl FnMut(u32)) {
-    match binary[index as usize].kind {
-        Kind::Fork { children, shares } if shares[slots - 1] != 0 => {
-            let share = usize::from(shares[slots - 1]);
-            spread(binary, children[0], share, visit);
-            spread(binary, children[1], slots - share, visit);
-        }
-        _ => visit(index),
-    }
-}
-
-fn count_nodes(binary: &[Binary], index: u32) -> usize {
-    let mut count = 1;
-    spread(binary, index, WIDE, &mut |child| {
-        if let Kind::Fork { .. } = binary[child as usize].kind {
-            count += count_nodes(binary, child);
-        }
-    });
-    count
-}
-
-/// Writes the wide tree, which already has room for all of itself.
-struct Collapse<'a, F> {
-    binary: &'a [Binary],
-    tree: Tree,
-    pack: F,
-}
-
-impl<F: Fn(usize, usize) -> (Leaf, f64)> Collapse<'_, F> {
-    fn fill(&mut self, place: Child, index: u32) -> Odds {
-        let (mut members, mut count) = ([(0, Child::ROOT, Odds::default()); WIDE], 0);
-        spread(self.binary, index, WIDE, &mut |member| {
-            members[count].0 = member;
-            count += 1;
+impl Mesh {
+    /// Builds a mesh of floats, on this thread.
+    ///
+    /// # Errors
+    /// A bad index, coordinate or id, with its place; more than 200 million triangles; or no memory.
+    pub fn new(triangles: Triangles<'_, impl Vertex<Real = f32>>) -> Result<Self> {
+        let source = triangles.source().map(|position| {
+            let position = OnThisThread(position);
+            move |index| position.get()(index)
         });
-        let members = &mut members[..count];
-        // All the children come first, so that they lie side by side.
-        for (member, child, odds) in members.iter_mut() {
-            let Binary { bounds, kind } = &self.binary[*member as usize];
-            *child = match *kind {
-                Kind::Leaf { first, count } => {
-                    let (leaf, cover) = (self.pack)(first as usize, count.into());
-                    let cost = bounds.area();
-                    *odds = Odds { cover, cost };
-                    self.tree.add_leaf(leaf)
-                }
-                Kind::Fork { .. } => self.tree.add_node(),
-            };
+        Self::from_source(&source, &Build::new())
+    }
+
+    /// Builds a mesh of floats or doubles, with options.
+    ///
+    /// # Errors
+    /// As for [`Self::new`].
+    pub fn new_with(
+        triangles: Triangles<'_, impl Vertex + Sync>,
+        build: &Build<'_>,
+    ) -> Result<Self> {
+        Self::from_source(&triangles.source(), build)
+    }
+
+    /// Replaces the triangles with as many others in the same precision, and keeps the tree's
+    /// shape. That is much faster than a build, and every verdict is that of a new mesh. Queries
+    /// slow down as triangles that were neighbours move apart.
+    ///
+    /// Clones and scenes keep the mesh as it was: while there are any, this allocates a copy.
+    ///
+    /// # Errors
+    /// As for [`Self::new`], or another count or precision. The mesh is then unchanged.
+    pub fn refit(
+        &mut self,
+        triangles: Triangles<'_, impl Vertex + Sync>,
+        build: &Build<'_>,
+    ) -> Result<()> {
+        self.refit_from_source(&triangles.source(), build)
+    }
+
+    pub(crate) fn from_source<T: Real>(
+        source: &Source<'_, impl Fn(usize) -> [T; 3] + Sync>,
+        build: &Build<'_>,
+    ) -> Result<Self> {
+        let count = source.count;
+        if count > MAX_PRIMITIVES {
+            return Err(error!(
+                TooLarge,
+                "{count} triangles; a mesh's limit is {MAX_PRIMITIVES}"
+            ));
         }
-        for (member, child, odds) in members.iter_mut() {
-            if !child.is_leaf() {
-                *odds = self.fill(*child, *member);
+        let bounds = survey(source, build)?;
+        let frame = is_double::<T>().then(|| Frame::around(bounds));
+        let bvh = match frame {
+            None => Bvh::build(&Input(source, Floats), build),
+            Some(frame) => Bvh::build(&Input(source, frame), build),
+        }?;
+        let data = Shared::new(MeshData::new(bvh, frame, bounds))?;
+        Ok(Self { data })
+    }
+
+    pub(crate) fn refit_from_source<T: Real>(
+        &mut self,
+        source: &Source<'_, impl Fn(usize) -> [T; 3] + Sync>,
+        build: &Build<'_>,
+    ) -> Result<()> {
+        let (given, own) = (source.count, self.data.bvh.count());
+        if given != own {
+            return Err(error!(
+                InvalidArgument,
+                "{given} triangles, but the mesh was built with {own}"
+            ));
+        }
+        if is_double::<T>() != self.data.frame.is_some() {
+            let [own, given] = if is_double::<T>() {
+                ["floats", "doubles"]
+            } else {
+                ["doubles", "floats"]
+            };
+            return Err(error!(
+                InvalidArgument,
+                "triangles in {given}, but the mesh was built in {own}"
+            ));
+        }
+        let bounds = survey(source, build)?;
+        let frame = is_double::<T>().then(|| Frame::around(bounds));
+        match frame {
+            None => self.fit(&Input(source, Floats), frame, bounds, build),
+            Some(local) => self.fit(&Input(source, local), frame, bounds, build),
+        }
+    }
+
+    fn fit(
+        &mut self,
+        input: &impl Primitives,
+        frame: Option<Frame>,
+        bounds: Option<Bounds>,
+        build: &Build<'_>,
+    ) -> Result<()> {
+        if let Some(data) = self.data.get_mut() {
+            data.bvh.refit(input, build)?;
+            data.describe(frame, bounds);
+        } else {
+            let bvh = self.data.bvh.refitted(input, build)?;
+            self.data = Shared::new(MeshData::new(bvh, frame, bounds))?;
+        }
+        Ok(())
+    }
+}
+
+impl MeshData {
+    fn new(bvh: Bvh, frame: Option<Frame>, bounds: Option<Bounds>) -> Self {
+        let mut data = Self {
+            bvh,
+            frame,
+            bounds,
+            local_bounds: [[0.0; 3]; 2],
+            radius: 0.0,
+        };
+        data.describe(frame, bounds);
+        data
+    }
+
+    fn describe(&mut self, frame: Option<Frame>, bounds: Option<Bounds>) {
+        let local = self.bvh.bounds();
+        (self.frame, self.bounds) = (frame, bounds);
+        (self.local_bounds, self.radius) = ([local.low, local.high], local.radius());
+    }
+}
+
+const fn is_double<T>() -> bool {
+    size_of::<T>() == size_of::<f64>()
+}
+
+/// Lets [`Mesh::new`] take vertices that aren't `Sync`.
+struct OnThisThread<F>(F);
+
+// SAFETY: it is only given to a build that has no `parallel_for`, and so runs on one thread.
+unsafe impl<F> Sync for OnThisThread<F> {}
+
+impl<F> OnThisThread<F> {
+    #[inline(always)]
+    fn get(&self) -> &F {
+        &self.0
+    }
+}
+
+/// How triangles of one precision go into a BVH.
+trait Packer: Sync {
+    type Real: Real;
+    type Leaf: Copy + Default;
+    fn local(&self, bounds: Bounds) -> Aabb;
+    fn scale(&self) -> f64;
+    fn fill(&self, leaf: &mut Self::Leaf, lane: usize, triangle: Triangle<Self::Real>) -> bool;
+}
+
+struct Floats;
+
+impl Packer for Floats {
+    type Real = f32;
+    type Leaf = FloatLeaf;
+
+    fn local(&self, [low, high]: Bounds) -> Aabb {
+        Aabb {
+            low: low.map(|x| x as f32),
+            high: high.map(|x| x as f32),
+        }
+    }
+
+    fn scale(&self) -> f64 {
+        1.0
+    }
+
+    fn fill(&self, leaf: &mut FloatLeaf, lane: usize, triangle: Triangle<f32>) -> bool {
+        leaf.fill(lane, triangle)
+    }
+}
+
+impl Packer for Frame {
+    type Real = f64;
+    type Leaf = DoubleLeaf;
+
+    fn local(&self, bounds: Bounds) -> Aabb {
+        // A triangle of zero area may lie far outside the frame.
+        Aabb::around(bounds.map(|corner| self.local(corner).map(|x| x.clamp(-2.0, 2.0))))
+    }
+
+    fn scale(&self) -> f64 {
+        self.scale
+    }
+
+    fn fill(&self, leaf: &mut DoubleLeaf, lane: usize, triangle: Triangle<f64>) -> bool {
+        let v0 = self.local(triangle.corners[0]).map(|x| x as f32);
+        let filled = leaf.rows.fill(lane, triangle, v0, self.scale);
+        for (rows, corner) in leaf
+            .corners
+            .iter_mut()
+            .zip(triangle.corners)
+            .filter(|_| filled)
+        {
+            (0..3).for_each(|axis| rows[axis][lane] = corner[axis]);
+        }
+        filled
+    }
+}
+
+/// Triangles that have been surveyed.
+struct Input<'a, F, P>(&'a Source<'a, F>, P);
+
+impl<T: Real, F: Fn(usize) -> [T; 3] + Sync, P: Packer> Input<'_, F, P> {
+    /// `None` if it is dropped.
+    fn triangle(&self, number: usize) -> Option<Triangle<P::Real>> {
+        let triangle = self.0.triangle(number);
+        (&triangle as &dyn Any)
+            .downcast_ref()
+            .copied()
+            .filter(Triangle::is_good)
+    }
+}
+
+impl<T: Real, F: Fn(usize) -> [T; 3] + Sync, P: Packer> Primitives for Input<'_, F, P> {
+    type Leaf = P::Leaf;
+    const LEAF_SIZE: usize = LEAF;
+
+    fn count(&self) -> usize {
+        self.0.count
+    }
+
+    fn place(&self, number: usize) -> Place {
+        match self.triangle(number) {
+            Some(Triangle { corners, .. }) => Place {
+                bounds: self.1.local(bounds_of(corners)),
+                idle: !has_area(corners),
+            },
+            // Its number is the only hint of where a refit may put it.
+            None => Place {
+                bounds: Aabb {
+                    low: [number as f32, 0.0, 0.0],
+                    high: [number as f32 + 1.0, 1.0, 1.0],
+                },
+                idle: true,
+            },
+        }
+    }
+
+    fn pack(&self, numbers: &[u32]) -> (P::Leaf, Contents) {
+        let (mut leaf, mut contents) = (P::Leaf::default(), Contents::NOTHING);
+        for (lane, &number) in numbers.iter().enumerate() {
+            if let Some(triangle) = self.triangle(number as usize)
+                && self.1.fill(&mut leaf, lane, triangle)
+            {
+                let [a, b, c] = triangle.corners.map(widen);
+                let same = |x: f64, y: f64| x.to_bits() == y.to_bits();
+                let [p, q] = [b, c].map(|corner| minus(corner, a).map(|x| x * self.1.scale()));
+                let squares =
+                    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| (p[i] * q[j] - p[j] * q[i]).powi(2));
+                contents = contents.union(Contents {
+                    bounds: self.1.local(bounds_of(triangle.corners)),
+                    flat: Contents::flat_on(from_fn(|k| same(a[k], b[k]) && same(a[k], c[k]))),
+                    cover: squares.iter().sum::<f64>().sqrt(),
+                });
             }
         }
-        // A ray that wants any hit takes the slots in order.
-        members.sort_unstable_by(|a, b| b.2.hits_a_visit().total_cmp(&a.2.hits_a_visit()));
-        let (mut node, mut total) = (Node::EMPTY, Odds::default());
-        total.cost = self.binary[index as usize].bounds.area();
-        for (slot, &(member, child, odds)) in members.iter().enumerate() {
-            let corners = self.binary[member as usize].bounds.corners();
-            node.set(slot, pad(corners), child);
-            total.cover += odds.cover;
-            total.cost += odds.cost;
-        }
-        self.tree.set_node(place, node);
-        total
+        (leaf, contents)
     }
-}
-
-/// What a subtree offers a random ray.
-#[derive(Clone, Copy, Default)]
-struct Odds {
-    /// The triangles' area: in proportion to the hits to expect.
-    cover: f64,
-    /// The boxes' area: in proportion to the visits to expect.
-    cost: f64,
-}
-
-impl Odds {
-    fn hits_a_visit(&self) -> f64 {
-        self.cover / self.cost
-    }
-}
-
-/// Twice a triangle's area, roughly.
-fn area(corners: [[f32; 3]; 3]) -> f64 {
-    let [a, b, c] = corners.map(|corner| corner.map(f64::from));
-    let (p, q) = (space::minus(b, a), space::minus(c, a));
-    let squares = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| (p[i] * q[j] - p[j] * q[i]).powi(2));
-    squares.iter().sum::<f64>().sqrt()
 }

@@ -7,11 +7,10 @@
 use std::array::from_fn;
 
 use super::LEAF;
-use super::node::{Child, Node, WIDE};
 use super::slabs::{Probe, Slab, invert, is_forward, is_moderate};
 use super::stack::{Room, Stack};
 use super::traverse::walk;
-use super::tree::Tree;
+use crate::bvh::{Bvh, Child, Node, WIDE};
 use crate::packet::Beam;
 use crate::query::{Nearest, Query};
 use crate::real::{least, most};
@@ -43,7 +42,7 @@ pub(super) enum Outcome {
 #[inline(always)]
 pub(super) fn trace<I: Isa>(
     isa: I,
-    tree: &Tree,
+    tree: &Bvh,
     rays: &[Ray; BUNDLE],
     report: &mut impl FnMut(Option<Hit>),
 ) -> Outcome {

@@ -1,38 +1,31 @@
-//! Rays against a whole mesh, through a wide tree whose leaves are packets.
+//! A mesh: a BVH whose leaves hold triangles.
 
+#[allow(unsafe_code)]
 mod build;
 #[allow(unsafe_code)]
 mod bundle;
-#[allow(unsafe_code)]
-mod node;
+#[allow(unsafe_code, dead_code)]
+mod leaf;
+mod rays;
 mod slabs;
-mod split;
 #[allow(unsafe_code)]
 mod stack;
+mod survey;
 #[cfg(test)]
 mod tests;
 #[allow(unsafe_code)]
 mod traverse;
-#[allow(unsafe_code)]
-mod tree;
 
 use std::fmt;
 
-use crate::query::{Accepted, All, Any, HitList, Nearest, Sealed};
-use crate::triangles::Source;
-use crate::{Hit, Intersect, Ray, Result, Triangles, Vertex};
-use bundle::{BUNDLE, Outcome};
-use traverse::traverse;
-use tree::Tree;
+use crate::bvh::Bvh;
+use crate::shared::Shared;
+pub(crate) use leaf::{Frame, LEAF};
 
-/// Triangles in a leaf. docs/performance.md sets four beside eight.
-const LEAF: usize = 4;
-/// Bundles to trace ray by ray after one that scattered.
-const PAUSE: u32 = 15;
-
-/// Triangles in a tree. Its answers are those of testing every triangle.
+/// Triangles in a BVH, in floats or doubles. Its answers are those of testing every triangle.
 ///
-/// It keeps its own copy of them, and any number of threads may query it at once.
+/// It keeps its own copy of them, and any number of threads may query it at once. A clone
+/// shares that copy.
 ///
 /// ```
 /// use kousa::{Intersect, Mesh, Ray, Triangles};
@@ -50,110 +43,31 @@ const PAUSE: u32 = 15;
 /// ```
 #[derive(Clone)]
 pub struct Mesh {
-    tree: Tree,
+    pub(crate) data: Shared<MeshData>,
+}
+
+#[allow(dead_code)]
+pub(crate) struct MeshData {
+    pub(crate) bvh: Bvh,
+    /// The BVH's coordinates in a mesh of doubles. A mesh of floats uses its own.
+    pub(crate) frame: Option<Frame>,
+    /// The tight box of the triangles that can be hit, in true coordinates.
+    pub(crate) bounds: Option<[[f64; 3]; 2]>,
+    /// That box in the BVH's coordinates, rounded outward; inside out if there is none.
+    pub(crate) local_bounds: [[f32; 3]; 2],
+    /// The largest magnitude in `local_bounds`, or 0.
+    pub(crate) radius: f32,
 }
 
 impl Mesh {
-    /// Builds the tree, on this thread.
-    ///
-    /// # Errors
-    /// A bad index, coordinate or id, with its place; more than 200 million triangles; or no memory.
-    pub fn new(triangles: Triangles<'_, impl Vertex<Real = f32>>) -> Result<Self> {
-        Self::from_source(&triangles.source())
-    }
-
     /// The memory that the mesh keeps.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.tree.bytes()
+        size_of::<Self>() + Shared::<MeshData>::BYTES + self.data.bvh.bytes()
     }
 
-    /// The nearest hit that `accept` agrees to, for alpha tests and masks. It sees candidates in
-    /// any order, each at most once.
-    pub fn intersect_if(&self, ray: &Ray, accept: impl FnMut(&Hit) -> bool) -> Option<Hit> {
-        dispatch!(|isa| {
-            let nearest = Nearest::new(ray);
-            let mut query = Accepted { nearest, accept };
-            let _ = traverse(isa, &self.tree, ray, &mut query);
-            query.nearest.finish()
-        })
-    }
-
-    /// Writes each ray's nearest hit, and returns how many rays hit. It is faster than single
-    /// calls where neighbouring rays are alike, as a camera's are.
-    ///
-    /// # Panics
-    /// If the slices differ in length.
-    pub fn intersect_many(&self, rays: &[Ray], hits: &mut [Option<Hit>]) -> usize {
-        assert_eq!(rays.len(), hits.len(), "one hit for each ray");
-        self.many(rays, |index, hit| hits[index] = hit)
-    }
-
-    pub(crate) fn from_source(source: &Source<'_, impl Fn(usize) -> [f32; 3]>) -> Result<Self> {
-        build::build(source).map(|tree| Self { tree })
-    }
-
-    #[inline(always)]
-    pub(crate) fn nearest(&self, ray: &Ray, found: impl FnOnce(Hit)) -> bool {
-        dispatch!(|isa| {
-            let mut query = Nearest::new(ray);
-            let _ = traverse(isa, &self.tree, ray, &mut query);
-            query.finish().map(found).is_some()
-        })
-    }
-
-    pub(crate) fn all(&self, ray: &Ray, list: impl HitList<f32>) -> usize {
-        dispatch!(|isa| {
-            let mut query = All::new(list);
-            let _ = traverse(isa, &self.tree, ray, &mut query);
-            query.finish()
-        })
-    }
-
-    pub(crate) fn many(&self, rays: &[Ray], mut write: impl FnMut(usize, Option<Hit>)) -> usize {
-        let (mut index, mut count) = (0, 0);
-        let mut report = |hit: Option<Hit>| {
-            write(index, hit);
-            (index, count) = (index + 1, count + usize::from(hit.is_some()));
-        };
-        let mut pause = 0_u32;
-        for rays in rays.chunks(BUNDLE) {
-            let outcome = match rays.first_chunk() {
-                Some(rays) if pause == 0 => {
-                    let report = &mut report;
-                    dispatch!(|isa| bundle::trace(isa, &self.tree, rays, report))
-                }
-                _ => Outcome::Refused,
-            };
-            pause = pause.saturating_sub(1);
-            match outcome {
-                Outcome::Refused => rays.iter().for_each(|ray| {
-                    if !self.nearest(ray, |hit| report(Some(hit))) {
-                        report(None);
-                    }
-                }),
-                Outcome::Scattered => pause = PAUSE,
-                Outcome::Paid => {}
-            }
-        }
-        count
-    }
-}
-
-impl Sealed for Mesh {}
-
-impl Intersect<f32> for Mesh {
-    fn intersect(&self, ray: &Ray) -> Option<Hit> {
-        let mut best = None;
-        self.nearest(ray, |hit| best = Some(hit));
-        best
-    }
-
-    fn occluded(&self, ray: &Ray) -> bool {
-        dispatch!(|isa| traverse(isa, &self.tree, ray, &mut Any).is_break())
-    }
-
-    fn intersect_all(&self, ray: &Ray, hits: &mut [Hit]) -> usize {
-        self.all(ray, (hits, 0))
+    /// The low and high corners of the tight box round the triangles that can be hit, if any can.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        self.data.bounds
     }
 }
 

@@ -3,8 +3,8 @@
 //! The ray crosses a plane at `plane * inverse + offset`. That rounds in proportion to the plane's
 //! place and to the origin's, so boxes are padded when they are built, and origins once a ray.
 
-use super::node::{Node, Row};
 use crate::Ray;
+use crate::bvh::{Node, Row};
 use crate::exact::space::widen;
 use crate::real::{Float, binade, power_of_two};
 use crate::simd::{BoxOps, Isa, Lanes};
@@ -22,13 +22,6 @@ const LEAST_PAD: f32 = power_of_two(-75) as f32;
 const SHORTEST: f32 = power_of_two(-20) as f32;
 const LONGEST: f32 = power_of_two(44) as f32;
 const FARTHEST: f32 = power_of_two(61) as f32;
-
-/// A box, grown by its share of the error.
-pub(super) fn pad([low, high]: [[f32; 3]; 2]) -> [[f32; 3]; 2] {
-    let largest = (low.iter().chain(&high)).fold(0.0_f32, |largest, x| largest.max(x.abs()));
-    let pad = |x: f32| x.abs() * ROUNDING_PAD + largest * DRIFT_PAD;
-    [low.map(|x| x - pad(x)), high.map(|x| x + pad(x))]
-}
 
 /// One axis of a ray in each lane, or one ray's three axes.
 #[derive(Clone, Copy)]

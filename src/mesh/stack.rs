@@ -3,8 +3,7 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use super::node::WIDE;
-use super::tree::MAX_DEPTH;
+use crate::bvh::{MAX_DEPTH, WIDE};
 
 /// Each node on a path puts off all but one of its children, and the last holds all for a moment.
 const CAPACITY: usize = MAX_DEPTH * (WIDE - 1) + 1;

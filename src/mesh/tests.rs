@@ -5,24 +5,10 @@ use std::hint::black_box;
 use kousa_kit::meshes::{self, Line};
 
 use super::Mesh;
-use super::node::{Child, WIDE};
 use super::slabs::Probe;
-use super::tree::{MAX_DEPTH, Tree};
 use crate::simd::{Isa, Portable};
 use crate::work::measure;
 use crate::{Intersect, Packet8, Ray, Triangles};
-
-#[allow(unsafe_code)]
-fn depth(tree: &Tree, child: Child) -> usize {
-    if child.is_leaf() {
-        return 0;
-    }
-    // SAFETY: `child` is the root, or was read from a node below.
-    let node = unsafe { tree.node(child) };
-    let used = (0..WIDE).filter(|&slot| node.planes[0][slot] <= node.planes[1][slot]);
-    let depths = used.map(|slot| depth(tree, node.children[slot]));
-    1 + depths.max().unwrap_or(0)
-}
 
 #[test]
 fn rays_along_an_axis_visit_only_the_leaves_near_them() {
@@ -39,22 +25,6 @@ fn rays_along_an_axis_visit_only_the_leaves_near_them() {
         // The boxes of eight triangles hold a grid point.
         assert!(leaves <= 8, "{leaves} leaves at ({x}, {y})");
     }
-}
-
-#[test]
-fn geometric_growth_leaves_the_depth_bounded() {
-    let triangle = |step: i32| {
-        let mut corners = [[0.0; 3]; 3];
-        let size = (step as f32 / 8.0).exp2();
-        for (corner, factor) in corners.iter_mut().zip([1.0, 1.5, 2.0]) {
-            corner[step.rem_euclid(3) as usize] = size * factor;
-        }
-        corners[1][(step + 1).rem_euclid(3) as usize] = size;
-        corners
-    };
-    let triangles = Vec::from_iter((-140 * 8..58 * 8).map(triangle));
-    let mesh = Mesh::new(Triangles::new(&triangles)).unwrap();
-    assert!((4..=MAX_DEPTH).contains(&depth(&mesh.tree, Child::ROOT)));
 }
 
 /// Where the maximum of two zeros may be either, a box can be entered at -0.0.

@@ -3,11 +3,10 @@
 use std::ops::ControlFlow;
 
 use super::LEAF;
-use super::node::{Child, Node, WIDE};
 use super::slabs::Probe;
 use super::stack::{Room, Stack};
-use super::tree::Tree;
 use crate::Ray;
+use crate::bvh::{Bvh, Child, Node, WIDE};
 use crate::packet::Beam;
 use crate::query::Query;
 use crate::simd::{Isa, Lanes, set_lanes};
@@ -17,7 +16,7 @@ use crate::work::{self, Step};
 #[inline(always)]
 pub(super) fn traverse<I: Isa>(
     isa: I,
-    tree: &Tree,
+    tree: &Bvh,
     ray: &Ray,
     query: &mut impl Query<f32>,
 ) -> ControlFlow<()> {
@@ -42,7 +41,7 @@ pub(super) fn traverse<I: Isa>(
 #[inline(always)]
 pub(super) unsafe fn walk<I: Isa, Q: Query<f32>, const PLAIN: bool>(
     isa: I,
-    tree: &Tree,
+    tree: &Bvh,
     mut current: Child,
     ray: &Ray,
     probe: &Probe<I::F32x8, PLAIN>,
@@ -120,7 +119,7 @@ impl Waiting {
 ///
 /// They are safe to call while the stack holds only children of the nodes above.
 struct Fork<'a> {
-    tree: &'a Tree,
+    tree: &'a Bvh,
     node: &'a Node,
     entries: &'a [f32; WIDE],
 }

@@ -66,7 +66,7 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
         for lane in set_lanes(lanes.open) {
             // Tells the compiler that the lane is in bounds.
             let lane = lane % N;
-            let id = packet.id(lane);
+            let id = packet.rows.id(lane);
             if lanes.sure >> lane & 1 != 0 {
                 if ray.admits(id, lanes.is_front(lane)) {
                     query.offer(lanes.hit(packet, lane))?;
@@ -89,15 +89,15 @@ impl<'a, I: Isa, T: Width<N>, const N: usize> Beam<'a, I, T, N> {
     ) -> Option<Filtered<T::Lanes<I>>> {
         work::count(Step::Packet);
         let (ray, d) = (self.ray, self.direction);
-        let [x, y, z] = load3::<T, N, T::Lanes<I>>(&packet.v0);
+        let [x, y, z] = load3::<T, N, T::Lanes<I>>(&packet.rows.v0);
         let s = [x - self.origin[0], y - self.origin[1], z - self.origin[2]];
-        let (normal, size) = (load3(&packet.normal), packet.size());
+        let (normal, size) = (load3(&packet.rows.normal), packet.rows.size());
 
         let m = cross(s, d);
         let facing = dot(d, normal);
         let sign = facing & Self::constant(-0.0);
-        let u = dot(load3(&packet.edges[1]), m) ^ sign;
-        let v = dot(load3(&packet.edges[0]), m) ^ sign;
+        let u = dot(load3(&packet.rows.edges[1]), m) ^ sign;
+        let v = dot(load3(&packet.rows.edges[0]), m) ^ sign;
         let least = u.min(v).min(facing.abs().mul_sub(size, u) - v);
 
         let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + size);
@@ -173,13 +173,13 @@ impl<V> Filtered<V> {
     where
         V: Lanes<T, N>,
     {
-        let weight = self.inverse.abs() / packet.size();
-        let [x, y, z] = &packet.normal;
+        let weight = self.inverse.abs() / packet.rows.size();
+        let [x, y, z] = &packet.rows.normal;
         Hit {
             t: self.t.to_array()[lane],
             u: (self.u * weight).to_array()[lane],
             v: (self.v * weight).to_array()[lane],
-            id: packet.id(lane),
+            id: packet.rows.id(lane),
             normal: [x[lane], y[lane], z[lane]],
             flags: if self.is_front(lane) { HIT_FRONT } else { 0 },
         }

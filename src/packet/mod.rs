@@ -9,7 +9,7 @@ mod sweep;
 use std::slice;
 
 pub(crate) use filter::Beam;
-pub(crate) use layout::Width;
+pub(crate) use layout::{FilterRows, Width};
 pub use layout::{Packet, Packet4, Packet4D, Packet8};
 pub(crate) use single::nearest_in_one;
 
@@ -35,7 +35,7 @@ pub(crate) fn pack<T: Real, const N: usize>(
     }
     source.check()?;
     let triangles = move |packet| (packet * N..count).map(|index| source.triangle(index));
-    Ok((0..needed).map(move |packet| Packet::of(triangles(packet)).with_sphere()))
+    Ok((0..needed).map(move |packet| Packet::of(triangles(packet))))
 }
 
 /// Writes the nearest hit through `found`.

@@ -45,7 +45,7 @@ fn run<T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
                 return lanes.open != 0 && general(packet, ray, found);
             }
             let lane = lanes.met.trailing_zeros() as usize % N;
-            if !ray.admits(packet.id(lane), lanes.is_front(lane)) {
+            if !ray.admits(packet.rows.id(lane), lanes.is_front(lane)) {
                 return false;
             }
             found(lanes.hit(packet, lane).normalised());

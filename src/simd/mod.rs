@@ -11,7 +11,6 @@ mod pair;
 mod plane;
 mod portable;
 mod quads;
-mod spheres;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -21,7 +20,6 @@ pub(crate) use boxes::{BoxOps, prefetch};
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
 pub(crate) use quads::QuadOps;
-pub(crate) use spheres::SphereOps;
 
 /// `N` lanes of `T`. A comparison gives a mask: all ones in the lanes where it holds.
 pub(crate) trait Lanes<T, const N: usize>:
@@ -64,9 +62,9 @@ pub(crate) trait Lanes<T, const N: usize>:
 
 /// An instruction set. A value of the type proves that this CPU runs it.
 pub(crate) trait Isa: Copy {
-    type F32x8: Lanes<f32, 8> + BoxOps + SphereOps<f32>;
-    type F32x4: Lanes<f32, 4> + SphereOps<f32>;
-    type F64x4: Lanes<f64, 4> + PlaneOps + SphereOps<f64>;
+    type F32x8: Lanes<f32, 8> + BoxOps;
+    type F32x4: Lanes<f32, 4>;
+    type F64x4: Lanes<f64, 4> + PlaneOps;
     type F64x8: Lanes<f64, 8>;
 
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set.

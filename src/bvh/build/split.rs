@@ -1,12 +1,12 @@
 //! Where to divide a set of boxes, by the surface-area heuristic.
 //!
-//! A side is priced by the whole packets that it needs. Large sets are binned, after Wald, "On fast
+//! A side is priced by the whole leaves that it needs. Large sets are binned, after Wald, "On fast
 //! construction of SAH-based bounding volume hierarchies" (2007). Small ones try every place, since
 //! they decide how full the leaves are.
 
 use wide::i16x32;
 
-use super::LEAF;
+use crate::bvh::Aabb;
 use crate::simd::{Isa, Lanes, Portable};
 
 /// The build runs on one instruction set, so that a mesh has the same tree on both paths.
@@ -32,18 +32,17 @@ impl Bounds {
         high: Vector::splat(f32::NEG_INFINITY),
     };
 
-    /// One triangle's box. Its number rides in the spare lanes, in halves that floats hold exactly.
-    pub(super) fn of_triangle(corners: [[f32; 3]; 3], number: u32) -> Self {
-        let lanes = |half: u32| corners.map(|[x, y, z]| Vector::load(&[x, y, z, half as f32]));
-        let ([a, b, c], [d, e, f]) = (lanes(number & 0xffff), lanes(number >> 16));
+    /// One primitive's box. Its number rides in the spare lanes, in halves that floats hold exactly.
+    pub(super) fn new(Aabb { low, high }: Aabb, number: u32) -> Self {
+        let lanes = |[x, y, z]: [f32; 3], half: u32| Vector::load(&[x, y, z, half as f32]);
         Self {
-            low: Lanes::min(Lanes::min(a, b), c),
-            high: Lanes::max(Lanes::max(d, e), f),
+            low: lanes(low, number & 0xffff),
+            high: lanes(high, number >> 16),
         }
     }
 
-    pub(super) fn triangle_number(&self) -> usize {
-        (self.low.to_array()[3] as u32 | (self.high.to_array()[3] as u32) << 16) as usize
+    pub(super) fn number(&self) -> u32 {
+        self.low.to_array()[3] as u32 | (self.high.to_array()[3] as u32) << 16
     }
 
     pub(super) fn of_all(boxes: &[Self]) -> Self {
@@ -56,10 +55,6 @@ impl Bounds {
             low: Lanes::min(self.low, other.low),
             high: Lanes::max(self.high, other.high),
         }
-    }
-
-    pub(super) fn corners(&self) -> [[f32; 3]; 2] {
-        [self.low, self.high].map(xyz)
     }
 
     /// Half the surface area, in a type where it can't overflow or underflow.
@@ -83,20 +78,21 @@ fn xyz(vector: Vector) -> [f32; 3] {
 }
 
 #[inline(always)]
-fn price(bounds: &Bounds, count: usize) -> f64 {
-    bounds.area() * f64::from(count.div_ceil(LEAF) as u32)
+fn price(bounds: &Bounds, count: usize, leaf_size: usize) -> f64 {
+    bounds.area() * f64::from(((count + leaf_size - 1) >> leaf_size.trailing_zeros()) as u32)
 }
 
-/// Reorders more than [`LEAF`] boxes into two sides, and returns the size of the first.
-pub(super) fn split(boxes: &mut [Bounds]) -> usize {
+/// Reorders more than `leaf_size` boxes into two sides, and returns the size of the first.
+#[inline(never)]
+pub(super) fn split(boxes: &mut [Bounds], leaf_size: usize) -> usize {
     if boxes.len() <= SMALL {
-        return split_sorted(boxes);
+        return split_sorted(boxes, leaf_size);
     }
-    split_binned(boxes).unwrap_or_else(|| split_evenly(boxes))
+    split_binned(boxes, leaf_size).unwrap_or_else(|| split_evenly(boxes, leaf_size))
 }
 
 /// As [`split`], into halves.
-pub(super) fn split_evenly(boxes: &mut [Bounds]) -> usize {
+pub(super) fn split_evenly(boxes: &mut [Bounds], leaf_size: usize) -> usize {
     let all = Bounds::of_all(boxes);
     let extent = xyz(all.high - all.low);
     let axis = (0..3).fold(0, |best, axis| {
@@ -106,7 +102,7 @@ pub(super) fn split_evenly(boxes: &mut [Bounds]) -> usize {
             best
         }
     });
-    let middle = (boxes.len() / 2).next_multiple_of(LEAF);
+    let middle = (boxes.len() / 2).next_multiple_of(leaf_size);
     let key = |bounds: &Bounds| xyz(bounds.centre())[axis];
     boxes.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
     middle
@@ -151,7 +147,7 @@ impl Grid {
 }
 
 /// `None` if all the centres fall in one bin.
-fn split_binned(boxes: &mut [Bounds]) -> Option<usize> {
+fn split_binned(boxes: &mut [Bounds], leaf_size: usize) -> Option<usize> {
     let grid = Grid::new(boxes, BINS - 1);
     let (mut bins, mut counts) = ([[Bounds::EMPTY; BINS]; 3], [[0; BINS]; 3]);
     for bounds in &*boxes {
@@ -161,13 +157,14 @@ fn split_binned(boxes: &mut [Bounds]) -> Option<usize> {
             counts[axis][bin] += 1;
         }
     }
-    let cuts = [0, 1, 2].map(|axis| best_cut(BINS, |bin| (bins[axis][bin], counts[axis][bin])));
+    let cuts =
+        [0, 1, 2].map(|axis| best_cut(BINS, leaf_size, |bin| (bins[axis][bin], counts[axis][bin])));
     let axis = cheapest(&cuts);
     let (price, first_right) = cuts[axis];
     if first_right == 0 {
         return None;
     }
-    if let Some(large) = split_by_size(boxes, grid.largest, price) {
+    if let Some(large) = split_by_size(boxes, leaf_size, grid.largest, price) {
         return Some(large);
     }
     let bin = |bounds: &Bounds| usize::from(grid.cell(bounds)[axis]) % BINS;
@@ -176,9 +173,14 @@ fn split_binned(boxes: &mut [Bounds]) -> Option<usize> {
 
 /// Parts the large boxes from the small, if that clearly beats the best cut by place. In a
 /// building, such a cut leaves walls and floors on both sides, and their boxes swallow the detail.
-fn split_by_size(boxes: &mut [Bounds], largest: f64, price_to_beat: f64) -> Option<usize> {
+fn split_by_size(
+    boxes: &mut [Bounds],
+    leaf_size: usize,
+    largest: f64,
+    price_to_beat: f64,
+) -> Option<usize> {
     // It can't help unless some box is about as large as a side of that cut.
-    if largest * (boxes.len().div_ceil(LEAF) as f64) < price_to_beat {
+    if largest * (boxes.len().div_ceil(leaf_size) as f64) < price_to_beat {
         return None;
     }
     // A float's bits grow as its logarithm. This makes four bins for each halving of the area.
@@ -191,7 +193,7 @@ fn split_by_size(boxes: &mut [Bounds], largest: f64, price_to_beat: f64) -> Opti
         let (all, count) = &mut bins[bin(bounds)];
         (*all, *count) = (all.union(*bounds), *count + 1);
     }
-    let (price, first_small) = best_cut(BINS, |bin| bins[bin]);
+    let (price, first_small) = best_cut(BINS, leaf_size, |bin| bins[bin]);
     (price < CLEAR_GAIN * price_to_beat)
         .then(|| partition(boxes, |bounds| bin(bounds) < first_small))
 }
@@ -209,7 +211,7 @@ fn partition(boxes: &mut [Bounds], goes_first: impl Fn(&Bounds) -> bool) -> usiz
     count
 }
 
-fn split_sorted(boxes: &mut [Bounds]) -> usize {
+fn split_sorted(boxes: &mut [Bounds], leaf_size: usize) -> usize {
     let count = boxes.len();
     let grid = Grid::new(boxes, 1023);
     let mut keys = [[i16::MAX; SMALL]; 3];
@@ -230,7 +232,11 @@ fn split_sorted(boxes: &mut [Bounds]) -> usize {
         }
         order
     });
-    let cuts = orders.map(|order| best_cut(count, |rank| (boxes[usize::from(order[rank])], 1)));
+    let cuts = orders.map(|order| {
+        best_cut(count, leaf_size, |rank| {
+            (boxes[usize::from(order[rank])], 1)
+        })
+    });
     let axis = cheapest(&cuts);
     let mut unsorted = [Bounds::EMPTY; SMALL];
     unsorted[..count].copy_from_slice(boxes);
@@ -243,14 +249,18 @@ fn split_sorted(boxes: &mut [Bounds]) -> usize {
 /// The lowest price of a cut in a row of groups, and the first group after that cut; 0 if there is
 /// no cut with boxes on both sides. Of equal prices it takes the nearest to the middle.
 #[inline(always)]
-fn best_cut(groups: usize, group: impl Fn(usize) -> (Bounds, usize)) -> (f64, usize) {
+fn best_cut(
+    groups: usize,
+    leaf_size: usize,
+    group: impl Fn(usize) -> (Bounds, usize),
+) -> (f64, usize) {
     const { assert!(SMALL <= BINS) };
     let mut right_prices = [f64::INFINITY; BINS];
     let (mut bounds, mut count) = (Bounds::EMPTY, 0);
     for index in (1..groups).rev() {
         let (more, added) = group(index);
         (bounds, count) = (bounds.union(more), count + added);
-        right_prices[index] = price(&bounds, count);
+        right_prices[index] = price(&bounds, count, leaf_size);
     }
     // The place rides in the price's last bits, so that the least is found without a branch.
     let mut best = f64::INFINITY.to_bits();
@@ -259,7 +269,7 @@ fn best_cut(groups: usize, group: impl Fn(usize) -> (Bounds, usize)) -> (f64, us
         let (more, added) = group(index - 1);
         (bounds, count) = (bounds.union(more), count + added);
         // An empty side has an infinite area and no packets, so its price is NaN and never wins.
-        let total = price(&bounds, count) + right_price;
+        let total = price(&bounds, count, leaf_size) + right_price;
         let place = index.abs_diff(groups / 2) * BINS + index;
         best = best.min(total.to_bits() & !((BINS * BINS - 1) as u64) | place as u64);
     }

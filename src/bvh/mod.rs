@@ -1,0 +1,87 @@
+//! An eight-wide bounding volume hierarchy (BVH). It sees only boxes, and knows no triangle.
+//!
+//! A build chooses the tree's *topology*: which primitives share a leaf, and which children share a
+//! node. A *fit* then writes every leaf and box. So a refit is a build's last stage, run again.
+
+mod aabb;
+mod build;
+#[allow(unsafe_code)]
+mod line;
+mod node;
+#[allow(unsafe_code)]
+mod options;
+mod refit;
+mod topology;
+#[allow(unsafe_code)]
+mod tree;
+#[cfg(test)]
+#[allow(unsafe_code, dead_code)]
+mod validate;
+
+pub(crate) use aabb::Aabb;
+pub(crate) use node::{Child, Node, Row, WIDE};
+pub use options::{Build, Quality};
+pub(crate) use topology::MAX_DEPTH;
+pub(crate) use tree::Bvh;
+
+/// The most primitives in a tree.
+pub(crate) const MAX_PRIMITIVES: usize = 200_000_000;
+
+/// What a tree is built over. Primitives are numbered from 0.
+pub(crate) trait Primitives: Sync {
+    /// What the tree stores for each leaf. It is aligned to at most 64 bytes.
+    type Leaf: Copy;
+    /// The most primitives in a leaf: 1, 2 or 4.
+    const LEAF_SIZE: usize;
+
+    fn count(&self) -> usize;
+
+    /// Where a primitive lies. This steers the build, so it need not be exact.
+    fn place(&self, number: usize) -> Place;
+
+    /// The leaf for these primitives, and a true account of it.
+    fn pack(&self, numbers: &[u32]) -> (Self::Leaf, Contents);
+}
+
+/// A primitive's place in a build.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    /// Finite, and within 2^62.
+    pub(crate) bounds: Aabb,
+    /// No query can meet it until a refit. Such primitives get a subtree of their own.
+    pub(crate) idle: bool,
+}
+
+/// What lies in a leaf or below a node.
+#[derive(Clone, Copy)]
+pub(crate) struct Contents {
+    /// Holds all of it, without padding. [`Aabb::EMPTY`] if there is nothing to meet.
+    pub(crate) bounds: Aabb,
+    /// Bit `axes` is set if each primitive is exactly flat on some axis of that set. 0 is safe.
+    pub(crate) flat: u8,
+    /// Twice the area of its surfaces, roughly. It puts the likeliest blockers first.
+    pub(crate) cover: f64,
+}
+
+impl Contents {
+    pub(crate) const NOTHING: Self = Self {
+        bounds: Aabb::EMPTY,
+        flat: !1,
+        cover: 0.0,
+    };
+
+    /// [`Self::flat`] for one primitive, from whether it is flat on each axis.
+    #[inline(always)]
+    pub(crate) fn flat_on([x, y, z]: [bool; 3]) -> u8 {
+        (u8::from(x) * 0b1010_1010) | (u8::from(y) * 0b1100_1100) | (u8::from(z) * 0b1111_0000)
+    }
+
+    #[inline(always)]
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self {
+            bounds: self.bounds.union(other.bounds),
+            flat: self.flat & other.flat,
+            cover: self.cover + other.cover,
+        }
+    }
+}
