@@ -9,6 +9,12 @@ use crate::error::error;
 use crate::memory;
 use crate::paint::{Corner, Figure, Painting};
 
+/// A figure's flag: polygons are opaque, and what they hide is left out. Segments come back as just
+/// their visible stretches, and markers only if visible; both count as having no width. A piece of a
+/// polygon comes back, uncropped, if any of it shows. So painting the result gives the same picture,
+/// and stroking only its segments gives a hidden-line drawing.
+pub const KOUSA_VISIBLE_ONLY: u32 = 1;
+
 /// Markers, segments and polygons over shared vertices.
 #[repr(C)]
 pub struct KousaFigure {
@@ -26,7 +32,7 @@ pub struct KousaFigure {
     pub item_count: usize,
     /// Lines and markers count as this much nearer, in screen depth: for contours on a surface.
     pub line_bias: f64,
-    /// Must be 0.
+    /// 0 or KOUSA_VISIBLE_ONLY.
     pub flags: u32,
 }
 
@@ -78,10 +84,12 @@ pub struct KousaPainting {
 /// clipped away. If it is NULL, the positions are screen coordinates already.
 ///
 /// Painting the pieces in order shows the nearest item at every point. Depths within about 1e-9 of
-/// the figure's size count as equal: such items keep their input order, but lines and markers come
-/// after the faces that they lie on. Each item's pieces cover it once, hidden parts included. An
-/// item is cut only where it crosses another or lies on a cycle. A non-planar polygon is the fan of
-/// triangles from its first corner, and comes back whole unless it is cut or folds over on screen.
+/// the figure's size in depth count as equal: such items keep their input order, but lines and
+/// markers come after the faces that they lie on. Each item's pieces cover it once, hidden parts
+/// included, unless KOUSA_VISIBLE_ONLY is set. An item is cut only where it crosses another or lies
+/// on a cycle. A non-planar polygon is the fan of triangles from its first corner, and comes back
+/// whole unless it is cut or folds over on screen. If it is concave, and that fan would cover a
+/// notch, it comes back as triangles within its outline.
 ///
 /// Says KOUSA_TOO_LARGE for a figure that needs far more work than any real plot, such as hundreds
 /// of planes that all cross.
@@ -89,6 +97,23 @@ pub struct KousaPainting {
 pub unsafe extern "C" fn kousa_painting_new(
     figure: *const KousaFigure,
     view_projection: *const f64,
+    painting: *mut *mut KousaPainting,
+) -> KousaStatus {
+    // SAFETY: the same contract.
+    unsafe { kousa_painting_new_with(figure, view_projection, 0.0, painting) }
+}
+
+/// As kousa_painting_new(), for coordinates that were rounded.
+///
+/// `tolerance` is how far a coordinate may be from its true value, in the units of `positions`:
+/// 0.0005 for a file with three decimals. It must be finite and not negative. Corners that near one
+/// plane make a planar polygon. An item ties with a polygon, as coplanar items do, when moving their
+/// corners that far could put it in the polygon's plane. 0 is kousa_painting_new().
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_painting_new_with(
+    figure: *const KousaFigure,
+    view_projection: *const f64,
+    tolerance: f64,
     painting: *mut *mut KousaPainting,
 ) -> KousaStatus {
     status(|| {
@@ -104,8 +129,12 @@ pub unsafe extern "C" fn kousa_painting_new(
         let &KousaFigure {
             line_bias, flags, ..
         } = figure;
-        if flags != 0 {
-            return Err(error!(InvalidArgument, "flags is {flags}, but must be 0").into());
+        if flags & !KOUSA_VISIBLE_ONLY != 0 {
+            return Err(error!(
+                InvalidArgument,
+                "flags is {flags}, but must be 0 or KOUSA_VISIBLE_ONLY"
+            )
+            .into());
         }
         // SAFETY: as above. A position is three doubles, with a double's alignment.
         let figure = unsafe {
@@ -115,7 +144,11 @@ pub unsafe extern "C" fn kousa_painting_new(
                 array(figure.sizes, figure.item_count, "sizes")?,
             )
         };
-        let ordered = Painting::new(&figure.with_line_bias(line_bias), matrix)?;
+        let figure = figure
+            .with_line_bias(line_bias)
+            .with_tolerance(tolerance)
+            .with_visible_only(flags == KOUSA_VISIBLE_ONLY);
+        let ordered = Painting::new(&figure, matrix)?;
         // Each pointer is made from the whole array, since hosts may read on past their piece.
         let mut next = ordered.corners().as_ptr().cast::<KousaCorner>();
         let pieces = memory::collected(ordered.pieces().map(|piece| {

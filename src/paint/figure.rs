@@ -14,6 +14,8 @@ pub struct Figure<'a> {
     pub(super) indices: &'a [u32],
     pub(super) sizes: &'a [u32],
     pub(super) line_bias: f64,
+    pub(super) tolerance: f64,
+    pub(super) visible_only: bool,
 }
 
 impl<'a> Figure<'a> {
@@ -26,6 +28,8 @@ impl<'a> Figure<'a> {
             indices,
             sizes,
             line_bias: 0.0,
+            tolerance: 0.0,
+            visible_only: false,
         }
     }
 
@@ -47,12 +51,34 @@ impl<'a> Figure<'a> {
         Self { line_bias, ..self }
     }
 
+    /// Says how far a coordinate may be from its true value.
+    #[must_use]
+    pub fn with_tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// Treats polygons as opaque, and leaves out what they hide.
+    #[must_use]
+    pub fn with_visible_only(self, visible_only: bool) -> Self {
+        Self {
+            visible_only,
+            ..self
+        }
+    }
+
     /// Checks everything, and returns whether each vertex is used.
     pub(super) fn check(&self) -> Result<Vec<bool>> {
         self.check_counts()?;
         if !self.line_bias.is_finite() {
             let bias = self.line_bias;
             return Err(error!(InvalidArgument, "line_bias is {bias}"));
+        }
+        if !(0.0..=LARGEST_COORDINATE).contains(&self.tolerance) {
+            let tolerance = self.tolerance;
+            return Err(error!(
+                InvalidArgument,
+                "tolerance is {tolerance:e}, but must be from 0 to 1e70"
+            ));
         }
         let mut used = memory::filled(false, self.positions.len())?;
         let mut unread = self.indices;

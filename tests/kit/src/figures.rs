@@ -2,6 +2,7 @@
 
 mod camera;
 mod crowds;
+mod dense;
 mod heap;
 mod plots;
 
@@ -9,6 +10,7 @@ use std::process::Command;
 
 pub use camera::{Camera, project};
 pub use crowds::*;
+pub use dense::*;
 pub use heap::Heap;
 pub use plots::*;
 

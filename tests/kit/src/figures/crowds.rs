@@ -7,9 +7,9 @@ use rand::{RngExt, SeedableRng};
 
 use super::{Drawing, Facets, Point, ripple, surface};
 
-const SQUARE: [[f64; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+pub(super) const SQUARE: [[f64; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
 
-fn random_points() -> impl FnMut() -> Point {
+pub(super) fn random_points() -> impl FnMut() -> Point {
     let mut random = StdRng::seed_from_u64(1);
     move || [(); 3].map(|()| random.random_range(-1.0..1.0))
 }
