@@ -63,6 +63,14 @@
 #define KOUSA_HIT_FRONT 1
 
 /**
+ * A figure's flag: polygons are opaque, and what they hide is left out. Segments come back as just
+ * their visible stretches, and markers only if visible; both count as having no width. A piece of a
+ * polygon comes back, uncropped, if any of it shows. So painting the result gives the same picture,
+ * and stroking only its segments gives a hidden-line drawing.
+ */
+#define KOUSA_VISIBLE_ONLY 1
+
+/**
  * Triangles in a tree. Its answers are those of testing every triangle.
  */
 typedef struct KousaMesh KousaMesh;
@@ -279,7 +287,7 @@ typedef struct KousaFigure {
    */
   double line_bias;
   /**
-   * Must be 0.
+   * 0 or KOUSA_VISIBLE_ONLY.
    */
   uint32_t flags;
 } KousaFigure;
@@ -721,10 +729,12 @@ KousaStatus kousa_shapes_pairs(const struct KousaShape *const *shapes,
  * clipped away. If it is NULL, the positions are screen coordinates already.
  *
  * Painting the pieces in order shows the nearest item at every point. Depths within about 1e-9 of
- * the figure's size count as equal: such items keep their input order, but lines and markers come
- * after the faces that they lie on. Each item's pieces cover it once, hidden parts included. An
- * item is cut only where it crosses another or lies on a cycle. A non-planar polygon is the fan of
- * triangles from its first corner, and comes back whole unless it is cut or folds over on screen.
+ * the figure's size in depth count as equal: such items keep their input order, but lines and
+ * markers come after the faces that they lie on. Each item's pieces cover it once, hidden parts
+ * included, unless KOUSA_VISIBLE_ONLY is set. An item is cut only where it crosses another or lies
+ * on a cycle. A non-planar polygon is the fan of triangles from its first corner, and comes back
+ * whole unless it is cut or folds over on screen. If it is concave, and that fan would cover a
+ * notch, it comes back as triangles within its outline.
  *
  * Says KOUSA_TOO_LARGE for a figure that needs far more work than any real plot, such as hundreds
  * of planes that all cross.
@@ -732,6 +742,19 @@ KousaStatus kousa_shapes_pairs(const struct KousaShape *const *shapes,
 KousaStatus kousa_painting_new(const struct KousaFigure *figure,
                                const double *view_projection,
                                struct KousaPainting **painting);
+
+/**
+ * As kousa_painting_new(), for coordinates that were rounded.
+ *
+ * `tolerance` is how far a coordinate may be from its true value, in the units of `positions`:
+ * 0.0005 for a file with three decimals. It must be finite and not negative. Corners that near one
+ * plane make a planar polygon. An item ties with a polygon, as coplanar items do, when moving their
+ * corners that far could put it in the polygon's plane. 0 is kousa_painting_new().
+ */
+KousaStatus kousa_painting_new_with(const struct KousaFigure *figure,
+                                    const double *view_projection,
+                                    double tolerance,
+                                    struct KousaPainting **painting);
 
 /**
  * The pieces, from back to front, which last until the painting is freed. Their number goes to
