@@ -1,6 +1,6 @@
 //! Shapes in the plane: against the classic methods, and as the input grows.
 //!
-//! `cargo bench --bench planar -- [polygons] [points] [memory] [spirals] [combs] [crowds]`
+//! `cargo bench --bench planar -- [polygons] [points] [parts] [memory] [spirals] [combs] [crowds]`
 
 #[path = "../../tests/planar/c.rs"]
 mod c;
@@ -17,9 +17,10 @@ use self::c::Shape;
 
 fn main() {
     println!("Kousa on {}", kousa::isa());
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 7] = [
         ("polygons", polygons),
         ("points", points),
+        ("parts", parts),
         ("memory", memory),
         ("spirals", spirals),
         ("combs", combs),
@@ -120,6 +121,53 @@ fn points() {
             ],
         );
         print_row(&work::name(corners, false), points.len(), &timings);
+    }
+}
+
+fn parts() {
+    println!("\nkousa_shape_locate among 2,500 | 25,000 | 250,000 squares");
+    let square =
+        |[x, y]: Point, side: f64| vec![[x, y], [x + side, y], [x + side, y + side], [x, y + side]];
+    let in_rows = |count: usize, columns: usize| {
+        let corner = |at: usize| [at % columns, at / columns].map(|step| 2.0 * step as f64);
+        Vec::from_iter((0..count).map(|at| square(corner(at), 1.0)))
+    };
+    let nested = |at: usize| square([-(at as f64); 2], 2.0 * at as f64 + 1.0);
+    let layouts: [(&str, &dyn Fn(usize) -> Vec<Vec<Point>>, bool); 4] = [
+        ("in a grid", &|count| in_rows(count, count.isqrt()), false),
+        (
+            "and one far away",
+            &|count| in_rows(count, count.isqrt()),
+            true,
+        ),
+        ("in one row", &|count| in_rows(count, count), false),
+        (
+            "one inside another",
+            &|count| (0..count).map(nested).collect(),
+            false,
+        ),
+    ];
+    for (label, layout, has_outlier) in layouts {
+        let [mut small, mut medium, mut large] = [2500, 25_000, 250_000].map(|count| {
+            let (kind, parts) = (Kind::Area, layout(count));
+            let mut geometry = Geometry { kind, parts };
+            let points = work::points_over(&geometry, 2000);
+            geometry
+                .parts
+                .extend(has_outlier.then(|| square([1e7; 2], 1.0)));
+            let shape = Shape::new(&geometry);
+            move || {
+                points
+                    .iter()
+                    .filter(|&&at| shape.locate(at) != OUTSIDE)
+                    .count()
+            }
+        });
+        print_row(
+            label,
+            2000,
+            &race(3, &mut [&mut small, &mut medium, &mut large]),
+        );
     }
 }
 

@@ -15,6 +15,8 @@ mod classic;
 
 mod planar;
 
+mod layer;
+
 mod paint;
 
 mod boundary;

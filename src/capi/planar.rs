@@ -56,18 +56,46 @@ pub const KOUSA_LINES: KousaShapeKind = 1;
 pub const KOUSA_POINTS: KousaShapeKind = 2;
 
 /// An area, lines or points, indexed for repeated queries.
-pub struct KousaShape(Shape);
+pub struct KousaShape(pub(super) Shape);
 
 /// # Safety
 /// As for [`array`], with two doubles an item.
 #[inline(always)]
-unsafe fn point_array<'a>(pointer: *const f64, count: usize, name: &str) -> Checked<&'a [Point]> {
+pub(super) unsafe fn point_array<'a>(
+    pointer: *const f64,
+    count: usize,
+    name: &str,
+) -> Checked<&'a [Point]> {
     // SAFETY: a point has the layout and the alignment of two doubles.
     unsafe { array(pointer.cast(), count, name) }
 }
 
+/// # Safety
+/// As for [`array`], and each item is null or a live shape.
+pub(super) unsafe fn shape_array<'a>(
+    shapes: *const *const KousaShape,
+    count: usize,
+) -> Checked<impl Iterator<Item = &'a Shape>> {
+    // SAFETY: the same contract.
+    let shapes = unsafe { array(shapes, count, "shapes") }?;
+    if let Some(index) = shapes.iter().position(|shape| shape.is_null()) {
+        let text = format_args!("shape {index} is NULL");
+        return Err(Failure::new(KOUSA_NULL_POINTER, text));
+    }
+    // SAFETY: not null, and so live.
+    Ok(shapes.iter().map(|&shape| unsafe { &(*shape).0 }))
+}
+
+/// What a visitor's answer means.
+pub(super) fn go_on(answer: bool) -> ControlFlow<()> {
+    match answer {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    }
+}
+
 #[cold]
-fn outside_enum(name: &str, value: u32, allowed: &str) -> Failure {
+pub(super) fn outside_enum(name: &str, value: u32, allowed: &str) -> Failure {
     error!(InvalidArgument, "{name} is {value}, but must be {allowed}").into()
 }
 
@@ -201,7 +229,7 @@ fn check_sizes(sizes: &[usize], point_count: usize) -> crate::Result<()> {
     Ok(())
 }
 
-/// Frees a shape. NULL does nothing.
+/// Frees a shape. A layer that shares it keeps its contents. NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_shape_free(shape: *mut KousaShape) {
     // SAFETY: null or from `kousa_shape_new`, and not used again, by the caller's word.
@@ -236,6 +264,16 @@ pub unsafe extern "C" fn kousa_shapes_overlap(
     // SAFETY: null or live shapes, by the caller's word.
     let (a, b) = unsafe { (a.as_ref(), b.as_ref()) };
     answer(|| Some(a?.0.overlap(&b?.0) as KousaOverlap))
+}
+
+/// Whether every point of `b` is a point of `a`, for any two kinds. It is false if `b` is empty.
+/// True is always right. False can be wrong only where an area's outline crosses or runs over
+/// itself. It allocates as kousa_shapes_intersect does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_shape_covers(a: *const KousaShape, b: *const KousaShape) -> bool {
+    // SAFETY: null or live shapes, by the caller's word.
+    let (a, b) = unsafe { (a.as_ref(), b.as_ref()) };
+    answer(|| Some(a?.0.covers(&b?.0)))
 }
 
 /// Where the point `x, y` lies in a shape. It never allocates.
@@ -284,8 +322,8 @@ pub unsafe extern "C" fn kousa_shapes_pairs(
     user: *mut c_void,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: valid for this count, by the caller's word.
-        let shapes = unsafe { array(shapes, count, "shapes") }?;
+        // SAFETY: valid for this count, and live, by the caller's word.
+        let shapes = unsafe { shape_array(shapes, count) }?;
         let visit = visit.ok_or_else(|| null("visit"))?;
         let at_least = match at_least {
             KOUSA_TOUCHING => Overlap::Touching,
@@ -298,19 +336,8 @@ pub unsafe extern "C" fn kousa_shapes_pairs(
                 ));
             }
         };
-        if let Some(index) = shapes.iter().position(|shape| shape.is_null()) {
-            return Err(Failure::new(
-                KOUSA_NULL_POINTER,
-                format_args!("shape {index} is NULL"),
-            ));
-        }
-        // SAFETY: not null, and live by the caller's word.
-        let shapes = shapes.iter().map(|&shape| unsafe { &(*shape).0 });
         // SAFETY: a function of this type, by the caller's word.
-        let go_on = |a, b| unsafe { visit(a, b, user) };
-        Ok(planar::pairs(shapes, at_least, |a, b| match go_on(a, b) {
-            true => ControlFlow::Continue(()),
-            false => ControlFlow::Break(()),
-        })?)
+        let visit = |a, b| go_on(unsafe { visit(a, b, user) });
+        Ok(planar::pairs(shapes, at_least, visit)?)
     })
 }

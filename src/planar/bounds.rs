@@ -57,6 +57,25 @@ impl Bounds {
             & (other.min[1] <= self.max[1])
     }
 
+    /// The same corners in each other's place: a query that meets just the boxes that cover this
+    /// one, which must not be empty.
+    #[inline(always)]
+    pub(super) fn reversed(&self) -> Self {
+        let (min, max) = (self.max, self.min);
+        Self { min, max }
+    }
+
+    /// `other` is not empty.
+    #[inline(always)]
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        self.meets(&other.reversed())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.min[0] > self.max[0]
+    }
+
     /// False for NaN.
     #[inline(always)]
     pub(super) fn holds(&self, point: Point) -> bool {
@@ -115,6 +134,13 @@ impl Boxes {
     pub(super) fn union(&self) -> Bounds {
         let boxes = (0..WIDTH).map(|lane| self.get(lane));
         boxes.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// A bit for each box that lies wholly east of `x`.
+    #[inline(always)]
+    pub(super) fn east_of<I: Isa>(&self, x: f64) -> u32 {
+        let (x, [low, high]) = (I::F64x4::splat(x), &self.min[0]);
+        x.lt(Lanes::load(low)).bits() | x.lt(Lanes::load(high)).bits() << 4
     }
 
     /// A bit for each box that meets `query`.

@@ -6,7 +6,7 @@ use std::borrow::Borrow;
 use std::cmp::Ordering;
 
 use super::bounds::Bounds;
-use super::edges::{Edge, splat};
+use super::edges::{Edge, Leaf, splat};
 use super::outline::{Budget, Outline, STEPS_TO_ORIENT};
 use super::tree::Walk;
 use super::{FillRule, Location, Point};
@@ -14,7 +14,7 @@ use crate::exact::plane::{Turns, orient};
 use crate::simd::{Isa, Lanes, set_lanes};
 
 /// The winding number of `point`, counting only edges that don't pass through it. Those that do
-/// go to `through`. Only the parity is right for an outline that has landmarks.
+/// go to `through`. For an indexed outline, only the parity is right.
 #[inline(always)]
 fn winding<I: Isa>(
     area: &impl Outline,
@@ -22,14 +22,14 @@ fn winding<I: Isa>(
     budget: &mut Budget,
     mut through: impl FnMut(Edge),
 ) -> i64 {
-    let landmark = area.landmark(point);
-    let mut winding = i64::from(landmark.inside);
-    if landmark.x == point[0] {
-        return winding;
+    let mut winding = i64::from(area.is_exterior());
+    if let Some(is_filled) = area.known_fill(point) {
+        return winding + i64::from(is_filled);
     }
+    // Past every coordinate, and short of the spare lanes of a leaf.
     let ray = Bounds {
         min: point,
-        max: [landmark.x, point[1]],
+        max: [Leaf::FAR / 2.0, point[1]],
     };
     let at = splat::<I::F64x4>(point);
     let mut walk = Walk::below(area.root());
@@ -37,7 +37,8 @@ fn winding<I: Isa>(
         #[inline(always)]
         |node| {
             budget.spend(1);
-            area.children_near::<I>(node, &ray)
+            winding += i64::from(area.children_crossed::<I>(node, point).count_ones());
+            area.children_near::<I>(node, &Bounds::at(point))
         },
     ) {
         budget.spend(1);
@@ -83,7 +84,7 @@ pub(super) fn locate<I: Isa>(
     budget: &mut Budget,
 ) -> Location {
     if !area.bounds().holds(point) {
-        return Location::Outside;
+        return rule.location(area.is_exterior().into());
     }
     let mut on_outline = false;
     let winding = winding::<I>(area, point, budget, |_| on_outline = true);

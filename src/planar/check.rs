@@ -13,6 +13,10 @@ pub(super) fn is_valid([x, y]: Point) -> bool {
 
 /// `place` goes before the point's position in the message.
 pub(super) fn points(points: &[Point], place: Arguments<'_>) -> Result<()> {
+    // With no early exit this vectorises.
+    if points.iter().fold(true, |all, &each| all & is_valid(each)) {
+        return Ok(());
+    }
     match points.iter().position(|&each| !is_valid(each)) {
         Some(position) => point(points[position], format_args!("{place}point {position}")),
         None => Ok(()),

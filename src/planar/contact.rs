@@ -5,13 +5,10 @@
 //! contact. So it is enough to look along each edge just after each contact: the shapes overlap if
 //! the edge runs through the other's interior, or along its outline with both fills on one side.
 
-use std::borrow::Borrow;
-
 use super::edges::{Edge, Meeting};
 use super::outline::{Budget, Outline};
-use super::tree::Walk;
 use super::{Overlap, Point, ShapeKind, cast};
-use crate::simd::{Isa, set_lanes};
+use crate::simd::Isa;
 
 /// An edge with its shape.
 type Side<'a, O> = (&'a O, &'a Edge);
@@ -85,25 +82,10 @@ fn vertex_on_both<I: Isa>(
     budget: &mut Budget,
 ) -> Option<Point> {
     let query = a.bounds().common(b.bounds());
-    let mut walk = Walk::below(outline.root());
-    while let Some(index) = walk.next(
-        #[inline(always)]
-        |node| outline.children_near::<I>(node, &query),
-    ) {
-        let leaf = outline.leaf::<I>(index);
-        let leaf = leaf.borrow();
-        let near = leaf.near::<I>(&query);
-        budget.spend(1 + near.count_ones() as usize);
-        for lane in set_lanes(near) {
-            let Edge { from, to } = leaf.get(lane);
-            for end in [from, to] {
-                if query.holds(end) && a.holds(end) && b.holds(end) {
-                    return Some(end);
-                }
-            }
-        }
-    }
-    None
+    let is_on_both = |&end: &Point| query.holds(end) && a.holds(end) && b.holds(end);
+    outline.find_near::<I, _>(&query, budget, |edge| {
+        [edge.from, edge.to].into_iter().find(is_on_both)
+    })
 }
 
 /// Whether the stretch of either edge that begins at `point`, which lies on both, shows an overlap.

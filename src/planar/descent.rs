@@ -14,7 +14,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::border::{self, Joints};
 use super::bounds::Bounds;
-use super::edges::{Leaf, same, splat};
+use super::edges::{Edge, Leaf, same, splat};
 use super::outline::{Budget, Outline, STEPS_TO_ORIENT};
 use super::tree::Node;
 use super::{FillRule, Location, Overlap, ShapeKind, cast, contact};
@@ -86,11 +86,21 @@ impl<'a, O: Outline> Branch<'a, O> {
 impl<I: Isa> Descent<I> {
     #[inline(always)]
     fn run<O: Outline>(&mut self, a: &O, b: &O) -> ControlFlow<()> {
+        // A shape within the other's box is often inside it, which one point shows.
+        let is_within = [b.bounds().covers(a.bounds()), a.bounds().covers(b.bounds())];
+        for (is_within, parts, area) in [(is_within[0], a, b), (is_within[1], b, a)] {
+            if is_within {
+                self.starts_inside(parts, area)?;
+            }
+        }
         self.branches(&Branch::root(a), &Branch::root(b))?;
-        entered!(self.isa, {
-            self.starts_inside(a, b)?;
-            self.starts_inside(b, a)
-        })
+        // A ring that leaves the other's box gets inside only after a contact, which was judged.
+        for (is_within, parts, area) in [(is_within[0], a, b), (is_within[1], b, a)] {
+            if !is_within && !parts.is_one_ring() {
+                self.starts_inside(parts, area)?;
+            }
+        }
+        Continue(())
     }
 
     #[inline(always)]
@@ -114,19 +124,31 @@ impl<I: Isa> Descent<I> {
 
     #[inline(always)]
     fn starts_inside<O: Outline>(&mut self, parts: &O, area: &O) -> ControlFlow<()> {
-        // All of a ring comes after any contact on it, and so has been judged.
-        let is_judged = self.verdict == Overlap::Touching && parts.is_one_ring();
-        let stopped = area.kind() == ShapeKind::Area
-            && !is_judged
-            && parts.any_start::<I>(
+        if area.kind() != ShapeKind::Area {
+            return Continue(());
+        }
+        let stopped = outlined!(
+            self.isa,
+            parts.any_start::<I>(
                 area.bounds(),
                 #[inline(always)]
-                |start| match cast::locate::<I>(area, start, FillRule::EvenOdd, &mut self.budget) {
-                    Location::Inside => self.record(Overlap::Overlapping).is_break(),
-                    _ => self.budget.is_spent(),
-                },
-            );
+                |start| self.start_stops(parts, start, area),
+            )
+        );
         if stopped { Break(()) } else { Continue(()) }
+    }
+
+    #[inline(always)]
+    fn start_stops<O: Outline>(&mut self, parts: &O, start: Edge, area: &O) -> bool {
+        // Unlike an edge, a ring of one point need have no exterior beside it.
+        if parts.is_exterior() && start.is_point() {
+            return false;
+        }
+        match cast::locate::<I>(area, start.from, FillRule::EvenOdd, &mut self.budget) {
+            Location::Inside => self.record(Overlap::Overlapping).is_break(),
+            Location::OnBoundary => self.record(Overlap::Touching).is_break(),
+            Location::Outside => self.budget.is_spent(),
+        }
     }
 
     /// Two branches whose boxes meet.

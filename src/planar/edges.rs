@@ -1,9 +1,24 @@
 //! Edges: one, four in lanes, and the eight of a leaf.
 
+use std::cmp::Ordering;
+
 use super::Point;
 use super::bounds::{Bounds, Row, WIDTH, lanes_meeting};
 use crate::exact::plane::{Turns, orient};
-use crate::simd::{Isa, Lanes};
+use crate::real::{max, min};
+use crate::simd::{Isa, Lanes, Portable};
+
+/// By `x`, then by `y`.
+#[inline(always)]
+pub(super) fn compare_points(a: &Point, b: &Point) -> Ordering {
+    // Without branches, for the sake of sorting.
+    let is_before = |a: &Point, b: &Point| (a[0] < b[0]) | (a[0] == b[0]) & (a[1] < b[1]);
+    match (is_before(a, b), is_before(b, a)) {
+        (true, _) => Ordering::Less,
+        (false, true) => Ordering::Greater,
+        (false, false) => Ordering::Equal,
+    }
+}
 
 /// A closed segment. A lone point is an edge from itself to itself.
 #[derive(Clone, Copy)]
@@ -25,6 +40,20 @@ impl Edge {
     #[inline(always)]
     pub(super) fn bounds(&self) -> Bounds {
         Bounds::at(self.from).union(Bounds::at(self.to))
+    }
+
+    #[inline(always)]
+    pub(super) fn is_point(&self) -> bool {
+        self.from == self.to
+    }
+
+    /// Both ends, in the order of [`compare_points`].
+    #[inline(always)]
+    pub(super) fn sorted_ends(&self) -> [Point; 2] {
+        match compare_points(&self.from, &self.to) {
+            Ordering::Less => [self.from, self.to],
+            _ => [self.to, self.from],
+        }
     }
 
     /// Positive if `point` is to the left.
@@ -154,6 +183,26 @@ impl Leaf {
             self.from[axis].as_flattened_mut()[lane] = edge.from[axis];
             self.to[axis].as_flattened_mut()[lane] = edge.to[axis];
         }
+    }
+
+    pub(super) fn bounds(&self) -> Bounds {
+        if self.get(WIDTH - 1).from[0] == Self::FAR {
+            let boxes = self.edges().map(|edge| edge.bounds());
+            return boxes.fold(Bounds::EMPTY, Bounds::union);
+        }
+        let mut bounds = Bounds::EMPTY;
+        for axis in 0..2 {
+            let ([a, b], [c, d]) = (self.from[axis], self.to[axis]);
+            let [a, b, c, d] = [a, b, c, d].map(<Portable as Isa>::F64x4::from);
+            let (low, high) = (
+                a.fast_min(b).fast_min(c.fast_min(d)),
+                a.fast_max(b).fast_max(c.fast_max(d)),
+            );
+            let (low, high) = (low.to_array(), high.to_array());
+            bounds.min[axis] = min(min(low[0], low[2]), min(low[1], low[3]));
+            bounds.max[axis] = max(max(high[0], high[2]), max(high[1], high[3]));
+        }
+        bounds
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = Edge> {

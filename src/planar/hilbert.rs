@@ -8,12 +8,13 @@ use crate::memory::{self, TryGrow};
 /// The curve runs through a grid of `2^BITS` cells a side.
 const BITS: u32 = 16;
 
-/// The numbers below `count`, in the order of their boxes' centres. Empty boxes are left out.
-pub(super) fn order(count: usize, bounds: impl Fn(usize) -> Bounds) -> Result<Vec<u32>> {
+/// The places of `boxes`, in the order of their centres. Empty boxes are left out.
+pub(super) fn order(boxes: &[Bounds]) -> Result<Vec<u32>> {
+    let count = boxes.len();
     check_count(count)?;
     // An entry is a place on the curve in its high half, and an item in its low half.
     let mut entries: Vec<u64> = memory::reserved(count)?;
-    let present = (0..count).filter(|&item| bounds(item).meets(&bounds(item)));
+    let present = (0..count).filter(|&item| !boxes[item].is_empty());
     entries.try_extend(present.map(|item| item as u64))?;
 
     // A crowd in one cell gets a grid of its own, so that a far outlier does no harm.
@@ -21,7 +22,7 @@ pub(super) fn order(count: usize, bounds: impl Fn(usize) -> Bounds) -> Result<Ve
     let mut next = (entries.len() > WIDTH).then_some(0..entries.len());
     while let Some(range) = next {
         let (mut start, crowd) = (range.start, &mut entries[range]);
-        sort_on_curve(crowd, &bounds);
+        sort_on_curve(crowd, boxes);
         for cell in crowd.chunk_by(|a, b| a >> 32 == b >> 32) {
             if WIDTH < cell.len() && cell.len() < crowd.len() {
                 crowds.try_push(start..start + cell.len())?;
@@ -33,10 +34,10 @@ pub(super) fn order(count: usize, bounds: impl Fn(usize) -> Bounds) -> Result<Ve
     memory::collected(entries.iter().map(|&entry| entry as u32))
 }
 
-fn sort_on_curve(entries: &mut [u64], bounds: impl Fn(usize) -> Bounds) {
+fn sort_on_curve(entries: &mut [u64], boxes: &[Bounds]) {
     let (mut centres, mut sizes) = (Bounds::EMPTY, [0.0; 2]);
     for &entry in entries.iter() {
-        let bounds = bounds(entry as u32 as usize);
+        let bounds = boxes[entry as u32 as usize];
         centres = centres.union(Bounds::at(bounds.centre()));
         sizes = [0, 1].map(|axis| sizes[axis] + bounds.size()[axis]);
     }
@@ -48,7 +49,7 @@ fn sort_on_curve(entries: &mut [u64], bounds: impl Fn(usize) -> Bounds) {
     let scale = [0, 1].map(|axis| cells * (least / crowding[axis]) / spread[axis]);
     for entry in entries.iter_mut() {
         let item = *entry as u32;
-        let centre = bounds(item as usize).centre();
+        let centre = boxes[item as usize].centre();
         // With no spread this is NaN, which the cast turns into cell 0.
         let [x, y] = [0, 1].map(|axis| ((centre[axis] - centres.min[axis]) * scale[axis]) as u16);
         *entry = u64::from(place_on_curve(x, y)) << 32 | u64::from(item);

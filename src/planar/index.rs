@@ -17,9 +17,24 @@ pub(super) struct BoxIndex {
 impl BoxIndex {
     /// Each box is finite or [`Bounds::EMPTY`].
     pub(super) fn new(boxes: &[Bounds]) -> Result<Self> {
-        let items = hilbert::order(boxes.len(), |item| boxes[item])?;
+        let items = hilbert::order(boxes)?;
         let tree = BoxTree::new(items.iter().map(|&item| boxes[item as usize]))?;
         Ok(Self { tree, items })
+    }
+
+    /// Visits each box that meets `query`.
+    #[inline(always)]
+    pub(super) fn search<I: Isa, B>(
+        &self,
+        _: I,
+        query: &Bounds,
+        mut visit: impl FnMut(usize) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let mut walk = self.tree.search(query);
+        while let Some(place) = self.tree.next_meeting::<I>(&mut walk, query) {
+            visit(self.items[place] as usize)?;
+        }
+        ControlFlow::Continue(())
     }
 
     /// Visits each pair `a < b` of boxes that meet, once.

@@ -1,4 +1,4 @@
-//! Shapes in the plane: disjoint, touching or overlapping, exactly.
+//! Shapes in the plane: disjoint, touching, overlapping or covered, exactly.
 //!
 //! A ring may run either way, be concave, cross itself, repeat points, and repeat its first point
 //! at the end or not. It fills by the even-odd rule, so holes and separate parts are just more
@@ -7,7 +7,7 @@
 //!
 //! Verdicts are exact while every coordinate but zero lies between 1e-70 and 1e70 in magnitude,
 //! with one allowance: where a shape's own outline crosses or runs over itself, a touch at that
-//! very place may be called [`Overlap::Overlapping`].
+//! very place may be called [`Overlap::Overlapping`], and [`Shape::covers`] may miss a cover.
 
 mod border;
 mod bounds;
@@ -15,22 +15,27 @@ mod cast;
 mod check;
 mod contact;
 mod convex;
+mod cover;
 mod descent;
 mod edges;
 mod grid;
 mod hilbert;
 mod index;
 mod indexed;
+mod layer;
 mod outline;
 mod polygon;
+mod region;
 mod relate;
 mod ring;
 mod scan;
+mod seams;
 mod shape;
 mod small;
 mod sweep;
 mod tree;
 
+pub use layer::{Layer, Relation};
 pub use polygon::{polygon_locate, polygons_intersect, polygons_overlap};
 pub use shape::{Shape, pairs};
 

@@ -3,15 +3,19 @@
 use std::borrow::Borrow;
 
 use super::bounds::{Bounds, Boxes};
-use super::edges::Leaf;
-use super::tree::Node;
+use super::edges::{Edge, Leaf};
+use super::tree::{Node, Walk};
 use super::{Point, ShapeKind};
-use crate::simd::Isa;
+use crate::simd::{Isa, set_lanes};
 
-/// The edges of a shape, in leaves under a hierarchy of boxes.
+/// The edges of a shape, in the leaves of a BVH.
 pub(super) trait Outline {
     fn kind(&self) -> ShapeKind;
 
+    /// Whether it stands for all that is outside its shape, with the same outline.
+    fn is_exterior(&self) -> bool;
+
+    /// The box of the edges.
     fn bounds(&self) -> &Bounds;
 
     fn root(&self) -> Node;
@@ -24,32 +28,49 @@ pub(super) trait Outline {
     /// A bit for each child whose box meets `query`, and maybe for others: for a single search.
     fn children_near<I: Isa>(&self, node: Node, query: &Bounds) -> u32;
 
+    /// Among the children that are not near `point`, a bit for each that a ray from there due east
+    /// crosses an odd number of times. Only for an area.
+    fn children_crossed<I: Isa>(&self, node: Node, point: Point) -> u32;
+
     fn leaf<I: Isa>(&self, index: usize) -> impl Borrow<Leaf>;
 
-    /// The nearest place due east of `point`, or at it, whose side of the outline is known.
-    fn landmark(&self, point: Point) -> Landmark;
+    /// Whether the rings fill `point`, which is within their box, if that is known without a ray.
+    fn known_fill(&self, point: Point) -> Option<bool>;
 
-    /// Whether `test` holds for the first point of any part, among those in `query` at least.
-    fn any_start<I: Isa>(&self, query: &Bounds, test: impl FnMut(Point) -> bool) -> bool;
+    /// Whether `test` holds for the first edge of any part, among those that start in `query` at
+    /// least.
+    fn any_start<I: Isa>(&self, query: &Bounds, test: impl FnMut(Edge) -> bool) -> bool;
 
     fn is_one_ring(&self) -> bool;
 
     /// Whether an odd number of line ends lie at `point`.
     fn is_end(&self, point: Point) -> bool;
-}
 
-/// A place that lies in no edge's box.
-pub(super) struct Landmark {
-    pub(super) x: f64,
-    pub(super) inside: bool,
-}
-
-impl Landmark {
-    /// Past every coordinate, and short of the spare lanes of a leaf.
-    pub(super) const FAR_EAST: Self = Self {
-        x: Leaf::FAR / 2.0,
-        inside: false,
-    };
+    /// The first answer that `test` gives for an edge whose box meets `query`.
+    #[inline(always)]
+    fn find_near<I: Isa, T>(
+        &self,
+        query: &Bounds,
+        budget: &mut Budget,
+        mut test: impl FnMut(Edge) -> Option<T>,
+    ) -> Option<T> {
+        let mut walk = Walk::below(self.root());
+        while let Some(index) = walk.next(
+            #[inline(always)]
+            |node| self.children_near::<I>(node, query),
+        ) {
+            let leaf = self.leaf::<I>(index);
+            let leaf = leaf.borrow();
+            let near = leaf.near::<I>(query);
+            budget.spend(1 + near.count_ones() as usize);
+            for lane in set_lanes(near) {
+                if let Some(answer) = test(leaf.get(lane)) {
+                    return Some(answer);
+                }
+            }
+        }
+        None
+    }
 }
 
 /// What it costs to orient the edges of a leaf in lanes, or two edges exactly.

@@ -5,8 +5,9 @@
 
 use super::indexed::Indexed;
 use super::outline::{Budget, Outline};
+use super::region::Region;
 use super::ring::Ring;
-use super::{Overlap, ShapeKind, descent, sweep};
+use super::{Overlap, ShapeKind, cover, descent, sweep};
 
 /// Two shapes with no more points than this each never allocate.
 const SMALL: usize = 64;
@@ -31,11 +32,6 @@ fn descend<O: Outline>(a: &O, b: &O, enough: Overlap, budget: Budget) -> Option<
     dispatch!(|isa| descent::relate(isa, a, b, enough, budget))
 }
 
-/// The method of last resort, when the allocator refuses: slow, but right.
-fn descend_to_the_end<O: Outline>(a: &O, b: &O, enough: Overlap) -> Overlap {
-    descend(a, b, enough, Budget::UNLIMITED).unwrap_or_default()
-}
-
 #[inline(never)]
 pub(super) fn rings(a: &Ring, b: &Ring, enough: Overlap) -> Overlap {
     let budget = budget([a.points.len(), b.points.len()], STEPS_TO_INDEX);
@@ -43,29 +39,54 @@ pub(super) fn rings(a: &Ring, b: &Ring, enough: Overlap) -> Overlap {
         let index = |ring: &Ring| Indexed::new(ShapeKind::Area, &[ring.points]);
         match index(a).and_then(|a| Ok((a, index(b)?))) {
             Ok((a, b)) => shapes(&a, &b, enough),
-            Err(_) => descend_to_the_end(a, b, enough),
+            // When the allocator refuses: slow, but right.
+            Err(_) => descend(a, b, enough, Budget::UNLIMITED).unwrap_or_default(),
         }
     })
 }
 
 #[inline]
 pub(super) fn shapes(a: &Indexed, b: &Indexed, enough: Overlap) -> Overlap {
-    let budget = budget([a.edge_slots(), b.edge_slots()], STEPS_TO_SWEEP);
-    descend(a, b, enough, budget).unwrap_or_else(|| take_turns(a, b, enough))
+    regions(Region::of(a), Region::of(b), enough)
 }
 
-/// A sweep is slow on shapes that cross themselves everywhere, where a descent may not be. Taking
+/// Whether `a`, whose box covers that of `b`, covers it: whether `b` stays out of its exterior.
+#[inline]
+pub(super) fn covers(a: &Indexed, b: &Indexed) -> bool {
+    (a.kind == ShapeKind::Area || cover::has_no_fill(b))
+        && regions(Region::outside(a), Region::of(b), Overlap::Overlapping) != Overlap::Overlapping
+}
+
+#[inline(always)]
+fn regions(a: Region, b: Region, enough: Overlap) -> Overlap {
+    let budget = budget([a.edge_slots(), b.edge_slots()], STEPS_TO_SWEEP);
+    traverse(&a, &b, enough, budget).unwrap_or_else(|| take_turns(a, b, enough))
+}
+
+/// By the BVHs, with no allocation.
+#[inline(always)]
+fn traverse(a: &Region, b: &Region, enough: Overlap, budget: Budget) -> Option<Overlap> {
+    if a.is_exterior() && a.kind != ShapeKind::Area {
+        let is_covered = dispatch!(|isa| cover::by_edges(isa, a, b, budget))?;
+        return Some([Overlap::Overlapping, Overlap::Touching][usize::from(is_covered)]);
+    }
+    descend(a, b, enough, budget)
+}
+
+/// A sweep is slow on shapes that cross themselves everywhere, where a traversal may not be. Taking
 /// turns with a growing budget costs a constant times the better of the two.
 #[cold]
-fn take_turns(a: &Indexed, b: &Indexed, enough: Overlap) -> Overlap {
+fn take_turns(a: Region, b: Region, enough: Overlap) -> Overlap {
     let mut steps_each = STEPS_TO_SWEEP;
     loop {
         steps_each = steps_each.saturating_mul(8);
         let budget = budget([a.edge_slots(), b.edge_slots()], steps_each);
-        let Ok(swept) = sweep::relate(a, b, enough, budget) else {
-            return descend_to_the_end(a, b, enough);
+        let verdict = match sweep::relate(a, b, enough, budget) {
+            Ok(swept) => swept.or_else(|| traverse(&a, &b, enough, budget)),
+            // When the allocator refuses: slow, but right.
+            Err(_) => traverse(&a, &b, enough, Budget::UNLIMITED),
         };
-        if let Some(verdict) = swept.or_else(|| descend(a, b, enough, budget)) {
+        if let Some(verdict) = verdict {
             return verdict;
         }
     }

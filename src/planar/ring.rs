@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 
 use super::bounds::{Bounds, Boxes, WIDTH};
 use super::edges::{Edge, EdgeLanes, Leaf};
-use super::outline::{Landmark, Outline};
+use super::outline::Outline;
 use super::tree::{Node, height_over};
 use super::{MAX_COORDINATE, Point, ShapeKind};
 use crate::simd::{Isa, Lanes, PlaneOps};
@@ -105,6 +105,11 @@ impl Outline for Ring<'_> {
     }
 
     #[inline(always)]
+    fn is_exterior(&self) -> bool {
+        false
+    }
+
+    #[inline(always)]
     fn bounds(&self) -> &Bounds {
         &self.bounds
     }
@@ -141,6 +146,11 @@ impl Outline for Ring<'_> {
     }
 
     #[inline(always)]
+    fn children_crossed<I: Isa>(&self, _: Node, _: Point) -> u32 {
+        0
+    }
+
+    #[inline(always)]
     fn leaf<I: Isa>(&self, index: usize) -> impl Borrow<Leaf> {
         let mut leaf = Leaf::EMPTY;
         for half in 0..2 {
@@ -157,13 +167,13 @@ impl Outline for Ring<'_> {
     }
 
     #[inline(always)]
-    fn landmark(&self, _: Point) -> Landmark {
-        Landmark::FAR_EAST
+    fn known_fill(&self, _: Point) -> Option<bool> {
+        None
     }
 
     #[inline(always)]
-    fn any_start<I: Isa>(&self, _: &Bounds, mut test: impl FnMut(Point) -> bool) -> bool {
-        test(self.points[0])
+    fn any_start<I: Isa>(&self, _: &Bounds, mut test: impl FnMut(Edge) -> bool) -> bool {
+        test(self.edge(0))
     }
 
     #[inline(always)]

@@ -7,13 +7,16 @@ use super::bounds::Bounds;
 use super::index::BoxIndex;
 use super::indexed::Indexed;
 use super::outline::{Budget, Outline};
+use super::region::Region;
 use super::{FillRule, Location, Overlap, Point, ShapeKind, cast, check, relate};
 use crate::Result;
 use crate::error::error;
 use crate::memory;
+use crate::shared::Shared;
 use crate::simd::Isa;
 
-/// An area, lines or points, with an index. Any number of threads may query it at once.
+/// An area, lines or points, with an index. Any number of threads may query it at once, and a
+/// clone shares its memory.
 ///
 /// ```
 /// use kousa::planar::{Location, Overlap, Shape, ShapeKind};
@@ -27,7 +30,7 @@ use crate::simd::Isa;
 /// # Ok::<(), kousa::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Shape(Indexed);
+pub struct Shape(Shared<Indexed>);
 
 impl Shape {
     /// Copies and indexes `parts`: rings, open polylines, or runs of points. Any may be empty.
@@ -49,17 +52,17 @@ impl Shape {
         for (index, part) in parts.iter().enumerate() {
             check::points(part.as_ref(), format_args!("part {index}, "))?;
         }
-        Indexed::new(kind, &parts).map(Self)
+        Shared::new(Indexed::new(kind, &parts)?).map(Self)
     }
 
     /// Whether this is an area, lines or points.
     pub fn kind(&self) -> ShapeKind {
-        self.0.kind()
+        self.0.kind
     }
 
     /// The memory that the shape holds.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.0.heap_bytes()
+        size_of::<Self>() + Shared::<Indexed>::BYTES + self.0.heap_bytes()
     }
 
     /// Whether the shapes share a point.
@@ -90,9 +93,33 @@ impl Shape {
         self.relate(other, Overlap::Overlapping)
     }
 
+    /// Whether every point of `other` is a point of this shape. It is false if `other` is empty.
+    ///
+    /// True is always right. False can be wrong only where an area's outline crosses or runs over
+    /// itself.
+    ///
+    /// ```
+    /// # use kousa::planar::*;
+    /// let field = Shape::new(ShapeKind::Area, [[[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]]])?;
+    /// let fence = Shape::new(ShapeKind::Lines, [[[1.0, 0.0], [4.0, 0.0], [2.0, 2.0]]])?;
+    /// assert!(field.covers(&fence) && !fence.covers(&field));
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
+    #[inline]
+    pub fn covers(&self, other: &Self) -> bool {
+        !other.bounds().is_empty()
+            && self.bounds().covers(other.bounds())
+            && relate::covers(&self.0, &other.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn bounds(&self) -> &Bounds {
+        &self.0.tree.bounds
+    }
+
     #[inline(always)]
     fn relate(&self, other: &Self, enough: Overlap) -> Overlap {
-        if !self.0.bounds().meets(other.0.bounds()) {
+        if !self.bounds().meets(other.bounds()) {
             return Overlap::Disjoint;
         }
         relate::shapes(&self.0, &other.0, enough)
@@ -129,13 +156,13 @@ impl Shape {
     }
 
     #[inline(always)]
-    fn locate_on<I: Isa>(&self, _: I, point: Point) -> Location {
+    pub(super) fn locate_on<I: Isa>(&self, _: I, point: Point) -> Location {
+        let (region, mut budget) = (Region::of(&self.0), Budget::UNLIMITED);
         if self.kind() == ShapeKind::Area {
-            let mut budget = Budget::UNLIMITED;
-            cast::locate::<I>(&self.0, point, FillRule::EvenOdd, &mut budget)
-        } else if !self.0.holds::<I>(point) {
+            cast::locate::<I>(&region, point, FillRule::EvenOdd, &mut budget)
+        } else if !region.edges_hold::<I>(point, &mut budget) {
             Location::Outside
-        } else if self.0.is_end(point) {
+        } else if region.is_end(point) {
             Location::OnBoundary
         } else {
             Location::Inside
@@ -147,7 +174,7 @@ impl fmt::Debug for Shape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Shape");
         fields.field("kind", &self.kind());
-        fields.field("bounds", self.0.bounds());
+        fields.field("bounds", self.bounds());
         fields.finish_non_exhaustive()
     }
 }
@@ -183,14 +210,17 @@ pub fn pairs<'a>(
             "at_least is disjoint, but must be touching or overlapping"
         ));
     }
-    let shapes = memory::collected(shapes.into_iter().map(|shape| &shape.0))?;
-    let boxes: Vec<Bounds> = memory::collected(shapes.iter().map(|shape| *shape.bounds()))?;
-    let index = BoxIndex::new(&boxes)?;
-    let _ = index.pairs(
-        |a, b| match relate::shapes(shapes[a], shapes[b], at_least) >= at_least {
+    let shapes = memory::collected(shapes)?;
+    let index = index_of(shapes.iter().copied())?;
+    let _ = index.pairs(|a, b| {
+        match relate::shapes(&shapes[a].0, &shapes[b].0, at_least) >= at_least {
             true => visit(a, b),
             false => ControlFlow::Continue(()),
-        },
-    );
+        }
+    });
     Ok(())
+}
+
+pub(super) fn index_of<'a>(shapes: impl Iterator<Item = &'a Shape>) -> Result<BoxIndex> {
+    BoxIndex::new(&memory::collected(shapes.map(|shape| *shape.bounds()))?)
 }

@@ -77,7 +77,6 @@ impl Walk {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct BoxTree {
     pub(super) bounds: Bounds,
     nodes: Vec<Boxes>,
@@ -130,10 +129,26 @@ impl BoxTree {
         }
     }
 
+    pub(super) fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Where a node above level 0 comes when they are counted level by level, from the bottom.
+    #[inline(always)]
+    pub(super) fn position(&self, node: Node) -> usize {
+        self.starts[node.level as usize - 1] as usize + node.index
+    }
+
     /// The boxes of the children of a node above level 0.
     #[inline(always)]
     pub(super) fn children(&self, node: Node) -> &Boxes {
-        &self.nodes[self.starts[node.level as usize - 1] as usize + node.index]
+        &self.nodes[self.position(node)]
+    }
+
+    /// The box of one item, in a tree of several.
+    #[inline(always)]
+    pub(super) fn item(&self, index: usize) -> Bounds {
+        self.nodes[index / WIDTH].get(index % WIDTH)
     }
 
     /// A walk for [`Self::next_meeting`].

@@ -7,7 +7,7 @@ use kousa_kit::shapes::*;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 
-use crate::c::{self, Shape};
+use crate::c::{self, Layer, Shape};
 
 const OUT_OF_MEMORY: u32 = 6;
 
@@ -76,7 +76,8 @@ fn usual_queries_ask_for_no_memory() {
                 c::polygon_locate(a, b[0], true),
                 p.locate_many(&b[..2], &mut [0; 2]),
             ];
-            (one_shot, located, p.overlap(&q), p.intersects(&q))
+            let covers = p.covers(&q);
+            (one_shot, located, p.overlap(&q), p.intersects(&q), covers)
         });
         assert_eq!(runs.len(), 1);
     }
@@ -105,6 +106,39 @@ fn hard_pairs_get_the_right_answer_without_memory() {
             assert_eq!(runs, vec![expected; runs.len()]);
         }
     }
+}
+
+#[test]
+fn hard_covers_get_the_right_answer_without_memory() {
+    for [a, b] in hard::covers(2400) {
+        let (a, b) = (Shape::new(&a), Shape::new(&b));
+        let runs = starved(|| a.covers(&b));
+        assert!(runs.len() > 3, "these combs should need the sweep");
+        assert_eq!(runs, vec![true; runs.len()]);
+    }
+}
+
+#[test]
+fn a_layer_reports_a_refusal_and_answers_without_memory() {
+    let triangle = [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]];
+    let shapes = [(); 20].map(|_| Shape::try_new(0, &triangle, &[3]).unwrap());
+    let mut runs = starved(|| Layer::try_new(&shapes).err());
+    assert_eq!(runs.pop(), Some(None));
+    assert!(!runs.is_empty() && runs.iter().all(|&run| run == Some(OUT_OF_MEMORY)));
+
+    let layer = Layer::new(&shapes);
+    let runs = starved(|| {
+        let statuses = [1, 2, 3, 4].map(|relation| layer.visit(relation, &shapes, |_, _| true));
+        (statuses, layer.locate_many(&triangle, &mut [0; 3]))
+    });
+    assert_eq!(runs, [([0; 4], 0)]);
+
+    // The last owner of a shape frees it, and here that is the layer.
+    starved(|| {
+        let shape = Shape::try_new(0, &triangle, &[3]).ok()?;
+        let layer = Layer::try_new(&[shape]).ok()?;
+        Some(layer.locate_many(&triangle, &mut [0; 3]))
+    });
 }
 
 #[test]

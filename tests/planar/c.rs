@@ -46,6 +46,7 @@ unsafe extern "C" {
     pub fn kousa_shape_bytes(shape: *const c_void) -> usize;
     pub fn kousa_shapes_intersect(a: *const c_void, b: *const c_void) -> bool;
     pub fn kousa_shapes_overlap(a: *const c_void, b: *const c_void) -> u32;
+    pub fn kousa_shape_covers(a: *const c_void, b: *const c_void) -> bool;
     pub fn kousa_shape_locate(shape: *const c_void, x: f64, y: f64) -> u32;
     pub fn kousa_shape_locate_many(
         shape: *const c_void,
@@ -60,7 +61,33 @@ unsafe extern "C" {
         visit: Option<Visit>,
         user: *mut c_void,
     ) -> u32;
+    pub fn kousa_layer_new(
+        shapes: *const *const c_void,
+        count: usize,
+        layer: *mut *mut c_void,
+    ) -> u32;
+    pub fn kousa_layer_free(layer: *mut c_void);
+    pub fn kousa_layer_query(
+        layer: *const c_void,
+        relation: u32,
+        shapes: *const *const c_void,
+        count: usize,
+        visit: Option<Visit>,
+        user: *mut c_void,
+    ) -> u32;
+    pub fn kousa_layer_locate_many(
+        layer: *const c_void,
+        points: *const f64,
+        count: usize,
+        first: *mut u32,
+    ) -> u32;
 }
+
+pub const MEETS: u32 = 1;
+pub const INTERIORS_MEET: u32 = 2;
+pub const COVERS: u32 = 3;
+pub const COVERED_BY: u32 = 4;
+pub const NO_ID: u32 = u32::MAX;
 
 pub fn last_error() -> String {
     // SAFETY: never null, and valid until this thread's next failed call.
@@ -157,6 +184,12 @@ impl Shape {
     }
 
     #[inline]
+    pub fn covers(&self, other: &Self) -> bool {
+        // SAFETY: both shapes are live.
+        unsafe { kousa_shape_covers(self.0, other.0) }
+    }
+
+    #[inline]
     pub fn locate(&self, [x, y]: Point) -> u32 {
         // SAFETY: the shape is live.
         unsafe { kousa_shape_locate(self.0, x, y) }
@@ -178,20 +211,90 @@ impl Drop for Shape {
     }
 }
 
+/// A live layer.
+pub struct Layer(pub *mut c_void);
+
+impl Layer {
+    pub fn new(shapes: &[Shape]) -> Self {
+        Self::try_new(shapes).unwrap_or_else(|_| panic!("{}", last_error()))
+    }
+
+    /// The layer, or the status of a call that has left its output alone.
+    pub fn try_new(shapes: &[Shape]) -> Result<Self, u32> {
+        let mut layer = ptr::null_mut();
+        // SAFETY: a `Shape` has the layout of a pointer, and all are live.
+        let status = unsafe { kousa_layer_new(shapes.as_ptr().cast(), shapes.len(), &mut layer) };
+        assert_eq!(status != 0, layer.is_null());
+        (status == 0).then(|| Self(layer)).ok_or(status)
+    }
+
+    /// Returns the status.
+    pub fn visit<F: FnMut(usize, usize) -> bool>(
+        &self,
+        relation: u32,
+        shapes: &[Shape],
+        mut visit: F,
+    ) -> u32 {
+        let (handles, user) = (shapes.as_ptr().cast(), (&raw mut visit).cast());
+        // SAFETY: a `Shape` has the layout of a pointer, and all are live, as the layer is.
+        unsafe {
+            kousa_layer_query(
+                self.0,
+                relation,
+                handles,
+                shapes.len(),
+                Some(call::<F>),
+                user,
+            )
+        }
+    }
+
+    /// In the order of the visits.
+    pub fn query(&self, relation: u32, shapes: &[Shape]) -> Vec<(usize, usize)> {
+        let mut pairs = Vec::new();
+        succeed(self.visit(relation, shapes, |a, b| {
+            pairs.push((a, b));
+            true
+        }));
+        pairs
+    }
+
+    pub fn locate_many(&self, points: &[Point], first: &mut [u32]) -> u32 {
+        assert_eq!(points.len(), first.len());
+        // SAFETY: the layer is live, and both slices have this length.
+        unsafe { kousa_layer_locate_many(self.0, flat(points), points.len(), first.as_mut_ptr()) }
+    }
+
+    pub fn locate(&self, points: &[Point]) -> Vec<u32> {
+        let mut first = vec![0; points.len()];
+        succeed(self.locate_many(points, &mut first));
+        first
+    }
+}
+
+impl Drop for Layer {
+    fn drop(&mut self) {
+        // SAFETY: the layer is live, and is not used again.
+        unsafe { kousa_layer_free(self.0) }
+    }
+}
+
+/// A [`Visit`] whose `user` is an `F`.
+unsafe extern "C" fn call<F: FnMut(usize, usize) -> bool>(
+    a: usize,
+    b: usize,
+    user: *mut c_void,
+) -> bool {
+    // SAFETY: by the caller's word.
+    unsafe { (*user.cast::<F>())(a, b) }
+}
+
 /// Returns the status.
 pub fn visit_pairs<F: FnMut(usize, usize) -> bool>(
     shapes: &[Shape],
     at_least: u32,
     mut visit: F,
 ) -> u32 {
-    unsafe extern "C" fn call<F: FnMut(usize, usize) -> bool>(
-        a: usize,
-        b: usize,
-        user: *mut c_void,
-    ) -> bool {
-        // SAFETY: `user` is the closure below.
-        unsafe { (*user.cast::<F>())(a, b) }
-    }
     let (handles, user) = (shapes.as_ptr().cast(), (&raw mut visit).cast());
     // SAFETY: a `Shape` has the layout of a pointer, and all are live.
     unsafe { kousa_shapes_pairs(handles, shapes.len(), at_least, Some(call::<F>), user) }

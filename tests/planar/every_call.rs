@@ -2,7 +2,7 @@
 
 use kousa_kit::shapes::*;
 
-use crate::c::{self, Shape};
+use crate::c::{self, Layer, Shape};
 
 /// The verdict on which all calls agree, in both orders.
 pub fn overlap(a: &Geometry, b: &Geometry) -> u32 {
@@ -31,6 +31,18 @@ pub fn overlap(a: &Geometry, b: &Geometry) -> u32 {
         check("shapes_pairs", c::pairs(&shapes, at_least) == expected);
     }
     verdict
+}
+
+/// Whether `a` covers `b`, as all calls agree.
+pub fn covers(a: &Geometry, b: &Geometry) -> bool {
+    let (outer, inner) = ([Shape::new(a)], [Shape::new(b)]);
+    let covers = outer[0].covers(&inner[0]);
+    let joined = [
+        Layer::new(&outer).query(c::COVERS, &inner),
+        Layer::new(&inner).query(c::COVERED_BY, &outer),
+    ];
+    assert_eq!(joined.map(|pairs| pairs.len() == 1), [covers; 2]);
+    covers
 }
 
 /// The locations on which all calls agree.

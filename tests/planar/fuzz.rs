@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use crate::c::{self, Shape};
 use crate::every_call;
 
-fn seeds(count: usize) -> impl Iterator<Item = StdRng> {
+pub fn seeds(count: usize) -> impl Iterator<Item = StdRng> {
     (0..cases(count) as u64).map(StdRng::seed_from_u64)
 }
 
@@ -27,6 +27,7 @@ fn fuzz(count: usize, generate: impl Fn(&mut StdRng) -> [Geometry; 2]) {
             truth.accepts(answer),
             "seed {seed}: {answer}, not {truth:?}\n{a:?}\n{b:?}"
         );
+        crate::covers::check(&a, &b);
         seen[truth.exact as usize] += 1;
         check_locations(&a, &b.parts.concat());
     }
@@ -55,7 +56,7 @@ fn as_rings(shapes: [Geometry; 2]) -> [Geometry; 2] {
     shapes.map(|shape| Geometry::ring(shape.parts.into_iter().next().unwrap_or_default()))
 }
 
-fn small_pair(random: &mut StdRng) -> [Geometry; 2] {
+pub fn small_pair(random: &mut StdRng) -> [Geometry; 2] {
     let size = random.random_range(1..4);
     let shapes = match random.random_range(0..5) {
         0 => random::mosaics(random, size),
@@ -177,8 +178,33 @@ fn every_point_of_a_fine_lattice_is_located() {
     }
 }
 
+#[test]
+fn points_are_located_among_many_parts_however_they_lie() {
+    for mut random in seeds(40) {
+        let random = &mut random;
+        let spread = [[40, 40], [3000, 0], [0, 3000], [0, 0]]
+            .choose(random)
+            .unwrap();
+        let mut parts = Vec::from_iter((0..random.random_range(1..700)).map(|_| {
+            let centre = spread.map(|most| f64::from(random.random_range(0..=most)));
+            let (corners, radius) = (random.random_range(1..20), random.random_range(1.0..9.0));
+            let ring = random::blob(random, corners, false, [0.0; 2]).into_iter();
+            Vec::from_iter(ring.map(|at| [0, 1].map(|i| (at[i] * radius).round() + centre[i])))
+        }));
+        let mut points = Vec::from_iter(parts.concat().sample(random, 300).copied());
+        for coordinate in points.as_flattened_mut() {
+            *coordinate += f64::from(random.random_range(-2..3)) / 2.0;
+        }
+        if random.random() {
+            parts.push(vec![[1e6, 1e6], [1e6, -9.0], [-9.0, 1e6]]);
+        }
+        let kind = Kind::Area;
+        check_locations(&Geometry { kind, parts }, &points);
+    }
+}
+
 /// The same shape, written another way.
-fn respelled(random: &mut StdRng, shape: &Geometry) -> Geometry {
+pub fn respelled(random: &mut StdRng, shape: &Geometry) -> Geometry {
     let mut shape = shape.clone();
     shape.parts.shuffle(random);
     for part in shape.parts.iter_mut().filter(|part| !part.is_empty()) {

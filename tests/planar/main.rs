@@ -3,10 +3,13 @@
 mod allocation;
 mod c;
 mod cases;
+mod covers;
 mod every_call;
 mod figure;
 mod fuzz;
+mod layers;
 mod maps;
 mod refusals;
+mod stack;
 
 kousa_kit::also_on_the_portable_path!();

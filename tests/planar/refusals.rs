@@ -212,3 +212,28 @@ fn nulls_and_huge_counts_are_refused_but_empty_arrays_are_not() {
         );
     }
 }
+
+#[test]
+fn a_layer_refuses_what_it_cannot_use() {
+    let triangle = || Shape::try_new(0, &TRIANGLE, &[3]).unwrap();
+    let (shapes, with_a_null) = ([triangle()], [triangle(), Shape(null_mut())]);
+    let status = Layer::try_new(&with_a_null).err().unwrap();
+    refused(status, NULL_POINTER, "shape 1 is NULL");
+    assert!(!shapes[0].covers(&with_a_null[1]) && !with_a_null[1].covers(&shapes[0]));
+
+    let (layer, never) = (Layer::new(&shapes), |_, _| panic!("visited"));
+    let status = layer.visit(MEETS, &with_a_null, never);
+    refused(status, NULL_POINTER, "shape 1 is NULL");
+    let status = Layer(null_mut()).visit(MEETS, &shapes, never);
+    refused(status, NULL_POINTER, "layer is NULL");
+    for relation in [0, 5] {
+        let status = layer.visit(relation, &shapes, never);
+        refused(status, INVALID_ARGUMENT, &format!("relation is {relation}"));
+    }
+    for bad in BAD {
+        let mut first = [UNTOUCHED; 2];
+        let status = layer.locate_many(&[[1.0, 1.0], [1.0, bad]], &mut first);
+        refused(status, BAD_COORDINATE, &format!("point 1: y is {bad:e}"));
+        assert_eq!(first, [UNTOUCHED; 2]);
+    }
+}

@@ -9,6 +9,12 @@
 #include "input.hpp"
 
 namespace kousa {
+
+enum class Location : KousaLocation {
+  outside = KOUSA_OUTSIDE,
+  on_boundary = KOUSA_ON_BOUNDARY,
+  inside = KOUSA_INSIDE
+};
 namespace detail {
 
 template <class T, void (*Free)(T *)> struct Deleter {

@@ -19,8 +19,9 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use self::status::{FLOOR, Slot, Status};
-use super::indexed::{Indexed, compare_points};
+use super::edges::compare_points;
 use super::outline::{Budget, Outline};
+use super::region::Region;
 use super::tree::check_count;
 use super::{Overlap, Point, ShapeKind};
 use crate::Result;
@@ -87,10 +88,11 @@ impl PartialEq for Leaving {
 
 impl Eq for Leaving {}
 
-/// As [`super::descent::relate`], but it allocates.
+/// As [`super::descent::relate`], but it allocates. Only `a` may be an exterior. That may
+/// also be one of lines or points, which fills both sides of each edge, if `b` has no fill.
 pub(super) fn relate(
-    a: &Indexed,
-    b: &Indexed,
+    a: Region,
+    b: Region,
     enough: Overlap,
     budget: Budget,
 ) -> Result<Option<Overlap>> {
@@ -99,15 +101,16 @@ pub(super) fn relate(
     let mut segments = memory::reserved(slots)?;
     let mut vertices = memory::reserved(slots)?;
     let mut areas = 0;
+    let floor = Segment {
+        fill_above: a.is_exterior().into(),
+        ..Segment::default()
+    };
     for (outline, shape) in [(a, 1), (b, 2)] {
-        if outline.kind() == ShapeKind::Area {
+        if outline.kind() == ShapeKind::Area && !is_outside_lines(a) {
             areas |= shape;
         }
         for edge in outline.edges() {
-            let (first, last) = match compare_points(&edge.from, &edge.to) {
-                Ordering::Less => (edge.from, edge.to),
-                _ => (edge.to, edge.from),
-            };
+            let [first, last] = edge.sorted_ends();
             segments.try_push(Segment {
                 first,
                 last,
@@ -130,7 +133,7 @@ pub(super) fn relate(
         waiting: &segments,
         vertices: &vertices,
         now: 0,
-        status: Status::new(Segment::default())?,
+        status: Status::new(floor)?,
         swaps: BinaryHeap::new(),
         leaving: Vec::new(),
         verdict: Overlap::Disjoint,
@@ -139,8 +142,12 @@ pub(super) fn relate(
     sweep.run(enough)
 }
 
+fn is_outside_lines(region: Region) -> bool {
+    region.is_exterior() && region.kind() != ShapeKind::Area
+}
+
 struct Sweep<'a> {
-    outlines: [&'a Indexed; 2],
+    outlines: [Region<'a>; 2],
     areas: Shapes,
     /// The segments that have not begun.
     waiting: &'a [Segment],
@@ -178,6 +185,10 @@ impl Sweep<'_> {
         }
     }
 
+    fn has_no_fill(&self) -> bool {
+        self.areas == 0 && !self.outlines[0].is_exterior()
+    }
+
     /// The slot above `lower`, if their segments have yet to cross.
     fn converging(&self, lower: Slot) -> Option<Slot> {
         let upper = self.status.above(lower)?;
@@ -197,7 +208,7 @@ impl Sweep<'_> {
         else {
             return Ok(());
         };
-        self.record(lower.shape != upper.shape);
+        self.record(lower.shape != upper.shape && !is_outside_lines(self.outlines[0]));
         self.swaps.try_reserve(1)?;
         self.swaps.push(Reverse(((self.now + next) as u32, slot)));
         Ok(())
@@ -216,9 +227,13 @@ impl Sweep<'_> {
         {
             return Ok(());
         }
-        // Both are of one shape, so the fills of the gaps stay where they are.
+        // Both are of one shape, or neither bounds a fill, so the fills stay where they are.
         for (slot, segment) in [(slot, upper), (above, lower)] {
-            (self.status[slot].first, self.status[slot].last) = (segment.first, segment.last);
+            let fill_above = self.status[slot].fill_above;
+            self.status[slot] = Segment {
+                fill_above,
+                ..segment
+            };
         }
         self.watch(self.status.below(slot))?;
         self.watch(above)
@@ -266,11 +281,13 @@ impl Sweep<'_> {
 
     /// The outlines `present` pass through `vertex`, and the areas `fill` lie just below it.
     fn judge_vertex(&mut self, vertex: Point, present: Shapes, fill: Shapes) {
-        self.record(fill & !present != 0);
+        // Unlike an edge, a vertex need have no exterior beside it.
+        let is_of_exterior = present == 1 && self.outlines[0].is_exterior();
+        self.record(fill & !present != 0 && !is_of_exterior);
         if present == BOTH {
             self.verdict = self.verdict.max(Overlap::Touching);
-            let is_end = |outline: &&Indexed| outline.is_end(vertex);
-            self.record(self.areas == 0 && !self.outlines.iter().any(is_end));
+            let is_end = |outline: &Region| outline.is_end(vertex);
+            self.record(self.has_no_fill() && !self.outlines.iter().any(is_end));
         }
     }
 
@@ -283,7 +300,7 @@ impl Sweep<'_> {
                 fill ^= segment.shape & self.areas;
                 segment.fill_above = fill;
             }
-            let lines_run_together = self.areas == 0 && present == BOTH;
+            let lines_run_together = self.has_no_fill() && present == BOTH;
             self.record(fill & !present != 0 || fill == BOTH || lines_run_together);
         }
     }

@@ -1,10 +1,11 @@
 //! The sweep alone, on shapes too small to reach it through the public calls.
 
-use kousa_kit::shapes::{Geometry, oracle, random};
+use kousa_kit::shapes::{Geometry, Kind, oracle, random};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use super::*;
+use crate::planar::indexed::Indexed;
 
 fn indexed(shape: &Geometry) -> Indexed {
     let kind = [ShapeKind::Area, ShapeKind::Lines, ShapeKind::Points][shape.kind as usize];
@@ -15,7 +16,8 @@ fn fuzz(count: usize, generate: impl Fn(&mut StdRng) -> [Geometry; 2]) {
     for seed in 0..kousa_kit::cases(count) {
         let [a, b] = generate(&mut StdRng::seed_from_u64(seed as u64));
         let (truth, p, q) = (oracle::overlap(&a, &b), indexed(&a), indexed(&b));
-        let sweep = |enough| relate(&p, &q, enough, Budget::UNLIMITED).unwrap().unwrap();
+        let run = |p, enough| relate(p, Region::of(&q), enough, Budget::UNLIMITED);
+        let sweep = |enough| run(Region::of(&p), enough).unwrap().unwrap();
         let answer = kousa_kit::flush::to_zero(|| sweep(Overlap::Overlapping));
         assert!(
             truth.accepts(answer as u32),
@@ -25,6 +27,14 @@ fn fuzz(count: usize, generate: impl Fn(&mut StdRng) -> [Geometry; 2]) {
             sweep(Overlap::Touching) != Overlap::Disjoint,
             truth.exact != 0
         );
+        if b.points().next().is_some() && (a.kind == Kind::Area || b.kind != Kind::Area) {
+            let escape = run(Region::outside(&p), Overlap::Overlapping).unwrap();
+            let (answer, truth) = (escape != Some(Overlap::Overlapping), oracle::covers(&a, &b));
+            assert!(
+                truth.accepts(answer),
+                "{answer}, not {truth:?}\n{a:?}\n{b:?}"
+            );
+        }
     }
 }
 
@@ -48,8 +58,9 @@ fn tangles(random: &mut StdRng) -> [Geometry; 2] {
 fn agrees_with_the_oracle_on_lattices() {
     fuzz(20_000, |random| {
         let size = random.random_range(1..5);
-        let shapes = match random.random_range(0..4) {
+        let shapes = match random.random_range(0..6) {
             0 => random::mosaics(random, size),
+            4 | 5 => random::nested(random, size),
             1 => tangles(random),
             _ => random::scribbles(random),
         };

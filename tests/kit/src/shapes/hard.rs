@@ -4,7 +4,7 @@
 
 use std::f64::consts::TAU;
 
-use super::Point;
+use super::{Geometry, Kind, Point};
 
 /// Two strips that wind around each other, with `per_turn` corners to a turn.
 pub fn spirals(points: usize, per_turn: usize, gap: f64) -> [Vec<Point>; 2] {
@@ -34,5 +34,19 @@ pub fn combs(points: usize, gap: f64) -> [Vec<Point>; 2] {
     [
         comb(0.0, -2.0, -1.0, length - 1.0),
         comb(2.0 + gap, length + 1.0, length, 0.0),
+    ]
+}
+
+/// Two pairs of which the first covers the second: a comb in the gaps of another, which is a hole
+/// in a wide square; and a comb's outline over itself, as lines.
+pub fn covers(points: usize) -> [[Geometry; 2]; 2] {
+    let [hole, comb] = combs(points, 0.0);
+    let far = 8.0 * points as f64 + 32.0;
+    let square = vec![[-far, -far], [far, -far], [far, far], [-far, far]];
+    let shape = |kind, parts| Geometry { kind, parts };
+    let outline = shape(Kind::Lines, vec![comb.clone()]);
+    [
+        [shape(Kind::Area, vec![square, hole]), Geometry::ring(comb)],
+        [outline.clone(), outline],
     ]
 }

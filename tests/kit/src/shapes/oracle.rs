@@ -35,6 +35,32 @@ pub fn overlap(a: &Geometry, b: &Geometry) -> Verdict {
     }
 }
 
+/// The truth of whether one shape covers another.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cover {
+    /// The second has a point, and none that the first lacks.
+    pub exact: bool,
+    /// A point of the second lies strictly within two edges of the first, which is an area; or of
+    /// the second, if only that is one.
+    pub has_a_tangle: bool,
+}
+
+impl Cover {
+    /// Whether `answer` is the exact one, or is covered by the library's one allowance.
+    pub fn accepts(self, answer: bool) -> bool {
+        answer == self.exact || (self.has_a_tangle && !answer)
+    }
+}
+
+/// Whether every point of `b` is a point of `a`.
+pub fn covers(a: &Geometry, b: &Geometry) -> Cover {
+    let scale = Scale::of(a.points().chain(b.points()));
+    match scale.fits_i128 {
+        true => cover(&[a, b].map(|shape| Exact::new(shape, |x| scale.small(x)))),
+        false => cover(&[a, b].map(|shape| Exact::new(shape, |x| scale.large(x)))),
+    }
+}
+
 /// Where each of `points` lies. An area fills where the winding number isn't 0 if `non_zero`.
 pub fn locate(shape: &Geometry, points: &[Point], non_zero: bool) -> Vec<u32> {
     fn all<T: Integer>(
@@ -201,15 +227,17 @@ fn cuts<T: Integer>([from, to]: &[Vector<T>; 2], others: &[&[Vector<T>; 2]]) -> 
     cuts
 }
 
-fn relate<T: Integer>(shapes: &[Exact<T>; 2]) -> Verdict {
+/// A point of each vertex and edge of the arrangement, and of each face too if `with_faces`.
+fn samples<T: Integer>(
+    shapes: &[Exact<T>; 2],
+    with_faces: bool,
+) -> impl Iterator<Item = Rational<T>> {
     let edges = Vec::from_iter(shapes.iter().flat_map(|shape| &shape.edges));
-    let both_areas = shapes.iter().all(|shape| shape.kind == Kind::Area);
     // A step this many times finer than a point's denominator reaches no edge that the point is off.
     let spans = edges.iter().flat_map(|[from, to]| minus(to, from));
     let finer = spans.fold(T::zero(), |most, span| most.max(span.abs())) + T::one();
 
-    let mut verdict = Verdict::default();
-    for edge in &edges {
+    edges.clone().into_iter().flat_map(move |edge| {
         let at = |(top, bottom): (T, T)| {
             let back = times(&minus(&edge[0], &edge[1]), &top);
             (minus(&times(&edge[0], &bottom), &back), bottom)
@@ -219,7 +247,7 @@ fn relate<T: Integer>(shapes: &[Exact<T>; 2]) -> Verdict {
         for pair in cuts.windows(2) {
             let (a, b) = (pair[0].clone(), pair[1].clone());
             let middle = at((a.0 + b.0, a.1 + b.1));
-            for step in [T::one(), -T::one()].into_iter().filter(|_| both_areas) {
+            for step in [T::one(), -T::one()].into_iter().filter(|_| with_faces) {
                 let mut beside = times(&middle.0, &finer);
                 let axis = usize::from(edge[0][1] == edge[1][1]);
                 beside[axis] = beside[axis].clone() + step;
@@ -227,18 +255,40 @@ fn relate<T: Integer>(shapes: &[Exact<T>; 2]) -> Verdict {
             }
             samples.push(middle);
         }
-        for sample in &samples {
-            match shapes.each_ref().map(|shape| shape.locate(sample, false)) {
-                [OUTSIDE, _] | [_, OUTSIDE] => continue,
-                [INSIDE, INSIDE] => verdict.exact = OVERLAPPING,
-                [INSIDE, _] | [_, INSIDE] if both_areas => verdict.exact = OVERLAPPING,
-                _ => verdict.exact = TOUCHING,
-            }
-            verdict.touches_a_tangle |= shapes.iter().any(|shape| shape.is_tangled_at(sample));
-            if verdict.exact == OVERLAPPING {
-                return verdict;
-            }
+        samples
+    })
+}
+
+fn relate<T: Integer>(shapes: &[Exact<T>; 2]) -> Verdict {
+    let both_areas = shapes.iter().all(|shape| shape.kind == Kind::Area);
+    let mut verdict = Verdict::default();
+    for sample in samples(shapes, both_areas) {
+        match shapes.each_ref().map(|shape| shape.locate(&sample, false)) {
+            [OUTSIDE, _] | [_, OUTSIDE] => continue,
+            [INSIDE, INSIDE] => verdict.exact = OVERLAPPING,
+            [INSIDE, _] | [_, INSIDE] if both_areas => verdict.exact = OVERLAPPING,
+            _ => verdict.exact = TOUCHING,
+        }
+        verdict.touches_a_tangle |= shapes.iter().any(|shape| shape.is_tangled_at(&sample));
+        if verdict.exact == OVERLAPPING {
+            break;
         }
     }
     verdict
+}
+
+fn cover<T: Integer>(shapes: &[Exact<T>; 2]) -> Cover {
+    let [a, b] = shapes;
+    let area = if a.kind == Kind::Area { a } else { b };
+    let mut cover = Cover::default();
+    for sample in samples(shapes, b.kind == Kind::Area) {
+        if b.locate(&sample, false) != OUTSIDE {
+            if a.locate(&sample, false) == OUTSIDE {
+                return Cover::default();
+            }
+            cover.exact = true;
+            cover.has_a_tangle |= area.is_tangled_at(&sample);
+        }
+    }
+    cover
 }

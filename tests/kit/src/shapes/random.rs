@@ -72,42 +72,83 @@ pub fn echoes(random: &mut StdRng) -> [Geometry; 2] {
 /// Two shapes made of different triangles of one grid, `size` cells a side, so that they mostly
 /// touch: with holes and parts that meet at corners and in the middle of edges. Some have a flaw.
 pub fn mosaics(random: &mut StdRng, size: i32) -> [Geometry; 2] {
-    let mut outlines = [BTreeSet::new(), BTreeSet::new()];
-    let (owners, change) = (random.random_range(2..5), random.random_range(0.05..0.8));
-    let mut owner = random.random_range(0..owners);
+    let owners = &[[true, false], [false, true], [false; 2], [false; 2]];
+    let owners = &owners[..random.random_range(2..5)];
+    tiled(random, size, owners).map(|outline| drawn(random, &outline, size))
+}
+
+/// As [`mosaics`], but the first shape often covers the second, along much of their outlines.
+pub fn nested(random: &mut StdRng, size: i32) -> [Geometry; 2] {
+    let owners = &[
+        [true; 2],
+        [true, false],
+        [false; 2],
+        [true; 2],
+        [false, true],
+    ];
+    let owners = &owners[..random.random_range(2..6)];
+    let outlines = tiled(random, size, owners);
+    let [mut a, mut b] = [0, 1].map(|shape| drawn(random, &outlines[shape], size));
+    if a.kind != Kind::Area {
+        // The other's outline, traced anew and in pieces, which may share an edge or skip one.
+        for mut ring in trace(random, &outlines[1]) {
+            ring.push(ring[0]);
+            let cut = random.random_range(0..ring.len());
+            let resumed = (cut + random.random_range(0..3)).saturating_sub(1);
+            a.parts
+                .extend([ring[..=cut].to_vec(), ring[resumed..].to_vec()]);
+        }
+    } else if random.random_bool(0.3) {
+        // Chords, which pass through corners and run along edges.
+        let count = random.random_range(1..4);
+        let node = |_| [(); 2].map(|_| f64::from(2 * random.random_range(0..=2 * size)));
+        b.parts = vec![(0..count).map(node).collect()];
+    }
+    [a, b]
+}
+
+type Outline = BTreeSet<(Node, Node)>;
+
+/// The outlines of two sets of a grid's triangles. `owners` are the ways to belong to them.
+fn tiled(random: &mut StdRng, size: i32, owners: &[[bool; 2]]) -> [Outline; 2] {
+    let mut outlines = [Outline::new(), Outline::new()];
+    let change = random.random_range(0.05..0.8);
+    let mut owner = owners.choose(random).unwrap();
     for (x, y) in (0..size * size).map(|cell| (cell % size * 4, cell / size * 4)) {
         let mut corners = [[x, y], [x + 4, y], [x + 4, y + 4], [x, y + 4]];
         corners.rotate_left(random.random_range(0..2));
         for [a, b, c] in [[0, 1, 2], [2, 3, 0]].map(|half| half.map(|at| corners[at])) {
             if random.random_bool(change) {
-                owner = random.random_range(0..owners);
+                owner = owners.choose(random).unwrap();
             }
-            let Some(outline) = outlines.get_mut(owner) else {
-                continue;
-            };
-            for edge in [(a, b), (b, c), (c, a)].map(|(a, b)| (a.min(b), a.max(b))) {
-                if !outline.remove(&edge) {
-                    outline.insert(edge);
+            for (outline, _) in outlines.iter_mut().zip(owner).filter(|pair| *pair.1) {
+                for edge in [(a, b), (b, c), (c, a)].map(|(a, b)| (a.min(b), a.max(b))) {
+                    if !outline.remove(&edge) {
+                        outline.insert(edge);
+                    }
                 }
             }
         }
     }
-    outlines.map(|outline| {
-        let mut parts = trace(random, &outline);
-        if random.random_bool(0.3) {
-            parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
-            parts.truncate(1);
-        }
-        if random.random_bool(0.3) {
-            add_flaw(random, &mut parts, 4 * size);
-        }
-        let kind = any_kind(random);
-        Geometry { kind, parts }
-    })
+    outlines
+}
+
+/// A shape of any kind from an outline, or from its longest ring.
+fn drawn(random: &mut StdRng, outline: &Outline, size: i32) -> Geometry {
+    let mut parts = trace(random, outline);
+    if random.random_bool(0.3) {
+        parts.sort_by_key(|part| std::cmp::Reverse(part.len()));
+        parts.truncate(1);
+    }
+    if random.random_bool(0.3) {
+        add_flaw(random, &mut parts, 4 * size);
+    }
+    let kind = any_kind(random);
+    Geometry { kind, parts }
 }
 
 /// Joins edges into rings, turning at random where there is a choice.
-fn trace(random: &mut StdRng, edges: &BTreeSet<(Node, Node)>) -> Vec<Vec<Point>> {
+fn trace(random: &mut StdRng, edges: &Outline) -> Vec<Vec<Point>> {
     let mut ways: BTreeMap<Node, Vec<Node>> = BTreeMap::new();
     for &(a, b) in edges {
         ways.entry(a).or_default().push(b);

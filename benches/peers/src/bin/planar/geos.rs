@@ -48,6 +48,11 @@ impl Geometry {
         unsafe { GEOSPreparedIntersects_r(self.context, self.prepared, other.plain) == 1 }
     }
 
+    pub fn covers(&self, other: &Self) -> bool {
+        // SAFETY: both are live.
+        unsafe { GEOSPreparedCovers_r(self.context, self.prepared, other.plain) == 1 }
+    }
+
     pub fn touches(&self, other: &Self) -> bool {
         // SAFETY: both are live.
         unsafe { GEOSPreparedTouches_r(self.context, self.prepared, other.plain) == 1 }
@@ -84,28 +89,45 @@ impl<'a> Tree<'a> {
         }
     }
 
+    /// Calls `visit` for each of the tree's shapes whose box meets that of `shape`.
+    fn candidates<F: FnMut(&Geometry)>(&self, shape: &Geometry, mut visit: F) {
+        unsafe extern "C" fn call<F: FnMut(&Geometry)>(item: *mut c_void, user: *mut c_void) {
+            // SAFETY: the item is one of the shapes, and `user` is the closure below.
+            unsafe { (*user.cast::<F>())(&*item.cast()) }
+        }
+        let user = (&raw mut visit).cast();
+        // SAFETY: the tree and the shape are live, and `call` expects this closure.
+        unsafe { GEOSSTRtree_query_r(shape.context, self.tree, shape.plain, Some(call::<F>), user) }
+    }
+
+    /// How many pairs of one of the tree's shapes and a given one pass `test`.
+    pub fn count(&self, given: &[Geometry], test: impl Fn(&Geometry, &Geometry) -> bool) -> usize {
+        let mut count = 0;
+        for shape in given {
+            self.candidates(shape, |ours| count += usize::from(test(ours, shape)));
+        }
+        count
+    }
+
     /// Tests each pair once.
     pub fn count_pairs(&self) -> usize {
-        unsafe extern "C" fn visit(item: *mut c_void, user: *mut c_void) {
-            // SAFETY: the item is one of the shapes, and `user` is the state below.
-            let (other, (shape, count)) = unsafe {
-                (
-                    &*item.cast::<Geometry>(),
-                    &mut *user.cast::<(&Geometry, usize)>(),
-                )
-            };
-            *count += usize::from(std::ptr::from_ref(*shape) < other && shape.intersects(other));
-        }
-        let count = |shape: &Geometry| {
-            let mut state = (shape, 0);
-            let user = (&raw mut state).cast();
-            // SAFETY: the tree and the shape are live, and `visit` expects this state.
-            unsafe {
-                GEOSSTRtree_query_r(shape.context, self.tree, shape.plain, Some(visit), user)
-            };
-            state.1
+        self.count(self.shapes, |a, b| {
+            std::ptr::from_ref(b) < a && b.intersects(a)
+        })
+    }
+
+    /// How many of `points` lie in a shape. It tests only shapes before the first so far.
+    pub fn count_located(&self, points: &[Geometry]) -> usize {
+        let is_located = |point: &&Geometry| {
+            let mut first = self.shapes.as_ptr_range().end;
+            self.candidates(point, |shape| {
+                if std::ptr::from_ref(shape) < first && shape.intersects(point) {
+                    first = shape;
+                }
+            });
+            self.shapes.as_ptr_range().contains(&first)
         };
-        self.shapes.iter().map(count).sum::<usize>()
+        points.iter().filter(is_located).count()
     }
 }
 

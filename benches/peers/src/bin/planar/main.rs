@@ -1,10 +1,12 @@
 //! Shapes in the plane, beside tg, GEOS and geo. The peers' geometry is parsed and indexed
 //! beforehand.
 //!
-//! `cargo run --release --features planar --bin planar -- [polygons] [maps] [points] [pairs]`
+//! `cargo run --release --features planar --bin planar -- [polygons] [maps] [points] [pairs]
+//! [covers] [joins]`
 
 #[path = "../../../../../tests/planar/c.rs"]
 mod c;
+mod covers;
 mod geos;
 mod tg;
 #[path = "../../../../planar/work.rs"]
@@ -22,11 +24,13 @@ use self::c::Shape;
 fn main() {
     println!("Kousa on {}, GEOS {}", kousa::isa(), geos::version());
     println!("For each entrant: ns a query, hits, and how many times faster Kousa is");
-    let sections: [(&str, fn()); 4] = [
+    let sections: [(&str, fn()); 6] = [
         ("polygons", polygons),
         ("maps", maps),
         ("points", points),
         ("pairs", pairs),
+        ("covers", covers::covers),
+        ("joins", covers::joins),
     ];
     for section in named(&sections, &arguments()) {
         section();
@@ -54,6 +58,10 @@ fn ring_text(ring: &[Point]) -> String {
         .chain(&ring[..1])
         .map(|[x, y]| format!("{x:e} {y:e}"));
     format!("POLYGON(({}))", Vec::from_iter(points).join(","))
+}
+
+fn geos_point([x, y]: &Point) -> geos::Geometry {
+    geos::Geometry::parse(&format!("POINT({x:e} {y:e})"))
 }
 
 fn geo_area(text: &str) -> MultiPolygon {
@@ -164,8 +172,7 @@ fn points() {
         ("over the box", &spread),
         ("near the outline", &near.collect()),
     ] {
-        let as_geos = |[x, y]: &Point| geos::Geometry::parse(&format!("POINT({x:e} {y:e})"));
-        let geos_points = Vec::from_iter(points.iter().map(as_geos));
+        let geos_points = Vec::from_iter(points.iter().map(geos_point));
         let all = || points.iter().copied();
         compare(
             label,

@@ -43,6 +43,11 @@ impl Geometry {
         unsafe { tg_geom_touches(self.0, other.0) }
     }
 
+    pub fn covers(&self, other: &Self) -> bool {
+        // SAFETY: both are live.
+        unsafe { tg_geom_covers(self.0, other.0) }
+    }
+
     pub fn holds(&self, [x, y]: Point) -> bool {
         // SAFETY: it is live.
         unsafe { tg_geom_intersects_xy(self.0, x, y) }

@@ -1,0 +1,56 @@
+//! Whether lines or points cover a shape. They have no fill, so they must hold it edge by edge.
+
+use super::bounds::Bounds;
+use super::edges::{Edge, compare_points};
+use super::indexed::Indexed;
+use super::outline::{Budget, Outline};
+use super::region::Region;
+use super::{Point, ShapeKind};
+use crate::simd::Isa;
+
+/// True for lines, points, and rings that never turn, as when a face is seen edge-on. Other rings
+/// lack a fill only if they run over themselves, and are taken to have one.
+pub(super) fn has_no_fill(shape: &Indexed) -> bool {
+    let turns = |(edge, next): (Edge, Edge)| edge.to == next.from && edge.side(next.to) != 0.0;
+    shape.kind != ShapeKind::Area || !shape.edges().zip(shape.edges().skip(1)).any(turns)
+}
+
+/// Whether the edges of `a` hold every point of those of `b`, or `None` if the budget runs out.
+#[inline(always)]
+pub(super) fn by_edges<I: Isa>(_: I, a: &Region, b: &Region, mut budget: Budget) -> Option<bool> {
+    for edge in b.edges() {
+        let [mut reached, last] = edge.sorted_ends();
+        loop {
+            if budget.is_spent() {
+                return None;
+            }
+            match furthest_along::<I>(a, reached, last, &mut budget) {
+                Some(end) if compare_points(&end, &last).is_ge() => break,
+                Some(end) => reached = end,
+                None => return Some(false),
+            }
+        }
+    }
+    Some(true)
+}
+
+/// How far one edge of `lines` runs from `from` towards `to`, which is not before it in the order
+/// of [`compare_points`]. On one line, that is the order of position.
+#[inline(always)]
+fn furthest_along<I: Isa>(
+    lines: &Region,
+    from: Point,
+    to: Point,
+    budget: &mut Budget,
+) -> Option<Point> {
+    let mut furthest = from;
+    let to_the_end = lines.find_near::<I, _>(&Bounds::at(from), budget, |edge| {
+        let [_, end] = edge.sorted_ends();
+        if compare_points(&end, &furthest).is_ge() && edge.side(to) == 0.0 && edge.holds(from) {
+            furthest = end;
+            return compare_points(&end, &to).is_ge().then_some(end);
+        }
+        None
+    });
+    to_the_end.or((furthest != from).then_some(furthest))
+}

@@ -1,0 +1,129 @@
+//! An indexed shape, or its exterior, as an outline for the searches.
+
+use std::borrow::Borrow;
+use std::ops::Deref;
+
+use super::bounds::{Bounds, Boxes, WIDTH};
+use super::edges::{Edge, Leaf, compare_points};
+use super::indexed::{Indexed, edge_at};
+use super::outline::{Budget, Outline};
+use super::tree::Node;
+use super::{Point, ShapeKind};
+use crate::simd::Isa;
+
+#[derive(Clone, Copy)]
+pub(super) struct Region<'a> {
+    shape: &'a Indexed,
+    is_exterior: bool,
+}
+
+impl<'a> Region<'a> {
+    #[inline(always)]
+    pub(super) fn of(shape: &'a Indexed) -> Self {
+        let is_exterior = false;
+        Self { shape, is_exterior }
+    }
+
+    /// The same outline, with the fill on its other side.
+    #[inline(always)]
+    pub(super) fn outside(shape: &'a Indexed) -> Self {
+        let is_exterior = true;
+        Self { shape, is_exterior }
+    }
+
+    /// Whether `point`, which may be any pair of numbers, lies on an edge.
+    #[inline(always)]
+    pub(super) fn edges_hold<I: Isa>(&self, point: Point, budget: &mut Budget) -> bool {
+        let (query, holds) = (Bounds::at(point), |edge: Edge| {
+            edge.holds(point).then_some(())
+        });
+        self.bounds().meets(&query) && self.find_near::<I, _>(&query, budget, holds).is_some()
+    }
+}
+
+impl Deref for Region<'_> {
+    type Target = Indexed;
+
+    #[inline(always)]
+    fn deref(&self) -> &Indexed {
+        self.shape
+    }
+}
+
+impl Outline for Region<'_> {
+    #[inline(always)]
+    fn kind(&self) -> ShapeKind {
+        self.kind
+    }
+
+    #[inline(always)]
+    fn is_exterior(&self) -> bool {
+        self.is_exterior
+    }
+
+    #[inline(always)]
+    fn bounds(&self) -> &Bounds {
+        &self.tree.bounds
+    }
+
+    #[inline(always)]
+    fn root(&self) -> Node {
+        self.tree.root()
+    }
+
+    #[inline(always)]
+    fn children<I: Isa>(&self, node: Node) -> impl Borrow<Boxes> {
+        self.tree.children(node)
+    }
+
+    #[inline(always)]
+    fn steps_to_open(&self, _: Node) -> usize {
+        1
+    }
+
+    #[inline(always)]
+    fn children_near<I: Isa>(&self, node: Node, query: &Bounds) -> u32 {
+        self.tree.children(node).meeting::<I>(query)
+    }
+
+    #[inline(always)]
+    fn children_crossed<I: Isa>(&self, node: Node, [x, y]: Point) -> u32 {
+        let odd = self.seams.odd_children::<I>(&self.tree, node, y);
+        self.tree.children(node).east_of::<I>(x) & odd
+    }
+
+    #[inline(always)]
+    fn leaf<I: Isa>(&self, index: usize) -> impl Borrow<Leaf> {
+        &self.leaves[index]
+    }
+
+    #[inline(always)]
+    fn known_fill(&self, point: Point) -> Option<bool> {
+        self.grid.as_ref()?.is_inside(point)
+    }
+
+    #[inline(always)]
+    fn any_start<I: Isa>(&self, query: &Bounds, mut test: impl FnMut(Edge) -> bool) -> bool {
+        let mut walk = self.start_tree.search(query);
+        while let Some(group) = self.start_tree.next_meeting::<I>(&mut walk, query) {
+            for &start in self.starts[group * WIDTH..].iter().take(WIDTH) {
+                if test(edge_at(&self.leaves, start)) {
+                    return true;
+                }
+            }
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn is_one_ring(&self) -> bool {
+        self.kind == ShapeKind::Area && self.starts.len() == 1
+    }
+
+    fn is_end(&self, point: Point) -> bool {
+        let found = self
+            .ends
+            .binary_search_by(|end| compare_points(end, &point));
+        found.is_ok()
+    }
+}
