@@ -71,6 +71,11 @@
 #define KOUSA_VISIBLE_ONLY 1
 
 /**
+ * An index over shapes, for spatial joins and for finding the shape that holds a point.
+ */
+typedef struct KousaLayer KousaLayer;
+
+/**
  * Triangles in a tree. Its answers are those of testing every triangle.
  */
 typedef struct KousaMesh KousaMesh;
@@ -255,6 +260,11 @@ typedef uint32_t KousaLocation;
 typedef uint32_t KousaShapeKind;
 
 /**
+ * What a layer's shape must do to a given one.
+ */
+typedef uint32_t KousaRelation;
+
+/**
  * Markers, segments and polygons over shared vertices.
  */
 typedef struct KousaFigure {
@@ -430,6 +440,26 @@ typedef struct KousaPiece {
  * Runs of separate points, which are all interior.
  */
 #define KOUSA_POINTS 2
+
+/**
+ * They are at least KOUSA_TOUCHING.
+ */
+#define KOUSA_MEETS 1
+
+/**
+ * They are KOUSA_OVERLAPPING.
+ */
+#define KOUSA_INTERIORS_MEET 2
+
+/**
+ * The layer's shape covers the given one, as in kousa_shape_covers.
+ */
+#define KOUSA_COVERS 3
+
+/**
+ * The given shape covers the layer's.
+ */
+#define KOUSA_COVERED_BY 4
 
 #ifdef __cplusplus
 extern "C" {
@@ -677,7 +707,7 @@ KousaStatus kousa_shape_new(KousaShapeKind kind,
                             struct KousaShape **shape);
 
 /**
- * Frees a shape. NULL does nothing.
+ * Frees a shape. A layer that shares it keeps its contents. NULL does nothing.
  */
 void kousa_shape_free(struct KousaShape *shape);
 
@@ -696,6 +726,13 @@ bool kousa_shapes_intersect(const struct KousaShape *a, const struct KousaShape 
  * Whether two shapes are disjoint, only touch, or overlap. Otherwise as kousa_shapes_intersect.
  */
 KousaOverlap kousa_shapes_overlap(const struct KousaShape *a, const struct KousaShape *b);
+
+/**
+ * Whether every point of `b` is a point of `a`, for any two kinds. It is false if `b` is empty.
+ * True is always right. False can be wrong only where an area's outline crosses or runs over
+ * itself. It allocates as kousa_shapes_intersect does.
+ */
+bool kousa_shape_covers(const struct KousaShape *a, const struct KousaShape *b);
 
 /**
  * Where the point `x, y` lies in a shape. It never allocates.
@@ -721,6 +758,39 @@ KousaStatus kousa_shapes_pairs(const struct KousaShape *const *shapes,
                                KousaOverlap at_least,
                                bool (*visit)(size_t a, size_t b, void *user),
                                void *user);
+
+/**
+ * Indexes `count` shapes, of any kinds. None may be NULL, and there may be at most UINT32_MAX.
+ * The layer shares them, so they may be freed after this call. Free it with kousa_layer_free.
+ */
+KousaStatus kousa_layer_new(const struct KousaShape *const *shapes, size_t count, struct KousaLayer **layer);
+
+/**
+ * Frees a layer. NULL does nothing.
+ */
+void kousa_layer_free(struct KousaLayer *layer);
+
+/**
+ * Calls `visit` once for each pair where "the layer's shape `relation` the given one" holds, until
+ * it returns false. `in_shapes` never falls, and the whole order is the same on every run. None of
+ * the `count` shapes may be NULL; `user` may. It allocates as kousa_shapes_intersect does. A call
+ * that fails has not called `visit`.
+ */
+KousaStatus kousa_layer_query(const struct KousaLayer *layer,
+                              KousaRelation relation,
+                              const struct KousaShape *const *shapes,
+                              size_t count,
+                              bool (*visit)(size_t in_layer, size_t in_shapes, void *user),
+                              void *user);
+
+/**
+ * Writes to `first`, for each of `count` pairs `x, y`, the lowest index of a shape that the point
+ * isn't outside of, or KOUSA_NO_ID. It never allocates.
+ */
+KousaStatus kousa_layer_locate_many(const struct KousaLayer *layer,
+                                    const double *points,
+                                    size_t count,
+                                    uint32_t *first);
 
 /**
  * Orders a figure for painting from back to front. Free the result with kousa_painting_free().
