@@ -14,7 +14,7 @@ fn one_library_file_gives_exact_verdicts_on_every_cpu() {
     let isas = run_everywhere(&host, &[]);
     let paths = Vec::from_iter(isas.iter().map(|isa| kousa_kit::path_of(isa.trim())));
     let native = kousa_kit::paths();
-    assert_eq!(paths[1..native.len()], native[1..]);
+    assert_eq!(paths[..native.len()], native);
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub fn paths() -> Vec<&'static str> {
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::is_x86_feature_detected as has;
-        if has!("avx2") && has!("fma") && has!("bmi1") && has!("popcnt") {
+        if has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("popcnt") {
             if has!("avx512f") && has!("avx512vl") && has!("avx512dq") && has!("avx512bw") {
                 paths.push("avx512");
             }
