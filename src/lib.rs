@@ -58,7 +58,7 @@ mod work;
 
 pub use bvh::{Build, Quality};
 pub use error::{Error, ErrorKind, Result};
-pub use mesh::Mesh;
+pub use mesh::{Closest, Mesh};
 pub use packet::{Packet, Packet4, Packet4D, Packet8};
 pub use query::Intersect;
 pub use ray::{Hit, Ray, Side};

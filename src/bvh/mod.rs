@@ -10,6 +10,12 @@ mod line;
 mod node;
 #[allow(unsafe_code)]
 mod options;
+#[allow(unsafe_code)]
+mod pair;
+#[allow(unsafe_code)]
+mod path;
+#[allow(unsafe_code)]
+mod point;
 mod refit;
 mod topology;
 #[allow(unsafe_code)]
@@ -21,6 +27,8 @@ mod validate;
 pub(crate) use aabb::Aabb;
 pub(crate) use node::{Child, Node, Row, WIDE};
 pub use options::{Build, Quality};
+pub(crate) use pair::BoxMap;
+pub(crate) use point::Seeker;
 pub(crate) use topology::MAX_DEPTH;
 pub(crate) use tree::Bvh;
 

@@ -2,9 +2,11 @@
 
 #[allow(dead_code)]
 mod affine;
+pub(crate) mod corners;
 pub(crate) mod plane;
 mod scaled;
 pub(crate) mod space;
+pub(crate) mod triangles;
 #[allow(unsafe_code, dead_code)]
 pub(crate) mod wide;
 

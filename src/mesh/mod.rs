@@ -6,6 +6,8 @@ mod build;
 mod bundle;
 #[allow(unsafe_code, dead_code)]
 mod leaf;
+#[allow(unsafe_code)]
+mod proximity;
 mod rays;
 mod slabs;
 #[allow(unsafe_code)]
@@ -21,6 +23,7 @@ use std::fmt;
 use crate::bvh::Bvh;
 use crate::shared::Shared;
 pub(crate) use leaf::{Frame, LEAF};
+pub use proximity::Closest;
 
 /// Triangles in a BVH, in floats or doubles. Its answers are those of testing every triangle.
 ///

@@ -7,6 +7,7 @@ pub mod grids;
 pub mod hosts;
 pub mod instances;
 pub mod meshes;
+pub mod proximity;
 pub mod race;
 pub mod rational;
 pub mod sections;

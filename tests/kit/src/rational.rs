@@ -7,7 +7,7 @@ use num_rational::BigRational;
 use num_traits::float::FloatCore;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-type Vector = [BigInt; 3];
+pub(crate) type Vector = [BigInt; 3];
 
 /// The truth about a line that isn't parallel to a triangle. `t`, `u` and `v` are rounded once.
 pub struct Crossing {
@@ -130,15 +130,15 @@ fn ratio(numerator: &BigInt, denominator: &BigInt) -> f64 {
     ratio.to_f64().unwrap()
 }
 
-fn minus(p: &Vector, q: &Vector) -> Vector {
+pub(crate) fn minus(p: &Vector, q: &Vector) -> Vector {
     from_fn(|axis| &p[axis] - &q[axis])
 }
 
-fn dot(p: &Vector, q: &Vector) -> BigInt {
+pub(crate) fn dot(p: &Vector, q: &Vector) -> BigInt {
     p.iter().zip(q).map(|(p, q)| p * q).sum()
 }
 
-fn product(p: &Vector, q: &Vector) -> Vector {
+pub(crate) fn product(p: &Vector, q: &Vector) -> Vector {
     [(1, 2), (2, 0), (0, 1)].map(|(i, j)| &p[i] * &q[j] - &p[j] * &q[i])
 }
 

@@ -1,0 +1,66 @@
+//! Points and meshes against meshes, beside CGAL, FCPW, Embree and FCL, on one thread. It prints
+//! Markdown tables.
+//!
+//! `KOUSA_DATA` names the data set, and `EMBREE_LIBRARY` Embree.
+
+mod fcpw;
+mod pairs;
+mod points;
+mod shim;
+mod work;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+use kousa_kit::sections::named;
+use work::Model;
+
+/// Points and meshes against meshes, beside CGAL, FCPW, Embree and FCL.
+#[derive(Parser)]
+struct Options {
+    /// Any of locate, closest, within, between and growth [default: all]
+    sections: Vec<String>,
+    /// Closed meshes of the data set
+    #[arg(
+        short,
+        long,
+        value_delimiter = ',',
+        default_value = "fandisk,cheese,elephant"
+    )]
+    meshes: Vec<String>,
+    /// Points in a batch
+    #[arg(short, long, default_value_t = 20_000)]
+    points: usize,
+    /// Timed rounds, after one to warm up
+    #[arg(short, long, default_value_t = 5)]
+    rounds: usize,
+    /// A Python that has the module fcpw
+    #[arg(long, default_value = "python3")]
+    python: PathBuf,
+}
+
+impl Options {
+    fn models(&self) -> impl Iterator<Item = Model> {
+        self.meshes.iter().map(|name| Model::load(name))
+    }
+}
+
+fn heading(columns: &str) {
+    let rule = "---|".repeat(columns.split('|').count());
+    println!("\n| {columns} |\n|{rule}");
+}
+
+fn main() {
+    let options = Options::parse();
+    let sections = [
+        ("locate", points::locate as fn(&Options)),
+        ("closest", points::closest),
+        ("within", pairs::within),
+        ("between", pairs::between),
+        ("growth", pairs::growth),
+    ];
+    println!("Kousa on {}", kousa::isa());
+    for section in named(&sections, &options.sections) {
+        section(&options);
+    }
+}

@@ -1,0 +1,154 @@
+//! `locate_many` and `closest_many`.
+
+use kousa::planar::Location;
+use kousa::{Build, Closest, Mesh};
+use kousa_kit::meshes::{corners, sphere};
+use kousa_kit::race::race;
+use kousa_kit::vector::{along, cross, dot, minus};
+use kousa_peers::embree::{Mode, Scene};
+
+use crate::fcpw::Fcpw;
+use crate::shim::Cgal;
+use crate::work::Point;
+use crate::{Options, heading};
+
+pub fn locate(options: &Options) {
+    heading("Mesh | Points | Inside | ns a point | In doubles | vs CGAL | Answers that differ");
+    for model in options.models() {
+        let (cgal, meshes) = (
+            Cgal::new(&model),
+            [model.mesh(&Build::new()), model.double_mesh()],
+        );
+        for (kind, points) in model.points(options.points) {
+            let locate = |mesh: &Mesh| {
+                let mut locations = vec![Location::Outside; points.len()];
+                mesh.locate_many(&points, &mut locations).unwrap();
+                locations.into_iter().map(|at| at as u8).collect::<Vec<_>>()
+            };
+            let inside = |all: Vec<u8>| {
+                all.iter()
+                    .filter(|&&at| at == Location::Inside as u8)
+                    .count()
+            };
+            let times = race(
+                options.rounds,
+                &mut [
+                    &mut || inside(locate(&meshes[0])),
+                    &mut || inside(locate(&meshes[1])),
+                    &mut || inside(cgal.locate(&points)),
+                ],
+            );
+            let theirs = cgal.locate(&points);
+            let answers = meshes
+                .iter()
+                .flat_map(|mesh| locate(mesh).into_iter().zip(&theirs));
+            let [floats, doubles] = [0, 1].map(|k| 1e9 * times[k].seconds() / points.len() as f64);
+            println!(
+                "| {} | {kind} | {} | {floats:.0} | {doubles:.0} | {:.1} | {} |",
+                model.name,
+                times[0].hits,
+                times[0].speed_up(&times[2]),
+                answers.filter(|(ours, theirs)| ours != *theirs).count(),
+            );
+        }
+    }
+}
+
+pub fn closest(options: &Options) {
+    heading(
+        "Mesh | Points | ns a point | In doubles | vs CGAL | vs Embree | vs FCPW \
+         | Worst difference: CGAL | Embree | FCPW",
+    );
+    for model in options.models() {
+        let (cgal, meshes) = (
+            Cgal::new(&model),
+            [model.mesh(&Build::new()), model.double_mesh()],
+        );
+        let (scene, triangles) = (Scene::new(&model.obj, Mode::Default), corners(&model.obj));
+        for (kind, points) in model.points(options.points) {
+            let mut fcpw = Fcpw::new(&options.python, &model, &points);
+            let embree = || {
+                points
+                    .iter()
+                    .map(|&point| embree_distance(&scene, &triangles, point))
+            };
+            let [mut found, mut in_doubles] = [0; 2].map(|_| vec![None; points.len()]);
+            let times = race(
+                options.rounds,
+                &mut [
+                    &mut || meshes[0].closest_many(&points, f64::INFINITY, &mut found),
+                    &mut || meshes[1].closest_many(&points, f64::INFINITY, &mut in_doubles),
+                    &mut || cgal.distances(&points).len(),
+                    &mut || embree().filter(|distance| distance.is_finite()).count(),
+                    &mut || fcpw.run(),
+                ],
+            );
+            let radius = f64::from(sphere(&model.obj.positions).1);
+            let worst = |theirs: Vec<f64>| {
+                let gap = |(ours, theirs): (&Option<Closest>, f64)| ours.unwrap().distance - theirs;
+                found
+                    .iter()
+                    .zip(theirs)
+                    .map(gap)
+                    .fold(0.0, |all, gap| gap.abs().max(all))
+                    / radius
+            };
+            let [floats, doubles] = [0, 1].map(|k| 1e9 * times[k].seconds() / points.len() as f64);
+            let ratios = [2, 3, 4].map(|k| format!("{:.2}", times[0].speed_up(&times[k])));
+            let distances = [
+                cgal.distances(&points),
+                embree().collect(),
+                fcpw.distances(),
+            ];
+            println!(
+                "| {} | {kind} | {floats:.0} | {doubles:.0} | {} | {} |",
+                model.name,
+                ratios.join(" | "),
+                distances
+                    .map(|theirs| format!("{:.0e}", worst(theirs)))
+                    .join(" | "),
+            );
+        }
+    }
+}
+
+/// Embree only finds the candidates, and leaves the triangle's test to its caller.
+fn embree_distance(scene: &Scene, triangles: &[[[f32; 3]; 3]], point: Point) -> f64 {
+    let (point, mut least) = (point.map(|x| x as f32), f32::INFINITY);
+    scene.point_query(point, least, |id, radius| {
+        let square = squared_distance(point, triangles[id as usize]);
+        if square < least {
+            (least, *radius) = (square, square.sqrt());
+        }
+    });
+    least.sqrt().into()
+}
+
+/// The usual test in floats, which finds the point's Voronoi region: corners first, then edges.
+#[inline(always)]
+fn squared_distance(point: [f32; 3], [a, b, c]: [[f32; 3]; 3]) -> f32 {
+    let (edges, offsets) = (
+        [minus(b, a), minus(c, b), minus(a, c)],
+        [a, b, c].map(|p| minus(point, p)),
+    );
+    let past_start = [0, 1, 2].map(|k| dot(offsets[k], edges[k]));
+    let past_end = [0, 1, 2].map(|k| dot(offsets[(k + 1) % 3], edges[k]));
+    if let Some(k) = (0..3).find(|&k| past_start[k] <= 0.0 && past_end[(k + 2) % 3] >= 0.0) {
+        return dot(offsets[k], offsets[k]);
+    }
+    let normal = cross(edges[0], edges[1]);
+    let is_beside = |&k: &usize| {
+        past_start[k] > 0.0 && past_end[k] < 0.0 && dot(cross(edges[k], offsets[k]), normal) <= 0.0
+    };
+    match (0..3).find(is_beside) {
+        Some(k) => {
+            let gap = along(
+                offsets[k],
+                edges[k],
+                past_start[k] / (past_end[k] - past_start[k]),
+            );
+            dot(gap, gap)
+        }
+        None => dot(offsets[0], normal).powi(2) / dot(normal, normal),
+    }
+}

@@ -1,0 +1,109 @@
+// CGAL and FCL behind a C interface. shim.rs compiles this when the benchmark first runs.
+
+#include <CGAL/AABB_face_graph_triangle_primitive.h>
+#include <CGAL/AABB_traits.h>
+#include <CGAL/AABB_tree.h>
+#include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
+#include <CGAL/Polygon_mesh_processing/self_intersections.h>
+#include <CGAL/Side_of_triangle_mesh.h>
+#include <CGAL/Surface_mesh.h>
+#include <fcl/geometry/bvh/BVH_model.h>
+#include <fcl/narrowphase/collision.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <memory>
+#include <vector>
+
+namespace {
+
+using Kernel = CGAL::Exact_predicates_inexact_constructions_kernel;
+using Point = Kernel::Point_3;
+using Surface = CGAL::Surface_mesh<Point>;
+using Face = Surface::Face_index;
+using Primitive = CGAL::AABB_face_graph_triangle_primitive<Surface>;
+using Tree = CGAL::AABB_tree<CGAL::AABB_traits<Kernel, Primitive>>;
+using Side = CGAL::Side_of_triangle_mesh<Surface, Kernel, CGAL::Default, Tree>;
+
+using Visit = void (*)(uint32_t a, uint32_t b, void *user);
+
+Point point_at(const double *points, size_t i) { return {points[3 * i], points[3 * i + 1], points[3 * i + 2]}; }
+
+template <class Volume>
+std::shared_ptr<fcl::CollisionGeometryd> fcl_model(const std::vector<fcl::Vector3d> &points,
+                                                   const std::vector<fcl::Triangle> &triangles) {
+  auto model = std::make_shared<fcl::BVHModel<Volume>>();
+  model->beginModel();
+  model->addSubModel(points, triangles);
+  model->endModel();
+  return model;
+}
+
+}  // namespace
+
+struct Cgal {
+  Surface surface;
+  Tree tree;
+};
+
+struct Fcl {
+  std::shared_ptr<fcl::CollisionGeometryd> model;
+};
+
+extern "C" {
+
+// NULL unless the triangles make a manifold.
+Cgal *cgal_new(const double *points, size_t point_count, const uint32_t *corners, size_t count) {
+  auto mesh = std::make_unique<Cgal>();
+  for (size_t i = 0; i < point_count; ++i) mesh->surface.add_vertex(point_at(points, i));
+  for (size_t i = 0; i < count; ++i) {
+    const auto corner = [&](size_t k) { return Surface::Vertex_index(corners[3 * i + k]); };
+    if (mesh->surface.add_face(corner(0), corner(1), corner(2)) == Surface::null_face()) return nullptr;
+  }
+  mesh->tree.insert(faces(mesh->surface).first, faces(mesh->surface).second, mesh->surface);
+  mesh->tree.build();
+  mesh->tree.accelerate_distance_queries();
+  return mesh.release();
+}
+
+void cgal_free(Cgal *mesh) { delete mesh; }
+
+// Writes the values of KousaLocation.
+void cgal_locate(const Cgal *mesh, const double *points, size_t count, uint8_t *locations) {
+  const Side side(mesh->tree);
+  for (size_t i = 0; i < count; ++i) locations[i] = static_cast<uint8_t>(1 + side(point_at(points, i)));
+}
+
+void cgal_distances(const Cgal *mesh, const double *points, size_t count, double *distances) {
+  for (size_t i = 0; i < count; ++i) distances[i] = std::sqrt(mesh->tree.squared_distance(point_at(points, i)));
+}
+
+void cgal_self_pairs(const Cgal *mesh, Visit visit, void *user) {
+  std::vector<std::pair<Face, Face>> pairs;
+  CGAL::Polygon_mesh_processing::self_intersections(mesh->surface, std::back_inserter(pairs));
+  for (const auto &[a, b] : pairs) visit(std::min(a.idx(), b.idx()), std::max(a.idx(), b.idx()), user);
+}
+
+// The bounding volumes are OBBRSS, or else OBB: the two kinds that FCL places without a rebuild.
+Fcl *fcl_new(const double *points, size_t point_count, const uint32_t *corners, size_t count, bool rss) {
+  std::vector<fcl::Vector3d> vertices;
+  std::vector<fcl::Triangle> triangles;
+  for (size_t i = 0; i < point_count; ++i) vertices.emplace_back(points + 3 * i);
+  for (size_t i = 0; i < count; ++i) triangles.emplace_back(corners[3 * i], corners[3 * i + 1], corners[3 * i + 2]);
+  return new Fcl{rss ? fcl_model<fcl::OBBRSSd>(vertices, triangles) : fcl_model<fcl::OBBd>(vertices, triangles)};
+}
+
+void fcl_free(Fcl *mesh) { delete mesh; }
+
+void fcl_pairs(const Fcl *a, const Fcl *b, const double *b_to_a, size_t limit, Visit visit, void *user) {
+  const fcl::Transform3d placed{Eigen::Matrix4d(b_to_a)};
+  fcl::CollisionResultd result;
+  fcl::collide(a->model.get(), fcl::Transform3d::Identity(), b->model.get(), placed, fcl::CollisionRequestd(limit), result);
+  for (size_t i = 0; i < result.numContacts(); ++i) {
+    const fcl::Contactd &contact = result.getContact(i);
+    visit(static_cast<uint32_t>(contact.b1), static_cast<uint32_t>(contact.b2), user);
+  }
+}
+}

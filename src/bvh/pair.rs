@@ -1,0 +1,228 @@
+//! Traversals for the pairs of leaves whose boxes overlap: of two BVHs, or within one.
+
+use std::mem::MaybeUninit;
+use std::ops::ControlFlow;
+
+use super::path::Path;
+use super::point::FLUSH_SLACK;
+use super::{Bvh, Child, MAX_DEPTH, Node};
+use crate::real::{Float, max, min};
+use crate::simd::{Isa, Lanes, set_lanes};
+use crate::vector::{Vector, abs, dot};
+
+/// A node's boxes: low x, high x, low y, and so on.
+type Planes = [[f32; 8]; 6];
+
+/// Beyond every stored box, but short of the infinities that mark an empty slot.
+const FAR: f32 = 1e30;
+
+/// An affine map from the coordinates of one BVH to those of another.
+pub(crate) struct BoxMap {
+    rows: [Vector; 3],
+    shift: Vector,
+    /// What a mapped box grows by, for all roundings.
+    pad: Vector,
+}
+
+impl BoxMap {
+    /// `shift` may be off by `shift_error`. `radius` bounds the coordinates that will be mapped.
+    pub(crate) fn new(rows: [Vector; 3], shift: Vector, shift_error: Vector, radius: f32) -> Self {
+        // No term takes more than eight roundings, and a padded box is well within twice the radius.
+        let stray = 16.0 * f64::ROUNDOFF * f64::from(radius) + f64::from(FLUSH_SLACK);
+        let pad = [0, 1, 2].map(|axis| {
+            let rounding = 8.0 * f64::ROUNDOFF * shift[axis].abs();
+            dot(abs(rows[axis]), [stray; 3]) + rounding + shift_error[axis]
+        });
+        Self { rows, shift, pad }
+    }
+
+    /// Boxes round the images of a node's boxes. An empty slot's is NaN, which overlaps nothing.
+    /// Rounding to floats needs no pad, as it keeps the order with any float.
+    #[inline(always)]
+    fn apply<F: Lanes<f64, 4>>(&self, planes: &Planes) -> Planes {
+        let mut mapped = [[0.0; 8]; 6];
+        for first in [0, 4] {
+            let mut wide = [F::splat(0.0); 6];
+            for (wide, row) in wide.iter_mut().zip(planes) {
+                let row = [row[first], row[first + 1], row[first + 2], row[first + 3]];
+                *wide = F::load(&[row[0].into(), row[1].into(), row[2].into(), row[3].into()]);
+            }
+            for axis in 0..3 {
+                let (mut centre, mut half) = (F::splat(self.shift[axis]), F::splat(self.pad[axis]));
+                for from in 0..3 {
+                    let (low, high) = (wide[2 * from], wide[2 * from + 1]);
+                    let factor = F::splat(0.5 * self.rows[axis][from]);
+                    centre = factor.mul_add(high + low, centre);
+                    half = factor.abs().mul_add(high - low, half);
+                }
+                for (row, plane) in [(2 * axis, centre - half), (2 * axis + 1, centre + half)] {
+                    for (lane, value) in plane.to_array().into_iter().enumerate() {
+                        mapped[row][first + lane] = value as f32;
+                    }
+                }
+            }
+        }
+        mapped
+    }
+}
+
+/// A node or a leaf, with its box in the first BVH's coordinates.
+#[derive(Clone, Copy)]
+struct Subtree {
+    planes: [f32; 6],
+    child: Child,
+}
+
+impl Subtree {
+    /// Its box overlaps all others.
+    const ROOT: Self = Self {
+        planes: [-FAR, FAR, -FAR, FAR, -FAR, FAR],
+        child: Child::ROOT,
+    };
+
+    #[inline(always)]
+    fn in_slot(node: &Node, planes: &Planes, slot: usize) -> Self {
+        let mut subtree = Self::ROOT;
+        for (plane, row) in subtree.planes.iter_mut().zip(planes) {
+            *plane = row[slot % 8];
+        }
+        subtree.child = node.children[slot % 8];
+        subtree
+    }
+
+    #[inline(always)]
+    fn girth(&self) -> f32 {
+        let [x0, x1, y0, y1, z0, z1] = self.planes;
+        (x1 - x0) + (y1 - y0) + (z1 - z0)
+    }
+
+    /// The slots whose boxes overlap this one.
+    #[inline(always)]
+    fn overlaps<F: Lanes<f32, 8>>(&self, planes: &Planes) -> u32 {
+        let mut all = F::splat(f32::from_bits(u32::MAX));
+        for axis in 0..3 {
+            let low = F::splat(max(self.planes[2 * axis], -FAR) - FLUSH_SLACK);
+            let high = F::splat(min(self.planes[2 * axis + 1], FAR) + FLUSH_SLACK);
+            all =
+                all & F::load(&planes[2 * axis]).le(high) & low.le(F::load(&planes[2 * axis + 1]));
+        }
+        all.bits()
+    }
+}
+
+/// A node of one BVH, some of whose children have yet to be paired with a subtree of the other.
+#[derive(Clone, Copy)]
+struct Level<'a> {
+    node: &'a Node,
+    slots: u8,
+    /// Whether the node is in the second BVH.
+    is_second: bool,
+    /// How many of the second BVH's nodes were open before this one.
+    depth: u8,
+    partner: Subtree,
+}
+
+/// Visits the pairs of leaves, one under each of two subtrees, whose boxes overlap. It opens the
+/// larger of the two each time.
+#[inline(always)]
+fn descend<I: Isa>(
+    bvhs: [&Bvh; 2],
+    map: Option<&BoxMap>,
+    [mut first, mut second]: [Subtree; 2],
+    visit: &mut impl FnMut(Child, Child) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let mut room = [MaybeUninit::uninit(); 2 * MAX_DEPTH];
+    let mut path = Path::new(&mut room);
+    // The boxes of the second BVH's open nodes, by depth.
+    let mut mapped = [MaybeUninit::<Planes>::uninit(); MAX_DEPTH];
+    let mut depth = 0;
+    loop {
+        let leaves = [first.child.is_leaf(), second.child.is_leaf()];
+        if leaves == [true; 2] {
+            visit(first.child, second.child)?;
+        } else {
+            let opens_second = leaves[0] | (!leaves[1] & (second.girth() > first.girth()));
+            let (opened, partner) = if opens_second {
+                (second, first)
+            } else {
+                (first, second)
+            };
+            // SAFETY: it is that BVH's root or in a used slot, as an empty one overlaps nothing.
+            let node = unsafe { bvhs[usize::from(opens_second)].node(opened.child) };
+            let planes = match map {
+                Some(map) if opens_second => {
+                    mapped[depth].write(map.apply::<I::F64x4>(&node.planes))
+                }
+                _ => &node.planes,
+            };
+            let slots = partner.overlaps::<I::F32x8>(planes) as u8;
+            let level = Level {
+                node,
+                slots,
+                is_second: opens_second,
+                depth: depth as u8,
+                partner,
+            };
+            path.push_if(slots != 0, level);
+        }
+        let Some(mut level) = path.pop() else {
+            return ControlFlow::Continue(());
+        };
+        let slot = level.slots.trailing_zeros() as usize;
+        level.slots &= level.slots - 1;
+        path.push_if(level.slots != 0, level);
+        depth = usize::from(level.depth);
+        let planes = match map {
+            // SAFETY: they were written with the level, and all later ones went deeper.
+            Some(_) if level.is_second => unsafe { mapped[depth].assume_init_ref() },
+            _ => &level.node.planes,
+        };
+        let next = Subtree::in_slot(level.node, planes, slot);
+        depth += usize::from(level.is_second);
+        (first, second) = if level.is_second {
+            (level.partner, next)
+        } else {
+            (next, level.partner)
+        };
+    }
+}
+
+impl Bvh {
+    /// Visits each pair of a leaf of this BVH and a leaf of another whose boxes overlap. `map`
+    /// takes the other's coordinates to this one's, if they differ.
+    #[inline(always)]
+    pub(crate) fn leaf_pairs<I: Isa>(
+        &self,
+        other: &Self,
+        map: Option<&BoxMap>,
+        mut visit: impl FnMut(Child, Child) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        descend::<I>([self, other], map, [Subtree::ROOT; 2], &mut visit)
+    }
+
+    /// Visits each leaf with itself, and once each pair of leaves whose boxes overlap.
+    #[inline(always)]
+    pub(crate) fn own_leaf_pairs<I: Isa>(
+        &self,
+        mut visit: impl FnMut(Child, Child) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut room = [MaybeUninit::uninit(); 7 * MAX_DEPTH + 1];
+        let mut waiting = Path::new(&mut room);
+        waiting.push_if(true, Child::ROOT);
+        while let Some(parent) = waiting.pop() {
+            // SAFETY: it is the root or in a used slot, and is no leaf.
+            let node = unsafe { self.node(parent) };
+            for slot in set_lanes(Subtree::ROOT.overlaps::<I::F32x8>(&node.planes)) {
+                let first = Subtree::in_slot(node, &node.planes, slot);
+                let is_leaf = first.child.is_leaf();
+                waiting.push_if(!is_leaf, first.child);
+                let partners = u32::MAX << (slot + usize::from(!is_leaf));
+                for other in set_lanes(first.overlaps::<I::F32x8>(&node.planes) & partners) {
+                    let second = Subtree::in_slot(node, &node.planes, other);
+                    descend::<I>([self; 2], None, [first, second], &mut visit)?;
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,188 @@
+//! Exact orientations among the corners of two triangles, of which the second may be placed by a
+//! transform. docs/proximity.md derives the bounds.
+
+use std::cell::OnceCell;
+use std::cmp::Ordering;
+
+use super::wide::{self, Arena, Big};
+use super::{Affine, plane};
+use crate::real::{Float, max, power_of_two};
+use crate::vector::{Vector, abs, cross, dot, max_norm, minus};
+
+/// From this magnitude to its inverse, no product of three differences overflows or underflows.
+const LEAST_MODERATE: f64 = power_of_two(-240);
+/// An error bound made of three lengths of at least this dwarfs every loss to underflow.
+pub(crate) const LEAST_LENGTH: f64 = power_of_two(-300);
+
+/// A transform, and how far rounding can move a coordinate of a mesh that it places.
+pub(crate) struct Placement {
+    pub(crate) affine: Affine,
+    /// Infinite if an estimate could overflow, so that none is trusted.
+    pub(crate) slack: f64,
+}
+
+impl Placement {
+    /// `farthest` is the largest magnitude of the mesh's coordinates on each axis.
+    pub(crate) fn new(affine: Affine, farthest: Vector) -> Self {
+        let [x, y, z, shift] = affine.columns.map(abs);
+        let reach = [0, 1, 2].map(|k| dot([x[k], y[k], z[k]], farthest) + shift[k]);
+        // No term of a placed coordinate passes through more than four roundings.
+        let slack = match max_norm(reach) < 1.0 / LEAST_LENGTH {
+            true => 5.0 * f64::ROUNDOFF * max_norm(reach) + LEAST_LENGTH,
+            false => f64::INFINITY,
+        };
+        Self { affine, slack }
+    }
+
+    #[inline]
+    fn rounded(&self, point: Vector) -> Vector {
+        let [x, y, z, shift] = self.affine.columns;
+        [0, 1, 2].map(|k| shift[k] + x[k] * point[0] + y[k] * point[1] + z[k] * point[2])
+    }
+
+    /// Whether [`Self::rounded`] loses nothing on an axis, and gives a moderate number.
+    fn is_exact(&self, point: Vector, axis: usize) -> bool {
+        let mut sum = self.affine.columns[3][axis];
+        for (column, x) in self.affine.columns.iter().zip(point) {
+            let (before, term) = (sum, column[axis] * x);
+            sum += term;
+            // Taking the larger operand from a rounded sum is exact, so it shows any loss.
+            if column[axis].mul_add(x, -term) != 0.0 || sum - term != before || sum - before != term
+            {
+                return false;
+            }
+        }
+        sum == 0.0 || (LEAST_MODERATE..=1.0 / LEAST_MODERATE).contains(&sum.abs())
+    }
+}
+
+/// Corners 0 to 2 are the first triangle's, and 3 to 5 the second's.
+pub(crate) struct Corners<'a> {
+    /// The corners, rounded if they are placed.
+    near: [Vector; 6],
+    /// The second triangle as it was given.
+    unplaced: [Vector; 3],
+    placement: Option<&'a Placement>,
+    /// The axes on which `near` is exact.
+    exact_axes: OnceCell<[bool; 3]>,
+}
+
+impl<'a> Corners<'a> {
+    #[inline]
+    pub(crate) fn new(
+        [a, b, c]: [Vector; 3],
+        unplaced: [Vector; 3],
+        placement: Option<&'a Placement>,
+    ) -> Self {
+        let [d, e, f] = placement.map_or(unplaced, |by| unplaced.map(|point| by.rounded(point)));
+        Self {
+            near: [a, b, c, d, e, f],
+            unplaced,
+            placement,
+            exact_axes: OnceCell::new(),
+        }
+    }
+
+    /// Greater if `d` is on the side that the normal of `a`, `b`, `c` points to.
+    #[inline]
+    pub(crate) fn side(&self, corners: [usize; 4]) -> Ordering {
+        let [a, b, c, d] = corners.map(|corner| self.near[corner]);
+        let [x, y, z] = [minus(b, a), minus(c, a), minus(d, a)];
+        let slack = self.slack();
+        let length = max(max(max_norm(x), max_norm(y)), max_norm(z)) + 2.0 * slack;
+        let error = length * length * (64.0 * f64::ROUNDOFF * length + 40.0 * slack);
+        let estimate = dot(cross(x, y), z);
+        match estimate.abs() > error {
+            true => sign(estimate),
+            false => self.exact_side(corners),
+        }
+    }
+
+    /// Greater if `a`, `b`, `c` turn left, seen from the high end of an axis.
+    #[inline]
+    pub(crate) fn turn(&self, axis: usize, corners: [usize; 3]) -> Ordering {
+        let [a, b, c] = corners.map(|corner| self.near[corner]);
+        let [x, y] = [minus(b, a), minus(c, a)];
+        let slack = self.slack();
+        let length = max(max_norm(x), max_norm(y)) + 2.0 * slack;
+        let error = length * (10.0 * f64::ROUNDOFF * length + 10.0 * slack);
+        let estimate = cross(x, y)[axis];
+        if estimate.abs() > error {
+            return sign(estimate);
+        }
+        let exact = self.exact_axes();
+        match exact[(axis + 1) % 3] && exact[(axis + 2) % 3] {
+            true => turn(axis, [a, b, c]),
+            false => self.wide_turn(axis, corners),
+        }
+    }
+
+    #[inline]
+    fn slack(&self) -> f64 {
+        self.placement.map_or(LEAST_LENGTH, |by| by.slack)
+    }
+
+    fn exact_axes(&self) -> [bool; 3] {
+        let Some(by) = self.placement else {
+            return [true; 3];
+        };
+        let is_exact = |axis| self.unplaced.iter().all(|&point| by.is_exact(point, axis));
+        *self.exact_axes.get_or_init(|| [0, 1, 2].map(is_exact))
+    }
+
+    #[inline(never)]
+    fn exact_side(&self, corners: [usize; 4]) -> Ordering {
+        let (points, exact) = (corners.map(|corner| self.near[corner]), self.exact_axes());
+        // Parts often rest on each other in a plane across an axis.
+        let is_level = |axis: usize| points.iter().all(|point| point[axis] == points[0][axis]);
+        if (0..3).any(|axis| exact[axis] && is_level(axis)) {
+            Ordering::Equal
+        } else if exact == [true; 3] {
+            side(points)
+        } else {
+            self.wide_side(corners)
+        }
+    }
+
+    /// A placed coordinate takes up to 43 limbs, and this then holds under 1,900.
+    #[inline(never)]
+    fn wide_side(&self, corners: [usize; 4]) -> Ordering {
+        let arena = Arena::new();
+        let [a, b, c, d] = corners.map(|corner| self.wide(&arena, corner));
+        let normal = wide::cross(wide::minus(b, a), wide::minus(c, a));
+        wide::dot(normal, wide::minus(d, a)).sign()
+    }
+
+    #[inline(never)]
+    fn wide_turn(&self, axis: usize, corners: [usize; 3]) -> Ordering {
+        let arena = Arena::new();
+        let [a, b, c] = corners.map(|corner| self.wide(&arena, corner));
+        wide::cross(wide::minus(b, a), wide::minus(c, a))[axis].sign()
+    }
+
+    fn wide<'b>(&self, arena: &'b Arena, corner: usize) -> [Big<'b>; 3] {
+        match self.placement {
+            Some(by) if corner >= 3 => by.affine.place(arena, self.unplaced[corner - 3]),
+            _ => arena.vector(self.near[corner]),
+        }
+    }
+}
+
+/// [`Corners::side`] of four points.
+#[inline]
+pub(super) fn side(points: [Vector; 4]) -> Ordering {
+    let [a, b, c, d] = points.map(|[x, y, z]| robust::Coord3D { x, y, z });
+    sign(-robust::orient3d(a, b, c, d))
+}
+
+/// [`Corners::turn`] of three points.
+#[inline]
+pub(super) fn turn(axis: usize, points: [Vector; 3]) -> Ordering {
+    let [a, b, c] = points.map(|point| [point[(axis + 1) % 3], point[(axis + 2) % 3]]);
+    sign(plane::orient(a, b, c))
+}
+
+#[inline]
+pub(super) fn sign(value: f64) -> Ordering {
+    (value > 0.0).cmp(&(value < 0.0))
+}

@@ -1,0 +1,31 @@
+//! Points and meshes against a mesh: inside or outside, the closest point, and crossing triangles.
+//!
+//! Leaves of either precision are tested in four lanes of doubles, in true coordinates.
+//! docs/proximity.md derives the bounds.
+
+mod closest;
+mod leaf;
+mod locate;
+mod pairs;
+mod separation;
+
+pub use closest::Closest;
+
+use super::{Frame, MeshData};
+use crate::real::Float;
+use crate::vector::Vector;
+
+/// False for NaN.
+#[inline(always)]
+fn is_valid([x, y, z]: Vector) -> bool {
+    (x.abs() <= f64::LIMIT) & (y.abs() <= f64::LIMIT) & (z.abs() <= f64::LIMIT)
+}
+
+/// The coordinates of the mesh's BVH.
+#[inline(always)]
+fn frame_of(mesh: &MeshData) -> Frame {
+    mesh.frame.unwrap_or(Frame {
+        centre: [0.0; 3],
+        scale: 1.0,
+    })
+}

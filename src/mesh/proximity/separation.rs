@@ -1,0 +1,210 @@
+//! The filter for pairs of triangles: it finds those that a plane surely separates.
+//!
+//! A corner that two neighbours have in common may lie on that plane. They then share nothing but
+//! that corner, or the edge between two such.
+
+use super::leaf::{Doubles, Leaf, cross, dot, minus, splat};
+use crate::exact::corners::{LEAST_LENGTH, Placement};
+use crate::real::Float;
+use crate::simd::{Isa, Lanes, set_lanes};
+
+type Triangles<F> = [[F; 3]; 3];
+
+/// The pairs of lanes that may cross: bit `4 * i + j` for lane `i` of `first` and `j` of `second`.
+/// Only those in `wanted` are tested. `NEIGHBOURS` excuses common corners and edges.
+#[inline(always)]
+pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
+    [first, second]: [&Leaf<'_>; 2],
+    placement: Option<&Placement>,
+    wanted: u32,
+) -> u32 {
+    let mut others = second.lanes::<I::F64x4>();
+    if let Some(placement) = placement {
+        others = placed(others, placement);
+    }
+    let slack = I::F64x4::splat(placement.map_or(LEAST_LENGTH, |by| by.slack));
+    let (boxes, other_boxes) = (Boxes::of(first.lanes()), Boxes::of(others));
+    let other_boxes = other_boxes.grown(slack + slack);
+    let mut overlaps = 0;
+    for lane in 0..4 {
+        overlaps |= boxes.lane(lane).overlap(&other_boxes).bits() << (4 * lane);
+    }
+    // This spreads a leaf's four bits to the places 0, 4, 8 and 12.
+    let used = first.used::<I>();
+    let rows = (used | used << 3 | used << 6 | used << 9) & 0x1111;
+    let mut left = overlaps & wanted & (rows * second.used::<I>());
+    if left == 0 {
+        return 0;
+    }
+
+    let (sizes, other_sizes) = (boxes.size().to_array(), other_boxes.size());
+    let [x, y, z] = &first.rows.normal;
+    let (x, y, z) = (
+        I::F32x4::load(x).abs(),
+        I::F32x4::load(y).abs(),
+        I::F32x4::load(z).abs(),
+    );
+    let (faces_y, faces_z) = (x.lt(y).bits(), x.max(y).lt(z).bits());
+    let pairs = left | left >> 1;
+    for row in set_lanes((pairs | pairs >> 2) & 0x1111) {
+        let lane = row / 4 % 4;
+        // The axis that the first triangle faces most goes last.
+        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2], [0, 1, 2]]
+            [(faces_y >> lane & 1 | (faces_z >> lane & 1) << 1) as usize];
+        let (mut one, mut four) = (others, others);
+        for corner in 0..3 {
+            for (place, axis) in axes.into_iter().enumerate() {
+                one[corner][place] = Lanes::splat(first.corners[corner][axis][lane]);
+                four[corner][place] = others[corner][axis];
+            }
+        }
+        let errors = Errors::new(other_sizes + Lanes::splat(sizes[lane]), slack);
+        let common = match NEIGHBOURS {
+            true => common_corners(one, four),
+            false => [[Lanes::splat(0.0); 3]; 3],
+        };
+        left &= !(shuts_out(one, four, common, errors).bits() << row);
+        if left >> row & 0xf != 0 {
+            let [a, b, c] = common;
+            let common = [[a[0], b[0], c[0]], [a[1], b[1], c[1]], [a[2], b[2], c[2]]];
+            left &= !(shuts_out(four, one, common, errors).bits() << row);
+        }
+    }
+    left
+}
+
+#[inline(always)]
+fn placed<F: Doubles>(mut triangles: Triangles<F>, placement: &Placement) -> Triangles<F> {
+    let [x, y, z, shift] = placement.affine.columns;
+    for corner in &mut triangles {
+        let given = *corner;
+        for axis in 0..3 {
+            corner[axis] = dot(splat([x[axis], y[axis], z[axis]]), given) + F::splat(shift[axis]);
+        }
+    }
+    triangles
+}
+
+#[derive(Clone, Copy)]
+struct Boxes<F> {
+    low: [F; 3],
+    high: [F; 3],
+}
+
+impl<F: Doubles> Boxes<F> {
+    #[inline(always)]
+    fn of([a, b, c]: Triangles<F>) -> Self {
+        let (mut low, mut high) = (a, a);
+        for axis in 0..3 {
+            low[axis] = a[axis].min(b[axis]).min(c[axis]);
+            high[axis] = a[axis].max(b[axis]).max(c[axis]);
+        }
+        Self { low, high }
+    }
+
+    #[inline(always)]
+    fn grown(mut self, margin: F) -> Self {
+        for axis in 0..3 {
+            self.low[axis] = self.low[axis] - margin;
+            self.high[axis] = self.high[axis] + margin;
+        }
+        self
+    }
+
+    /// One lane's box, in every lane.
+    #[inline(always)]
+    fn lane(mut self, lane: usize) -> Self {
+        for axis in 0..3 {
+            self.low[axis] = F::splat(self.low[axis].to_array()[lane]);
+            self.high[axis] = F::splat(self.high[axis].to_array()[lane]);
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn overlap(&self, other: &Self) -> F {
+        let ([x0, y0, z0], [x1, y1, z1]) = (self.low, self.high);
+        (x0.le(other.high[0]) & y0.le(other.high[1]) & z0.le(other.high[2]))
+            & (other.low[0].le(x1) & other.low[1].le(y1) & other.low[2].le(z1))
+    }
+
+    /// The longest side.
+    #[inline(always)]
+    fn size(&self) -> F {
+        let [x, y, z] = minus(self.high, self.low);
+        x.max(y).max(z)
+    }
+}
+
+/// Bounds on the errors of determinants among a pair's corners.
+#[derive(Clone, Copy)]
+struct Errors<F> {
+    area: F,
+    volume: F,
+}
+
+impl<F: Doubles> Errors<F> {
+    /// No two corners are more than `length` apart on an axis, and none is off by more than `slack`.
+    #[inline(always)]
+    fn new(length: F, slack: F) -> Self {
+        let length = slack.mul_add(F::splat(2.0), length);
+        let area = length * length.mul_add(F::splat(40.0 * f64::ROUNDOFF), slack * F::splat(32.0));
+        Self {
+            area,
+            volume: area * (length + length),
+        }
+    }
+}
+
+/// Where each corner of `others` is each corner of `triangles`, in that order of indices.
+#[inline(always)]
+fn common_corners<F: Doubles>(triangles: Triangles<F>, others: Triangles<F>) -> [[F; 3]; 3] {
+    let mut common = others;
+    for (masks, [x, y, z]) in common.iter_mut().zip(others) {
+        for (mask, corner) in masks.iter_mut().zip(triangles) {
+            *mask = x.eq(corner[0]) & y.eq(corner[1]) & z.eq(corner[2]);
+        }
+    }
+    common
+}
+
+/// The lanes where `others` lie beyond one of eight planes that touch `triangles`: the two sides
+/// of its own, and, upright on the last axis, one through each edge and its parallel through the
+/// opposite corner. Those parallels part the neighbours of a regular grid, whose edges line up.
+#[inline(always)]
+fn shuts_out<F: Doubles>(
+    [a, b, c]: Triangles<F>,
+    others: Triangles<F>,
+    common: [[F; 3]; 3],
+    errors: Errors<F>,
+) -> F {
+    let (ab, ac, minus_zero) = (minus(b, a), minus(c, a), F::splat(-0.0));
+    let normal = cross(ab, ac);
+    let (flip, area) = (normal[2] & minus_zero, normal[2].abs());
+    let (under, over) = (errors.area ^ minus_zero, area + errors.area);
+    let all = F::splat(f64::from_bits(u64::MAX));
+    let (mut beyond, mut is_copy) = ([all; 8], all);
+    for (corner, [is_a, is_b, is_c]) in others.into_iter().zip(common) {
+        let offset = minus(corner, a);
+        // The weights of `b` and `c`, times the area.
+        let u = offset[0].mul_sub(ac[1] ^ flip, offset[1] * (ac[0] ^ flip));
+        let v = offset[1].mul_sub(ab[0] ^ flip, offset[0] * (ab[1] ^ flip));
+        let (height, is_common) = (dot(normal, offset), is_a | is_b | is_c);
+        let outside = [
+            over.lt(u + v) | is_b | is_c,
+            u.lt(under) | is_a | is_c,
+            v.lt(under) | is_a | is_b,
+            (u + v).lt(under) | is_a,
+            over.lt(u) | is_b,
+            over.lt(v) | is_c,
+            errors.volume.lt(height) | is_common,
+            height.lt(errors.volume ^ minus_zero) | is_common,
+        ];
+        for (so_far, mask) in beyond.iter_mut().zip(outside) {
+            *so_far = *so_far & mask;
+        }
+        is_copy = is_copy & is_common;
+    }
+    let beside = beyond[0] | beyond[1] | beyond[2] | beyond[3] | beyond[4] | beyond[5];
+    (beside & errors.area.lt(area)) | (beyond[6] | beyond[7]).and_not(is_copy)
+}

@@ -1,0 +1,9 @@
+//! Points and meshes against meshes, beside the rational oracle.
+
+mod closest;
+mod locate;
+mod pairs;
+mod refusals;
+mod solids;
+
+kousa_kit::also_on_the_portable_path!();
