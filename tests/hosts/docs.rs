@@ -6,6 +6,14 @@ use std::path::Path;
 
 use kousa_kit::hosts::{compile, root, run_on_each_path, scratch};
 
+use crate::headers::has_header;
+
+/// A program that names one of these macros is also built with that thread pool.
+const POOLS: [(&str, &str, &[&str]); 2] = [
+    ("_OPENMP", "omp.h", &["-fopenmp"]),
+    ("WITH_TBB", "oneapi/tbb/version.h", &["-DWITH_TBB", "-ltbb"]),
+];
+
 /// Compiles and runs a page's whole programs. Returns how many blocks were only fragments.
 fn run_programs(page: &Path) -> usize {
     let text = fs::read_to_string(page).unwrap();
@@ -26,8 +34,18 @@ fn run_programs(page: &Path) -> usize {
         let name = format!("{}_{}", page.file_stem().unwrap().display(), place / 2);
         let source = scratch(&format!("{name}.{language}"));
         fs::write(&source, format!("{code}\n")).unwrap();
-        let host = compile(&name, standard, &[source.to_str().unwrap()], &["-O0"]);
-        for printed in run_on_each_path(&host, &[]) {
+        let run = |flags: &[&str]| {
+            let flags = [&["-O0", "-pthread"], flags].concat();
+            let host = compile(&name, standard, &[source.to_str().unwrap()], &flags);
+            run_on_each_path(&host, &[])
+        };
+        let mut outputs = run(&[]);
+        for (name, header, flags) in POOLS {
+            if code.contains(name) && has_header(header) {
+                outputs.extend(run(flags));
+            }
+        }
+        for printed in outputs {
             if parts[place + 1].trim_end().ends_with("prints:") {
                 let (_, promised) = parts[place + 2].split_once('\n').unwrap();
                 assert_eq!(printed.trim_end(), promised, "{name}");

@@ -14,7 +14,7 @@ const STRICT: [&str; 5] = [
     "-Wcast-qual",
 ];
 
-fn has_header(name: &str) -> bool {
+pub fn has_header(name: &str) -> bool {
     let mut probe = Command::new("c++");
     probe.args(["-E", "-xc++", "-include", name, "/dev/null"]);
     works(&mut probe, &format!("a host that includes {name}"))

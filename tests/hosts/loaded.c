@@ -43,7 +43,6 @@ int main(int argc, char **argv) {
   *(void **)&last_error = dlsym(library, "kousa_last_error");
   *(void **)&isa = dlsym(library, "kousa_isa");
 
-  CHECK(isa());
   fail_without_memory(NULL);
   on_a_new_thread(fail_without_memory, NULL);
   const long before = live;

@@ -51,6 +51,18 @@ template <class F> class Callback {
   std::exception_ptr thrown_;
 };
 
+// Runs `search(relay, user)`, a C call that visits pairs of Number.
+template <class Number, class Visit, class Search> void visit_pairs(Visit &visit, Search search) {
+  auto by_value = [&](Number a, Number b) { return visit(a, b); };
+  Callback callback(by_value);
+  const auto relay = [](Number a, Number b, void *user) noexcept {
+    return static_cast<decltype(callback) *>(user)->call(false, a, b);
+  };
+  const KousaStatus status = search(+relay, &callback);
+  callback.rethrow();
+  check(status);
+}
+
 }  // namespace detail
 }  // namespace kousa
 
