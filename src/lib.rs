@@ -21,13 +21,14 @@
 //! | For | Use |
 //! |---|---|
 //! | A few triangles, or the leaves of your own tree | [`Packet8`], [`Packet4`], [`Packet4D`] |
-//! | A whole mesh | [`Mesh`] |
+//! | A whole mesh: rays, points, and other meshes against it | [`Mesh`] |
+//! | Instances of meshes | [`Scene`] |
 //! | Whether 2D shapes are disjoint, touch or overlap | [`planar`] |
 //! | The order in which to paint a 3D figure as vectors | [`paint`] |
 //! | The classic scalar test, with its epsilon | [`classic`] |
 //!
-//! AVX-512 or AVX2 is chosen at run time, so no compiler flag is needed; see [`isa`]. The same library serves
-//! C and C++ through the headers in `include/kousa`.
+//! AVX-512 or AVX2 is chosen at run time, so no compiler flag is needed; see [`isa`]. The same
+//! library serves C and C++ through the headers in `include/kousa`.
 
 #![deny(unsafe_code)]
 
@@ -47,11 +48,13 @@ mod mesh;
 mod packet;
 pub mod paint;
 pub mod planar;
-mod query;
 mod ray;
 mod real;
+mod scene;
 #[allow(unsafe_code)]
 mod shared;
+#[allow(unsafe_code)]
+mod trace;
 mod triangles;
 mod vector;
 mod work;
@@ -60,9 +63,9 @@ pub use bvh::{Build, Quality};
 pub use error::{Error, ErrorKind, Result};
 pub use mesh::{Closest, Mesh};
 pub use packet::{Packet, Packet4, Packet4D, Packet8};
-pub use query::Intersect;
-pub use ray::{Hit, Ray, Side};
+pub use ray::{Hit, Intersect, Ray, SceneHit, SceneRay, Side};
 pub use real::Real;
+pub use scene::{Instance, Scene};
 pub use simd::isa;
 pub use triangles::{Triangles, Vertex};
 

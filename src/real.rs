@@ -38,6 +38,10 @@ pub(crate) trait Float:
     fn of(value: f64) -> Self;
     /// Exact, even where the CPU reads subnormal inputs as zero.
     fn widen(self) -> f64;
+    /// The inverse of [`Self::widen`], exact even where the CPU flushes subnormal results to zero.
+    fn narrow(value: f64) -> Self;
+    /// As [`Self::widen`], but quicker, and a subnormal may become zero.
+    fn into_f64(self) -> f64;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
 }
@@ -97,6 +101,20 @@ impl Float for f32 {
     }
 
     #[inline(always)]
+    fn narrow(value: f64) -> Self {
+        if value.abs() >= Self::MIN_POSITIVE.into() {
+            return value as Self;
+        }
+        let units = (value.abs() * power_of_two(149)) as u32;
+        Self::from_bits(units | u32::from(value.is_sign_negative()) << 31)
+    }
+
+    #[inline(always)]
+    fn into_f64(self) -> f64 {
+        self.into()
+    }
+
+    #[inline(always)]
     fn magnitude(self) -> Self {
         self.abs()
     }
@@ -124,6 +142,16 @@ impl Float for f64 {
 
     #[inline(always)]
     fn widen(self) -> f64 {
+        self
+    }
+
+    #[inline(always)]
+    fn narrow(value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn into_f64(self) -> f64 {
         self
     }
 

@@ -2,19 +2,27 @@
 
 #[derive(Clone, Copy)]
 pub(crate) enum Step {
-    /// A node of a mesh's tree.
+    /// A node, for one ray alone.
     Node,
-    /// A packet in the filter.
+    /// A packet in the filter, for one ray.
     Packet,
-    /// A triangle that the filter left undecided.
+    /// Up to four triangles that the filter left undecided.
     Undecided,
-    /// A sum in wide integers.
+    /// A job in wide integers.
     Exact,
+    /// A node, for a ray in turns.
+    TurnNode,
+    /// A node, for a tile.
+    TileNode,
+    /// A packet, for a vector of a tile's rays.
+    TilePacket,
+    /// A step that a ray of a batch has to take alone.
+    Alone,
 }
 
 #[cfg(test)]
 thread_local! {
-    static COUNTS: std::cell::RefCell<[usize; 4]> = const { std::cell::RefCell::new([0; 4]) };
+    static COUNTS: std::cell::RefCell<[usize; 8]> = const { std::cell::RefCell::new([0; 8]) };
 }
 
 #[inline(always)]
@@ -25,7 +33,7 @@ pub(crate) fn count(_step: Step) {
 
 /// How often `job` takes each [`Step`].
 #[cfg(test)]
-pub(crate) fn measure(job: impl FnOnce()) -> [usize; 4] {
+pub(crate) fn measure(job: impl FnOnce()) -> [usize; 8] {
     COUNTS.take();
     job();
     COUNTS.take()

@@ -19,6 +19,8 @@ mod point;
 mod refit;
 mod topology;
 #[allow(unsafe_code)]
+pub(crate) mod trace;
+#[allow(unsafe_code)]
 mod tree;
 #[cfg(test)]
 #[allow(unsafe_code, dead_code)]

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use std::ptr;
 
 use super::boundary::*;
-use super::ray::{KousaHit, KousaRay, KousaTriangles, RawHits, source};
+use super::ray::{KousaHit, KousaRay, KousaTriangles, source};
 use super::status::KousaStatus;
 use crate::{Build, Hit, Intersect, Mesh, Ray};
 
@@ -78,7 +78,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_all(
         // SAFETY: null or valid, as the header asks, and the twin types have the same layout.
         let ((mesh, ray), slots) =
             unsafe { (query(mesh, ray)?, try_output_array(hits.cast(), capacity)?) };
-        Some(mesh.all(ray, RawHits::new(slots)))
+        Some(mesh.all(ray, slots))
     })
 }
 
@@ -126,9 +126,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_many(
                 try_output_array(hits.cast::<Hit>(), count)?,
             )
         };
-        Some(mesh.0.many(rays, |index, hit| {
-            _ = slots[index].write(hit.unwrap_or_default())
-        }))
+        Some(mesh.0.nearest_many(rays, slots))
     })
 }
 

@@ -39,7 +39,6 @@ const _: () = {
 
 /// Fills (triangle_count + 7) / 8 packets, in input order. Spare lanes never hit.
 /// `capacity` is the room in `packets`, in packets; any beyond those needed are left alone.
-/// Calls on many packets are fastest where triangles that follow each other lie close together.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_pack8(
     triangles: *const KousaTriangles,
@@ -279,6 +278,6 @@ unsafe fn all<T: Width<N>, const N: usize>(
                 try_output_array(hits, capacity)?,
             )
         };
-        Some(packet::all(packets, ray, RawHits::new(slots)))
+        Some(packet::all(packets, ray, slots))
     })
 }

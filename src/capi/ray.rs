@@ -1,11 +1,9 @@
 //! Rays, hits and triangles as C sees them, and their Rust twins.
 
-use std::mem::{MaybeUninit, offset_of};
-use std::slice;
+use std::mem::offset_of;
 
 use super::boundary::{Checked, array, input, null};
 use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_TOO_LARGE};
-use crate::query::HitList;
 use crate::triangles::Source;
 use crate::{Hit, Ray, Real, ray};
 
@@ -209,30 +207,4 @@ pub(super) unsafe fn source<'a, T: Real>(
         count,
         ids: ids.transpose()?,
     })
-}
-
-/// An output array of hits, whose first `filled` are initialised.
-pub(super) struct RawHits<'a, T> {
-    slots: &'a mut [MaybeUninit<Hit<T>>],
-    filled: usize,
-}
-
-impl<'a, T> RawHits<'a, T> {
-    pub(super) fn new(slots: &'a mut [MaybeUninit<Hit<T>>]) -> Self {
-        Self { slots, filled: 0 }
-    }
-}
-
-impl<T> HitList<T> for RawHits<'_, T> {
-    fn push(&mut self, hit: Hit<T>) -> bool {
-        let slot = self.slots.get_mut(self.filled);
-        let pushed = slot.map(|slot| slot.write(hit)).is_some();
-        self.filled += usize::from(pushed);
-        pushed
-    }
-
-    fn filled(&mut self) -> &mut [Hit<T>] {
-        // SAFETY: `push` wrote this many slots.
-        unsafe { slice::from_raw_parts_mut(self.slots.as_mut_ptr().cast(), self.filled) }
-    }
 }

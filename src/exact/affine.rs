@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Scaled;
 use super::wide::{self, Arena, Big};
-use crate::vector::Vector;
+use crate::vector::{Vector, abs, cross, dot, plus, scaled};
 use crate::{Error, ErrorKind};
 
 /// How far a matrix's last row may be from 0, 0, 0, 1: what a product of float matrices drifts by.
@@ -45,8 +45,33 @@ impl Affine {
         if row.iter().zip([0.0, 0.0, 0.0, 1.0]).any(strays) {
             return Err(MatrixFault::LastRow(row));
         }
+        Ok(Self::of_matrix(matrix))
+    }
+
+    /// Ignores the last row.
+    #[inline]
+    pub(crate) fn of_matrix(matrix: [f64; 16]) -> Self {
         let columns = [0, 4, 8, 12].map(|at| [matrix[at], matrix[at + 1], matrix[at + 2]]);
-        Ok(Self { columns })
+        Self { columns }
+    }
+
+    /// For entries that are floats: exact in its sign, and good to eight roundings.
+    #[inline]
+    pub(crate) fn determinant_of_floats(&self) -> f64 {
+        // Products of floats are exact, so each cofactor is rounded once.
+        let [x, y, z, _] = self.columns;
+        let (cofactors, estimate) = (cross(y, z), dot(x, cross(y, z)));
+        match dot(abs(x), abs(cofactors)) <= 2.0 * estimate.abs() {
+            true => estimate,
+            false => self.determinant().to_f64(),
+        }
+    }
+
+    /// The image of a point, with each component off by four roundings of its terms.
+    #[inline]
+    pub(crate) fn apply(&self, [x, y, z]: Vector) -> Vector {
+        let [a, b, c, shift] = self.columns;
+        plus(plus(scaled(a, x), scaled(b, y)), plus(scaled(c, z), shift))
     }
 
     /// The image of a point.

@@ -1,8 +1,11 @@
 //! Exact signs and well-rounded values of determinants, and nothing else.
 
-#[allow(dead_code)]
 mod affine;
 pub(crate) mod corners;
+mod crossing;
+mod determinants;
+mod estimate;
+mod line;
 pub(crate) mod plane;
 mod scaled;
 pub(crate) mod space;
@@ -10,6 +13,11 @@ pub(crate) mod triangles;
 #[allow(unsafe_code, dead_code)]
 pub(crate) mod wide;
 
+pub(crate) use affine::Affine;
 #[allow(unused_imports)]
-pub(crate) use affine::{Affine, MatrixFault};
+pub(crate) use affine::MatrixFault;
+pub(crate) use crossing::Crossing;
+pub(crate) use determinants::{Determinant, order_of_crossings};
+pub(crate) use estimate::{Estimate, Estimates};
+pub(crate) use line::{Line, Placed, Placement, Quad, is_zero};
 pub(crate) use scaled::Scaled;

@@ -2,21 +2,13 @@
 
 #[allow(unsafe_code)]
 mod build;
-#[allow(unsafe_code)]
-mod bundle;
 #[allow(unsafe_code, dead_code)]
 mod leaf;
 #[allow(unsafe_code)]
 mod proximity;
+#[allow(unsafe_code)]
 mod rays;
-mod slabs;
-#[allow(unsafe_code)]
-mod stack;
 mod survey;
-#[cfg(test)]
-mod tests;
-#[allow(unsafe_code)]
-mod traverse;
 
 use std::fmt;
 
@@ -24,6 +16,9 @@ use crate::bvh::Bvh;
 use crate::shared::Shared;
 pub(crate) use leaf::{Frame, LEAF};
 pub use proximity::Closest;
+#[cfg(feature = "capi")]
+#[allow(unused_imports)]
+pub(crate) use rays::Batched;
 
 /// Triangles in a BVH, in floats or doubles. Its answers are those of testing every triangle.
 ///

@@ -42,7 +42,7 @@ pub type Packet4 = Packet<f32, 4>;
 pub type Packet4D = Packet<f64, 4>;
 
 /// A float type that has packets of `N`.
-pub(crate) trait Width<const N: usize>: Real {
+pub(crate) trait Width<const N: usize>: crate::ray::Precision {
     type Lanes<I: Isa>: Lanes<Self, N>;
 }
 

@@ -2,23 +2,25 @@
 
 mod filter;
 mod layout;
-mod settle;
 mod single;
 mod sweep;
+mod visit;
 
+use std::mem::MaybeUninit;
 use std::slice;
 
-pub(crate) use filter::Beam;
+pub(crate) use filter::{Filtered, RangeLanes, RayLanes, TriangleLanes};
 pub(crate) use layout::{FilterRows, Width};
 pub use layout::{Packet, Packet4, Packet4D, Packet8};
 pub(crate) use single::nearest_in_one;
+pub(crate) use visit::Visitor;
 
 use crate::error::error;
 use crate::memory::collected;
-use crate::query::{All, Any, HitList, Intersect, Nearest, Sealed};
+use crate::ray::{Accept, Context, HitList, Intersect, Sealed, Search, as_slots};
 use crate::triangles::Source;
 use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
-use sweep::sweep;
+use sweep::{Packets, sweep};
 
 /// Checks the triangles and the room for them, and then gives their packets one by one.
 pub(crate) fn pack<T: Real, const N: usize>(
@@ -59,29 +61,48 @@ pub(crate) fn nearest_by_sweep<T: Width<N>, const N: usize>(
     ray: &Ray<T>,
     found: impl FnOnce(Hit<T>),
 ) -> bool {
+    let store = Packets(packets);
     dispatch!(|isa| {
-        let mut query = Nearest::new(ray);
-        let _ = sweep(isa, packets, ray, &mut query);
-        query.finish().map(found).is_some()
+        let mut search = Search::new(Context::new(T::erased(ray), 0, &store));
+        sweep::<_, T, N, false>(isa, packets, ray, &mut search, &mut None);
+        search
+            .nearest()
+            .map(|best| found(search.context.report(&store, best)))
+            .is_some()
     })
 }
 
 #[inline(always)]
 pub(crate) fn any<T: Width<N>, const N: usize>(packets: &[Packet<T, N>], ray: &Ray<T>) -> bool {
-    dispatch!(|isa| sweep(isa, packets, ray, &mut Any).is_break())
+    any_accepted(packets, ray, &mut None)
 }
 
-#[inline(always)]
+#[inline(never)]
+fn any_accepted<T: Width<N>, const N: usize>(
+    packets: &[Packet<T, N>],
+    ray: &Ray<T>,
+    accept: &mut Accept<'_>,
+) -> bool {
+    dispatch!(|isa| {
+        let store = Packets(packets);
+        let mut search = Search::new(Context::new(T::erased(ray), 0, &store));
+        sweep::<_, T, N, true>(isa, packets, ray, &mut search, accept)
+    })
+}
+
+/// Returns how many hits there are, and writes the nearest to the start of `hits`, in order.
 pub(crate) fn all<T: Width<N>, const N: usize>(
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
-    list: impl HitList<T>,
+    hits: &mut [MaybeUninit<Hit<T>>],
 ) -> usize {
-    dispatch!(|isa| {
-        let mut query = All::new(list);
-        let _ = sweep(isa, packets, ray, &mut query);
-        query.finish()
-    })
+    let mut list = HitList::new(hits);
+    any_accepted(
+        packets,
+        ray,
+        &mut Some(&mut |context, candidate| list.add(context, candidate)),
+    );
+    list.finish(&Context::new(T::erased(ray), 0, &Packets(packets)))
 }
 
 impl<T: Real, const N: usize> Sealed for Packet<T, N> {}
@@ -91,8 +112,7 @@ impl<T: Real, const N: usize> Sealed for [Packet<T, N>] {}
 macro_rules! calls {
     ($($packet:ident of $real:ty),*) => {$(
         impl $packet {
-            /// Packs triangles, in their order. Spare lanes never hit. A slice of packets is
-            /// fastest where triangles that follow each other lie close together.
+            /// Packs triangles, in their order. Spare lanes never hit.
             ///
             /// # Errors
             /// A bad index, coordinate or id, with its place; or no memory.
@@ -130,7 +150,7 @@ macro_rules! calls {
             }
 
             fn intersect_all(&self, ray: &Ray<$real>, hits: &mut [Hit<$real>]) -> usize {
-                all(self, ray, (hits, 0))
+                all(self, ray, as_slots(hits))
             }
         }
 

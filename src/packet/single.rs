@@ -3,8 +3,10 @@
 //! Here the cost of the call counts. So this code calls nothing but in its last step, which lets it
 //! save no registers, and it hands all but a miss or one sure hit to the general path.
 
-use super::{Beam, Packet, Width};
-use crate::simd::{self, Choice, Isa, Portable};
+use super::filter::{RangeLanes, RayLanes, TriangleLanes};
+use super::{Packet, Width};
+use crate::ray::{HIT_FRONT, RoundedRay, TO_POINT, culls};
+use crate::simd::{self, Choice, Isa, Lanes, Portable, read_alone};
 use crate::{Hit, Ray};
 
 /// Writes the hit through `found`, or leaves the whole job to `general`.
@@ -24,8 +26,8 @@ pub(crate) fn nearest_in_one<T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
 }
 
 #[inline(always)]
-fn run<T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
-    isa: impl Isa,
+fn run<I: Isa, T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
+    isa: I,
     packet: &Packet<T, N>,
     ray: &Ray<T>,
     found: F,
@@ -37,18 +39,51 @@ fn run<T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
         found,
         #[inline(always)]
         move |packet, ray, found| {
-            let Some(lanes) = Beam::new(isa, ray).filter(packet, ray.t_max) else {
+            if ray.flags & TO_POINT != 0 {
+                return general(packet, ray, found);
+            }
+            let (rows, rounded) = (&packet.rows, RoundedRay::of(ray));
+            let (lanes, triangles) = (
+                RayLanes::<T::Lanes<I>>::broadcast(&rounded),
+                TriangleLanes::of(rows),
+            );
+            let weights = lanes.weigh(&triangles);
+            if weights.met == 0 {
                 return false;
+            }
+            let rounded = RoundedRay {
+                t_min: read_alone(&ray.t_min),
+                ..rounded
             };
+            let hits = lanes.filter(
+                &triangles,
+                &weights,
+                &RangeLanes::broadcast(&rounded, ray.t_max),
+            );
             // In this order a sure hit doesn't wait for the work that rules lanes out of range.
-            if lanes.met != lanes.sure || !lanes.met.is_power_of_two() {
-                return lanes.open != 0 && general(packet, ray, found);
+            if weights.met != hits.sure || !weights.met.is_power_of_two() {
+                return hits.open != 0 && general(packet, ray, found);
             }
-            let lane = lanes.met.trailing_zeros() as usize % N;
-            if !ray.admits(packet.rows.id(lane), lanes.is_front(lane)) {
+            let lane = weights.met.trailing_zeros() as usize % N;
+            let (id, front) = (rows.id(lane), hits.facing.bits() >> lane & 1 != 0);
+            let has_options = ray.flags | ray.skip_count != 0;
+            if has_options
+                && ray
+                    .options()
+                    .is_none_or(|options| options.skips(id) || culls(ray.flags, front))
+            {
                 return false;
             }
-            found(lanes.hit(packet, lane).normalised());
+            let [x, y, z] = &rows.normal;
+            let hit = Hit {
+                t: hits.t.to_array()[lane],
+                u: hits.u.to_array()[lane],
+                v: hits.v.to_array()[lane],
+                id,
+                normal: [x[lane], y[lane], z[lane]],
+                flags: if front { HIT_FRONT } else { 0 },
+            };
+            found(hit.normalised());
             true
         },
     )

@@ -1,26 +1,192 @@
-//! One ray against many packets.
+//! One ray against many packets: cheap culling first, and the filter on what that lets through.
+//!
+//! Culling shears space so that the ray runs along an axis, and asks whether each triangle's `v0`
+//! is then within the triangle's own size of it. It reads four rows, and doesn't depend on the
+//! order of the triangles. docs/exactness.md derives its bound.
 
-use std::ops::ControlFlow;
+use super::filter::RayLanes;
+use super::{FilterRows, Packet, Visitor, Width};
+use crate::Real;
+use crate::exact::Quad;
+use crate::ray::{Accept, Face, Location, RoundedRay, Search, Store};
+use crate::simd::{Isa, Lanes};
+use crate::vector::Vector;
+use crate::{NO_ID, Ray};
 
-use super::{Beam, Packet, Width};
-use crate::Ray;
-use crate::query::Query;
-use crate::simd::Isa;
+/// The error of a sheared coordinate, in roundings of the origin's coordinates and the depth.
+const SHEAR_BOUND: f64 = 64.0;
+/// Packets culled between branches: a bit for each.
+const BLOCK: usize = u64::BITS as usize;
+/// Fewer packets don't repay the set-up of culling.
+const MIN_CULLED: usize = 5;
 
+/// Says whether a search for any hit has found one.
 #[inline(always)]
-pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize>(
-    isa: I,
+pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
+    _: I,
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
-    query: &mut impl Query<T>,
-) -> ControlFlow<()> {
-    // No test in lanes rules out a NaN.
-    if packets.len() >= 64 && !ray.is_sound() {
-        return ControlFlow::Continue(());
+    search: &mut Search<'_>,
+    accept: &mut Accept<'_>,
+) -> bool {
+    let Some(options) = ray.options() else {
+        return false;
+    };
+    let ray = RoundedRay::of(ray).aimed(ray.flags);
+    let (lanes, mut t_max) = (RayLanes::<T::Lanes<I>>::broadcast(&ray), ray.t_max);
+    let mut visitor = Visitor::<ANY> {
+        search,
+        accept,
+        options,
+    };
+    let shear = if packets.len() < MIN_CULLED {
+        None
+    } else {
+        Shear::<T::Lanes<I>>::new(&ray)
+    };
+    for (block, first) in packets.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+        let mut near = match &shear {
+            Some(shear) => shear.near(block),
+            None => u64::MAX >> (BLOCK - block.len()),
+        };
+        // No test in lanes rules out a NaN.
+        if near == u64::MAX && !visitor.search.context.ray.is_sound() {
+            break;
+        }
+        while near != 0 {
+            let index = near.trailing_zeros() as usize;
+            let packet = (&block[index].rows, Location::new(NO_ID, first + index));
+            if visitor.visit((&ray, &lanes), packet, u32::MAX, &mut t_max) {
+                return true;
+            }
+            near &= near - 1;
+        }
     }
-    let beam = Beam::new(isa, ray);
-    for packet in packets {
-        beam.test(packet, query)?;
+    false
+}
+
+/// With `z` the direction's longest axis, and `k = direction.x / direction.z`, it maps `x` to
+/// `2 * (x - k * z - the same for the origin) / (1 + |k|)`, and likewise `y`.
+struct Shear<V> {
+    /// Those `x`, `y` and `z`.
+    axes: [usize; 3],
+    /// For `x` and `y`: its own factor, that of `z`, and the constant.
+    factors: [[V; 3]; 2],
+    slack: V,
+}
+
+impl<V: Copy> Shear<V> {
+    /// `None` if the direction is too short or long to divide by.
+    #[inline(always)]
+    fn new<T: Real, const N: usize>(ray: &RoundedRay<T>) -> Option<Self>
+    where
+        V: Lanes<T, N>,
+    {
+        let (o, d) = (&ray.origin, &ray.direction);
+        let z = usize::from(d[1].magnitude() > d[0].magnitude());
+        let z = if d[2].magnitude() > d[z].magnitude() {
+            2
+        } else {
+            z
+        };
+        let ([x, y], longest) = ([[1, 2], [2, 0], [0, 1]][z], d[z].magnitude());
+        if !(T::of(T::LEAST_LENGTH)..T::of(1.0 / T::LEAST_LENGTH)).contains(&longest) {
+            return None;
+        }
+        let sign = if d[z] < T::of(0.0) {
+            T::of(1.0)
+        } else {
+            T::of(-1.0)
+        };
+        let factors = |axis: usize| {
+            // A little under 2, which covers the roundings in proportion to a triangle's size.
+            let scale =
+                T::of(2.0 - 2.0 * SHEAR_BOUND * T::ROUNDOFF) / (longest + d[axis].magnitude());
+            let (own, depth) = (longest * scale, sign * d[axis] * scale);
+            [own, depth, -(own * o[axis] + depth * o[z])]
+        };
+        let ([a, b, c], [p, q, r]) = (factors(x), factors(y));
+        // It overflows before the constants do.
+        let distance = (o[0].magnitude() + o[1].magnitude() + o[2].magnitude()) * T::of(4.0);
+        Some(Self {
+            axes: [x, y, z],
+            factors: [
+                [V::splat(a), V::splat(b), V::splat(c)],
+                [V::splat(p), V::splat(q), V::splat(r)],
+            ],
+            slack: V::splat(distance * T::of(SHEAR_BOUND * T::ROUNDOFF / 4.0)),
+        })
     }
-    ControlFlow::Continue(())
+
+    /// A bit for each packet that the ray's line may meet.
+    #[inline(always)]
+    fn near<T: Real, const N: usize>(&self, block: &[Packet<T, N>]) -> u64
+    where
+        V: Lanes<T, N>,
+    {
+        let ([[a, b, c], [p, q, r]], mut near) = (self.factors, 0);
+        for Packet {
+            rows: FilterRows { v0, sizes, .. },
+            ..
+        } in block.iter().rev()
+        {
+            let [x, y, z] = [
+                &v0[self.axes[0] % 3],
+                &v0[self.axes[1] % 3],
+                &v0[self.axes[2] % 3],
+            ];
+            let (x, y, z) = (V::load(x), V::load(y), V::load(z));
+            let aside = x
+                .mul_add(a, z.mul_add(b, c))
+                .abs()
+                .max(y.mul_add(p, z.mul_add(q, r)).abs());
+            let limit = z.abs().mul_add(
+                V::splat(T::of(SHEAR_BOUND * T::ROUNDOFF)),
+                V::load(sizes) + self.slack,
+            );
+            near = 2 * near + u64::from(limit.lt(aside).bits() < (1 << N) - 1);
+        }
+        near
+    }
+}
+
+/// Packets, as a [`Store`].
+pub(super) struct Packets<'a, T: Real, const N: usize>(pub(super) &'a [Packet<T, N>]);
+
+impl<T: Real, const N: usize> Store for Packets<'_, T, N> {
+    fn quad(&self, location: Location) -> Quad<'_> {
+        let (packet, first) = (
+            &self.0[location.packet],
+            usize::from(location.lane) / 4 * 4 % N,
+        );
+        let row = |row: &[T; N]| std::array::from_fn(|lane| row[first + lane].widen());
+        Quad {
+            corners: [&packet.rows.v0, &packet.v1, &packet.v2]
+                .map(|corner| corner.each_ref().map(row)),
+            in_floats: size_of::<T>() == 4,
+            placement: None,
+        }
+    }
+
+    #[inline(always)]
+    fn face(&self, location: Location) -> Face {
+        self.0[location.packet].rows.face(location.lane.into())
+    }
+}
+
+impl<T: Real, const N: usize> FilterRows<T, N> {
+    #[inline(always)]
+    pub(crate) fn face(&self, lane: usize) -> Face {
+        let [x, y, z] = &self.normal;
+        let normal: Vector = [
+            x[lane % N].into_f64(),
+            y[lane % N].into_f64(),
+            z[lane % N].into_f64(),
+        ];
+        Face {
+            instance: NO_ID,
+            id: self.id(lane % N),
+            normal: Some(normal),
+        }
+    }
 }

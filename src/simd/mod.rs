@@ -67,29 +67,18 @@ pub(crate) trait Isa: Copy {
     type F64x4: Lanes<f64, 4> + PlaneOps;
     type F64x8: Lanes<f64, 8>;
 
-    /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set.
-    #[inline(always)]
-    fn enter<R>(self, kernel: impl FnOnce() -> R) -> R {
-        self.enter_with(
-            (),
-            (),
-            (),
-            #[inline(always)]
-            move |(), (), ()| kernel(),
-        )
-    }
-
-    /// As [`Self::enter`], with three arguments in registers. Captures would go through memory.
+    /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set. Its three
+    /// arguments go in registers, where captures would go through memory.
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R;
 
     /// Moves the `chosen` lanes of both rows to the front, in the `order` that eight fields of
     /// three bits give, lowest field first. The other lanes are left undefined.
-    #[allow(dead_code)]
+
     fn compress(self, order: u32, chosen: u32, rows: [Self::F32x8; 2]) -> [Self::F32x8; 2];
 }
 
 /// An instruction set whose widest vector holds `N` floats.
-#[allow(dead_code)]
+
 pub(crate) trait Wide<const N: usize>: Isa {
     type F32: QuadOps<N>;
 }
@@ -129,10 +118,23 @@ pub(crate) fn apart<R>(call: impl FnOnce() -> R) -> R {
 /// compiler may still inline it into another.
 macro_rules! entered {
     ($isa:expr, $kernel:expr) => {
-        $crate::simd::Isa::enter(
+        $crate::simd::Isa::enter_with(
             $isa,
+            (),
+            (),
+            (),
             #[inline(always)]
-            move || $kernel,
+            move |(), (), ()| $kernel,
+        )
+    };
+}
+
+/// A closure that touches lanes, and so must be inlined.
+macro_rules! inlined {
+    ($closure:expr) => {
+        std::convert::identity(
+            #[inline(always)]
+            $closure,
         )
     };
 }

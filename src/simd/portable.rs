@@ -8,15 +8,25 @@ use super::{Isa, Lanes, Wide};
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
 
+/// As a method of the kernel, this is compiled with the kernel's own module, and so in parallel.
+trait Kernel<A, B, C, R>: FnOnce(A, B, C) -> R + Sized {
+    #[inline(never)]
+    fn apart(self, a: A, b: B, c: C) -> R {
+        self(a, b, c)
+    }
+}
+
+impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {}
+
 impl Isa for Portable {
     type F32x8 = f32x8;
     type F32x4 = f32x4;
     type F64x4 = f64x4;
     type F64x8 = Pair<f64x4>;
 
-    #[inline(never)]
+    #[inline(always)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
-        kernel(a, b, c)
+        kernel.apart(a, b, c)
     }
 
     #[inline(always)]

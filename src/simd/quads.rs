@@ -5,7 +5,6 @@ use wide::{f32x4, u32x4};
 
 use super::Lanes;
 
-#[allow(dead_code)]
 pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self;
     /// Transposes each of the four-by-four blocks that the vectors' quads make.

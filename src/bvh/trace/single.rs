@@ -1,91 +1,67 @@
-//! One ray's walk through the tree, for every kind of query.
+//! One ray's traversal.
 
-use std::ops::ControlFlow;
-
-use super::LEAF;
-use super::slabs::Probe;
+use super::Nodes;
+use super::slab::{SlabRay, reaches};
 use super::stack::{Room, Stack};
-use crate::Ray;
-use crate::bvh::{Bvh, Child, Node, WIDE};
-use crate::packet::Beam;
-use crate::query::Query;
+use crate::bvh::{Child, Node, WIDE};
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::work::{self, Step};
 
-/// Offers the query each hit, but for some that are past its horizon.
-#[inline(always)]
-pub(super) fn traverse<I: Isa>(
-    isa: I,
-    tree: &Bvh,
-    ray: &Ray,
-    query: &mut impl Query<f32>,
-) -> ControlFlow<()> {
-    if let Some(probe) = Probe::plain::<I>(ray) {
-        // SAFETY: every tree has a root.
-        return unsafe { walk(isa, tree, Child::ROOT, ray, &probe, query) };
-    }
-    outlined!(
-        isa,
-        match Probe::general::<I>(ray) {
-            // SAFETY: as above.
-            Some(probe) => unsafe { walk(isa, tree, Child::ROOT, ray, &probe, query) },
-            None => ControlFlow::Continue(()),
-        }
-    )
-}
-
-/// As [`traverse`], for the subtree at `current`.
+/// Calls `leaf` for each leaf below `current` whose box the ray meets by `t_max`, which `leaf` may
+/// lower, until it returns true. Says whether it did. Children are sorted by distance, but with
+/// `ANY` they come as stored, the likeliest blocker first.
 ///
 /// # Safety
 /// `current` is the root, or comes from a node of this tree.
 #[inline(always)]
-pub(super) unsafe fn walk<I: Isa, Q: Query<f32>, const PLAIN: bool>(
-    isa: I,
-    tree: &Bvh,
+pub(crate) unsafe fn traverse<I: Isa, const ANY: bool>(
+    nodes: Nodes<'_>,
     mut current: Child,
-    ray: &Ray,
-    probe: &Probe<I::F32x8, PLAIN>,
-    query: &mut Q,
-) -> ControlFlow<()> {
-    let beam = Beam::<I, f32, LEAF>::new(isa, ray);
-    let mut end = probe.distance(query.horizon(ray));
+    ray: &SlabRay,
+    t_max: &mut f32,
+    mut leaf: impl FnMut(Child, &mut f32) -> bool,
+) -> bool {
+    let ray = ray.broadcast::<I::F32x8>();
     let mut room = Room::new();
     let mut stack = Stack::new(&mut room);
+    // Distances are compared as integers, where -0.0 is the lowest of all.
+    let mut end = t_max.abs();
     loop {
         'descent: {
             while !current.is_leaf() {
                 work::count(Step::Node);
                 // SAFETY: `current` is the caller's, or was read from a node of this tree.
-                let node = unsafe { tree.node(current) };
-                let (met, entries) = probe.test(node, end);
+                let node = unsafe { nodes.node(current) };
+                let (met, entries) = ray.test(node, end);
                 if met == 0 {
                     break 'descent;
                 }
                 let entries = &entries.to_array();
                 let fork = Fork {
-                    tree,
+                    nodes,
                     node,
                     entries,
                 };
                 // SAFETY: the stack holds only children of the nodes above this one.
                 current = unsafe {
-                    match Q::NEAR_FIRST {
+                    match !ANY {
                         true => fork.nearest_first(met, &mut stack),
                         false => fork.in_order(met, &mut stack),
                     }
                 };
             }
-            // SAFETY: as for a node.
-            beam.test(unsafe { tree.leaf(current) }, query)?;
-            if Q::NEAR_FIRST {
-                end = probe.distance(query.horizon(ray));
+            if leaf(current, t_max) {
+                return true;
+            }
+            if !ANY {
+                end = t_max.abs();
             }
         }
         current = loop {
             let Some(waiting) = stack.pop() else {
-                return ControlFlow::Continue(());
+                return false;
             };
-            if !Q::NEAR_FIRST || probe.reaches(waiting.entry(), end) {
+            if ANY || reaches(waiting.entry(), end) {
                 break waiting.child();
             }
         };
@@ -119,7 +95,7 @@ impl Waiting {
 ///
 /// They are safe to call while the stack holds only children of the nodes above.
 struct Fork<'a> {
-    tree: &'a Bvh,
+    nodes: Nodes<'a>,
     node: &'a Node,
     entries: &'a [f32; WIDE],
 }
@@ -128,7 +104,7 @@ impl Fork<'_> {
     #[inline(always)]
     fn child(&self, slot: usize) -> Child {
         let child = self.node.children[slot % WIDE];
-        self.tree.prefetch(child);
+        self.nodes.prefetch(child);
         child
     }
 

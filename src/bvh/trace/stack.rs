@@ -1,4 +1,4 @@
-//! The children that a walk has met and put off.
+//! The children that a traversal has met and put off.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;

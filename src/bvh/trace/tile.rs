@@ -1,0 +1,348 @@
+//! The traversal of a *tile*: up to 64 rays that are alike.
+//!
+//! One test in interval arithmetic picks a node's children for the whole tile, after Wald, Boulos
+//! and Shirley, "Ray tracing deformable scenes using dynamic bounding volume hierarchies" (2007).
+//! Each ray then tests those boxes in its own lane, and a mask of the rays follows them down.
+//! docs/exactness.md derives the interval test.
+
+use std::mem::MaybeUninit;
+
+use super::slab::ROUNDING_PAD;
+use super::{Nodes, Slabs};
+use crate::bvh::{Child, MAX_DEPTH, Node, Row};
+use crate::real::min;
+use crate::simd::{Lanes, QuadOps, Wide};
+use crate::work::{self, Step};
+
+pub(crate) const TILE: usize = u64::BITS as usize;
+
+/// A number for each ray of a tile. A *group* is the `N` rays that share a vector, and goes by the
+/// place of its first.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Column(pub(crate) [f32; TILE]);
+
+impl Default for Column {
+    #[inline(always)]
+    fn default() -> Self {
+        Self([0.0; TILE])
+    }
+}
+
+impl Column {
+    #[inline(always)]
+    pub(crate) fn get<V: Lanes<f32, N>, const N: usize>(&self, group: usize) -> V {
+        V::load(&self.0.as_chunks().0[group % TILE / N])
+    }
+
+    #[inline(always)]
+    pub(crate) fn set<V: Lanes<f32, N>, const N: usize>(&mut self, group: usize, lanes: V) {
+        self.0.as_chunks_mut().0[group % TILE / N] = lanes.to_array();
+    }
+
+    /// Sets only the lanes of a mask.
+    #[inline(always)]
+    pub(crate) fn update<V: Lanes<f32, N>, const N: usize>(
+        &mut self,
+        group: usize,
+        mask: V,
+        lanes: V,
+    ) {
+        self.set(group, mask.select(lanes, self.get(group)));
+    }
+}
+
+/// The groups that hold any of these rays.
+#[inline(always)]
+pub(crate) fn groups<const N: usize>(mut rays: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let group = (rays != 0).then(|| rays.trailing_zeros() as usize / N * N)?;
+        rays &= !(((1 << N) - 1) << group);
+        Some(group)
+    })
+}
+
+/// A group's share of a tile's mask.
+#[inline(always)]
+pub(crate) fn lanes_of<const N: usize>(rays: u64, group: usize) -> u32 {
+    (rays >> (group % TILE)) as u32 & ((1 << N) - 1)
+}
+
+/// The work at a tile's leaves.
+pub(crate) trait TileLeaves {
+    /// Each ray's current `t_max`.
+    fn t_max(&self) -> &Column;
+    /// Returns those of the rays that need go no further.
+    fn visit(&mut self, leaf: Child, rays: u64) -> u64;
+}
+
+/// What a tile's traversal did, to weigh against what its rays would have done apart.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TileCost {
+    /// Tests of a box against a group.
+    pub(crate) group_tests: u32,
+    /// Visits of a ray to a node or a leaf.
+    pub(crate) ray_visits: u32,
+}
+
+/// A tile's rays, precomputed for the slab test.
+#[derive(Default)]
+pub(crate) struct TileSlabs {
+    inverse: [Column; 3],
+    near_offset: [Column; 3],
+    far_offset: [Column; 3],
+    start: Column,
+    /// Each origin, less and plus its padding.
+    origin_bounds: [[Column; 2]; 3],
+    shift: Column,
+    /// For each axis, the rays that run from high to low.
+    backward: [u64; 3],
+}
+
+/// Bounds on the rays of one octant, in every lane. They leave out the rays' shifts.
+struct Intervals<V> {
+    /// For each axis, the origins that lie foremost and rearmost.
+    origins: [[V; 2]; 3],
+    inverses: [[V; 2]; 3],
+    range: [V; 2],
+}
+
+/// A node whose children are not all done.
+#[derive(Clone, Copy)]
+struct Fork<'a> {
+    /// Those to do, the next one last.
+    slots: [f32; 8],
+    count: usize,
+    node: &'a Node,
+    rays: u64,
+}
+
+impl TileSlabs {
+    /// Sets a group from its rounded rays.
+    #[inline(always)]
+    pub(crate) fn set<V: Lanes<f32, N>, const N: usize>(
+        &mut self,
+        group: usize,
+        [origin, direction]: [[V; 3]; 2],
+        [t_min, slack, shift]: [V; 3],
+    ) {
+        let farthest = origin[0].abs().max(origin[1].abs()).max(origin[2].abs());
+        let longest = direction[0]
+            .abs()
+            .max(direction[1].abs())
+            .max(direction[2].abs());
+        for axis in 0..3 {
+            let slabs = Slabs::new(
+                [origin[axis], farthest],
+                [direction[axis], longest],
+                [slack, shift],
+            );
+            self.inverse[axis].set(group, slabs.inverse);
+            self.near_offset[axis].set(group, slabs.near_offset);
+            self.far_offset[axis].set(group, slabs.far_offset);
+            self.origin_bounds[axis][0].set(group, origin[axis] - slabs.pad);
+            self.origin_bounds[axis][1].set(group, origin[axis] + slabs.pad);
+            let others = self.backward[axis] & !(((1 << N) - 1) << group);
+            self.backward[axis] = others | u64::from(direction[axis].bits()) << group;
+        }
+        self.start.set(group, t_min.max(V::splat(0.0)));
+        self.shift.set(group, shift);
+    }
+
+    /// Visits each leaf with those of `rays` that meet its box, and returns the rays that `leaves`
+    /// has ended. None of them moves on the axes `still`.
+    #[inline(always)]
+    pub(crate) fn traverse<I: Wide<N>, const N: usize>(
+        &self,
+        isa: I,
+        nodes: Nodes<'_>,
+        (mut rays, still): (u64, u32),
+        leaves: &mut impl TileLeaves,
+        cost: &mut TileCost,
+    ) -> u64 {
+        let mut ended = 0;
+        while rays != 0 {
+            let (first, mut members, mut octant) = (rays.trailing_zeros(), rays, 0);
+            for (axis, &backward) in self.backward.iter().enumerate() {
+                let sign = backward >> first & 1;
+                members &= !(backward ^ sign.wrapping_neg());
+                octant |= (sign as u32) << axis;
+            }
+            rays &= !members;
+            ended |= self.traverse_octant(isa, nodes, (members, octant, still), leaves, cost);
+        }
+        ended
+    }
+
+    #[inline(always)]
+    fn traverse_octant<I: Wide<N>, const N: usize>(
+        &self,
+        isa: I,
+        nodes: Nodes<'_>,
+        (members, octant, still): (u64, u32, u32),
+        leaves: &mut impl TileLeaves,
+        cost: &mut TileCost,
+    ) -> u64 {
+        let (rows, intervals) = (
+            Row::in_order(octant),
+            self.intervals::<I, N>(members, octant, leaves.t_max()),
+        );
+        let numbers = I::F32x8::load(&std::array::from_fn(|slot| f32::from_bits(slot as u32)));
+        let mut path = [MaybeUninit::<Fork<'_>>::uninit(); MAX_DEPTH];
+        let (mut depth, mut child, mut rays, mut going) = (0, Child::ROOT, members, members);
+        loop {
+            cost.ray_visits += rays.count_ones();
+            if child.is_leaf() {
+                going &= !leaves.visit(child, rays);
+                if going == 0 {
+                    return members;
+                }
+            } else {
+                work::count(Step::TileNode);
+                // SAFETY: `child` is the root, or was read from a node of this tree.
+                let node = unsafe { nodes.node(child) };
+                let met = intervals.test(node, rows) & node.unparallel(still);
+                let [slots, _] = isa.compress(node.orders[octant as usize % 8], met, [numbers; 2]);
+                let (slots, count) = (slots.to_array(), met.count_ones() as usize);
+                path[depth].write(Fork {
+                    slots,
+                    count,
+                    node,
+                    rays,
+                });
+                depth += usize::from(met != 0);
+            }
+            loop {
+                if depth == 0 {
+                    return members & !going;
+                }
+                // SAFETY: the first `depth` have been written.
+                let fork = unsafe { path[depth - 1].assume_init_mut() };
+                fork.count -= 1;
+                depth -= usize::from(fork.count == 0);
+                let slot = fork.slots[fork.count % 8].to_bits() as usize % 8;
+                child = fork.node.children[slot];
+                nodes.prefetch(child);
+                rays = self.meet::<I::F32, N>(
+                    fork.node,
+                    slot,
+                    rows,
+                    fork.rays & going,
+                    leaves.t_max(),
+                    cost,
+                );
+                if rays != 0 {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Those of the rays that meet a slot's box.
+    #[inline(always)]
+    fn meet<V: Lanes<f32, N>, const N: usize>(
+        &self,
+        node: &Node,
+        slot: usize,
+        rows: [[Row; 2]; 3],
+        rays: u64,
+        t_max: &Column,
+        cost: &mut TileCost,
+    ) -> u64 {
+        let plane = inlined!(|axis: usize, side: usize| V::splat(node.row(rows[axis][side])[slot]));
+        let (first, last) = (
+            [plane(0, 0), plane(1, 0), plane(2, 0)],
+            [plane(0, 1), plane(1, 1), plane(2, 1)],
+        );
+        let mut met = 0;
+        for group in groups::<N>(rays) {
+            cost.group_tests += 1;
+            let (mut entry, mut exit) = (self.start.get::<V, N>(group), t_max.get::<V, N>(group));
+            for axis in 0..3 {
+                let inverse = self.inverse[axis].get(group);
+                entry = entry.max(first[axis].mul_add(inverse, self.near_offset[axis].get(group)));
+                exit = exit.min(last[axis].mul_add(inverse, self.far_offset[axis].get(group)));
+            }
+            met |= u64::from(entry.le(exit).bits()) << group;
+        }
+        met & rays
+    }
+
+    #[inline(always)]
+    fn intervals<I: Wide<N>, const N: usize>(
+        &self,
+        members: u64,
+        octant: u32,
+        t_max: &Column,
+    ) -> Intervals<I::F32x8> {
+        // Maxima are kept negated, so that all are minima.
+        let (sign, infinity) = (I::F32::splat(-0.0), I::F32::splat(f32::INFINITY));
+        let mut minima = [[infinity; 4]; 4];
+        for group in groups::<N>(members) {
+            let chosen = I::F32::mask(lanes_of::<N>(members, group));
+            let lower = inlined!(|minimum: &mut I::F32, lanes: I::F32| {
+                *minimum = chosen.select(lanes.min(*minimum), *minimum)
+            });
+            for (axis, minima) in minima[..3].iter_mut().enumerate() {
+                let ([low, high], inverse) =
+                    (&self.origin_bounds[axis], self.inverse[axis].get(group));
+                lower(&mut minima[0], low.get(group));
+                lower(&mut minima[1], high.get::<I::F32, N>(group) ^ sign);
+                lower(&mut minima[2], inverse);
+                lower(&mut minima[3], inverse ^ sign);
+            }
+            lower(&mut minima[3][0], self.shift.get::<I::F32, N>(group) ^ sign);
+            lower(&mut minima[3][1], t_max.get::<I::F32, N>(group) ^ sign);
+        }
+        let splat = I::F32x8::splat;
+        let [before, after, ..] = across::<I::F32, N>(minima[3]);
+        let mut intervals = Intervals {
+            origins: [[splat(0.0); 2]; 3],
+            inverses: [[splat(0.0); 2]; 3],
+            range: [
+                splat(before * (1.0 + ROUNDING_PAD)),
+                splat(-after * (1.0 + ROUNDING_PAD)),
+            ],
+        };
+        for (axis, &minima) in minima[..3].iter().enumerate() {
+            let [low, high, slowest, fastest] = across::<I::F32, N>(minima);
+            let (foremost, rearmost) = if octant >> axis & 1 == 0 {
+                (-high, low)
+            } else {
+                (low, -high)
+            };
+            intervals.origins[axis] = [splat(foremost), splat(rearmost)];
+            intervals.inverses[axis] = [splat(slowest), splat(-fastest)];
+        }
+        intervals
+    }
+}
+
+/// The minimum of each vector's lanes.
+#[inline(always)]
+fn across<V: QuadOps<N>, const N: usize>(vectors: [V; 4]) -> [f32; 4] {
+    let [a, b, c, d] = V::transpose(vectors);
+    let quads = a.min(b).min(c.min(d)).to_array();
+    let (first, rest) = quads.as_chunks::<4>().0.split_at(1);
+    rest.iter().fold(first[0], |all, quad| {
+        std::array::from_fn(|k| min(all[k], quad[k]))
+    })
+}
+
+impl<V: Lanes<f32, 8>> Intervals<V> {
+    /// A bit for each box that one of the rays may meet.
+    #[inline(always)]
+    fn test(&self, node: &Node, rows: [[Row; 2]; 3]) -> u32 {
+        let [mut entry, mut exit] = self.range;
+        for (axis, [first, last]) in rows.into_iter().enumerate() {
+            let ([foremost, rearmost], [p, q]) = (self.origins[axis], self.inverses[axis]);
+            let (first, last) = (
+                V::load(node.row(first)) - foremost,
+                V::load(node.row(last)) - rearmost,
+            );
+            entry = entry.max((first * p).min(first * q));
+            exit = exit.min((last * p).max(last * q));
+        }
+        entry.le(exit).bits()
+    }
+}

@@ -1,0 +1,219 @@
+//! The determinants of a line and four triangles in double lanes, each with an error bound.
+//! docs/exactness.md derives the bounds.
+//!
+//! ```text
+//! P[k] = v[k] - origin,   E[k] = v[k + 2] - v[k + 1],   M[k] = direction x P[k],   N = E[1] x E[2]
+//! weight[k] = E[k] . M[k + 1],   facing = direction . N,   height = P[0] . N,   t = height / facing
+//! ```
+
+use super::line::{Line, MIN_MODERATE, Quad};
+use crate::real::Float;
+use crate::simd::{Isa, Lanes};
+use crate::vector::{Vector, minus};
+
+/// No term passes through more than eight roundings.
+pub(super) const ESTIMATE_BOUND: f64 = 10.0 * f64::ROUNDOFF;
+/// Or seventeen, where a transform is applied first.
+const MOVED_BOUND: f64 = 20.0 * f64::ROUNDOFF;
+
+/// The true value is nearer to `value` than `error`, or equal to it. `error` is NaN if unknown.
+#[derive(Clone, Copy)]
+pub(crate) struct Estimate<T = f64> {
+    pub(crate) value: T,
+    pub(crate) error: T,
+}
+
+impl Estimate<[f64; 4]> {
+    #[inline(always)]
+    pub(crate) fn lane(&self, lane: usize) -> Estimate {
+        Estimate {
+            value: self.value[lane % 4],
+            error: self.error[lane % 4],
+        }
+    }
+}
+
+pub(crate) struct Estimates {
+    /// Each corner's barycentric weight, times `facing`.
+    pub(crate) weights: [Estimate<[f64; 4]>; 3],
+    pub(crate) facing: Estimate<[f64; 4]>,
+    pub(crate) height: Estimate<[f64; 4]>,
+    pub(crate) t: Estimate<[f64; 4]>,
+    /// `(v1 - v0) x (v2 - v0)`.
+    pub(crate) normal: [[f64; 4]; 3],
+    /// A bit for each triangle whose `t`, weights and normal are as good as floats can hold.
+    pub(crate) fine: u32,
+    /// A bit for each triangle that the line surely misses, or is parallel to.
+    pub(crate) missed: u32,
+}
+
+/// A vector, and for each component the sum of the magnitudes of the terms that made it.
+#[derive(Clone, Copy)]
+struct Terms<V> {
+    value: [V; 3],
+    size: [V; 3],
+}
+
+/// `[f(0), f(1), f(2)]`, sure to be inlined.
+macro_rules! each {
+    (|$index:ident| $body:expr) => {
+        [
+            {
+                let $index = 0;
+                $body
+            },
+            {
+                let $index = 1;
+                $body
+            },
+            {
+                let $index = 2;
+                $body
+            },
+        ]
+    };
+}
+
+impl<V: Lanes<f64, 4>> Terms<V> {
+    #[inline(always)]
+    fn of(value: [V; 3]) -> Self {
+        let size = each!(|axis| value[axis].abs());
+        Self { value, size }
+    }
+
+    #[inline(always)]
+    fn cross(self, other: Self) -> Self {
+        let (a, b, p, q) = (self.value, other.value, self.size, other.size);
+        const J: [usize; 3] = [1, 2, 0];
+        const K: [usize; 3] = [2, 0, 1];
+        Self {
+            value: each!(|i| a[J[i]].mul_sub(b[K[i]], a[K[i]] * b[J[i]])),
+            size: each!(|i| p[J[i]].mul_add(q[K[i]], p[K[i]] * q[J[i]])),
+        }
+    }
+
+    /// `columns * self + offset`.
+    #[inline(always)]
+    fn moved(self, [x, y, z]: [Vector; 3], offset: Vector) -> Self {
+        let mut moved = Self::of(splat(offset));
+        for (k, column) in [x, y, z].into_iter().enumerate() {
+            let column = Self::of(splat(column));
+            moved.value = each!(|i| column.value[i].mul_add(self.value[k], moved.value[i]));
+            moved.size = each!(|i| column.size[i].mul_add(self.size[k], moved.size[i]));
+        }
+        moved
+    }
+}
+
+#[inline(always)]
+fn splat<V: Lanes<f64, 4>>(vector: Vector) -> [V; 3] {
+    each!(|axis| V::splat(vector[axis]))
+}
+
+#[inline(always)]
+fn dot<V: Lanes<f64, 4>>(a: [V; 3], b: [V; 3]) -> V {
+    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+#[inline(always)]
+fn stored<V: Lanes<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
+    Estimate {
+        value: value.to_array(),
+        error: error.to_array(),
+    }
+}
+
+impl Estimates {
+    #[inline(never)]
+    pub(crate) fn new(line: &Line, quad: &Quad<'_>) -> Self {
+        dispatch!(|isa| Self::on(isa, line, quad))
+    }
+
+    #[inline(always)]
+    fn on<I: Isa>(_: I, line: &Line, quad: &Quad<'_>) -> Self {
+        let constant = I::F64x4::splat;
+        let zero = constant(0.0);
+        let corners = each!(|k| each!(|axis| I::F64x4::load(&quad.corners[k][axis])));
+        let (d, origin) = (
+            Terms::of(splat(line.direction)),
+            splat::<I::F64x4>(line.origin),
+        );
+        let mut p = each!(|k| Terms::of(each!(|i| corners[k][i] - origin[i])));
+        let mut e =
+            each!(|k| Terms::of(each!(|i| corners[(k + 2) % 3][i] - corners[(k + 1) % 3][i])));
+
+        // Masks of the lanes where a corner is the ray's second point.
+        let mut aimed_at = [zero; 3];
+        let mut bound = constant(if line.is_moderate {
+            ESTIMATE_BOUND
+        } else {
+            f64::NAN
+        });
+        if let Some(placement) = quad.placement {
+            let [x, y, z, shift] = placement.transform.columns;
+            p = each!(|k| Terms::of(corners[k]).moved([x, y, z], minus(shift, line.origin)));
+            e = each!(|k| e[k].moved([x, y, z], [0.0; 3]));
+            bound = constant(MOVED_BOUND);
+        } else if let Some(point) = line.point {
+            let [x, y, z] = splat(point);
+            aimed_at = each!(|k| corners[k][0].eq(x) & corners[k][1].eq(y) & corners[k][2].eq(z));
+        }
+        if !quad.in_floats {
+            let mut extreme = zero;
+            for &coordinate in corners.as_flattened() {
+                let size = coordinate.abs();
+                let tiny = size.lt(constant(MIN_MODERATE)).and_not(size.eq(zero));
+                extreme = extreme | tiny;
+            }
+            // A mask is a NaN. No corner is too large: those are refused.
+            bound = bound | extreme;
+        }
+
+        // The line passes through a corner whose moment is zero, and so meets both its edges.
+        let m = each!(|k| d.cross(p[k]));
+        let weights = each!(|k| {
+            let (from, to) = ((k + 1) % 3, (k + 2) % 3);
+            let size = dot(e[k].size, m[from].size);
+            let vanishes = dot(e[k].size, m[to].size).eq(zero) | aimed_at[from] | aimed_at[to];
+            let value = dot(e[k].value, m[from].value);
+            [value.and_not(vanishes), size.and_not(vanishes) * bound]
+        });
+
+        let n = e[1].cross(e[2]);
+        let (facing, facing_error) = (dot(d.value, n.value), dot(d.size, n.size) * bound);
+        let sizes = each!(|k| dot(p[k].size, n.size));
+        let in_plane = sizes[0].min(sizes[1]).min(sizes[2]).eq(zero);
+        let height = dot(p[0].value, n.value).and_not(in_plane);
+        let height_error = sizes[0].and_not(in_plane) * bound;
+
+        let t = height / facing;
+        // The quotient's own rounding is within what the bound spares of `|t| * facing_error`.
+        let spread = t.abs().mul_add(facing_error, height_error);
+        let error = spread / (facing.abs() - facing_error);
+        let error = error + constant(f64::UNDERFLOW).and_not(in_plane);
+        let at_point = aimed_at[0] | aimed_at[1] | aimed_at[2];
+        let is_steep = (facing_error + facing_error).lt(facing.abs());
+        let error = is_steep.select(error.and_not(at_point), constant(f64::NAN));
+
+        let (mut above, mut below) = (zero, zero);
+        let normal_error = (n.size[0] + n.size[1] + n.size[2]) * bound;
+        let normal_size = n.value[0].abs() + n.value[1].abs() + n.value[2].abs();
+        let within = constant(f32::ROUNDOFF);
+        let mut fine = normal_error.lt(normal_size * within) & error.le(t.abs() * within);
+        fine = fine & facing_error.lt(facing.abs() * within);
+        for [value, error] in weights {
+            fine = fine & error.lt(facing.abs() * within);
+            above = above | error.lt(value);
+            below = below | error.lt(value ^ constant(-0.0));
+        }
+        Self {
+            weights: each!(|k| stored(weights[k][0], weights[k][1])),
+            facing: stored(facing, facing_error),
+            height: stored(height, height_error),
+            t: stored(at_point.select(constant(1.0), t), error),
+            normal: each!(|axis| n.value[axis].to_array()),
+            fine: fine.bits(),
+            missed: ((above & below) | facing_error.eq(zero)).bits(),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A ray's line and triangles as the caller gave them, with nothing rounded.
+
+use super::Affine;
+use crate::real::{Float, power_of_two};
+use crate::vector::{Vector, minus, widen};
+
+/// From this magnitude to its inverse, no product of three differences overflows or underflows.
+pub(super) const MIN_MODERATE: f64 = power_of_two(-240);
+
+/// The points `origin + t * direction`. All numbers are finite.
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    pub(crate) origin: Vector,
+    /// Rounded once, if there is a `point`.
+    pub(crate) direction: Vector,
+    /// The point at `t = 1`, where that defines the direction.
+    pub(crate) point: Option<Vector>,
+    pub(super) is_moderate: bool,
+}
+
+impl Line {
+    #[inline(always)]
+    pub(crate) fn new<T: Float>(origin: [T; 3], second: [T; 3], to_point: bool) -> Self {
+        let is_moderate = are_moderate(&[origin, second]);
+        let (origin, second) = (widen(origin), widen(second));
+        Self {
+            origin,
+            direction: if to_point {
+                minus(second, origin)
+            } else {
+                second
+            },
+            point: to_point.then_some(second),
+            is_moderate,
+        }
+    }
+}
+
+/// Four triangles.
+pub(crate) struct Quad<'a> {
+    /// By corner, axis and lane.
+    pub(crate) corners: [[[f64; 4]; 3]; 3],
+    /// Whether they are floats, which are all moderate as doubles.
+    pub(crate) in_floats: bool,
+    pub(crate) placement: Option<&'a Placement>,
+}
+
+/// Where an instance puts its triangles. Both they and the transform are in floats.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub(crate) transform: Affine,
+    /// The determinant is negative, so the front is that of the reversed winding.
+    pub(crate) mirrors: bool,
+}
+
+/// One triangle of a [`Quad`].
+#[derive(Clone, Copy)]
+pub(crate) struct Placed<'a> {
+    pub(crate) corners: [Vector; 3],
+    pub(crate) placement: Option<&'a Placement>,
+}
+
+impl<'a> Quad<'a> {
+    #[inline(always)]
+    pub(crate) fn triangle(&self, lane: usize) -> Placed<'a> {
+        let corner = |[x, y, z]: &[[f64; 4]; 3]| [x[lane % 4], y[lane % 4], z[lane % 4]];
+        let [a, b, c] = &self.corners;
+        Placed {
+            corners: [corner(a), corner(b), corner(c)],
+            placement: self.placement,
+        }
+    }
+}
+
+impl Placed<'_> {
+    #[inline(always)]
+    pub(crate) fn is_mirrored(&self) -> bool {
+        self.placement.is_some_and(|placement| placement.mirrors)
+    }
+}
+
+/// Whether estimates in double can be trusted on these points. On floats they always can.
+#[inline(always)]
+pub(super) fn are_moderate<T: Float>(points: &[[T; 3]]) -> bool {
+    let moderate = |x: f64| is_zero(x) || (MIN_MODERATE..=1.0 / MIN_MODERATE).contains(&x.abs());
+    size_of::<T>() == 4 || points.as_flattened().iter().all(|x| moderate(x.widen()))
+}
+
+/// False for a subnormal, even where the CPU reads it as zero.
+#[inline(always)]
+pub(crate) fn is_zero(value: f64) -> bool {
+    // Without the barrier the compiler may turn this back into a comparison of floats.
+    value == 0.0 && std::hint::black_box(value.to_bits()) << 1 == 0
+}

@@ -1,0 +1,123 @@
+//! What a ray hits.
+
+use crate::{NO_ID, Real};
+
+pub(crate) const HIT_FRONT: u32 = 1;
+
+/// A side of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Side {
+    /// The side that `(v1 - v0) x (v2 - v0)` points to.
+    Front,
+    /// The other side.
+    Back,
+}
+
+/// Where a ray meets a triangle: at `origin + t * direction`, which is also
+/// `(1 - u - v) * v0 + u * v1 + v * v2`.
+///
+/// The verdict and the side are exact. The numbers are rounded, and clamped so that `t` is in the
+/// ray's range, `u >= 0`, `v >= 0` and `u + v <= 1`. The default has the id [`NO_ID`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct Hit<T = f32> {
+    /// The distance along the ray, in lengths of its direction.
+    pub t: T,
+    /// The weight of `v1`.
+    pub u: T,
+    /// The weight of `v2`.
+    pub v: T,
+    /// The triangle's id.
+    pub id: u32,
+    /// Of unit length, along `(v1 - v0) x (v2 - v0)`.
+    pub normal: [T; 3],
+    pub(crate) flags: u32,
+}
+
+impl<T: Real> Hit<T> {
+    /// The side that the ray came from.
+    #[inline]
+    pub fn side(&self) -> Side {
+        match self.flags & HIT_FRONT {
+            0 => Side::Back,
+            _ => Side::Front,
+        }
+    }
+
+    /// Kernels leave the normal's length for later, since most hits are then beaten.
+    #[inline(always)]
+    pub(crate) fn normalised(mut self) -> Self {
+        let [x, y, z] = self.normal;
+        let length = (x * x + y * y + z * z).root();
+        self.normal = [x / length, y / length, z / length];
+        self
+    }
+}
+
+impl<T: Real> Default for Hit<T> {
+    #[inline]
+    fn default() -> Self {
+        let zero = T::of(0.0);
+        Self {
+            t: T::of(f64::INFINITY),
+            u: zero,
+            v: zero,
+            id: NO_ID,
+            normal: [zero; 3],
+            flags: 0,
+        }
+    }
+}
+
+/// A hit in a scene. The default has [`NO_ID`] for both its id and its instance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)]
+pub struct SceneHit {
+    /// Its normal is in world space.
+    pub hit: Hit,
+    /// The instance's place in the array that the scene was made of.
+    pub instance: u32,
+}
+
+impl Default for SceneHit {
+    #[inline]
+    fn default() -> Self {
+        Self {
+            hit: Hit::default(),
+            instance: NO_ID,
+        }
+    }
+}
+
+/// What a query writes for a hit: a [`Hit`] or a [`SceneHit`]. It is plain numbers.
+pub(crate) trait Record: Copy + Default {
+    type Real: Real;
+    fn new(hit: Hit<Self::Real>, instance: u32) -> Self;
+    fn t(&mut self) -> &mut Self::Real;
+}
+
+impl<T: Real> Record for Hit<T> {
+    type Real = T;
+
+    #[inline(always)]
+    fn new(hit: Self, _: u32) -> Self {
+        hit
+    }
+
+    fn t(&mut self) -> &mut T {
+        &mut self.t
+    }
+}
+
+impl Record for SceneHit {
+    type Real = f32;
+
+    #[inline(always)]
+    fn new(hit: Hit, instance: u32) -> Self {
+        Self { hit, instance }
+    }
+
+    fn t(&mut self) -> &mut f32 {
+        &mut self.hit.t
+    }
+}

@@ -1,0 +1,92 @@
+//! A scene: a BVH whose leaves are instances of meshes.
+
+#[allow(unsafe_code)]
+mod build;
+#[allow(unsafe_code)]
+mod rays;
+
+use std::fmt;
+
+use crate::Mesh;
+use crate::bvh::Bvh;
+
+/// A mesh, and where a scene puts it.
+#[derive(Clone, Copy, Debug)]
+pub struct Instance<'a> {
+    mesh: &'a Mesh,
+    transform: [f32; 16],
+    hidden_from: u32,
+}
+
+impl<'a> Instance<'a> {
+    /// The mesh must be in floats. `transform` is column-major, as in OpenGL and glTF, and its last
+    /// row must be within 1e-5 of 0, 0, 0, 1. A determinant of exactly zero hides the instance.
+    #[inline]
+    pub fn new(mesh: &'a Mesh, transform: [f32; 16]) -> Self {
+        Self {
+            mesh,
+            transform,
+            hidden_from: 0,
+        }
+    }
+
+    /// Hides it from each ray whose [`kinds`](crate::SceneRay::kinds) share a bit with these.
+    #[inline]
+    #[must_use]
+    pub fn hidden_from(mut self, kinds: u32) -> Self {
+        self.hidden_from = kinds;
+        self
+    }
+}
+
+/// Instances of meshes. It answers as one mesh would that held all their triangles, moved without
+/// rounding, so it is watertight where moved edges coincide.
+///
+/// A mirror keeps the outside outside: under a negative determinant, the front and the normal are
+/// those of the reversed winding. Hits at one true `t` are ordered by instance, and then by id.
+///
+/// It shares the meshes as they were when it was made. To move things, make a new scene.
+///
+/// ```
+/// use kousa::{Instance, Mesh, Ray, Scene, SceneRay, Triangles};
+///
+/// let tile = Mesh::new(Triangles::new(&[[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]]))?;
+/// let at = |x: f32| [1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, x, 0.0, 0.0, 1.0];
+/// let scene = Scene::new(&[Instance::new(&tile, at(0.0)), Instance::new(&tile, at(5.0))])?;
+///
+/// let ray = SceneRay::new(Ray::new([5.25, 0.25, 2.0], [0.0, 0.0, -1.0]));
+/// assert_eq!(scene.intersect(&ray).map(|found| (found.instance, found.hit.t)), Some((1, 2.0)));
+/// assert!(!scene.occluded(&ray.skipping([(1, 0)])));
+/// # Ok::<(), kousa::Error>(())
+/// ```
+pub struct Scene {
+    /// Its leaves point into `meshes`.
+    bvh: Bvh,
+    /// Each instance's mesh. One that is shared never changes.
+    meshes: Vec<Mesh>,
+    /// The largest magnitude in its bounds, or 0.
+    radius: f32,
+}
+
+impl Scene {
+    /// The memory that the scene keeps, without its meshes.
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + self.bvh.bytes() + self.meshes.capacity() * size_of::<Mesh>()
+    }
+
+    /// The low and high corners of a box round all that can be hit, if anything can. It need not
+    /// be tight.
+    pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
+        let bounds = self.bvh.bounds();
+        (!bounds.is_empty()).then(|| [bounds.low, bounds.high].map(crate::vector::widen))
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("instances", &self.meshes.len())
+            .field("bytes", &self.bytes())
+            .finish_non_exhaustive()
+    }
+}

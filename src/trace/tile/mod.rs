@@ -1,0 +1,147 @@
+//! Tiles of rays that are alike, with a ray in each lane and one triangle in all.
+
+mod instances;
+mod load;
+mod nearest;
+mod packets;
+
+use std::mem::MaybeUninit;
+
+use super::Target;
+use super::batch::Batch;
+use crate::NO_ID;
+use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs};
+use crate::ray::{Candidate, Clock, RoundedRay};
+use crate::simd::Wide;
+use instances::{Instances, WorldRays};
+use nearest::Nearest;
+use packets::Packets;
+
+/// A tile pays while each of its rays' visits to a node or a leaf takes at most this many lanes of
+/// box tests: about what a step in turns costs.
+const MAX_LANES_A_VISIT: u32 = 12;
+
+/// A tile's rounded rays, in the space of one tree.
+#[derive(Default)]
+struct TileRays {
+    origin: [Column; 3],
+    direction: [Column; 3],
+    slack: Column,
+    shift: Column,
+    t_slack: Column,
+    /// The bits of the ids that each skips.
+    skips: [Column; 2],
+    slabs: TileSlabs,
+}
+
+/// What a tile's rays keep from one tree to the next. Each mask has a bit for each ray.
+struct Searches {
+    /// The first ray's place in the batch.
+    first: usize,
+    t_min: Column,
+    t_max: Column,
+    /// Those that cull the back, and the front.
+    culling: [u64; 2],
+    skipping: u64,
+    /// Those whose clock isn't the true one, and stands in `clocks`.
+    converted: u64,
+    clocks: [MaybeUninit<Clock>; TILE],
+    nearest: Nearest,
+    /// Those whose nearest hit was found outside the lanes, and stands in `candidates`.
+    apart: u64,
+    candidates: [MaybeUninit<Candidate>; TILE],
+    /// Those that have a hit.
+    found: u64,
+}
+
+impl TileRays {
+    /// One ray, for the tests that are done outside the lanes.
+    #[inline(always)]
+    fn get(&self, searches: &Searches, ray: usize) -> RoundedRay {
+        let [origin, direction] =
+            [&self.origin, &self.direction].map(|[x, y, z]| [x.0[ray], y.0[ray], z.0[ray]]);
+        RoundedRay {
+            origin,
+            t_min: searches.t_min.0[ray],
+            direction,
+            t_max: searches.t_max.0[ray],
+            slack: self.slack.0[ray],
+            shift: self.shift.0[ray],
+            t_slack: self.t_slack.0[ray],
+            still: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn prepare_slabs<I: Wide<N>, const N: usize>(&mut self, t_min: &Column, group: usize) {
+        let get = inlined!(|[x, y, z]: [&Column; 3]| [
+            x.get::<I::F32, N>(group),
+            y.get(group),
+            z.get(group)
+        ]);
+        let line = [get(self.origin.each_ref()), get(self.direction.each_ref())];
+        self.slabs
+            .set(group, line, get([t_min, &self.slack, &self.shift]));
+    }
+}
+
+/// The places of a mask's bits, lowest first.
+#[inline(always)]
+fn each_ray(mut rays: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let ray = (rays != 0).then(|| rays.trailing_zeros() as usize % TILE);
+        rays &= rays.wrapping_sub(1);
+        ray
+    })
+}
+
+/// Traces runs of rays from the batch's next, for as long as they should be tried as tiles.
+#[inline(always)]
+pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
+    isa: I,
+    batch: &mut Batch<'_, '_, '_, T>,
+) {
+    let (mut rays, mut searches) = (TileRays::default(), Searches::new());
+    let mut in_scene = T::INSTANCED.then(<(WorldRays, TileRays)>::default);
+    let nodes = batch.target.bvh().nodes();
+    loop {
+        let count = (batch.rays.len() - batch.next).min(TILE);
+        let world = in_scene.as_mut().map(|(world, _)| world);
+        let (members, still) =
+            load::load::<I, N, T, ANY>(isa, batch, count, &mut rays, &mut searches, world);
+        let (mut cost, mut inner_cost) = (TileCost::default(), TileCost::default());
+        let searching = &mut searches;
+        if let Some((world, local)) = &mut in_scene {
+            let mut leaves = Instances::<I, N, T, ANY> {
+                isa,
+                batch,
+                searches: searching,
+                outer: &rays,
+                world,
+                local,
+                still,
+                cost: &mut inner_cost,
+            };
+            rays.slabs
+                .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);
+        } else {
+            let mut leaves = Packets::<I, N, T, ANY> {
+                isa,
+                batch,
+                searches: searching,
+                rays: &rays,
+                nodes,
+                instance: (NO_ID, None),
+            };
+            rays.slabs
+                .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);
+        }
+        searches.answer::<I, N, T, ANY>(batch, count);
+        batch.next += count;
+        let lanes = (cost.group_tests + inner_cost.group_tests) * N.max(8) as u32;
+        batch.note_tile(lanes <= MAX_LANES_A_VISIT * (cost.ray_visits + inner_cost.ray_visits));
+        if !batch.wants_tile() {
+            return;
+        }
+    }
+}

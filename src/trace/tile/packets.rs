@@ -1,0 +1,204 @@
+//! A tile at a leaf of triangles.
+
+use super::{Searches, TileRays, each_ray};
+use crate::bvh::Child;
+use crate::bvh::trace::{Column, Nodes, TileLeaves, groups, lanes_of};
+use crate::packet::{Filtered, RangeLanes, RayLanes, TriangleLanes, Visitor};
+use crate::ray::{Location, Options};
+use crate::simd::{Lanes, QuadOps, Wide};
+use crate::trace::batch::Batch;
+use crate::trace::{PlacedMesh, Rows, Target};
+use crate::work::{self, Step};
+
+pub(super) struct Packets<'s, 'a, 'b, 'f, I, const N: usize, T, const ANY: bool> {
+    pub(super) isa: I,
+    pub(super) batch: &'s mut Batch<'a, 'b, 'f, T>,
+    pub(super) searches: &'s mut Searches,
+    pub(super) rays: &'s TileRays,
+    /// A mesh's tree.
+    pub(super) nodes: Nodes<'s>,
+    /// In a scene, the top-level leaf and what it holds.
+    pub(super) instance: (u32, Option<&'s PlacedMesh>),
+}
+
+impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
+    for Packets<'_, '_, '_, '_, I, N, T, ANY>
+{
+    #[inline(always)]
+    fn t_max(&self) -> &Column {
+        &self.searches.nearest.latest
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, leaf: Child, active: u64) -> u64 {
+        // SAFETY: the traversal gives only leaves of its tree, which is a mesh's.
+        let (rows, rays) = (unsafe { self.nodes.leaf::<Rows>(leaf) }, self.rays);
+        // A filter must see each hit, and some instances' normals take more work.
+        let trusts_lanes = self.batch.accept.is_none()
+            && (ANY || self.instance.1.is_none_or(PlacedMesh::has_quick_normals));
+        let mut in_doubt = [0_u64; 4];
+        for group in groups::<N>(active) {
+            work::count(Step::TilePacket);
+            let get = inlined!(|[x, y, z]: &[Column; 3]| [
+                x.get::<I::F32, N>(group),
+                y.get(group),
+                z.get(group)
+            ]);
+            let lanes = RayLanes::new(
+                get(&rays.origin),
+                get(&rays.direction),
+                rays.slack.get(group),
+            );
+            let mut active = lanes_of::<N>(active, group);
+            for (lane, in_doubt) in in_doubt.iter_mut().enumerate() {
+                if !rows.is_used(lane) {
+                    continue;
+                }
+                let triangle = TriangleLanes::new(inlined!(|k| I::F32::splat(rows.row(k)[lane])));
+                let weights = lanes.weigh(&triangle);
+                if weights.met & active == 0 {
+                    continue;
+                }
+                let searches = &mut *self.searches;
+                let range = RangeLanes {
+                    t_min: searches.t_min.get(group),
+                    t_max: searches.t_max.get(group),
+                    current_t_max: searches.nearest.latest.get(group),
+                    shift: rays.shift.get(group),
+                    t_slack: rays.t_slack.get(group),
+                };
+                let found = lanes.filter(&triangle, &weights, &range);
+                let mut open = found.open & active;
+                if searches.skipping | searches.culling[0] | searches.culling[1] != 0 {
+                    let (id, fronts) = (
+                        I::F32::splat(f32::from_bits(rows.id(lane))),
+                        found.facing.bits(),
+                    );
+                    let skipped = id.same_bits(rays.skips[0].get(group))
+                        | id.same_bits(rays.skips[1].get(group));
+                    let [backs_culled, fronts_culled] =
+                        searches.culling.map(|rays| lanes_of::<N>(rays, group));
+                    open &= !(skipped.bits()
+                        | found.sure & (fronts & fronts_culled | !fronts & backs_culled));
+                }
+                let mut hits = if trusts_lanes { open & found.sure } else { 0 };
+                if ANY {
+                    active &= !hits;
+                } else {
+                    hits &= (found.t + found.error)
+                        .lt(searches.nearest.earliest.get(group))
+                        .bits();
+                    if hits != 0 {
+                        self.keep(group, hits, &found, (rows, leaf, lane));
+                    }
+                }
+                self.searches.found |= u64::from(hits) << group;
+                *in_doubt |= u64::from(open & !hits) << group;
+            }
+        }
+        let ended = if ANY { self.searches.found } else { 0 };
+        if (in_doubt[0] | in_doubt[1] | in_doubt[2] | in_doubt[3]) & !ended != 0 {
+            let Self {
+                isa,
+                batch,
+                searches,
+                instance: (instance, _),
+                ..
+            } = self;
+            let (isa, batch, searches) = (*isa, &mut **batch, &mut **searches);
+            let packet = (rows, Location::new(*instance, leaf.0 as usize));
+            outlined!(
+                isa,
+                resolve::<I, N, T, ANY>(batch, searches, rays, packet, in_doubt)
+            );
+        }
+        if ANY { self.searches.found } else { 0 }
+    }
+}
+
+impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_, '_, I, N, T, ANY> {
+    /// Makes a triangle the nearest hit of some lanes of a group.
+    #[inline(always)]
+    fn keep(
+        &mut self,
+        group: usize,
+        hits: u32,
+        found: &Filtered<I::F32>,
+        (rows, leaf, lane): (&Rows, Child, usize),
+    ) {
+        let (mask, nearest) = (I::F32::mask(hits), &mut self.searches.nearest);
+        let bits = inlined!(|bits: u32| I::F32::splat(f32::from_bits(bits)));
+        nearest.latest.update(group, mask, found.t + found.error);
+        nearest.earliest.update(group, mask, found.t - found.error);
+        nearest.t.update(group, mask, found.t);
+        nearest.u.update(group, mask, found.u);
+        nearest.v.update(group, mask, found.v);
+        nearest.id.update(group, mask, bits(rows.id(lane)));
+        nearest.packet.update(group, mask, bits(leaf.0));
+        nearest.lane.update(
+            group,
+            mask,
+            (found.facing & I::F32::splat(-0.0)) | bits(lane as u32),
+        );
+        let mut normal = [
+            rows.normal[0][lane],
+            rows.normal[1][lane],
+            rows.normal[2][lane],
+        ];
+        if let (true, (leaf, Some(placed))) = (T::INSTANCED, self.instance) {
+            normal = placed
+                .world_normal(normal.map(f64::from))
+                .unwrap_or_default()
+                .map(|x| x as f32);
+            nearest.instance[0].update(group, mask, bits(leaf));
+            nearest.instance[1].update(group, mask, bits(placed.index));
+        }
+        for (column, part) in nearest.normal.iter_mut().zip(normal) {
+            column.update(group, mask, I::F32::splat(part));
+        }
+        self.searches.apart &= !(u64::from(hits) << group);
+    }
+}
+
+/// Tests each triangle of a packet against the rays that it left in doubt, one by one.
+#[inline(always)]
+fn resolve<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
+    batch: &mut Batch<'_, '_, '_, T>,
+    searches: &mut Searches,
+    rays: &TileRays,
+    packet: (&Rows, Location),
+    in_doubt: [u64; 4],
+) {
+    let ended = if ANY { searches.found } else { 0 };
+    for ray in each_ray((in_doubt[0] | in_doubt[1] | in_doubt[2] | in_doubt[3]) & !ended) {
+        work::count(Step::Alone);
+        let among = (0..4).fold(0, |lanes, lane| {
+            lanes | ((in_doubt[lane] >> ray) as u32 & 1) << lane
+        });
+        let (mut search, rounded) = (
+            searches.search::<T, ANY>(batch, ray),
+            rays.get(searches, ray),
+        );
+        // The skipped triangles are not among those in doubt.
+        let flags = search
+            .context
+            .ray
+            .options()
+            .map_or(0, |options| options.flags);
+        let options = Options {
+            flags,
+            skips: [crate::NO_ID; 2],
+        };
+        let mut visitor = Visitor::<ANY> {
+            search: &mut search,
+            accept: batch.accept,
+            options,
+        };
+        let (lanes, mut t_max) = (
+            RayLanes::<I::F32x4>::broadcast(&rounded),
+            searches.nearest.latest.0[ray],
+        );
+        let ended = visitor.visit((&rounded, &lanes), packet, among, &mut t_max);
+        searches.keep(ray, &search, ended);
+    }
+}

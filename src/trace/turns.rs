@@ -1,0 +1,370 @@
+//! The work at the leaves for rays in turns: each quad of lanes holds one ray and its own leaf.
+
+use std::mem::MaybeUninit;
+
+use super::batch::Batch;
+use super::instance::WorldRay;
+use super::single::{self, Start};
+use super::{PlacedMesh, Rows, Target};
+use crate::NO_ID;
+use crate::bvh::trace::{Nodes, SLOTS, SlabRay, TILE, TurnLeaves, Turns, Walker};
+use crate::packet::{RangeLanes, RayLanes, TriangleLanes, Visitor};
+use crate::ray::{Location, Options, RoundedRay, Search};
+use crate::real::min;
+use crate::simd::{Lanes, QuadOps, Wide};
+use crate::work::{self, Step};
+
+/// Rays filtered before any of their hits is looked at: four bits for each fill a mask.
+const CHUNK: usize = 16;
+
+/// A ray under way, in the space of the tree that it is in.
+#[derive(Clone, Copy)]
+struct Slot<'a> {
+    ray: RoundedRay,
+    search: Search<'a>,
+    options: Options,
+    /// The top-level leaf that it has entered, or [`NO_ID`].
+    instance: u32,
+    ended: bool,
+}
+
+/// What a ray in a scene keeps of world space.
+#[derive(Clone, Copy)]
+struct Outer {
+    world: WorldRay,
+    slab_ray: SlabRay,
+    options: Options,
+    t_slack: f32,
+    still: u32,
+}
+
+struct Leaves<'s, 'a, 'b, 'f, I, const N: usize, T, const ANY: bool> {
+    isa: I,
+    batch: &'s mut Batch<'a, 'b, 'f, T>,
+    /// Written when a ray starts in the slot, and `outers` only in a scene.
+    slots: &'s mut [MaybeUninit<Slot<'a>>; SLOTS],
+    outers: &'s mut [MaybeUninit<Outer>; SLOTS],
+    /// No ray from here on is started, unless its run is found to be unfit for a tile.
+    limit: usize,
+}
+
+/// Traces rays from the batch's next, up to a run that should be tried as a tile.
+#[inline(always)]
+pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
+    isa: I,
+    batch: &mut Batch<'_, '_, '_, T>,
+) {
+    let (nodes, limit) = (
+        batch.target.bvh().nodes(),
+        (batch.next + TILE).min(batch.rays.len()),
+    );
+    let (slots, outers) = (
+        &mut [MaybeUninit::uninit(); SLOTS],
+        &mut [MaybeUninit::uninit(); SLOTS],
+    );
+    Turns::run::<I, ANY>(
+        isa,
+        nodes,
+        &mut Leaves::<I, N, T, ANY> {
+            isa,
+            batch,
+            slots,
+            outers,
+            limit,
+        },
+    );
+}
+
+impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool> TurnLeaves<'a>
+    for Leaves<'_, 'a, '_, '_, I, N, T, ANY>
+{
+    #[inline(always)]
+    fn start(&mut self, slot: usize) -> Option<(Nodes<'a>, SlabRay, f32)> {
+        let batch = &mut *self.batch;
+        loop {
+            if batch.next == self.limit {
+                if batch.next == batch.rays.len() || batch.wants_tile() {
+                    return None;
+                }
+                self.limit = (batch.next + TILE).min(batch.rays.len());
+            }
+            let place = self.slots[slot].as_mut_ptr();
+            // SAFETY: it is written in place, field by field, since a copy of it would be slow.
+            let search = unsafe {
+                (&raw mut (*place).search).write(batch.search(batch.next));
+                &mut (*place).search
+            };
+            batch.next += 1;
+            match single::start(self.isa, batch.target, search, ANY, batch.accept) {
+                Start::Over(ended) => batch.answer::<ANY>(search, ended),
+                Start::Rounded(ray, precise, options) => {
+                    // SAFETY: as above. These are all its other fields.
+                    unsafe {
+                        ((*place).ray, (*place).options) = (ray, options);
+                        ((*place).instance, (*place).ended) = (NO_ID, false);
+                    }
+                    let slab_ray = SlabRay::new::<I>(&ray);
+                    if T::INSTANCED {
+                        let (world, RoundedRay { t_slack, still, .. }) =
+                            (WorldRay::new(precise), ray);
+                        self.outers[slot].write(Outer {
+                            world,
+                            slab_ray,
+                            options,
+                            t_slack,
+                            still,
+                        });
+                    }
+                    return Some((batch.target.bvh().nodes(), slab_ray, ray.t_max));
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, slots: &[u8], walkers: &mut [Walker<'a>; SLOTS]) {
+        let (mut lists, mut counts) = ([[0; 64]; 2], [0; 2]);
+        let mut slots = slots;
+        if T::INSTANCED {
+            for &slot in slots {
+                let level = usize::from(self.slot(slot.into()).instance == NO_ID);
+                lists[level][counts[level] % 64] = slot;
+                counts[level] += 1;
+            }
+            for &slot in &lists[1][..counts[1]] {
+                self.enter(slot.into(), &mut walkers[usize::from(slot)]);
+            }
+            slots = &lists[0][..counts[0]];
+        }
+        for chunk in slots.chunks(CHUNK) {
+            self.filter(chunk, walkers);
+        }
+    }
+
+    #[inline(always)]
+    fn visit_alone(&mut self, slot: usize, walker: &mut Walker<'a>) {
+        let isa = self.isa;
+        outlined!(isa, {
+            // SAFETY: a walker's slot has been started.
+            let state = unsafe { self.slots[slot].assume_init_mut() };
+            let (search, accept, options) =
+                (&mut state.search, &mut *self.batch.accept, state.options);
+            let (visitor, from, mut t_max) = (
+                Visitor::<ANY> {
+                    search,
+                    accept,
+                    options,
+                },
+                walker.child(),
+                walker.t_max(),
+            );
+            // SAFETY: the child is of the walker's tree, which is a mesh's but at a scene's top level.
+            state.ended = unsafe {
+                if T::INSTANCED && state.instance == NO_ID {
+                    let outer = self.outers[slot].assume_init_ref();
+                    let ray = outer.rounded(&state.ray);
+                    let visitor = Visitor {
+                        options: outer.options,
+                        ..visitor
+                    };
+                    single::in_scene(
+                        isa,
+                        walker.nodes,
+                        from,
+                        (&ray, &outer.world),
+                        visitor,
+                        &mut t_max,
+                    )
+                } else {
+                    single::in_mesh(
+                        isa,
+                        (walker.nodes, state.instance),
+                        from,
+                        &state.ray,
+                        visitor,
+                        &mut t_max,
+                    )
+                }
+            };
+            state.update::<ANY>(walker);
+        })
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, slot: usize, walker: &mut Walker<'a>) -> bool {
+        // SAFETY: a walker's slot has been started.
+        let state = unsafe { self.slots[slot].assume_init_mut() };
+        if T::INSTANCED && state.instance != NO_ID && !state.ended {
+            state.instance = NO_ID;
+            // SAFETY: it came from the scene's tree, and a ray in a scene has an `Outer`.
+            unsafe {
+                walker.leave(
+                    self.batch.target.bvh().nodes(),
+                    self.outers[slot].assume_init_ref().slab_ray,
+                )
+            };
+            return false;
+        }
+        self.batch.answer::<ANY>(&state.search, state.ended);
+        true
+    }
+}
+
+impl Outer {
+    /// The ray in world space, from that of any instance.
+    #[inline(always)]
+    fn rounded(&self, any: &RoundedRay) -> RoundedRay {
+        RoundedRay {
+            t_slack: self.t_slack,
+            still: self.still,
+            ..self.world.ray.rounded(any.t_min, any.t_max)
+        }
+    }
+}
+
+impl Slot<'_> {
+    /// Tells the walker what the search has found.
+    #[inline(always)]
+    fn update<const ANY: bool>(&self, walker: &mut Walker<'_>) {
+        if !ANY {
+            walker.set_t_max(min(self.search.t_max as f32, walker.t_max()));
+        } else if self.ended {
+            walker.stop();
+        }
+    }
+}
+
+impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool>
+    Leaves<'_, 'a, '_, '_, I, N, T, ANY>
+{
+    #[inline(always)]
+    fn slot(&self, slot: usize) -> &Slot<'a> {
+        // SAFETY: the turns give only slots that have been started.
+        unsafe { self.slots.get_unchecked(slot).assume_init_ref() }
+    }
+
+    /// Takes a ray into the instance at which it stands.
+    #[inline(always)]
+    fn enter(&mut self, slot: usize, walker: &mut Walker<'a>) {
+        let leaf = walker.child();
+        // SAFETY: the slot has been started in a scene, and its walker is at a top-level leaf.
+        let (state, outer, placed) = unsafe {
+            (
+                self.slots[slot].assume_init_mut(),
+                self.outers[slot].assume_init_ref(),
+                walker.nodes.leaf::<PlacedMesh>(leaf),
+            )
+        };
+        let Some(options) = placed.options(state.search.context.ray, outer.options) else {
+            return;
+        };
+        let in_world = RoundedRay {
+            t_slack: outer.t_slack,
+            still: outer.still,
+            ..state.ray
+        };
+        if let Some(ray) = placed.enter(&outer.world, &in_world) {
+            (state.ray, state.options, state.instance) = (ray, options, leaf.0);
+            walker.enter(placed.nodes(), SlabRay::new::<I>(&ray));
+        } else {
+            let (mesh, search) = ((placed.bvh(), leaf.0), &mut state.search);
+            // SAFETY: an instance's tree is a mesh's.
+            state.ended =
+                unsafe { single::blindly_in_mesh(mesh, options, search, ANY, self.batch.accept) };
+            state.update::<ANY>(walker);
+        }
+    }
+
+    /// Tests up to [`CHUNK`] rays, each against the packet at which it stands.
+    #[inline(always)]
+    fn filter(&mut self, slots: &[u8], walkers: &mut [Walker<'a>; SLOTS]) {
+        let mut numbers = [[MaybeUninit::<f32>::uninit(); 4 * CHUNK]; 4];
+        let [mut open, mut sure, mut fronts] = [0_u64; 3];
+        for first in (0..slots.len()).step_by(N / 4) {
+            // The last vector repeats its last ray.
+            let slot =
+                inlined!(|quad: usize| usize::from(slots[(first + quad).min(slots.len() - 1)]));
+            let (mut rays, mut rows, mut ends) = (
+                [&self.slot(slot(0)).ray; 4],
+                [rows_at(&walkers[slot(0)]); 4],
+                [0.0; 4],
+            );
+            for quad in 0..N / 4 {
+                let walker = &walkers[slot(quad)];
+                (rays[quad], rows[quad], ends[quad]) =
+                    (&self.slot(slot(quad)).ray, rows_at(walker), walker.t_max());
+            }
+            let [ox, oy, oz, t_min] =
+                I::F32::from_quads(inlined!(|quad: usize| rays[quad].quads()[0])).spread();
+            let [dx, dy, dz, t_max] =
+                I::F32::from_quads(inlined!(|quad: usize| rays[quad].quads()[1])).spread();
+            let [slack, shift, t_slack, _] =
+                I::F32::from_quads(inlined!(|quad: usize| rays[quad].quads()[2])).spread();
+            let current_t_max = if ANY {
+                t_max
+            } else {
+                I::F32::from_quads(inlined!(|quad: usize| [ends[quad]; 4]))
+            };
+            let lanes = RayLanes::new([ox, oy, oz], [dx, dy, dz], slack);
+            let triangles = TriangleLanes::new(inlined!(|k| {
+                I::F32::from_quads(inlined!(|quad: usize| *rows[quad].row(k)))
+            }));
+            let range = RangeLanes {
+                t_min,
+                t_max,
+                current_t_max,
+                shift,
+                t_slack,
+            };
+            let found = lanes.filter(&triangles, &lanes.weigh(&triangles), &range);
+            for (numbers, vector) in
+                numbers
+                    .iter_mut()
+                    .zip([found.t, found.error, found.u, found.v])
+            {
+                numbers.as_chunks_mut().0[first % CHUNK * 4 / N] =
+                    vector.to_array().map(MaybeUninit::new);
+            }
+            open |= u64::from(found.open) << (4 * first);
+            sure |= u64::from(found.sure) << (4 * first);
+            fronts |= u64::from(found.facing.bits()) << (4 * first);
+        }
+        slots.iter().for_each(|_| work::count(Step::Packet));
+
+        open &= u64::MAX >> (64 - 4 * slots.len());
+        while open != 0 {
+            let first = open.trailing_zeros() as usize / 4 * 4;
+            let masks = [open, sure, fronts].map(|mask| (mask >> first) as u32 & 15);
+            open &= !(15 << first);
+            let slot = usize::from(slots[first / 4]);
+            // SAFETY: the turns give only slots that have been started.
+            let (state, walker) = (
+                unsafe { self.slots[slot].assume_init_mut() },
+                &mut walkers[slot],
+            );
+            let packet = (
+                rows_at(walker),
+                Location::new(state.instance, walker.child().0 as usize),
+            );
+            let (search, accept, options) =
+                (&mut state.search, &mut *self.batch.accept, state.options);
+            // SAFETY: the lanes of each ray in the chunk have been written.
+            let number = inlined!(|number: usize, lane: usize| unsafe {
+                numbers[number][(first + lane) % 64].assume_init()
+            });
+            state.ended = Visitor::<ANY> {
+                search,
+                accept,
+                options,
+            }
+            .resolve(packet, masks, number);
+            state.update::<ANY>(walker);
+        }
+    }
+}
+
+#[inline(always)]
+fn rows_at<'a>(walker: &Walker<'a>) -> &'a Rows {
+    // SAFETY: this is called only for walkers that stand at a leaf of a mesh.
+    unsafe { walker.nodes.leaf(walker.child()) }
+}
