@@ -487,7 +487,6 @@ const char *kousa_isa(void);
 /**
  * Fills (triangle_count + 7) / 8 packets, in input order. Spare lanes never hit.
  * `capacity` is the room in `packets`, in packets; any beyond those needed are left alone.
- * Calls on many packets are fastest where triangles that follow each other lie close together.
  */
 KousaStatus kousa_pack8(const struct KousaTriangles *triangles,
                         struct KousaPacket8 *packets,
