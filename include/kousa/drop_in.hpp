@@ -176,8 +176,8 @@ template <class Corners> inline bool precompute_from_origin(Corners &&vtx) {
   return detail::make_record(kousa_classic_precompute_from_origin, vtx);
 }
 
-// Replaces the host's loop over its triangles with packets of doubles. Results have the classic form,
-// but the verdict is exact: there is no epsilon. Any number of threads may query one batch at once.
+// Replaces the host's loop over its triangles with a mesh of doubles and its BVH. Results have the classic
+// form, but the verdict is exact: there is no epsilon. Any number of threads may query one batch at once.
 class Batch {
  public:
   Batch() {}
@@ -187,27 +187,27 @@ class Batch {
   template <class Corners, class = detail::IfVectors<Corners>>
   Batch(const Corners *triangles, size_t count, size_t stride = 0) {
     if (stride == 0) stride = sizeof(Corners);
-    status_ = pack(triangles, count, stride, sizeof(Corners),
-                   [](const Corners *vtx, double *to) { detail::load(to, *vtx, 3); });
+    status_ = build(triangles, count, stride, sizeof(Corners),
+                    [](const Corners *vtx, double *to) { detail::load(to, *vtx, 3); });
   }
 
   // The same, from the first triangle's first corner: Batch(objects[0].vtx, count, sizeof(Object)).
   template <class Vec, class = detail::IfVectors<const Vec *>, class = void>
   Batch(const Vec *corners, size_t count, size_t stride) {
     if (stride == 0) stride = 4 * sizeof(Vec);
-    status_ = pack(corners, count, stride, 3 * sizeof(Vec),
-                   [](const Vec *vtx, double *to) { detail::load(to, vtx, 3); });
+    status_ = build(corners, count, stride, 3 * sizeof(Vec),
+                    [](const Vec *vtx, double *to) { detail::load(to, vtx, 3); });
   }
 
   Batch(Batch &&other) noexcept { take(other); }
   Batch &operator=(Batch &&other) noexcept {
     if (this != &other) {
-      detail::release(normals_);
+      release();
       take(other);
     }
     return *this;
   }
-  ~Batch() { detail::release(normals_); }
+  ~Batch() { release(); }
 
   // KOUSA_OK, or why the batch is empty. After KOUSA_BAD_COORDINATE, kousa_last_error() names the triangle.
   KousaStatus status() const { return status_; }
@@ -219,7 +219,7 @@ class Batch {
   bool intersect(Result &&is, const Line &r, double dist, size_t *index = nullptr) const {
     KousaHitD hit;
     const KousaRayD query = to_query(r, dist);
-    if (!kousa_intersect4d(packets_, packet_count(count_), &query, &hit)) return false;
+    if (!kousa_mesh_intersect_d(mesh_, &query, &hit)) return false;
     const double *normal = normals_ + 3 * static_cast<size_t>(hit.id);
     const double result[6] = {normal[0], normal[1], normal[2], hit.t, hit.u, hit.v};
     detail::store(is, result, 2);
@@ -230,13 +230,11 @@ class Batch {
   // Whether intersect() would hit. It stops at the first triangle that it finds: for shadows.
   template <class Line> bool occluded(const Line &r, double dist) const {
     const KousaRayD query = to_query(r, dist);
-    return kousa_occluded4d(packets_, packet_count(count_), &query);
+    return kousa_mesh_occluded_d(mesh_, &query);
   }
 
  private:
-  enum { line_bytes = 64 };
-
-  static size_t packet_count(size_t triangles) { return (triangles + 3) / 4; }
+  enum : size_t { most_triangles = 200000000 };  // as in kousa_mesh_new
 
   template <class Line> static KousaRayD to_query(const Line &r, double dist) {
     double v[6];
@@ -244,34 +242,25 @@ class Batch {
     return KousaRayD{{v[0], v[1], v[2]}, 0.0, {v[3], v[4], v[5]}, dist, KOUSA_CULL_BACK, 0, {0, 0}};
   }
 
-  // Packets work anywhere, but are read faster where no row straddles two cache lines.
-  static KousaPacket4D *next_cache_line(double *place) {
-    while (reinterpret_cast<uintptr_t>(place) % line_bytes != 0) ++place;
-    return reinterpret_cast<KousaPacket4D *>(place);
-  }
-
   template <class Corners, class Load>
-  KousaStatus pack(const Corners *first, size_t count, size_t stride, size_t least, Load load) {
+  KousaStatus build(const Corners *first, size_t count, size_t stride, size_t least, Load load) {
     if (count == 0) return KOUSA_OK;
     if (!first) return KOUSA_NULL_POINTER;
     if (stride < least || stride % alignof(Corners) != 0) return KOUSA_INVALID_ARGUMENT;
     const size_t most_bytes = ~size_t(0) / 2;
-    if (count >= KOUSA_NO_ID || count > most_bytes / stride || count > most_bytes / sizeof(KousaPacket4D))
+    if (count > most_triangles || count > most_bytes / stride || count > most_bytes / sizeof(double[9]))
       return KOUSA_TOO_LARGE;
 
     double *corners = static_cast<double *>(detail::allocate(9 * count * sizeof(double)));
-    const size_t bytes =
-        3 * count * sizeof(double) + line_bytes + packet_count(count) * sizeof(KousaPacket4D);
-    normals_ = static_cast<double *>(detail::allocate(bytes));
+    normals_ = static_cast<double *>(detail::allocate(3 * count * sizeof(double)));
     KousaStatus outcome = KOUSA_OUT_OF_MEMORY;
     if (corners && normals_) {
-      packets_ = next_cache_line(normals_ + 3 * count);
       for (size_t i = 0; i < count; ++i) {
         const void *triangle = reinterpret_cast<const char *>(first) + i * stride;
         load(static_cast<const Corners *>(triangle), corners + 9 * i);
       }
       const KousaTrianglesD input = {corners, 3 * count, 0, nullptr, count, nullptr};
-      outcome = kousa_pack4d(&input, packets_, packet_count(count));
+      outcome = kousa_mesh_new_d(&input, nullptr, &mesh_);
     }
     if (outcome == KOUSA_OK) {
       count_ = count;
@@ -290,15 +279,21 @@ class Batch {
 
   void take(Batch &other) {
     normals_ = other.normals_;
-    packets_ = other.packets_;
+    mesh_ = other.mesh_;
     count_ = other.count_;
     status_ = other.status_;
     other.normals_ = nullptr;
+    other.mesh_ = nullptr;
     other.count_ = 0;
   }
 
-  double *normals_ = nullptr;  // starts the one block, which holds the packets too
-  KousaPacket4D *packets_ = nullptr;
+  void release() {
+    detail::release(normals_);
+    kousa_mesh_free(mesh_);
+  }
+
+  double *normals_ = nullptr;  // in the classic form, which a hit lacks
+  KousaMesh *mesh_ = nullptr;
   size_t count_ = 0;
   KousaStatus status_ = KOUSA_OK;
 };

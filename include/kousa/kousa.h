@@ -3,7 +3,7 @@
  *
  * Rules for every function:
  *
- * - There is no set-up call and no global setting. No pointer to your input is kept.
+ * - There is no set-up call, no global setting, and no thread of its own. No pointer to your input is kept.
  * - Any number of threads may query one object at once. Queries don't allocate on their usual path.
  * - Nothing needs more than the natural alignment of its fields.
  * - An array may be NULL when its count or capacity is 0. Freeing NULL does nothing.
@@ -13,8 +13,9 @@
  *   an infinite origin or direction, a zero direction, an unknown flag, or a skip_count above 2.
  * - Vertices and points above 1e18 (float) or 1e70 (double) in magnitude are refused. Tiny ones are
  *   accepted, any finite ray is answered, and t_min, t_max and dist may be infinite.
- * - Float verdicts are always exact. Double ones are exact while every finite number but zero lies
- *   between 1e-70 and 1e70 in magnitude. Flush-to-zero may be on; rounding must be to nearest.
+ * - Verdicts on floats alone are always exact. With a double among the inputs, they are exact while every
+ *   finite number but zero lies between 1e-70 and 1e70 in magnitude. Flush-to-zero may be on; rounding must
+ *   be to nearest.
  * - Floating-point traps must be masked, as they are by default. Ordinary input raises the invalid,
  *   divide-by-zero and overflow flags, so after feenableexcept() it raises SIGFPE.
  * - Every call fits a stack of 64 KB, as fibers have. So does each task of a parallel_for.
@@ -57,10 +58,30 @@
 #define KOUSA_CROSS_ONCE 4
 
 /**
+ * Ray flag: `direction` holds a second point. The ray is origin + t * (point - origin), with the
+ * difference taken exactly, so t = 1 is that very point. It may be (0, 0, 0), but one equal to the
+ * origin misses.
+ */
+#define KOUSA_TO_POINT 8
+
+/**
+ * Ray flag: hits at exactly t_min or t_max don't count, though a reported t may round to an end.
+ * With KOUSA_TO_POINT and the range 0 to 1, an occlusion query says whether the segment between
+ * two vertices passes through a triangle strictly between its ends. That needs no epsilon.
+ */
+#define KOUSA_OPEN_ENDS 16
+
+/**
  * Hit flag: the ray came from the front, the side that `normal` points to. Seen from there, the
  * corners run counter-clockwise in a right-handed system.
  */
 #define KOUSA_HIT_FRONT 1
+
+/**
+ * Build flag: leave out each triangle with a coordinate that would be refused, as depth cameras
+ * and scans produce. The others keep their ids. A bad index is still an error.
+ */
+#define KOUSA_DROP_BAD_TRIANGLES 1
 
 /**
  * A figure's flag: polygons are opaque, and what they hide is left out. Segments come back as just
@@ -76,7 +97,9 @@
 typedef struct KousaLayer KousaLayer;
 
 /**
- * Triangles in a tree. Its answers are those of testing every triangle.
+ * Triangles in a BVH, in floats or in doubles. Its answers are those of testing every triangle,
+ * and either kind answers rays of either precision exactly. Triangles of zero area take no part
+ * in any query.
  */
 typedef struct KousaMesh KousaMesh;
 
@@ -84,6 +107,14 @@ typedef struct KousaMesh KousaMesh;
  * The pieces of a figure, from back to front.
  */
 typedef struct KousaPainting KousaPainting;
+
+/**
+ * Instances of meshes in a BVH. It answers as one mesh would that held every instance's triangles,
+ * moved without rounding. So no ray slips between instances whose moved edges coincide, and
+ * KOUSA_CROSS_ONCE counts across that seam. A matrix that was itself rounded, such as a quarter
+ * turn from cos() and sin(), can leave a true gap.
+ */
+typedef struct KousaScene KousaScene;
 
 /**
  * An area, lines or points, indexed for repeated queries.
@@ -151,7 +182,7 @@ typedef struct KousaRay {
    */
   float t_max;
   /**
-   * 0, or any of KOUSA_CULL_BACK, KOUSA_CULL_FRONT and KOUSA_CROSS_ONCE.
+   * 0, or any of the ray flags.
    */
   uint32_t flags;
   /**
@@ -170,7 +201,10 @@ typedef struct KousaRay {
  * The numbers are rounded, and clamped so that t is in range, u >= 0, v >= 0 and u + v <= 1. The
  * error in t is at most 64 * FLT_EPSILON * reach / (|direction| * |cos|), unless t overflows or
  * underflows: reach is the distance from the origin to the farthest corner, and cos is between
- * direction and normal. Hits are ordered by their reported t, and then by id.
+ * direction and normal. Since t is rounded, the same ray with t_max = hit.t can miss.
+ *
+ * Hits are ordered by their true t, and then by id, so every CPU returns the same id. Along a list
+ * of hits the reported t never falls. Triangles may share an id; their order among themselves is open.
  */
 typedef struct KousaHit {
   float t;
@@ -239,6 +273,127 @@ typedef struct KousaHitD {
 } KousaHitD;
 
 /**
+ * How long a build works on its BVH. It changes speed only, never a verdict.
+ */
+typedef uint32_t KousaQuality;
+
+/**
+ * The options of a build or a refit. NULL, or all zeros, gives the defaults.
+ */
+typedef struct KousaBuild {
+  KousaQuality quality;
+  /**
+   * 0 or KOUSA_DROP_BAD_TRIANGLES.
+   */
+  uint32_t flags;
+  /**
+   * Lends your threads, since Kousa starts none. NULL keeps to the calling thread.
+   *
+   * It must call task(index, work) once for each index below count, on any threads and in any
+   * order, and return when all are done. A task never waits for another, and never calls
+   * parallel_for. The BVH is the same with or without it.
+   */
+  void (*parallel_for)(size_t count, void (*task)(size_t index, void *work), void *work, void *user);
+  /**
+   * Passed on to parallel_for.
+   */
+  void *user;
+} KousaBuild;
+
+/**
+ * A mesh at a place.
+ */
+typedef struct KousaInstance {
+  /**
+   * In floats, and not NULL. It may be empty.
+   */
+  const struct KousaMesh *mesh;
+  /**
+   * From the mesh's space to the world's. Column-major, as in OpenGL, glTF and GLM: the
+   * translation is at 12, 13 and 14. A last row within 1e-5 of 0, 0, 0, 1 is taken as that, and
+   * any other is refused. A determinant of exactly zero hides the instance.
+   */
+  float transform[16];
+  /**
+   * A ray ignores this instance if its `kinds` has any of these bits.
+   */
+  uint32_t hidden_from;
+  /**
+   * Must be 0.
+   */
+  uint32_t flags;
+} KousaInstance;
+
+/**
+ * A ray in world space.
+ */
+typedef struct KousaSceneRay {
+  struct KousaRay ray;
+  /**
+   * The ray skips the triangle ray.skip_ids[k] only in the instance skip_instances[k].
+   */
+  uint32_t skip_instances[2];
+  /**
+   * Bits of your own choosing, such as one for shadow rays. 0 sees every instance.
+   */
+  uint32_t kinds;
+} KousaSceneRay;
+
+/**
+ * A hit in world space. Hits at one true t are ordered by instance, and then by id.
+ *
+ * A mirror keeps the outside outside, as in glTF and Vulkan: under a negative determinant, the
+ * front and the normal are those of the reversed winding, and u and v keep their corners. In the
+ * bound on t, reach may grow by the origin's distance from the instance's own origin, and the
+ * whole by the transform's condition number.
+ */
+typedef struct KousaSceneHit {
+  struct KousaHit hit;
+  /**
+   * Its place in the array that the scene was made from.
+   */
+  uint32_t instance;
+} KousaSceneHit;
+
+/**
+ * Decides which hits count, as for an alpha test. A NULL filter accepts all.
+ */
+typedef struct KousaFilter {
+  /**
+   * It sees candidates in any order, each at most once, and may make queries of its own. `ray` is
+   * the place in the batch, or 0. It must not write to the call's rays or outputs. It may be NULL.
+   */
+  bool (*accept)(const struct KousaSceneHit *hit, size_t ray, void *user);
+  /**
+   * Passed on to accept.
+   */
+  void *user;
+} KousaFilter;
+
+/**
+ * Where a point lies in a shape.
+ */
+typedef uint32_t KousaLocation;
+
+/**
+ * The point of a mesh that is nearest to another.
+ *
+ * It is a measurement, not a verdict: `distance` is within 64 * DBL_EPSILON * reach of the least,
+ * slivers included, where reach runs to the farthest corner of this triangle or of the truly
+ * nearest. Within that bound, `id` and the test against the radius may vary with the BVH and the CPU.
+ */
+typedef struct KousaClosest {
+  /**
+   * (1 - u - v) * v0 + u * v1 + v * v2, with its own rounding.
+   */
+  double point[3];
+  double distance;
+  double u;
+  double v;
+  uint32_t id;
+} KousaClosest;
+
+/**
  * How two shapes meet. The verdict is exact, with one allowance: where a shape's own outline
  * crosses or runs over itself, a touch at that very place may be called KOUSA_OVERLAPPING.
  */
@@ -248,11 +403,6 @@ typedef uint32_t KousaOverlap;
  * Which points a ring that crosses itself fills.
  */
 typedef uint32_t KousaFillRule;
-
-/**
- * Where a point lies in a shape.
- */
-typedef uint32_t KousaLocation;
 
 /**
  * What the parts of a shape are.
@@ -383,6 +533,21 @@ typedef struct KousaPiece {
  * A fault in Kousa. Please report it.
  */
 #define KOUSA_INTERNAL_ERROR 7
+
+/**
+ * The default.
+ */
+#define KOUSA_BALANCED 0
+
+/**
+ * A faster build and slower queries, for what is built anew each frame.
+ */
+#define KOUSA_QUICK 1
+
+/**
+ * A slower build and faster queries, for long renders.
+ */
+#define KOUSA_THOROUGH 2
 
 /**
  * They share no point. An empty shape is disjoint from everything.
@@ -585,7 +750,42 @@ size_t kousa_intersect_all4d(const struct KousaPacket4D *packets,
 KousaStatus kousa_mesh_new(const struct KousaTriangles *triangles, struct KousaMesh **mesh);
 
 /**
- * Frees a mesh that no thread is using.
+ * As kousa_mesh_new, with options. `build` may be NULL.
+ */
+KousaStatus kousa_mesh_new_with(const struct KousaTriangles *triangles,
+                                const struct KousaBuild *build,
+                                struct KousaMesh **mesh);
+
+/**
+ * As kousa_mesh_new_with, for a mesh in doubles, such as a building in map coordinates.
+ */
+KousaStatus kousa_mesh_new_d(const struct KousaTrianglesD *triangles,
+                             const struct KousaBuild *build,
+                             struct KousaMesh **mesh);
+
+/**
+ * Moves a mesh's triangles, and keeps the shape of its BVH. It is much faster than a new build.
+ * Every verdict is then that of a new mesh, but queries slow down as triangles that were
+ * neighbours move apart.
+ *
+ * It takes as many triangles as the mesh was built with, dropped ones included, in the same
+ * precision. It reads the indices and ids anew, goes by this call's flags, and ignores the quality.
+ * `build` may be NULL. No other thread may be using this handle. While a scene shares the mesh,
+ * it allocates a copy, and the scene stays as it was. A failed refit changes nothing.
+ */
+KousaStatus kousa_mesh_refit(struct KousaMesh *mesh,
+                             const struct KousaTriangles *triangles,
+                             const struct KousaBuild *build);
+
+/**
+ * As kousa_mesh_refit, for a mesh in doubles.
+ */
+KousaStatus kousa_mesh_refit_d(struct KousaMesh *mesh,
+                               const struct KousaTrianglesD *triangles,
+                               const struct KousaBuild *build);
+
+/**
+ * Frees a mesh whose handle no thread is using. Scenes that share it go on working.
  */
 void kousa_mesh_free(struct KousaMesh *mesh);
 
@@ -593,6 +793,12 @@ void kousa_mesh_free(struct KousaMesh *mesh);
  * The memory that a mesh keeps.
  */
 size_t kousa_mesh_bytes(const struct KousaMesh *mesh);
+
+/**
+ * Writes the tight box of the triangles' corners: three doubles each to `low` and `high`. If the
+ * mesh has no triangle to hit, it says false and leaves them alone.
+ */
+bool kousa_mesh_bounds(const struct KousaMesh *mesh, double *low, double *high);
 
 /**
  * The nearest hit. A miss leaves `*hit` alone.
@@ -625,14 +831,214 @@ bool kousa_mesh_intersect_if(const struct KousaMesh *mesh,
                              struct KousaHit *hit);
 
 /**
+ * Whether there is any hit that `accept` agrees to. It is called as in kousa_mesh_intersect_if.
+ */
+bool kousa_mesh_occluded_if(const struct KousaMesh *mesh,
+                            const struct KousaRay *ray,
+                            bool (*accept)(const struct KousaHit *hit, void *user),
+                            void *user);
+
+/**
  * Writes the nearest hit of each of `count` rays to `hits`, with the id KOUSA_NO_ID for a miss, and
- * returns how many hit. It is faster than single calls where neighbouring rays are alike, as
- * those of a camera's row or tile are.
+ * returns how many hit. The verdicts and ids are those of single calls, and a bad ray just misses.
+ *
+ * This is the fastest way to trace. Pass 64 rays or more. It gains most where neighbouring rays
+ * are alike, as those of a camera's tile are, but also on rays that aren't. It never allocates.
  */
 size_t kousa_mesh_intersect_many(const struct KousaMesh *mesh,
                                  const struct KousaRay *rays,
                                  size_t count,
                                  struct KousaHit *hits);
+
+/**
+ * Writes to `occluded` whether each of `count` rays has any hit, and returns how many have.
+ * It is otherwise like kousa_mesh_intersect_many.
+ */
+size_t kousa_mesh_occluded_many(const struct KousaMesh *mesh,
+                                const struct KousaRay *rays,
+                                size_t count,
+                                bool *occluded);
+
+/**
+ * As kousa_mesh_intersect, for a ray in doubles.
+ */
+bool kousa_mesh_intersect_d(const struct KousaMesh *mesh, const struct KousaRayD *ray, struct KousaHitD *hit);
+
+/**
+ * As kousa_mesh_occluded, for a ray in doubles.
+ */
+bool kousa_mesh_occluded_d(const struct KousaMesh *mesh, const struct KousaRayD *ray);
+
+/**
+ * As kousa_mesh_intersect_all, for a ray in doubles.
+ */
+size_t kousa_mesh_intersect_all_d(const struct KousaMesh *mesh,
+                                  const struct KousaRayD *ray,
+                                  struct KousaHitD *hits,
+                                  size_t capacity);
+
+/**
+ * As kousa_mesh_intersect_if, for a ray in doubles.
+ */
+bool kousa_mesh_intersect_if_d(const struct KousaMesh *mesh,
+                               const struct KousaRayD *ray,
+                               bool (*accept)(const struct KousaHitD *hit, void *user),
+                               void *user,
+                               struct KousaHitD *hit);
+
+/**
+ * As kousa_mesh_occluded_if, for a ray in doubles.
+ */
+bool kousa_mesh_occluded_if_d(const struct KousaMesh *mesh,
+                              const struct KousaRayD *ray,
+                              bool (*accept)(const struct KousaHitD *hit, void *user),
+                              void *user);
+
+/**
+ * As kousa_mesh_intersect_many, for rays in doubles.
+ */
+size_t kousa_mesh_intersect_many_d(const struct KousaMesh *mesh,
+                                   const struct KousaRayD *rays,
+                                   size_t count,
+                                   struct KousaHitD *hits);
+
+/**
+ * As kousa_mesh_occluded_many, for rays in doubles.
+ */
+size_t kousa_mesh_occluded_many_d(const struct KousaMesh *mesh,
+                                  const struct KousaRayD *rays,
+                                  size_t count,
+                                  bool *occluded);
+
+/**
+ * Makes a scene of `count` instances, which may be 0. Free it with kousa_scene_free.
+ *
+ * It shares the meshes as they are now. Freeing or refitting one later doesn't change the scene,
+ * and is safe while other threads query it. To move things, make a new scene.
+ *
+ * `build` may be NULL. It lends threads, and sets the quality of the BVH over the instances.
+ * A transform with an entry that isn't finite, or that moves its mesh past 1e18, is
+ * KOUSA_BAD_COORDINATE.
+ */
+KousaStatus kousa_scene_new(const struct KousaInstance *instances,
+                            size_t count,
+                            const struct KousaBuild *build,
+                            struct KousaScene **scene);
+
+/**
+ * Frees a scene that no thread is using.
+ */
+void kousa_scene_free(struct KousaScene *scene);
+
+/**
+ * The memory that a scene keeps, without that of its meshes.
+ */
+size_t kousa_scene_bytes(const struct KousaScene *scene);
+
+/**
+ * Writes a box that holds all that can be hit: three doubles each to `low` and `high`. It need not
+ * be tight. If nothing can be hit, it says false and leaves them alone.
+ */
+bool kousa_scene_bounds(const struct KousaScene *scene, double *low, double *high);
+
+/**
+ * The nearest hit that the filter accepts. A miss leaves `*hit` alone.
+ */
+bool kousa_scene_intersect(const struct KousaScene *scene,
+                           const struct KousaSceneRay *ray,
+                           const struct KousaFilter *filter,
+                           struct KousaSceneHit *hit);
+
+/**
+ * Whether there is any hit that the filter accepts: the call for shadows.
+ */
+bool kousa_scene_occluded(const struct KousaScene *scene,
+                          const struct KousaSceneRay *ray,
+                          const struct KousaFilter *filter);
+
+/**
+ * Returns how many hits the filter accepts, and writes the nearest `capacity` of them, nearest
+ * first. To only count them, pass NULL and 0.
+ */
+size_t kousa_scene_intersect_all(const struct KousaScene *scene,
+                                 const struct KousaSceneRay *ray,
+                                 const struct KousaFilter *filter,
+                                 struct KousaSceneHit *hits,
+                                 size_t capacity);
+
+/**
+ * As kousa_mesh_intersect_many. A miss has KOUSA_NO_ID as its id and as its instance.
+ */
+size_t kousa_scene_intersect_many(const struct KousaScene *scene,
+                                  const struct KousaSceneRay *rays,
+                                  size_t count,
+                                  const struct KousaFilter *filter,
+                                  struct KousaSceneHit *hits);
+
+/**
+ * As kousa_mesh_occluded_many.
+ */
+size_t kousa_scene_occluded_many(const struct KousaScene *scene,
+                                 const struct KousaSceneRay *rays,
+                                 size_t count,
+                                 const struct KousaFilter *filter,
+                                 bool *occluded);
+
+/**
+ * Where a point of three doubles lies, exactly. It is KOUSA_ON_BOUNDARY on any triangle. Otherwise
+ * it goes by the parity of crossings, so windings don't matter and a cavity is outside. On an open
+ * mesh that parity depends on a direction, which is fixed.
+ */
+KousaLocation kousa_mesh_locate(const struct KousaMesh *mesh, const double *point);
+
+/**
+ * Writes the location of each of `count` points `x, y, z`.
+ */
+KousaStatus kousa_mesh_locate_many(const struct KousaMesh *mesh,
+                                   const double *points,
+                                   size_t count,
+                                   KousaLocation *locations);
+
+/**
+ * Finds the mesh's nearest point to one of three doubles, within `radius`, which may be INFINITY.
+ * If there is none, or the radius is negative, it says false and leaves `*closest` alone.
+ */
+bool kousa_mesh_closest(const struct KousaMesh *mesh,
+                        const double *point,
+                        double radius,
+                        struct KousaClosest *closest);
+
+/**
+ * Writes the nearest point to each of `count` points `x, y, z`, with the id KOUSA_NO_ID where there
+ * is none within `radius`. Returns how many were found.
+ */
+size_t kousa_mesh_closest_many(const struct KousaMesh *mesh,
+                               const double *points,
+                               size_t count,
+                               double radius,
+                               struct KousaClosest *closest);
+
+/**
+ * Calls `visit` once with the ids of each pair of closed triangles that share a point, until it
+ * returns false. It is exact, coplanar pairs included. `user` is passed on, and may be NULL.
+ *
+ * `b_to_a` is NULL, or 16 doubles like a KousaInstance's transform, which move `b` without
+ * rounding. A determinant of zero is refused. A call that fails has not called `visit`.
+ */
+KousaStatus kousa_meshes_pairs(const struct KousaMesh *a,
+                               const struct KousaMesh *b,
+                               const double *b_to_a,
+                               bool (*visit)(uint32_t in_a, uint32_t in_b, void *user),
+                               void *user);
+
+/**
+ * Calls `visit` once, with a <= b, for each pair of triangles that share more than a common corner
+ * or a common edge, until it returns false. It is exact. Corners are common when their coordinates
+ * are equal, so a soup from an STL file works. Two copies of one triangle are a pair.
+ */
+KousaStatus kousa_mesh_self_pairs(const struct KousaMesh *mesh, bool (*visit)(uint32_t a,
+                                                                              uint32_t b,
+                                                                              void *user), void *user);
 
 /**
  * The classic scalar test of one ray against one triangle: front faces only, with an epsilon of

@@ -75,6 +75,20 @@ pub(super) unsafe fn try_output_array<'a, T>(
     is_array(pointer, count).then(|| unsafe { slice::from_raw_parts_mut(pointer.cast(), count) })
 }
 
+/// A batch's inputs, and the slots for its answers.
+///
+/// # Safety
+/// As for [`try_array`] and [`try_output_array`].
+#[inline(always)]
+pub(super) unsafe fn try_batch<'a, T, A>(
+    inputs: *const T,
+    answers: *mut A,
+    count: usize,
+) -> Option<(&'a [T], &'a mut [MaybeUninit<A>])> {
+    // SAFETY: the same contract.
+    unsafe { Some((try_array(inputs, count)?, try_output_array(answers, count)?)) }
+}
+
 /// # Safety
 /// As for [`try_array`].
 #[inline(always)]

@@ -1,16 +1,15 @@
-//! Rays against a mesh.
-
-use std::ffi::c_void;
-use std::mem::MaybeUninit;
-use std::ptr;
+//! Making, refitting and freeing a mesh.
 
 use super::boundary::*;
-use super::ray::{KousaHit, KousaRay, KousaTriangles, source};
+use super::build::{KousaBuild, with_build};
+use super::ray::{KousaTriangles, KousaTrianglesD, RawTriangles, source};
 use super::status::KousaStatus;
-use crate::{Build, Hit, Intersect, Mesh, Ray};
+use crate::{Mesh, Real};
 
-/// Triangles in a tree. Its answers are those of testing every triangle.
-pub struct KousaMesh(Mesh);
+/// Triangles in a BVH, in floats or in doubles. Its answers are those of testing every triangle,
+/// and either kind answers rays of either precision exactly. Triangles of zero area take no part
+/// in any query.
+pub struct KousaMesh(pub(super) Mesh);
 
 /// Builds a mesh, on this thread, from a copy of the triangles. It may have none, and at most
 /// 200 million. Free it with kousa_mesh_free.
@@ -19,21 +18,65 @@ pub unsafe extern "C" fn kousa_mesh_new(
     triangles: *const KousaTriangles,
     mesh: *mut *mut KousaMesh,
 ) -> KousaStatus {
-    status(|| {
-        // SAFETY: null or valid, as the header asks, and the twin types have the same layout.
-        let (source, slot) = unsafe { (source::<f32>(triangles.cast())?, output(mesh, "mesh")?) };
-        slot.write(into_handle(KousaMesh(Mesh::from_source(
-            &source,
-            &Build::new(),
-        )?))?);
-        Ok(())
-    })
+    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
+    unsafe { new::<f32>(triangles.cast(), std::ptr::null(), mesh) }
 }
 
-/// Frees a mesh that no thread is using.
+/// As kousa_mesh_new, with options. `build` may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_new_with(
+    triangles: *const KousaTriangles,
+    build: *const KousaBuild,
+    mesh: *mut *mut KousaMesh,
+) -> KousaStatus {
+    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
+    unsafe { new::<f32>(triangles.cast(), build, mesh) }
+}
+
+/// As kousa_mesh_new_with, for a mesh in doubles, such as a building in map coordinates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_new_d(
+    triangles: *const KousaTrianglesD,
+    build: *const KousaBuild,
+    mesh: *mut *mut KousaMesh,
+) -> KousaStatus {
+    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
+    unsafe { new::<f64>(triangles.cast(), build, mesh) }
+}
+
+/// Moves a mesh's triangles, and keeps the shape of its BVH. It is much faster than a new build.
+/// Every verdict is then that of a new mesh, but queries slow down as triangles that were
+/// neighbours move apart.
+///
+/// It takes as many triangles as the mesh was built with, dropped ones included, in the same
+/// precision. It reads the indices and ids anew, goes by this call's flags, and ignores the quality.
+/// `build` may be NULL. No other thread may be using this handle. While a scene shares the mesh,
+/// it allocates a copy, and the scene stays as it was. A failed refit changes nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_refit(
+    mesh: *mut KousaMesh,
+    triangles: *const KousaTriangles,
+    build: *const KousaBuild,
+) -> KousaStatus {
+    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
+    unsafe { refit::<f32>(mesh, triangles.cast(), build) }
+}
+
+/// As kousa_mesh_refit, for a mesh in doubles.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_refit_d(
+    mesh: *mut KousaMesh,
+    triangles: *const KousaTrianglesD,
+    build: *const KousaBuild,
+) -> KousaStatus {
+    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
+    unsafe { refit::<f64>(mesh, triangles.cast(), build) }
+}
+
+/// Frees a mesh whose handle no thread is using. Scenes that share it go on working.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_free(mesh: *mut KousaMesh) {
-    // SAFETY: null or from `kousa_mesh_new`, as the header asks.
+    // SAFETY: null or from `new`, as the header asks.
     unsafe { free_handle(mesh) }
 }
 
@@ -44,104 +87,70 @@ pub unsafe extern "C" fn kousa_mesh_bytes(mesh: *const KousaMesh) -> usize {
     answer(|| Some(unsafe { mesh.as_ref() }?.0.bytes()))
 }
 
-/// The nearest hit. A miss leaves `*hit` alone.
+/// Writes the tight box of the triangles' corners: three doubles each to `low` and `high`. If the
+/// mesh has no triangle to hit, it says false and leaves them alone.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_intersect(
+pub unsafe extern "C" fn kousa_mesh_bounds(
     mesh: *const KousaMesh,
-    ray: *const KousaRay,
-    hit: *mut KousaHit,
+    low: *mut f64,
+    high: *mut f64,
 ) -> bool {
-    answer(|| {
-        // SAFETY: null or valid, as the header asks.
-        let ((mesh, ray), slot) = unsafe { (query(mesh, ray)?, slot(hit)?) };
-        Some(mesh.nearest(ray, move |hit| _ = slot.write(hit)))
-    })
-}
-
-/// Whether there is any hit: the call for shadows.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_occluded(mesh: *const KousaMesh, ray: *const KousaRay) -> bool {
     // SAFETY: null or valid, as the header asks.
-    answer(|| unsafe { query(mesh, ray) }.map(|(mesh, ray)| mesh.occluded(ray)))
-}
-
-/// Returns how many hits there are, and writes the nearest `capacity` of them, nearest first.
-/// To only count them, pass NULL and 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_intersect_all(
-    mesh: *const KousaMesh,
-    ray: *const KousaRay,
-    hits: *mut KousaHit,
-    capacity: usize,
-) -> usize {
-    answer(|| {
-        // SAFETY: null or valid, as the header asks, and the twin types have the same layout.
-        let ((mesh, ray), slots) =
-            unsafe { (query(mesh, ray)?, try_output_array(hits.cast(), capacity)?) };
-        Some(mesh.all(ray, slots))
-    })
-}
-
-/// The nearest hit that `accept` agrees to, for alpha tests and masks. `accept` sees candidates in
-/// any order, each at most once, and may make queries of its own. `user` is passed on to it, and
-/// may be NULL. A miss leaves `*hit` alone.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_intersect_if(
-    mesh: *const KousaMesh,
-    ray: *const KousaRay,
-    accept: Option<unsafe extern "C" fn(hit: *const KousaHit, user: *mut c_void) -> bool>,
-    user: *mut c_void,
-    hit: *mut KousaHit,
-) -> bool {
-    answer(|| {
-        // SAFETY: null or valid, as the header asks.
-        let (mesh, &ray) = unsafe { query(mesh, ray) }?;
-        let accept = accept.filter(|_| !hit.is_null())?;
-        // SAFETY: the caller's own function and pointer, with a hit that outlives the call.
-        let best = mesh.intersect_if(&ray, |hit| unsafe {
-            accept(ptr::from_ref(hit).cast(), user)
-        })?;
-        // SAFETY: valid, and borrowed only now that `accept` can't touch it.
-        unsafe { slot(hit) }?.write(best);
-        Some(true)
-    })
-}
-
-/// Writes the nearest hit of each of `count` rays to `hits`, with the id KOUSA_NO_ID for a miss, and
-/// returns how many hit. It is faster than single calls where neighbouring rays are alike, as
-/// those of a camera's row or tile are.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_intersect_many(
-    mesh: *const KousaMesh,
-    rays: *const KousaRay,
-    count: usize,
-    hits: *mut KousaHit,
-) -> usize {
-    answer(|| {
-        // SAFETY: null or valid, as the header asks, and the twin types have the same layout.
-        let (mesh, rays, slots) = unsafe {
-            (
-                mesh.as_ref()?,
-                try_array(rays.cast(), count)?,
-                try_output_array(hits.cast::<Hit>(), count)?,
-            )
-        };
-        Some(mesh.0.nearest_many(rays, slots))
-    })
+    answer(|| unsafe { write_bounds(mesh.as_ref()?.0.bounds()?, low, high) })
 }
 
 /// # Safety
-/// Each pointer is null, or valid for `'a`.
-#[inline(always)]
-unsafe fn query<'a>(mesh: *const KousaMesh, ray: *const KousaRay) -> Option<(&'a Mesh, &'a Ray)> {
-    // SAFETY: the same contract, and a `KousaRay` has the layout of a `Ray`.
-    unsafe { Some((&mesh.as_ref()?.0, ray.cast::<Ray>().as_ref()?)) }
+/// Each pointer is null, or valid for writes of three doubles.
+pub(super) unsafe fn write_bounds(
+    bounds: [[f64; 3]; 2],
+    low: *mut f64,
+    high: *mut f64,
+) -> Option<bool> {
+    if low.is_null() || high.is_null() {
+        return None;
+    }
+    // SAFETY: not null, and valid by the caller's word.
+    unsafe {
+        low.cast::<[f64; 3]>().write(bounds[0]);
+        high.cast::<[f64; 3]>().write(bounds[1]);
+    }
+    Some(true)
 }
 
-/// # Safety
-/// `hit` is null, or valid for writes for `'a`.
-#[inline(always)]
-unsafe fn slot<'a>(hit: *mut KousaHit) -> Option<&'a mut MaybeUninit<Hit>> {
-    // SAFETY: the same contract, and a `KousaHit` has the layout of a `Hit`.
-    unsafe { hit.cast::<MaybeUninit<Hit>>().as_mut() }
+// In either precision. Each pointer is null, or valid as the header describes it.
+
+unsafe fn new<T: Real>(
+    triangles: *const RawTriangles<T>,
+    build: *const KousaBuild,
+    mesh: *mut *mut KousaMesh,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or valid, by the caller's word.
+        let (source, slot) = unsafe { (source(triangles)?, output(mesh, "mesh")?) };
+        // SAFETY: the same.
+        let made =
+            unsafe { with_build(build.as_ref(), |build| Mesh::from_source(&source, build)) }?;
+        slot.write(into_handle(KousaMesh(made))?);
+        Ok(())
+    })
+}
+
+unsafe fn refit<T: Real>(
+    mesh: *mut KousaMesh,
+    triangles: *const RawTriangles<T>,
+    build: *const KousaBuild,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or valid, and no other thread uses the mesh, by the caller's word.
+        unsafe {
+            let (mesh, source) = (
+                mesh.as_mut().ok_or_else(|| null("mesh"))?,
+                source(triangles)?,
+            );
+            let build = build.as_ref().map(KousaBuild::for_a_refit);
+            with_build(build.as_ref(), |build| {
+                mesh.0.refit_from_source(&source, build)
+            })
+        }
+    })
 }

@@ -9,7 +9,15 @@ mod ray;
 
 mod packet;
 
+mod build;
+
 mod mesh;
+
+mod mesh_rays;
+
+mod scene;
+
+mod proximity;
 
 mod classic;
 

@@ -1,7 +1,5 @@
 //! Rays, hits and triangles as C sees them, and their Rust twins.
 
-use std::mem::offset_of;
-
 use super::boundary::{Checked, array, input, null};
 use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_TOO_LARGE};
 use crate::triangles::Source;
@@ -19,6 +17,14 @@ pub const KOUSA_CULL_FRONT: u32 = 2;
 /// origin off a closed mesh, with nothing culled or skipped, the count of hits from 0 to INFINITY
 /// is odd from inside and even from outside.
 pub const KOUSA_CROSS_ONCE: u32 = 4;
+/// Ray flag: `direction` holds a second point. The ray is origin + t * (point - origin), with the
+/// difference taken exactly, so t = 1 is that very point. It may be (0, 0, 0), but one equal to the
+/// origin misses.
+pub const KOUSA_TO_POINT: u32 = 8;
+/// Ray flag: hits at exactly t_min or t_max don't count, though a reported t may round to an end.
+/// With KOUSA_TO_POINT and the range 0 to 1, an occlusion query says whether the segment between
+/// two vertices passes through a triangle strictly between its ends. That needs no epsilon.
+pub const KOUSA_OPEN_ENDS: u32 = 16;
 /// Hit flag: the ray came from the front, the side that `normal` points to. Seen from there, the
 /// corners run counter-clockwise in a right-handed system.
 pub const KOUSA_HIT_FRONT: u32 = 1;
@@ -36,7 +42,7 @@ pub struct KousaRay {
     direction: [f32; 3],
     /// INFINITY for no limit.
     t_max: f32,
-    /// 0, or any of KOUSA_CULL_BACK, KOUSA_CULL_FRONT and KOUSA_CROSS_ONCE.
+    /// 0, or any of the ray flags.
     flags: u32,
     /// How many of skip_ids are in use: 0, 1 or 2.
     skip_count: u32,
@@ -49,7 +55,10 @@ pub struct KousaRay {
 /// The numbers are rounded, and clamped so that t is in range, u >= 0, v >= 0 and u + v <= 1. The
 /// error in t is at most 64 * FLT_EPSILON * reach / (|direction| * |cos|), unless t overflows or
 /// underflows: reach is the distance from the origin to the farthest corner, and cos is between
-/// direction and normal. Hits are ordered by their reported t, and then by id.
+/// direction and normal. Since t is rounded, the same ray with t_max = hit.t can miss.
+///
+/// Hits are ordered by their true t, and then by id, so every CPU returns the same id. Along a list
+/// of hits the reported t never falls. Triangles may share an id; their order among themselves is open.
 #[repr(C)]
 pub struct KousaHit {
     t: f32,
@@ -114,9 +123,11 @@ pub struct KousaTrianglesD {
 macro_rules! same_layout {
     ($c:ty = $rust:ty: $($field:ident)*) => {
         assert!(size_of::<$c>() == size_of::<$rust>() && align_of::<$c>() == align_of::<$rust>());
-        $(assert!(offset_of!($c, $field) == offset_of!($rust, $field));)*
+        $(assert!(std::mem::offset_of!($c, $field) == std::mem::offset_of!($rust, $field));)*
     };
 }
+
+pub(super) use same_layout;
 
 // The casts between C's types and Rust's rest on these.
 const _: () = {
@@ -131,6 +142,7 @@ const _: () = {
     assert!(KOUSA_NO_ID == crate::NO_ID && KOUSA_HIT_FRONT == ray::HIT_FRONT);
     assert!(KOUSA_CULL_BACK == ray::CULL_BACK && KOUSA_CULL_FRONT == ray::CULL_FRONT);
     assert!(KOUSA_CROSS_ONCE == ray::CROSS_ONCE);
+    assert!(KOUSA_TO_POINT == ray::TO_POINT && KOUSA_OPEN_ENDS == ray::OPEN_ENDS);
 };
 
 /// `KousaTriangles` in either precision.

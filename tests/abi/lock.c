@@ -171,3 +171,92 @@ FUNCTION(KousaStatus, kousa_shapes_pairs, const KousaShape *const *, size_t, Kou
 FUNCTION(KousaStatus, kousa_painting_new, const KousaFigure *, const double *, KousaPainting **);
 FUNCTION(const KousaPiece *, kousa_painting_pieces, const KousaPainting *, size_t *);
 FUNCTION(void, kousa_painting_free, KousaPainting *);
+
+CONSTANT(KOUSA_TO_POINT, 8);
+CONSTANT(KOUSA_OPEN_ENDS, 16);
+
+CONSTANT(KOUSA_BALANCED, 0);
+CONSTANT(KOUSA_QUICK, 1);
+CONSTANT(KOUSA_THOROUGH, 2);
+CONSTANT(KOUSA_DROP_BAD_TRIANGLES, 1);
+ALIAS(KousaQuality, uint32_t);
+STRUCT(KousaBuild, 24, 8);
+FIELD(KousaBuild, quality, 0, KousaQuality *);
+FIELD(KousaBuild, flags, 4, uint32_t *);
+FIELD(KousaBuild, parallel_for, 8, void (**)(size_t, void (*)(size_t, void *), void *, void *));
+FIELD(KousaBuild, user, 16, void **);
+FUNCTION(KousaStatus, kousa_mesh_new_with, const KousaTriangles *, const KousaBuild *, KousaMesh **);
+FUNCTION(KousaStatus, kousa_mesh_new_d, const KousaTrianglesD *, const KousaBuild *, KousaMesh **);
+FUNCTION(bool, kousa_mesh_bounds, const KousaMesh *, double *, double *);
+FUNCTION(bool, kousa_mesh_occluded_if, const KousaMesh *, const KousaRay *,
+         bool (*)(const KousaHit *, void *), void *);
+FUNCTION(size_t, kousa_mesh_occluded_many, const KousaMesh *, const KousaRay *, size_t, bool *);
+FUNCTION(bool, kousa_mesh_intersect_d, const KousaMesh *, const KousaRayD *, KousaHitD *);
+FUNCTION(bool, kousa_mesh_occluded_d, const KousaMesh *, const KousaRayD *);
+FUNCTION(size_t, kousa_mesh_intersect_all_d, const KousaMesh *, const KousaRayD *, KousaHitD *, size_t);
+FUNCTION(bool, kousa_mesh_intersect_if_d, const KousaMesh *, const KousaRayD *,
+         bool (*)(const KousaHitD *, void *), void *, KousaHitD *);
+FUNCTION(bool, kousa_mesh_occluded_if_d, const KousaMesh *, const KousaRayD *,
+         bool (*)(const KousaHitD *, void *), void *);
+FUNCTION(size_t, kousa_mesh_intersect_many_d, const KousaMesh *, const KousaRayD *, size_t, KousaHitD *);
+FUNCTION(size_t, kousa_mesh_occluded_many_d, const KousaMesh *, const KousaRayD *, size_t, bool *);
+FUNCTION(KousaStatus, kousa_mesh_refit, KousaMesh *, const KousaTriangles *, const KousaBuild *);
+FUNCTION(KousaStatus, kousa_mesh_refit_d, KousaMesh *, const KousaTrianglesD *, const KousaBuild *);
+
+STRUCT(KousaInstance, 80, 8);
+FIELD(KousaInstance, mesh, 0, const KousaMesh **);
+FIELD(KousaInstance, transform, 8, float (*)[16]);
+FIELD(KousaInstance, hidden_from, 72, uint32_t *);
+FIELD(KousaInstance, flags, 76, uint32_t *);
+STRUCT(KousaSceneRay, 60, 4);
+FIELD(KousaSceneRay, ray, 0, KousaRay *);
+FIELD(KousaSceneRay, skip_instances, 48, uint32_t (*)[2]);
+FIELD(KousaSceneRay, kinds, 56, uint32_t *);
+STRUCT(KousaSceneHit, 36, 4);
+FIELD(KousaSceneHit, hit, 0, KousaHit *);
+FIELD(KousaSceneHit, instance, 32, uint32_t *);
+STRUCT(KousaFilter, 16, 8);
+FIELD(KousaFilter, accept, 0, bool (**)(const KousaSceneHit *, size_t, void *));
+FIELD(KousaFilter, user, 8, void **);
+FUNCTION(KousaStatus, kousa_scene_new, const KousaInstance *, size_t, const KousaBuild *, KousaScene **);
+FUNCTION(void, kousa_scene_free, KousaScene *);
+FUNCTION(size_t, kousa_scene_bytes, const KousaScene *);
+FUNCTION(bool, kousa_scene_bounds, const KousaScene *, double *, double *);
+FUNCTION(bool, kousa_scene_intersect, const KousaScene *, const KousaSceneRay *, const KousaFilter *,
+         KousaSceneHit *);
+FUNCTION(bool, kousa_scene_occluded, const KousaScene *, const KousaSceneRay *, const KousaFilter *);
+FUNCTION(size_t, kousa_scene_intersect_all, const KousaScene *, const KousaSceneRay *, const KousaFilter *,
+         KousaSceneHit *, size_t);
+FUNCTION(size_t, kousa_scene_intersect_many, const KousaScene *, const KousaSceneRay *, size_t,
+         const KousaFilter *, KousaSceneHit *);
+FUNCTION(size_t, kousa_scene_occluded_many, const KousaScene *, const KousaSceneRay *, size_t,
+         const KousaFilter *, bool *);
+
+STRUCT(KousaClosest, 56, 8);
+FIELD(KousaClosest, point, 0, double (*)[3]);
+FIELD(KousaClosest, distance, 24, double *);
+FIELD(KousaClosest, u, 32, double *);
+FIELD(KousaClosest, v, 40, double *);
+FIELD(KousaClosest, id, 48, uint32_t *);
+FUNCTION(KousaLocation, kousa_mesh_locate, const KousaMesh *, const double *);
+FUNCTION(KousaStatus, kousa_mesh_locate_many, const KousaMesh *, const double *, size_t, KousaLocation *);
+FUNCTION(bool, kousa_mesh_closest, const KousaMesh *, const double *, double, KousaClosest *);
+FUNCTION(size_t, kousa_mesh_closest_many, const KousaMesh *, const double *, size_t, double, KousaClosest *);
+FUNCTION(KousaStatus, kousa_meshes_pairs, const KousaMesh *, const KousaMesh *, const double *,
+         bool (*)(uint32_t, uint32_t, void *), void *);
+FUNCTION(KousaStatus, kousa_mesh_self_pairs, const KousaMesh *, bool (*)(uint32_t, uint32_t, void *), void *);
+
+CONSTANT(KOUSA_MEETS, 1);
+CONSTANT(KOUSA_INTERIORS_MEET, 2);
+CONSTANT(KOUSA_COVERS, 3);
+CONSTANT(KOUSA_COVERED_BY, 4);
+ALIAS(KousaRelation, uint32_t);
+FUNCTION(bool, kousa_shape_covers, const KousaShape *, const KousaShape *);
+FUNCTION(KousaStatus, kousa_layer_new, const KousaShape *const *, size_t, KousaLayer **);
+FUNCTION(void, kousa_layer_free, KousaLayer *);
+FUNCTION(KousaStatus, kousa_layer_query, const KousaLayer *, KousaRelation, const KousaShape *const *, size_t,
+         bool (*)(size_t, size_t, void *), void *);
+FUNCTION(KousaStatus, kousa_layer_locate_many, const KousaLayer *, const double *, size_t, uint32_t *);
+
+CONSTANT(KOUSA_VISIBLE_ONLY, 1);
+FUNCTION(KousaStatus, kousa_painting_new_with, const KousaFigure *, const double *, double, KousaPainting **);

@@ -21,6 +21,18 @@ fn one_library_file_gives_exact_verdicts_on_every_cpu() {
 fn threads_share_objects_and_keep_their_own_errors() {
     let host = compile("threads", "c99", &["tests/hosts/threads.c"], &["-pthread"]);
     run_everywhere(&host, &[]);
+    kousa_kit::hosts::run_on_each_path(&host, &["100000"]);
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[test]
+#[ignore = "batches take more"]
+fn every_call_fits_a_stack_of_64_kb() {
+    let host = compile("stack", "c99", &["tests/hosts/stack.c"], &[]);
+    for used in kousa_kit::hosts::run_on_each_path(&host, &[]) {
+        println!("bytes used: {used}");
+        assert!((4 << 10..64 << 10).contains(&used.trim().parse::<u32>().unwrap()));
+    }
 }
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]

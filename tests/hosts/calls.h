@@ -1,4 +1,5 @@
-/* One call of each exported function, made from `a`: a valid set of arguments that careless.c spoils. */
+/* One call of each exported function but those in mesh_calls.h, made from `a`: a valid set of arguments that
+   careless.c spoils. */
 #ifndef KOUSA_TESTS_CALLS_H
 #define KOUSA_TESTS_CALLS_H
 
@@ -9,12 +10,22 @@
 #include "check.h"
 
 /* Which pointers to pass as NULL. OBJECT is the struct, packet or handle that a call works on. */
-enum { OBJECT = 1, OTHER = 2, POINTS = 4, INDICES = 8, SIZES = 16, RAY = 32, CALLBACK = 64, OUTPUT = 128 };
+enum {
+  OBJECT = 1,
+  OTHER = 2,
+  POINTS = 4,
+  INDICES = 8,
+  SIZES = 16,
+  RAY = 32,
+  CALLBACK = 64,
+  OUTPUT = 128,
+  BUILD = 256
+};
 
 typedef struct {
   unsigned null;
-  double positions[12], ring[8], matrix[16], line_bias, x, y;
-  uint32_t indices[6], ids[2], sizes[2], flags, choice;
+  double positions[12], ring[8], matrix[16], line_bias, tolerance, x, y, z, radius;
+  uint32_t indices[6], ids[2], sizes[2], flags, choice, quality, build_flags, kinds;
   size_t vertex_count, stride, index_count, item_count, part_sizes[1], part_count, count, capacity;
   KousaRayD ray;
 } Arguments;
@@ -26,6 +37,8 @@ static const Arguments VALID = {
     .matrix = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0.5, 0, 0, 0, 0, 1},
     .x = 0.75,
     .y = 0.25,
+    .z = 1,
+    .radius = 1,
     .indices = {0, 1, 2, 0, 2, 3},
     .ids = {10, 11},
     .sizes = {3, 3},
@@ -45,12 +58,14 @@ static Arguments a;
 static KousaPacket8 made8;
 static KousaPacket4 made4;
 static KousaPacket4D made4d;
-static KousaMesh *made_mesh;
+static KousaMesh *made_mesh, *made_mesh_d;
+static KousaScene *made_scene;
 static KousaShape *made_shape;
+static KousaLayer *made_layer;
 static KousaPainting *made_painting;
 
 enum { UNTOUCHED = 0xA5 };
-static unsigned char *blocks[8], *written;
+static unsigned char *blocks[10], *written;
 static size_t block_count, written_bytes, callbacks;
 
 /* Memory with no more than the alignment `align`. It ends where its block ends, for valgrind. */
@@ -147,35 +162,6 @@ static size_t classic_intersect_ex(void) {
   return kousa_classic_intersect_ex(doubles_out(6), INPUT(POINTS, record, 8), classic_ray(), a.ray.t_max);
 }
 
-static const KousaMesh *mesh(void) { return a.null & OBJECT ? NULL : made_mesh; }
-static bool accept(const KousaHit *hit, void *user) { return ++callbacks && hit && !user; }
-static size_t mesh_new(void) {
-  KousaMesh **handle = OUTPUT_OF(KousaMesh *, 8);
-  const KousaStatus status = kousa_mesh_new(triangles_f(), handle);
-  if (status == KOUSA_OK) kousa_mesh_free(*handle);
-  return status;
-}
-static size_t mesh_bytes(void) { return kousa_mesh_bytes(mesh()); }
-static size_t mesh_intersect(void) { return kousa_mesh_intersect(mesh(), ray_f(), OUTPUT_OF(KousaHit, 4)); }
-static size_t mesh_occluded(void) { return kousa_mesh_occluded(mesh(), ray_f()); }
-static size_t mesh_intersect_all(void) {
-  return kousa_mesh_intersect_all(mesh(), ray_f(), OUTPUT_OF(KousaHit, 4), a.capacity);
-}
-static size_t mesh_intersect_if(void) {
-  return kousa_mesh_intersect_if(mesh(), ray_f(), a.null & CALLBACK ? NULL : accept, NULL,
-                                 OUTPUT_OF(KousaHit, 4));
-}
-static size_t mesh_intersect_many(void) {
-  KousaHit *hits = OUTPUT_OF(KousaHit, 4);
-  const size_t found = kousa_mesh_intersect_many(mesh(), ray_f(), a.count, hits);
-  /* A miss is an entry too, and here it counts as no output. */
-  if (hits && hits->id == KOUSA_NO_ID)
-    memset(hits, UNTOUCHED, sizeof *hits);
-  else if (!a.null && a.count == 1)
-    CHECK(found == 1);
-  return found;
-}
-
 static const double *ring(void) { return INPUT(POINTS, a.ring, 8); }
 static const double *other_ring(void) { return INPUT(OTHER, VALID.ring, 8); }
 static size_t polygons_intersect(void) {
@@ -210,6 +196,28 @@ static size_t shapes_pairs(void) {
                             a.null & CALLBACK ? NULL : visit, NULL);
 }
 
+static size_t shape_covers(void) { return kousa_shape_covers(shape(OBJECT), shape(OTHER)); }
+
+static const KousaLayer *layer(void) { return a.null & OBJECT ? NULL : made_layer; }
+static bool visit_layer(size_t in_layer, size_t given, void *user) {
+  return ++callbacks && in_layer <= given && !user;
+}
+static size_t layer_new(void) {
+  KousaLayer **handle = OUTPUT_OF(KousaLayer *, 8);
+  const KousaShape *shapes[4] = {made_shape, made_shape, made_shape, shape(OTHER)};
+  const KousaStatus status = kousa_layer_new(INPUT(POINTS, shapes, 8), a.vertex_count, handle);
+  if (status == KOUSA_OK) kousa_layer_free(*handle);
+  return status;
+}
+static size_t layer_query(void) {
+  const KousaShape *shapes[4] = {made_shape, made_shape, made_shape, shape(OTHER)};
+  return kousa_layer_query(layer(), a.choice, INPUT(POINTS, shapes, 8), a.vertex_count,
+                           a.null & CALLBACK ? NULL : visit_layer, NULL);
+}
+static size_t layer_locate_many(void) {
+  return kousa_layer_locate_many(layer(), ring(), a.vertex_count, output(4 * sizeof(uint32_t), 4));
+}
+
 static const KousaFigure *figure(void) {
   KousaFigure all = {
       .vertex_count = a.vertex_count, .index_count = a.index_count, .item_count = a.item_count};
@@ -223,6 +231,13 @@ static const KousaFigure *figure(void) {
 static size_t painting_new(void) {
   KousaPainting **handle = OUTPUT_OF(KousaPainting *, 8);
   const KousaStatus status = kousa_painting_new(figure(), INPUT(OTHER, a.matrix, 8), handle);
+  if (status == KOUSA_OK) kousa_painting_free(*handle);
+  return status;
+}
+static size_t painting_new_with(void) {
+  KousaPainting **handle = OUTPUT_OF(KousaPainting *, 8);
+  const KousaStatus status =
+      kousa_painting_new_with(figure(), INPUT(OTHER, a.matrix, 8), a.tolerance, handle);
   if (status == KOUSA_OK) kousa_painting_free(*handle);
   return status;
 }

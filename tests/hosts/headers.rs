@@ -54,6 +54,13 @@ fn the_cpp_layer_does_what_the_c_calls_do() {
 }
 
 #[test]
+fn the_cpp_layer_builds_refits_and_places_meshes() {
+    let flags = [&STRICT[..], &["-O1", "-pthread"]].concat();
+    let host = compile("meshes", "c++17", &["tests/hosts/meshes.cpp"], &flags);
+    run_on_each_path(&host, &[]);
+}
+
+#[test]
 fn the_cpp_layer_reads_eigen_and_glm_as_they_are_meant() {
     if has_header("eigen3/Eigen/Core") && has_header("glm/fwd.hpp") {
         let flags = [&STRICT[..], &["-O0", "-isystem/usr/include/eigen3"]].concat();

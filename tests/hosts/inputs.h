@@ -15,7 +15,11 @@ static inline double next_number(uint32_t *seed) {
 /* Triangles of about `size`, strewn through the unit cube, in each form that the library takes. */
 typedef struct {
   KousaTriangles triangles;
+  KousaTrianglesD doubles;
   KousaFigure figure;
+  /* Other sizes for the figure's items: every other triangle is a segment and a marker. */
+  uint32_t *mixed_sizes;
+  size_t mixed_count;
 } Soup;
 
 static inline Soup soup_new(size_t count, double size) {
@@ -29,8 +33,15 @@ static inline Soup soup_new(size_t count, double size) {
     indices[i / 3] = (uint32_t)(i / 3);
     sizes[i / 9] = 3;
   }
+  const size_t mixed_count = count / 2 * 3 + count % 2;
+  uint32_t *mixed_sizes = malloc(mixed_count * sizeof *mixed_sizes);
+  CHECK(mixed_sizes);
+  for (size_t i = 0; i < mixed_count; ++i) mixed_sizes[i] = (uint32_t)(3 - i % 3);
   return (Soup){{floats, 3 * count, 0, NULL, count, NULL},
-                {doubles, 3 * count, indices, 3 * count, sizes, count, 0, 0}};
+                {doubles, 3 * count, 0, NULL, count, NULL},
+                {doubles, 3 * count, indices, 3 * count, sizes, count, 0, 0},
+                mixed_sizes,
+                mixed_count};
 }
 
 static inline void soup_free(Soup *soup) {
@@ -38,6 +49,7 @@ static inline void soup_free(Soup *soup) {
   free((void *)soup->figure.positions);
   free((void *)soup->figure.indices);
   free((void *)soup->figure.sizes);
+  free(soup->mixed_sizes);
 }
 
 /* A spiky ring of `count` points about (x, 0.5). */

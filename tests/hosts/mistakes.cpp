@@ -22,7 +22,7 @@ struct Flat {
 };
 
 const vector<float> numbers;
-const Mesh doubles(vector<double>(9), {0, 1, 2});                      // would be rounded
+const kousa::Triangles doubles(vector<double>(9), {0, 1, 2});          // would be rounded
 const Mesh shorts(numbers, vector<uint16_t>(6));                       // 32-bit integers
 const Mesh flat(vector<array<float, 2>>(3), {0, 1, 2});                // too few coordinates
 const kousa::Ray from_flat(Flat{}, {0, 0, 1});                         // too few coordinates

@@ -1,0 +1,157 @@
+//! Points and meshes against meshes.
+
+use std::ffi::c_void;
+
+use super::boundary::*;
+use super::mesh::KousaMesh;
+use super::planar::{KousaLocation, go_on};
+use super::ray::same_layout;
+use super::status::KousaStatus;
+use crate::Closest;
+
+/// The point of a mesh that is nearest to another.
+///
+/// It is a measurement, not a verdict: `distance` is within 64 * DBL_EPSILON * reach of the least,
+/// slivers included, where reach runs to the farthest corner of this triangle or of the truly
+/// nearest. Within that bound, `id` and the test against the radius may vary with the BVH and the CPU.
+#[repr(C)]
+pub struct KousaClosest {
+    /// (1 - u - v) * v0 + u * v1 + v * v2, with its own rounding.
+    point: [f64; 3],
+    distance: f64,
+    u: f64,
+    v: f64,
+    id: u32,
+}
+
+// The casts between C's type and Rust's rest on this.
+const _: () = {
+    same_layout!(KousaClosest = Closest: point distance u v id);
+};
+
+/// Where a point of three doubles lies, exactly. It is KOUSA_ON_BOUNDARY on any triangle. Otherwise
+/// it goes by the parity of crossings, so windings don't matter and a cavity is outside. On an open
+/// mesh that parity depends on a direction, which is fixed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_locate(
+    mesh: *const KousaMesh,
+    point: *const f64,
+) -> KousaLocation {
+    answer(|| {
+        // SAFETY: null or valid, as the header asks.
+        let (mesh, &point) = unsafe { (mesh.as_ref()?, point.cast::<[f64; 3]>().as_ref()?) };
+        Some(mesh.0.locate(point) as KousaLocation)
+    })
+}
+
+/// Writes the location of each of `count` points `x, y, z`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_locate_many(
+    mesh: *const KousaMesh,
+    points: *const f64,
+    count: usize,
+    locations: *mut KousaLocation,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or valid, as the header asks.
+        let (mesh, points) =
+            unsafe { (input(mesh, "mesh")?, array(points.cast(), count, "points")?) };
+        // SAFETY: the same.
+        let slots = unsafe { output_array(locations, count, "locations") }?;
+        let write = |place: usize, location| _ = slots[place].write(location as KousaLocation);
+        Ok(mesh.0.locate_each(points, write)?)
+    })
+}
+
+/// Finds the mesh's nearest point to one of three doubles, within `radius`, which may be INFINITY.
+/// If there is none, or the radius is negative, it says false and leaves `*closest` alone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_closest(
+    mesh: *const KousaMesh,
+    point: *const f64,
+    radius: f64,
+    closest: *mut KousaClosest,
+) -> bool {
+    answer(|| {
+        // SAFETY: null or valid, as the header asks.
+        let (mesh, &point) = unsafe { (mesh.as_ref()?, point.cast::<[f64; 3]>().as_ref()?) };
+        // SAFETY: the same. The point is no longer borrowed, so it may lie in the output.
+        let slots = unsafe { try_output_array(closest.cast(), 1) }?;
+        slots[0].write(mesh.0.closest(point, radius)?);
+        Some(true)
+    })
+}
+
+/// Writes the nearest point to each of `count` points `x, y, z`, with the id KOUSA_NO_ID where there
+/// is none within `radius`. Returns how many were found.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_closest_many(
+    mesh: *const KousaMesh,
+    points: *const f64,
+    count: usize,
+    radius: f64,
+    closest: *mut KousaClosest,
+) -> usize {
+    answer(|| {
+        // SAFETY: null or valid, as the header asks.
+        let (mesh, (points, slots)) = unsafe {
+            (
+                mesh.as_ref()?,
+                try_batch(points.cast(), closest.cast(), count)?,
+            )
+        };
+        let write = |place: usize, found: Option<Closest>| {
+            _ = slots[place].write(found.unwrap_or_default())
+        };
+        Some(mesh.0.closest_each(points, radius, write))
+    })
+}
+
+/// Calls `visit` once with the ids of each pair of closed triangles that share a point, until it
+/// returns false. It is exact, coplanar pairs included. `user` is passed on, and may be NULL.
+///
+/// `b_to_a` is NULL, or 16 doubles like a KousaInstance's transform, which move `b` without
+/// rounding. A determinant of zero is refused. A call that fails has not called `visit`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_meshes_pairs(
+    a: *const KousaMesh,
+    b: *const KousaMesh,
+    b_to_a: *const f64,
+    visit: Option<unsafe extern "C" fn(in_a: u32, in_b: u32, user: *mut c_void) -> bool>,
+    user: *mut c_void,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or valid, as the header asks.
+        let (a, b, b_to_a) = unsafe {
+            (
+                input(a, "a")?,
+                input(b, "b")?,
+                b_to_a.cast::<[f64; 16]>().as_ref().copied(),
+            )
+        };
+        let visit = visit.ok_or_else(|| null("visit"))?;
+        // SAFETY: the caller's own function and pointer.
+        let visit = |in_a, in_b| go_on(unsafe { visit(in_a, in_b, user) });
+        Ok(a.0.pairs(&b.0, b_to_a.as_ref(), visit)?)
+    })
+}
+
+/// Calls `visit` once, with a <= b, for each pair of triangles that share more than a common corner
+/// or a common edge, until it returns false. It is exact. Corners are common when their coordinates
+/// are equal, so a soup from an STL file works. Two copies of one triangle are a pair.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_self_pairs(
+    mesh: *const KousaMesh,
+    visit: Option<unsafe extern "C" fn(a: u32, b: u32, user: *mut c_void) -> bool>,
+    user: *mut c_void,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or valid, as the header asks.
+        let mesh = unsafe { input(mesh, "mesh") }?;
+        let visit = visit.ok_or_else(|| null("visit"))?;
+        // SAFETY: the caller's own function and pointer.
+        mesh.0
+            .self_pairs(|a, b| go_on(unsafe { visit(a, b, user) }));
+        Ok(())
+    })
+}

@@ -1,0 +1,79 @@
+/* Every call fits a stack of 64 KB, as fibers have. Prints the most that was used. */
+#define _GNU_SOURCE
+#include <sys/mman.h>
+#include <ucontext.h>
+
+#include "world.h"
+
+enum { STACK = 64 << 10, GUARD = 1 << 20, PAINT = 0xA5 };
+
+static Batch batch;
+
+static void make_and_query_everything(void) {
+  make_inputs(200, 0.4, 600);
+  for (options.quality = 0; options.quality <= KOUSA_THOROUGH; ++options.quality) {
+    make_world();
+    query_everything(&batch);
+    CHECK(kousa_mesh_refit(meshes[0], &soup.triangles, NULL) == KOUSA_OK);
+    CHECK(kousa_mesh_refit_d(meshes[1], &soup.doubles, NULL) == KOUSA_OK);
+    CHECK(!compare_polygons() && !find_pairs() && !join_layer());
+    free_world();
+  }
+  CHECK(!build_lines() && !build_points() && !build_painting() && !build_hidden_lines());
+  CHECK(kousa_mesh_new(NULL, NULL) == KOUSA_NULL_POINTER);
+}
+
+static void build_large_objects(void) {
+  make_inputs(20000, 0.01, 100000);
+  for (options.quality = 0; options.quality <= KOUSA_THOROUGH; ++options.quality) CHECK(!build_mesh());
+  CHECK(!build_area() && !build_lines() && !compare_polygons() && !build_painting() && !build_hidden_lines());
+}
+
+/* Triangles that grow geometrically make the deepest BVH. */
+static void build_and_trace_a_deep_mesh(void) {
+  enum { STEPS = 1300, COPIES = 5 };
+  static float corners[STEPS * COPIES][9];
+  for (int i = 0; i < STEPS * COPIES; ++i) {
+    const float r = (float)pow(1.1, i / COPIES - 880);
+    memcpy(corners[i], (float[]){r, 0, 0, r, r / 100, 0, r, 0, r / 100}, sizeof *corners);
+  }
+  const KousaTriangles triangles = {corners[0], 3 * STEPS * COPIES, 0, NULL, STEPS * COPIES, NULL};
+  for (int i = 0; i < BATCH; ++i)
+    batch.rays[i] = (KousaRay){.direction = {1, (float)i * 1e-5f, 1e-3f}, .t_min = 1e-3f, .t_max = INFINITY};
+  for (options.quality = 0; options.quality <= KOUSA_THOROUGH; ++options.quality) {
+    KousaMesh *mesh = NULL;
+    CHECK(kousa_mesh_new_with(&triangles, &options, &mesh) == KOUSA_OK);
+    CHECK(kousa_mesh_refit(mesh, &triangles, NULL) == KOUSA_OK);
+    CHECK(kousa_mesh_intersect_many(mesh, batch.rays, BATCH, batch.hits) == BATCH);
+    CHECK(kousa_mesh_intersect_all(mesh, batch.rays, batch.hits, 4) > 400 * COPIES);
+    size_t pairs = 0;
+    CHECK(kousa_mesh_self_pairs(mesh, count_ids, &pairs) == KOUSA_OK && pairs > 0);
+    CHECK(kousa_mesh_closest(mesh, (double[]){0, 0, 0}, INFINITY, batch.closest));
+    kousa_mesh_free(mesh);
+  }
+}
+
+static unsigned char *stack;
+
+static void on_a_fiber(void (*job)(void)) {
+  ucontext_t caller, fiber;
+  CHECK(getcontext(&fiber) == 0);
+  fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK};
+  fiber.uc_link = &caller;
+  makecontext(&fiber, job, 0);
+  CHECK(swapcontext(&caller, &fiber) == 0);
+}
+
+int main(void) {
+  unsigned char *guard = mmap(NULL, GUARD + STACK, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  CHECK(guard != MAP_FAILED && mprotect(guard + GUARD, STACK, PROT_READ | PROT_WRITE) == 0);
+  stack = memset(guard + GUARD, PAINT, STACK);
+  on_a_fiber(make_and_query_everything);
+  on_a_fiber(build_large_objects);
+  on_a_fiber(build_and_trace_a_deep_mesh);
+
+  size_t unused = 0;
+  while (stack[unused] == PAINT) ++unused;
+  printf("%zu\n", STACK - unused);
+  return 0;
+}
