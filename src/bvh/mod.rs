@@ -4,9 +4,13 @@
 //! node. A *fit* then writes every leaf and box. So a refit is a build's last stage, run again.
 
 mod aabb;
+#[allow(unsafe_code)]
+mod above;
 mod build;
 #[allow(unsafe_code)]
 mod line;
+#[allow(unsafe_code)]
+mod nearest;
 mod node;
 #[allow(unsafe_code)]
 mod options;
@@ -14,8 +18,6 @@ mod options;
 mod pair;
 #[allow(unsafe_code)]
 mod path;
-#[allow(unsafe_code)]
-mod point;
 mod refit;
 mod topology;
 #[allow(unsafe_code)]
@@ -27,10 +29,11 @@ mod tree;
 mod validate;
 
 pub(crate) use aabb::Aabb;
+pub(crate) use above::WAVE;
+pub(crate) use nearest::{SEATS, Searches, Seeker};
 pub(crate) use node::{Child, Node, Row, WIDE};
 pub use options::{Build, Quality};
 pub(crate) use pair::BoxMap;
-pub(crate) use point::Seeker;
 pub(crate) use topology::MAX_DEPTH;
 pub(crate) use tree::Bvh;
 

@@ -4,7 +4,6 @@ use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
 
 use super::path::Path;
-use super::point::FLUSH_SLACK;
 use super::{Bvh, Child, MAX_DEPTH, Node};
 use crate::real::{Float, max, min};
 use crate::simd::{Isa, Lanes, set_lanes};
@@ -28,7 +27,7 @@ impl BoxMap {
     /// `shift` may be off by `shift_error`. `radius` bounds the coordinates that will be mapped.
     pub(crate) fn new(rows: [Vector; 3], shift: Vector, shift_error: Vector, radius: f32) -> Self {
         // No term takes more than eight roundings, and a padded box is well within twice the radius.
-        let stray = 16.0 * f64::ROUNDOFF * f64::from(radius) + f64::from(FLUSH_SLACK);
+        let stray = 16.0 * f64::ROUNDOFF * f64::from(radius) + f32::UNDERFLOW;
         let pad = [0, 1, 2].map(|axis| {
             let rounding = 8.0 * f64::ROUNDOFF * shift[axis].abs();
             dot(abs(rows[axis]), [stray; 3]) + rounding + shift_error[axis]
@@ -101,8 +100,8 @@ impl Subtree {
     fn overlaps<F: Lanes<f32, 8>>(&self, planes: &Planes) -> u32 {
         let mut all = F::splat(f32::from_bits(u32::MAX));
         for axis in 0..3 {
-            let low = F::splat(max(self.planes[2 * axis], -FAR) - FLUSH_SLACK);
-            let high = F::splat(min(self.planes[2 * axis + 1], FAR) + FLUSH_SLACK);
+            let low = F::splat(max(self.planes[2 * axis], -FAR));
+            let high = F::splat(min(self.planes[2 * axis + 1], FAR));
             all =
                 all & F::load(&planes[2 * axis]).le(high) & low.le(F::load(&planes[2 * axis + 1]));
         }

@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 
 use super::wide::{self, Arena, Big};
 use super::{Affine, plane};
-use crate::real::{Float, max, power_of_two};
+use crate::real::{Float, max, min, power_of_two};
 use crate::vector::{Vector, abs, cross, dot, max_norm, minus};
 
 /// From this magnitude to its inverse, no product of three differences overflows or underflows.
@@ -37,7 +37,8 @@ impl Placement {
     #[inline]
     fn rounded(&self, point: Vector) -> Vector {
         let [x, y, z, shift] = self.affine.columns;
-        [0, 1, 2].map(|k| shift[k] + x[k] * point[0] + y[k] * point[1] + z[k] * point[2])
+        let on = |k: usize| shift[k] + x[k] * point[0] + y[k] * point[1] + z[k] * point[2];
+        [on(0), on(1), on(2)]
     }
 
     /// Whether [`Self::rounded`] loses nothing on an axis, and gives a moderate number.
@@ -63,6 +64,9 @@ pub(crate) struct Corners<'a> {
     /// The second triangle as it was given.
     unplaced: [Vector; 3],
     placement: Option<&'a Placement>,
+    /// Bounds on the errors of estimates from `near`.
+    area_error: f64,
+    volume_error: f64,
     /// The axes on which `near` is exact.
     exact_axes: OnceCell<[bool; 3]>,
 }
@@ -74,52 +78,69 @@ impl<'a> Corners<'a> {
         unplaced: [Vector; 3],
         placement: Option<&'a Placement>,
     ) -> Self {
-        let [d, e, f] = placement.map_or(unplaced, |by| unplaced.map(|point| by.rounded(point)));
+        let [mut d, mut e, mut f] = unplaced;
+        if let Some(by) = placement {
+            [d, e, f] = [by.rounded(d), by.rounded(e), by.rounded(f)];
+        }
+        let (mut low, mut high) = (a, a);
+        for corner in [b, c, d, e, f] {
+            for axis in 0..3 {
+                low[axis] = min(low[axis], corner[axis]);
+                high[axis] = max(high[axis], corner[axis]);
+            }
+        }
+        let slack = placement.map_or(LEAST_LENGTH, |by| by.slack);
+        let length = max_norm(minus(high, low)) + 2.0 * slack;
+        let area_error = length * (10.0 * f64::ROUNDOFF * length + 10.0 * slack);
         Self {
             near: [a, b, c, d, e, f],
             unplaced,
             placement,
+            area_error,
+            volume_error: 6.0 * length * area_error,
             exact_axes: OnceCell::new(),
         }
     }
 
-    /// Greater if `d` is on the side that the normal of `a`, `b`, `c` points to.
-    #[inline]
-    pub(crate) fn side(&self, corners: [usize; 4]) -> Ordering {
-        let [a, b, c, d] = corners.map(|corner| self.near[corner]);
-        let [x, y, z] = [minus(b, a), minus(c, a), minus(d, a)];
-        let slack = self.slack();
-        let length = max(max(max_norm(x), max_norm(y)), max_norm(z)) + 2.0 * slack;
-        let error = length * length * (64.0 * f64::ROUNDOFF * length + 40.0 * slack);
-        let estimate = dot(cross(x, y), z);
-        match estimate.abs() > error {
-            true => sign(estimate),
-            false => self.exact_side(corners),
+    /// For each of `others`: greater if it is on the side that the normal of `a`, `b`, `c` points to.
+    #[inline(always)]
+    pub(crate) fn sides<const N: usize>(
+        &self,
+        [a, b, c]: [usize; 3],
+        others: [usize; N],
+    ) -> [Ordering; N] {
+        let normal = self.normal([a, b, c]);
+        let mut sides = [Ordering::Equal; N];
+        for (side, other) in sides.iter_mut().zip(others) {
+            let estimate = dot(normal, minus(self.near[other], self.near[a]));
+            *side = match estimate.abs() > self.volume_error {
+                true => sign(estimate),
+                false => self.exact_side([a, b, c, other]),
+            };
         }
+        sides
     }
 
-    /// Greater if `a`, `b`, `c` turn left, seen from the high end of an axis.
+    /// Greater if three corners turn left, seen from the high end of an axis.
     #[inline]
     pub(crate) fn turn(&self, axis: usize, corners: [usize; 3]) -> Ordering {
-        let [a, b, c] = corners.map(|corner| self.near[corner]);
-        let [x, y] = [minus(b, a), minus(c, a)];
-        let slack = self.slack();
-        let length = max(max_norm(x), max_norm(y)) + 2.0 * slack;
-        let error = length * (10.0 * f64::ROUNDOFF * length + 10.0 * slack);
-        let estimate = cross(x, y)[axis];
-        if estimate.abs() > error {
+        let estimate = self.normal(corners)[axis];
+        if estimate.abs() > self.area_error {
             return sign(estimate);
         }
-        let exact = self.exact_axes();
+        let (exact, [a, b, c]) = (self.exact_axes(), corners);
         match exact[(axis + 1) % 3] && exact[(axis + 2) % 3] {
-            true => turn(axis, [a, b, c]),
+            true => turn(axis, [self.near[a], self.near[b], self.near[c]]),
             false => self.wide_turn(axis, corners),
         }
     }
 
-    #[inline]
-    fn slack(&self) -> f64 {
-        self.placement.map_or(LEAST_LENGTH, |by| by.slack)
+    #[inline(always)]
+    fn normal(&self, [a, b, c]: [usize; 3]) -> Vector {
+        cross(
+            minus(self.near[b], self.near[a]),
+            minus(self.near[c], self.near[a]),
+        )
     }
 
     fn exact_axes(&self) -> [bool; 3] {
@@ -168,7 +189,7 @@ impl<'a> Corners<'a> {
     }
 }
 
-/// [`Corners::side`] of four points.
+/// [`Corners::sides`] of four points.
 #[inline]
 pub(super) fn side(points: [Vector; 4]) -> Ordering {
     let [a, b, c, d] = points.map(|[x, y, z]| robust::Coord3D { x, y, z });

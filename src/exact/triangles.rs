@@ -50,14 +50,14 @@ pub(crate) fn overhead([a, b, c]: [Vector; 3], point: Vector) -> Overhead {
 /// triangle-triangle overlap test using orientation predicates" (2003).
 #[inline(never)]
 pub(crate) fn meet(corners: &Corners<'_>) -> bool {
-    let second_sides = SECOND.map(|corner| corners.side([0, 1, 2, corner]));
+    let second_sides = corners.sides(FIRST, SECOND);
     if second_sides == [Equal; 3] {
         return meet_in_plane(corners);
     }
     let Some((mut second, second_is_above)) = lone_corner_first(SECOND, second_sides) else {
         return false;
     };
-    let first_sides = FIRST.map(|corner| corners.side([3, 4, 5, corner]));
+    let first_sides = corners.sides(SECOND, FIRST);
     let Some((mut first, first_is_above)) = lone_corner_first(FIRST, first_sides) else {
         return false;
     };
@@ -68,8 +68,8 @@ pub(crate) fn meet(corners: &Corners<'_>) -> bool {
         first.swap(1, 2);
     }
     // Each triangle cuts an interval from the line where the planes meet. These compare the ends.
-    corners.side([first[0], first[1], second[0], second[1]]) != Greater
-        && corners.side([first[0], first[2], second[2], second[0]]) != Greater
+    corners.sides([first[0], first[1], second[0]], [second[1]]) != [Greater]
+        && corners.sides([first[0], first[2], second[2]], [second[0]]) != [Greater]
 }
 
 /// Whether two triangles share more than a common corner or a common edge.
@@ -89,7 +89,7 @@ pub(crate) fn meet_beyond_common(mut first: [Vector; 3], mut second: [Vector; 3]
         1 => wedges_meet(&corners),
         2 => {
             let (axis, facing) = view(&corners);
-            corners.turn(axis, SECOND) == facing && corners.side([0, 1, 2, 5]) == Equal
+            corners.turn(axis, SECOND) == facing && corners.sides(FIRST, [5]) == [Equal]
         }
         _ => true,
     }
@@ -97,13 +97,27 @@ pub(crate) fn meet_beyond_common(mut first: [Vector; 3], mut second: [Vector; 3]
 
 /// Rotates a triangle so that the other's plane parts its first corner from the rest, and says
 /// whether that corner is the higher. `None` if the triangle doesn't reach the plane.
-fn lone_corner_first(triangle: [usize; 3], sides: [Ordering; 3]) -> Option<([usize; 3], bool)> {
-    [[0, 1, 2], [1, 2, 0], [2, 0, 1]].iter().find_map(|order| {
-        let [lone, next, last] = order.map(|corner| sides[corner]);
-        let is_above = lone > next.max(last) && next.max(last) != Greater && lone != Less;
-        let is_below = lone < next.min(last) && next.min(last) != Less && lone != Greater;
-        (is_above || is_below).then(|| (order.map(|corner| triangle[corner]), is_above))
-    })
+#[inline(always)]
+fn lone_corner_first([a, b, c]: [usize; 3], sides: [Ordering; 3]) -> Option<([usize; 3], bool)> {
+    let [x, y, z] = sides;
+    // The lone corner is the only one that is highest, or the only one that is lowest.
+    let is_top = |lone, next: Ordering, last| {
+        lone > next.max(last) && next.max(last) != Greater && lone != Less
+    };
+    let is_bottom = |lone: Ordering, next: Ordering, last: Ordering| {
+        is_top(lone.reverse(), next.reverse(), last.reverse())
+    };
+    let rotations = [
+        ([a, b, c], [x, y, z]),
+        ([b, c, a], [y, z, x]),
+        ([c, a, b], [z, x, y]),
+    ];
+    rotations
+        .into_iter()
+        .find_map(|(triangle, [lone, next, last])| {
+            let is_above = is_top(lone, next, last);
+            (is_above || is_bottom(lone, next, last)).then_some((triangle, is_above))
+        })
 }
 
 /// An axis along which the first triangle isn't seen edge on, and the way that it turns there.
@@ -126,7 +140,7 @@ fn meet_in_plane(corners: &Corners<'_>) -> bool {
 
 /// Whether the wedges of two triangles share a ray from their common corner, which is 0 and 3.
 fn wedges_meet(corners: &Corners<'_>) -> bool {
-    let second_sides = [4, 5].map(|corner| corners.side([0, 1, 2, corner]));
+    let second_sides = corners.sides(FIRST, [4, 5]);
     if second_sides == [Equal; 2] {
         let (axis, facing) = view(corners);
         let holds = |[tip, from, to]: [usize; 3], facing: Ordering, other: usize| {
@@ -142,6 +156,6 @@ fn wedges_meet(corners: &Corners<'_>) -> bool {
         return false;
     }
     // Each wedge holds one half of the line where the planes meet. Its sides' order says which.
-    let first_sides = [1, 2].map(|corner| corners.side([3, 4, 5, corner]));
+    let first_sides = corners.sides(SECOND, [1, 2]);
     first_sides[0].cmp(&first_sides[1]) == second_sides[1].cmp(&second_sides[0])
 }

@@ -1,14 +1,19 @@
 //! The nearest point of a mesh.
 
-use super::leaf::{Doubles, Leaf, dot, minus, minus_scaled, splat};
+use std::hint::select_unpredictable;
+
+use super::foot::{point_at, project};
+use super::leaf::{Leaf, prefetch_leaf, splat};
 use super::{frame_of, is_valid};
-use crate::bvh::Seeker;
+use crate::bvh::{Child, SEATS, Searches, Seeker};
 use crate::mesh::MeshData;
 use crate::real::{Float, max, min};
 use crate::simd::{Isa, Lanes};
-use crate::vector::{self, Vector};
+use crate::vector::{Vector, abs, dot, minus};
 use crate::{Mesh, NO_ID};
 
+/// Fewer points than this are searched for one by one.
+const LEAST_BATCH: usize = 8;
 /// More than the relative error of a squared length, and of a difference of two.
 const SQUARE_ERROR: f64 = 16.0 * f64::ROUNDOFF;
 
@@ -60,9 +65,6 @@ impl Mesh {
     /// # Ok::<(), kousa::Error>(())
     /// ```
     pub fn closest(&self, point: [f64; 3], radius: f64) -> Option<Closest> {
-        if !(is_valid(point) && radius >= 0.0) {
-            return None;
-        }
         dispatch!(|isa| closest(isa, &self.data, point, radius))
     }
 
@@ -87,143 +89,192 @@ impl Mesh {
         mut write: impl FnMut(usize, Option<Closest>),
     ) -> usize {
         let mut count = 0;
-        for (index, &point) in points.iter().enumerate() {
-            let found = self.closest(point, radius);
+        let write = &mut |index, found: Option<Closest>| {
             count += usize::from(found.is_some());
             write(index, found);
+        };
+        if points.len() < LEAST_BATCH {
+            for (index, &point) in points.iter().enumerate() {
+                write(index, self.closest(point, radius));
+            }
+        } else {
+            closest_in_turns(&self.data, points, radius, write);
         }
         count
     }
 }
 
+type Write<'a> = &'a mut dyn FnMut(usize, Option<Closest>);
+
 #[inline(always)]
 fn closest<I: Isa>(_: I, mesh: &MeshData, point: Vector, radius: f64) -> Option<Closest> {
-    let [low, high] = mesh.bounds?;
-    let anchor = [0, 1, 2].map(|axis| min(max(point[axis], low[axis]), high[axis]));
-    let beyond = vector::abs(vector::minus(point, anchor));
-    let frame = frame_of(mesh);
-    let seeker = Seeker::new(frame.local(anchor), mesh.radius, beyond, frame.scale);
-    let excess = |square: f64| square - vector::dot(beyond, beyond);
-
-    // The radius is generous, so that a surface just at it is found. After that, only a gain of
-    // more than rounding is sought, or a far point would tie with every triangle.
-    let mut least = radius * radius * (1.0 + SQUARE_ERROR) + f64::MIN_POSITIVE;
-    let mut best = None;
+    let (mut search, seeker) = Search::new(mesh, point, radius)?;
     mesh.bvh.leaves_near::<I>(
         &seeker,
-        excess(least * (1.0 + SQUARE_ERROR)),
+        search.excess,
+        // SAFETY: the traversal visits this mesh's leaves.
         #[inline(always)]
-        |child| {
-            // SAFETY: the traversal visits this mesh's leaves.
-            let leaf = unsafe { Leaf::of(mesh, child) };
-            let squares = project::<I::F64x4>(leaf.lanes(), splat(point)).square;
-            let nearer = squares.lt(Lanes::splat(least)).bits() & leaf.used::<I>();
-            if nearer == 0 {
-                return None;
-            }
-            let mut winner = 0;
-            for (lane, square) in squares.to_array().into_iter().enumerate() {
-                let wins = (nearer >> lane & 1 != 0) & (square < least);
-                (least, winner) =
-                    std::hint::select_unpredictable(wins, (square, lane), (least, winner));
-            }
-            best = Some((child, winner));
-            Some(excess(least * (1.0 - SQUARE_ERROR)))
-        },
+        |leaf| unsafe { search.visit::<I>(leaf) },
     );
-
-    let ((child, lane), distance) = (best?, least.sqrt());
-    // SAFETY: the traversal visited it.
-    let leaf = unsafe { Leaf::of(mesh, child) };
-    let foot = project::<I::F64x4>(leaf.lanes(), splat(point));
-    let (u, v) = (foot.u.to_array()[lane % 4], foot.v.to_array()[lane % 4]);
-    (distance <= radius).then_some(Closest {
-        point: point_at(leaf.triangle(lane), u, v),
-        distance,
-        u,
-        v,
-        id: leaf.id(lane),
-    })
+    search.result::<I>(radius)
 }
 
-/// Measures from the heaviest corner, so that a corner comes back as it was given.
-#[inline(always)]
-fn point_at(corners: [Vector; 3], u: f64, v: f64) -> Vector {
-    let weights = [1.0 - u - v, u, v];
-    let base = corners[usize::from(u > 0.5) + 2 * usize::from(v > 0.5 && u <= 0.5)];
-    let mut offset = [0.0; 3];
-    for (corner, weight) in corners.into_iter().zip(weights) {
-        offset = vector::plus(offset, vector::scaled(vector::minus(corner, base), weight));
-    }
-    vector::plus(base, offset)
+fn closest_in_turns(mesh: &MeshData, points: &[Vector], radius: f64, write: Write<'_>) {
+    dispatch!(|isa| {
+        let points = points.iter().enumerate();
+        let seats = [(0, Search::idle(mesh)); SEATS];
+        let batch = &mut Batch {
+            _isa: isa,
+            mesh,
+            points,
+            radius,
+            seats,
+            write,
+        };
+        mesh.bvh.leaves_near_in_turns(isa, batch);
+    });
 }
 
-/// A point of a triangle, and its squared distance from the query's point.
+/// The search for one point.
 #[derive(Clone, Copy)]
-struct Foot<F> {
-    square: F,
-    u: F,
-    v: F,
+struct Search<'a> {
+    mesh: &'a MeshData,
+    point: Vector,
+    /// The squared distance to the mesh's box.
+    to_box: f64,
+    /// The least squared distance so far, and its leaf. The root stands for none.
+    least: f64,
+    leaf: Child,
+    /// How much farther than the mesh's box, in squares, a box may be and still be worth a visit.
+    excess: f64,
 }
 
-impl<F: Doubles> Foot<F> {
+impl<'a> Search<'a> {
     #[inline(always)]
-    fn or_nearer(self, other: Self) -> Self {
-        let nearer = other.square.lt(self.square);
+    fn idle(mesh: &'a MeshData) -> Self {
         Self {
-            square: other.square.min(self.square),
-            u: nearer.select(other.u, self.u),
-            v: nearer.select(other.v, self.v),
+            mesh,
+            point: [0.0; 3],
+            to_box: 0.0,
+            least: 0.0,
+            leaf: Child::ROOT,
+            excess: 0.0,
         }
     }
+
+    /// `None` if it can find nothing.
+    #[inline(always)]
+    fn new(mesh: &'a MeshData, point: Vector, radius: f64) -> Option<(Self, Seeker)> {
+        let [low, high] = mesh.bounds.filter(|_| is_valid(point) && radius >= 0.0)?;
+        let clamped = |axis: usize| min(max(point[axis], low[axis]), high[axis]);
+        let anchor = [clamped(0), clamped(1), clamped(2)];
+        let (beyond, frame) = (abs(minus(point, anchor)), frame_of(mesh));
+        let to_box = dot(beyond, beyond);
+        // The radius is generous, so that a surface just at it is found.
+        let least = radius * radius * (1.0 + SQUARE_ERROR) + f64::MIN_POSITIVE;
+        let excess = least * (1.0 + SQUARE_ERROR) - to_box;
+        let search = Self {
+            point,
+            to_box,
+            least,
+            excess,
+            ..Self::idle(mesh)
+        };
+        Some((
+            search,
+            Seeker::new(frame.local(anchor), mesh.radius, beyond, frame.scale),
+        ))
+    }
+
+    /// Returns the new excess.
+    ///
+    /// # Safety
+    /// `child` is a leaf of the mesh's BVH.
+    #[inline(always)]
+    unsafe fn visit<I: Isa>(&mut self, child: Child) -> f64 {
+        // SAFETY: the caller's promise is the same.
+        let leaf = unsafe { Leaf::<I>::of(self.mesh, child) };
+        let [a, b, c, d] = squares(&leaf, project(leaf.corners, splat(self.point)).square);
+        let square = min(min(a, c), min(b, d));
+        // Only a gain of more than rounding is sought, or a far point would tie with every triangle.
+        let excess = square * (1.0 - SQUARE_ERROR) - self.to_box;
+        self.leaf = select_unpredictable(square < self.least, child, self.leaf);
+        self.least = min(square, self.least);
+        self.excess = min(excess, self.excess);
+        self.excess
+    }
+
+    #[inline(always)]
+    fn result<I: Isa>(&self, radius: f64) -> Option<Closest> {
+        let distance = self.least.sqrt();
+        if !self.leaf.is_leaf() || distance > radius {
+            return None;
+        }
+        // SAFETY: it has been visited.
+        let leaf = unsafe { Leaf::<I>::of(self.mesh, self.leaf) };
+        let foot = project(leaf.corners, splat(self.point));
+        let squares = I::F64x4::load(&squares(&leaf, foot.square));
+        let lane = squares.le(Lanes::splat(self.least)).bits().trailing_zeros() as usize % 4;
+        let (u, v) = (foot.u.to_array()[lane], foot.v.to_array()[lane]);
+        let (point, id) = (point_at(leaf.triangle(lane), u, v), leaf.id(lane));
+        Some(Closest {
+            point,
+            distance,
+            u,
+            v,
+            id,
+        })
+    }
 }
 
-/// The nearest point of each lane's triangle.
+/// Makes the squares of empty lanes infinite.
 #[inline(always)]
-fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot<F> {
-    let (zero, one) = (F::splat(0.0), F::splat(1.0));
-    let (ab, ac, bc) = (minus(b, a), minus(c, a), minus(c, b));
-    let (from_a, from_b) = (minus(point, a), minus(point, b));
-    let per_ab = inverse_square(ab);
-    let along_ab = dot(from_a, ab) * per_ab;
-
-    let (u, square) = on_edge(from_a, ab, along_ab);
-    let on_ab = Foot { square, u, v: zero };
-    let (v, square) = on_edge(from_a, ac, dot(from_a, ac) * inverse_square(ac));
-    let on_ac = Foot { square, u: zero, v };
-    let (v, square) = on_edge(from_b, bc, dot(from_b, bc) * inverse_square(bc));
-    let on_bc = Foot {
-        square,
-        u: one - v,
-        v,
-    };
-
-    // Gram-Schmidt, since a sliver's normal would cancel and tilt its plane.
-    let lean = dot(ac, ab) * per_ab;
-    let (altitude, rest) = (
-        minus_scaled(ac, ab, lean),
-        minus_scaled(from_a, ab, along_ab),
-    );
-    let v = dot(rest, altitude) * inverse_square(altitude);
-    let u = v.neg_mul_add(lean, along_ab);
-    let inside = zero.le(u) & zero.le(v) & (u + v).le(one);
-    let gap = minus_scaled(rest, altitude, v);
-    let square = inside.select(dot(gap, gap), F::splat(f64::INFINITY));
-
-    (on_ab.or_nearer(on_ac).or_nearer(on_bc)).or_nearer(Foot { square, u, v })
+fn squares<I: Isa>(leaf: &Leaf<'_, I>, squares: I::F64x4) -> [f64; 4] {
+    let is_empty = leaf.sizes().lt(Lanes::splat(0.0));
+    is_empty
+        .select(Lanes::splat(f64::INFINITY), squares)
+        .to_array()
 }
 
-/// Finite even for a length of zero.
-#[inline(always)]
-fn inverse_square<F: Doubles>([x, y, z]: [F; 3]) -> F {
-    let floor = F::splat(f64::UNDERFLOW);
-    F::splat(1.0) / z.mul_add(z, y.mul_add(y, x.mul_add(x, floor)))
+struct Batch<'a, 'w, I, Points> {
+    _isa: I,
+    mesh: &'a MeshData,
+    /// Those that haven't started, with their places.
+    points: Points,
+    radius: f64,
+    seats: [(usize, Search<'a>); SEATS],
+    write: Write<'w>,
 }
 
-/// Clamps a share of an edge to its ends, and gives the squared distance from there.
-#[inline(always)]
-fn on_edge<F: Doubles>(offset: [F; 3], edge: [F; 3], share: F) -> (F, F) {
-    let share = share.max(F::splat(0.0)).min(F::splat(1.0));
-    let gap = minus_scaled(offset, edge, share);
-    (share, dot(gap, gap))
+impl<'a, I: Isa, Points: Iterator<Item = (usize, &'a Vector)>> Searches
+    for Batch<'a, '_, I, Points>
+{
+    #[inline(always)]
+    fn start(&mut self, seat: usize) -> Option<(Seeker, f64)> {
+        loop {
+            let (index, &point) = self.points.next()?;
+            if let Some((search, seeker)) = Search::new(self.mesh, point, self.radius) {
+                self.seats[seat] = (index, search);
+                return Some((seeker, search.excess));
+            }
+            (self.write)(index, None);
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, leaf: Child) {
+        prefetch_leaf(self.mesh, leaf);
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, seat: usize, leaf: Child) -> f64 {
+        // SAFETY: a batch is run only on its own mesh's BVH.
+        unsafe { self.seats[seat].1.visit::<I>(leaf) }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, seat: usize) {
+        let (index, search) = &self.seats[seat];
+        (self.write)(*index, search.result::<I>(self.radius));
+    }
 }

@@ -2,53 +2,120 @@
 
 use crate::bvh::Child;
 use crate::mesh::MeshData;
+use crate::mesh::leaf::{DoubleLeaf, FloatLeaf};
 use crate::packet::FilterRows;
-use crate::simd::{Isa, Lanes};
+use crate::real::Float;
+use crate::simd::{Isa, Lanes, prefetch};
 use crate::vector::Vector;
 
 pub(super) trait Doubles: Lanes<f64, 4> {}
 
 impl<F: Lanes<f64, 4>> Doubles for F {}
 
-pub(super) struct Leaf<'a> {
+/// By corner and axis, with a triangle in each lane.
+pub(super) type Triangles<F> = [[F; 3]; 3];
+
+pub(super) struct Leaf<'a, I: Isa> {
     pub(super) rows: &'a FilterRows<f32, 4>,
-    /// By corner, axis and lane.
-    pub(super) corners: [[[f64; 4]; 3]; 3],
+    /// In true coordinates.
+    pub(super) corners: Triangles<I::F64x4>,
 }
 
-impl<'a> Leaf<'a> {
+impl<'a, I: Isa> Leaf<'a, I> {
     /// # Safety
     /// `leaf` is a leaf of this mesh's BVH.
     #[inline(always)]
     pub(super) unsafe fn of(mesh: &'a MeshData, leaf: Child) -> Self {
-        // SAFETY: the caller's promise is the same.
-        let (rows, corners) = unsafe { (mesh.rows(leaf), mesh.corners(leaf)) };
+        if mesh.frame.is_some() {
+            // SAFETY: a mesh with a frame has these leaves.
+            let DoubleLeaf {
+                rows,
+                corners: [a, b, c],
+            } = unsafe { mesh.bvh.leaf(leaf) };
+            let corners = [load(a), load(b), load(c)];
+            return Self { rows, corners };
+        }
+        // SAFETY: any other has these.
+        let FloatLeaf { rows, v1, v2 } = unsafe { mesh.bvh.leaf(leaf) };
+        // Less one, a zero's bits wrap round to the greatest.
+        let mut least = [u32::MAX; 4];
+        for row in [&rows.v0, v1, v2].into_iter().flatten() {
+            for (least, x) in least.iter_mut().zip(row) {
+                *least = (x.to_bits() << 1).wrapping_sub(1).min(*least);
+            }
+        }
+        let is_subnormal = |bits: u32| bits < 2 * f32::MIN_POSITIVE.to_bits() - 1;
+        let corners = match least
+            .into_iter()
+            .fold(false, |any, bits| any | is_subnormal(bits))
+        {
+            false => [widened(&rows.v0), widened(v1), widened(v2)],
+            true => {
+                let [a, b, c] = &widened_with_care([&rows.v0, v1, v2]);
+                [load(a), load(b), load(c)]
+            }
+        };
         Self { rows, corners }
+    }
+
+    /// Negative in the lanes that hold no triangle.
+    #[inline(always)]
+    pub(super) fn sizes(&self) -> I::F64x4 {
+        widened_row(&self.rows.sizes)
     }
 
     /// A bit for each lane that holds a triangle.
     #[inline(always)]
-    pub(super) fn used<I: Isa>(&self) -> u32 {
+    pub(super) fn used(&self) -> u32 {
         I::F32x4::load(&self.rows.sizes).bits() ^ 0xf
     }
 
     #[inline(always)]
-    pub(super) fn lanes<F: Doubles>(&self) -> [[F; 3]; 3] {
-        let [a, b, c] = &self.corners;
-        [load(a), load(b), load(c)]
-    }
-
-    #[inline(always)]
     pub(super) fn triangle(&self, lane: usize) -> [Vector; 3] {
-        let corner = |[x, y, z]: &[[f64; 4]; 3]| [x[lane % 4], y[lane % 4], z[lane % 4]];
-        let [a, b, c] = &self.corners;
-        [corner(a), corner(b), corner(c)]
+        let mut triangle = [[0.0; 3]; 3];
+        for (x, row) in triangle
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(self.corners.as_flattened())
+        {
+            *x = row.to_array()[lane % 4];
+        }
+        triangle
     }
 
     #[inline(always)]
     pub(super) fn id(&self, lane: usize) -> u32 {
         self.rows.ids[lane % 4]
     }
+}
+
+/// Asks for the cache lines that hold a leaf's sizes and corners.
+#[inline(always)]
+pub(super) fn prefetch_leaf(mesh: &MeshData, leaf: Child) {
+    let start = mesh.bvh.base().wrapping_add(leaf.0 as usize / 2 * 64);
+    let ask = |line: usize| prefetch(start.wrapping_add(64 * line));
+    ask(0);
+    (3..5).for_each(ask);
+    if mesh.frame.is_some() {
+        (5..8).for_each(ask);
+    }
+}
+
+/// Flush-to-zero would read a subnormal as 0.
+#[cold]
+#[inline(never)]
+fn widened_with_care(corners: [&[[f32; 4]; 3]; 3]) -> [[[f64; 4]; 3]; 3] {
+    corners.map(|rows| rows.map(|row| row.map(f32::widen)))
+}
+
+#[inline(always)]
+fn widened<F: Doubles>([x, y, z]: &[[f32; 4]; 3]) -> [F; 3] {
+    [widened_row(x), widened_row(y), widened_row(z)]
+}
+
+#[inline(always)]
+fn widened_row<F: Doubles>(&[a, b, c, d]: &[f32; 4]) -> F {
+    F::load(&[a.into(), b.into(), c.into(), d.into()])
 }
 
 #[inline(always)]

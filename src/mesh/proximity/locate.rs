@@ -1,9 +1,8 @@
 //! Inside or outside, by the parity of the triangles above a point.
 
-use std::ops::ControlFlow;
-
-use super::leaf::{Leaf, splat};
+use super::leaf::{Leaf, prefetch_leaf, splat};
 use super::{frame_of, is_valid};
+use crate::bvh::{Child, WAVE};
 use crate::error::error;
 use crate::exact::plane::Turns;
 use crate::exact::triangles::{Overhead, overhead};
@@ -32,10 +31,11 @@ impl Mesh {
     /// # Ok::<(), kousa::Error>(())
     /// ```
     pub fn locate(&self, point: [f64; 3]) -> Location {
-        if !is_valid(point) {
-            return Location::Outside;
+        let mut tally = [Tally::default()];
+        if is_valid(point) {
+            count_above(&self.data, &[point], &mut [[0.0; 3]], &mut tally);
         }
-        dispatch!(|isa| locate(isa, &self.data, point))
+        tally[0].location()
     }
 
     /// Writes where each point lies, as [`Self::locate`] says.
@@ -62,45 +62,98 @@ impl Mesh {
                 "point {index} is ({x:e}, {y:e}, {z:e}), but each coordinate must be finite and at most {limit:e} in magnitude"
             ));
         }
-        for (index, &point) in points.iter().enumerate() {
-            write(index, self.locate(point));
+        let mut locals = [[0.0; 3]; WAVE];
+        for (wave, points) in points.chunks(WAVE).enumerate() {
+            let mut tallies = [Tally::default(); WAVE];
+            count_above(
+                &self.data,
+                points,
+                &mut locals[..points.len()],
+                &mut tallies,
+            );
+            for (index, tally) in tallies[..points.len()].iter().enumerate() {
+                write(wave * WAVE + index, tally.location());
+            }
         }
         Ok(())
     }
 }
 
-#[inline(always)]
-fn locate<I: Isa>(_: I, mesh: &MeshData, point: Vector) -> Location {
-    // Its bits flip with each crossing in their lane.
-    let mut crossings = 0;
-    let search = mesh.bvh.leaves_above::<I>(
-        frame_of(mesh).local(point),
-        #[inline(always)]
-        |leaf| {
-            // SAFETY: the traversal visits this mesh's leaves.
-            let leaf = unsafe { Leaf::of(mesh, leaf) };
-            let [crossed, undecided] = filter::<I>(&leaf, point);
-            crossings ^= crossed;
-            for lane in set_lanes(undecided) {
-                match overhead(leaf.triangle(lane), point) {
-                    Overhead::Clear => {}
-                    Overhead::Crossed => crossings ^= 1,
-                    Overhead::Touched => return ControlFlow::Break(()),
-                }
+/// What a point's ray has met.
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    /// Each crossing flips one of its bits.
+    crossings: u8,
+    is_touched: bool,
+}
+
+impl Tally {
+    #[inline(always)]
+    fn location(self) -> Location {
+        let is_odd = self.crossings.count_ones() % 2 == 1;
+        let by_parity = if is_odd {
+            Location::Inside
+        } else {
+            Location::Outside
+        };
+        if self.is_touched {
+            Location::OnBoundary
+        } else {
+            by_parity
+        }
+    }
+
+    #[inline(always)]
+    fn settle<I: Isa>(&mut self, leaf: &Leaf<'_, I>, lanes: u32, point: Vector) {
+        for lane in set_lanes(lanes) {
+            match overhead(leaf.triangle(lane), point) {
+                Overhead::Clear => {}
+                Overhead::Crossed => self.crossings ^= 1,
+                Overhead::Touched => self.is_touched = true,
             }
-            ControlFlow::Continue(())
-        },
-    );
-    match search {
-        ControlFlow::Break(()) => Location::OnBoundary,
-        _ => [Location::Outside, Location::Inside][crossings.count_ones() as usize % 2],
+        }
+    }
+}
+
+/// `locals` is room for the points in the BVH's coordinates.
+fn count_above(mesh: &MeshData, points: &[Vector], locals: &mut [[f32; 3]], tallies: &mut [Tally]) {
+    let frame = frame_of(mesh);
+    for (local, &point) in locals.iter_mut().zip(points) {
+        // Rounding keeps the point's order with each plane.
+        let [x, y, z] = frame.local(point);
+        *local = [x as f32, y as f32, z as f32];
+    }
+    dispatch!(|isa| mesh.bvh.leaves_above(
+        isa,
+        locals,
+        #[inline(always)]
+        |leaf| prefetch_leaf(mesh, leaf),
+        // SAFETY: the traversal visits this mesh's leaves.
+        #[inline(always)]
+        |index, leaf| unsafe { count(isa, mesh, leaf, &points[index], &mut tallies[index]) },
+    ));
+}
+
+/// # Safety
+/// `leaf` is a leaf of this mesh's BVH.
+#[inline(always)]
+unsafe fn count<I: Isa>(isa: I, mesh: &MeshData, leaf: Child, point: &Vector, tally: &mut Tally) {
+    // SAFETY: the caller's promise is the same.
+    let [crossed, undecided] = filter::<I>(&unsafe { Leaf::of(mesh, leaf) }, *point);
+    tally.crossings ^= crossed as u8;
+    if undecided != 0 && !tally.is_touched {
+        // SAFETY: as above. Reading it again lets the filter keep it in registers.
+        outlined!(
+            isa,
+            tally.settle::<I>(&unsafe { Leaf::of(mesh, leaf) }, undecided, *point)
+        );
     }
 }
 
 /// The lanes that the ray surely crosses, and those in doubt.
 #[inline(always)]
-fn filter<I: Isa>(leaf: &Leaf<'_>, point: Vector) -> [u32; 2] {
-    let ([a, b, c], [x, y, z]) = (leaf.lanes::<I::F64x4>(), splat(point));
+fn filter<I: Isa>(leaf: &Leaf<'_, I>, point: Vector) -> [u32; 2] {
+    let ([a, b, c], [x, y, z]) = (leaf.corners, splat(point));
     let weights = [
         Turns::new([b[0], b[1]], [c[0], c[1]], [x, y]),
         Turns::new([c[0], c[1]], [a[0], a[1]], [x, y]),
@@ -118,7 +171,7 @@ fn filter<I: Isa>(leaf: &Leaf<'_>, point: Vector) -> [u32; 2] {
     }
     // A term of the height takes eight roundings, and a turn's error allows for three.
     let sure = within & (error * Lanes::splat(3.0)).lt(height.abs());
-    let used = leaf.used::<I>();
+    let used = leaf.used();
     [
         sure.and_not(height).bits() & used,
         !(sure | beside).bits() & used,

@@ -4,6 +4,7 @@
 //! docs/proximity.md derives the bounds.
 
 mod closest;
+mod foot;
 mod leaf;
 mod locate;
 mod pairs;

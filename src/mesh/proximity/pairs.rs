@@ -129,7 +129,7 @@ fn search_between<I: Isa>(
         #[inline(always)]
         |a, b| {
             // SAFETY: the traversal visits a leaf of each mesh, in this order.
-            let (a, b) = unsafe { (Leaf::of(first, a), Leaf::of(second, b)) };
+            let (a, b) = unsafe { (Leaf::<I>::of(first, a), Leaf::<I>::of(second, b)) };
             for pair in set_lanes(undecided::<I, false>([&a, &b], placement, ALL_PAIRS)) {
                 let (i, j) = (pair / 4, pair % 4);
                 if triangles::meet(&Corners::new(a.triangle(i), b.triangle(j), placement)) {
@@ -152,7 +152,7 @@ fn search_within<I: Isa>(_: I, mesh: &MeshData, visit: Visit<'_>) -> ControlFlow
         |a, b| {
             let wanted = if a == b { RISING_PAIRS } else { ALL_PAIRS };
             // SAFETY: the traversal visits this mesh's leaves.
-            let (a, b) = unsafe { (Leaf::of(mesh, a), Leaf::of(mesh, b)) };
+            let (a, b) = unsafe { (Leaf::<I>::of(mesh, a), Leaf::<I>::of(mesh, b)) };
             for pair in set_lanes(undecided::<I, true>([&a, &b], None, wanted)) {
                 let (i, j) = (pair / 4, pair % 4);
                 if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {

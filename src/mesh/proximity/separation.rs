@@ -3,36 +3,34 @@
 //! A corner that two neighbours have in common may lie on that plane. They then share nothing but
 //! that corner, or the edge between two such.
 
-use super::leaf::{Doubles, Leaf, cross, dot, minus, splat};
+use super::leaf::{Doubles, Leaf, Triangles, cross, dot, minus, splat};
 use crate::exact::corners::{LEAST_LENGTH, Placement};
 use crate::real::Float;
 use crate::simd::{Isa, Lanes, set_lanes};
-
-type Triangles<F> = [[F; 3]; 3];
 
 /// The pairs of lanes that may cross: bit `4 * i + j` for lane `i` of `first` and `j` of `second`.
 /// Only those in `wanted` are tested. `NEIGHBOURS` excuses common corners and edges.
 #[inline(always)]
 pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
-    [first, second]: [&Leaf<'_>; 2],
+    [first, second]: [&Leaf<'_, I>; 2],
     placement: Option<&Placement>,
     wanted: u32,
 ) -> u32 {
-    let mut others = second.lanes::<I::F64x4>();
+    let mut others = second.corners;
     if let Some(placement) = placement {
         others = placed(others, placement);
     }
     let slack = I::F64x4::splat(placement.map_or(LEAST_LENGTH, |by| by.slack));
-    let (boxes, other_boxes) = (Boxes::of(first.lanes()), Boxes::of(others));
+    let (boxes, other_boxes) = (Boxes::of(first.corners), Boxes::of(others));
     let other_boxes = other_boxes.grown(slack + slack);
     let mut overlaps = 0;
     for lane in 0..4 {
         overlaps |= boxes.lane(lane).overlap(&other_boxes).bits() << (4 * lane);
     }
     // This spreads a leaf's four bits to the places 0, 4, 8 and 12.
-    let used = first.used::<I>();
+    let used = first.used();
     let rows = (used | used << 3 | used << 6 | used << 9) & 0x1111;
-    let mut left = overlaps & wanted & (rows * second.used::<I>());
+    let mut left = overlaps & wanted & (rows * second.used());
     if left == 0 {
         return 0;
     }
@@ -54,7 +52,7 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
         let (mut one, mut four) = (others, others);
         for corner in 0..3 {
             for (place, axis) in axes.into_iter().enumerate() {
-                one[corner][place] = Lanes::splat(first.corners[corner][axis][lane]);
+                one[corner][place] = Lanes::splat(first.corners[corner][axis].to_array()[lane]);
                 four[corner][place] = others[corner][axis];
             }
         }

@@ -59,6 +59,10 @@ fn main() {
         ("between", pairs::between),
         ("growth", pairs::growth),
     ];
+    if options.sections.is_empty() || options.sections.iter().any(|name| name == "closest") {
+        // Embree may bring a newer C++ runtime than the shim's, so it must be loaded first.
+        drop(kousa_peers::embree::Device::new(1));
+    }
     println!("Kousa on {}", kousa::isa());
     for section in named(&sections, &options.sections) {
         section(&options);

@@ -13,7 +13,9 @@ use crate::work::Point;
 use crate::{Options, heading};
 
 pub fn locate(options: &Options) {
-    heading("Mesh | Points | Inside | ns a point | In doubles | vs CGAL | Answers that differ");
+    heading(
+        "Mesh | Points | Inside | ns a point | In doubles | One a call | vs CGAL | Answers that differ",
+    );
     for model in options.models() {
         let (cgal, meshes) = (
             Cgal::new(&model),
@@ -35,6 +37,7 @@ pub fn locate(options: &Options) {
                 &mut [
                     &mut || inside(locate(&meshes[0])),
                     &mut || inside(locate(&meshes[1])),
+                    &mut || inside(points.iter().map(|&p| meshes[0].locate(p) as u8).collect()),
                     &mut || inside(cgal.locate(&points)),
                 ],
             );
@@ -42,12 +45,13 @@ pub fn locate(options: &Options) {
             let answers = meshes
                 .iter()
                 .flat_map(|mesh| locate(mesh).into_iter().zip(&theirs));
-            let [floats, doubles] = [0, 1].map(|k| 1e9 * times[k].seconds() / points.len() as f64);
+            let [floats, doubles, single] =
+                [0, 1, 2].map(|k| 1e9 * times[k].seconds() / points.len() as f64);
             println!(
-                "| {} | {kind} | {} | {floats:.0} | {doubles:.0} | {:.1} | {} |",
+                "| {} | {kind} | {} | {floats:.0} | {doubles:.0} | {single:.0} | {:.1} | {} |",
                 model.name,
                 times[0].hits,
-                times[0].speed_up(&times[2]),
+                times[0].speed_up(&times[3]),
                 answers.filter(|(ours, theirs)| ours != *theirs).count(),
             );
         }
@@ -56,7 +60,7 @@ pub fn locate(options: &Options) {
 
 pub fn closest(options: &Options) {
     heading(
-        "Mesh | Points | ns a point | In doubles | vs CGAL | vs Embree | vs FCPW \
+        "Mesh | Points | ns a point | In doubles | One a call | vs CGAL | vs Embree | vs FCPW \
          | Worst difference: CGAL | Embree | FCPW",
     );
     for model in options.models() {
@@ -78,6 +82,12 @@ pub fn closest(options: &Options) {
                 &mut [
                     &mut || meshes[0].closest_many(&points, f64::INFINITY, &mut found),
                     &mut || meshes[1].closest_many(&points, f64::INFINITY, &mut in_doubles),
+                    &mut || {
+                        points
+                            .iter()
+                            .filter_map(|&p| meshes[0].closest(p, f64::INFINITY))
+                            .count()
+                    },
                     &mut || cgal.distances(&points).len(),
                     &mut || embree().filter(|distance| distance.is_finite()).count(),
                     &mut || fcpw.run(),
@@ -93,15 +103,16 @@ pub fn closest(options: &Options) {
                     .fold(0.0, |all, gap| gap.abs().max(all))
                     / radius
             };
-            let [floats, doubles] = [0, 1].map(|k| 1e9 * times[k].seconds() / points.len() as f64);
-            let ratios = [2, 3, 4].map(|k| format!("{:.2}", times[0].speed_up(&times[k])));
+            let [floats, doubles, single] =
+                [0, 1, 2].map(|k| 1e9 * times[k].seconds() / points.len() as f64);
+            let ratios = [3, 4, 5].map(|k| format!("{:.2}", times[0].speed_up(&times[k])));
             let distances = [
                 cgal.distances(&points),
                 embree().collect(),
                 fcpw.distances(),
             ];
             println!(
-                "| {} | {kind} | {floats:.0} | {doubles:.0} | {} | {} |",
+                "| {} | {kind} | {floats:.0} | {doubles:.0} | {single:.0} | {} | {} |",
                 model.name,
                 ratios.join(" | "),
                 distances

@@ -1,0 +1,87 @@
+//! The nearest point of a triangle, in lanes. docs/proximity.md derives its error.
+
+use super::leaf::{Doubles, dot, minus, minus_scaled};
+use crate::real::Float;
+use crate::vector::{self, Vector};
+
+/// The point with these weights. It measures from the heaviest corner, so that a corner comes back as it was given.
+#[inline(always)]
+pub(super) fn point_at(corners: [Vector; 3], u: f64, v: f64) -> Vector {
+    let weights = [1.0 - u - v, u, v];
+    let base = corners[usize::from(u > 0.5) + 2 * usize::from(v > 0.5 && u <= 0.5)];
+    let mut offset = [0.0; 3];
+    for (corner, weight) in corners.into_iter().zip(weights) {
+        offset = vector::plus(offset, vector::scaled(vector::minus(corner, base), weight));
+    }
+    vector::plus(base, offset)
+}
+
+/// A point of a triangle, and its squared distance from the query's point.
+#[derive(Clone, Copy)]
+pub(super) struct Foot<F> {
+    pub(super) square: F,
+    pub(super) u: F,
+    pub(super) v: F,
+}
+
+impl<F: Doubles> Foot<F> {
+    #[inline(always)]
+    fn or_nearer(self, other: Self) -> Self {
+        let nearer = other.square.lt(self.square);
+        Self {
+            square: other.square.min(self.square),
+            u: nearer.select(other.u, self.u),
+            v: nearer.select(other.v, self.v),
+        }
+    }
+}
+
+/// The nearest point of each lane's triangle.
+#[inline(always)]
+pub(super) fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot<F> {
+    let (zero, one) = (F::splat(0.0), F::splat(1.0));
+    let (ab, ac, bc) = (minus(b, a), minus(c, a), minus(c, b));
+    let (from_a, from_b) = (minus(point, a), minus(point, b));
+    let per_ab = inverse_square(ab);
+    let along_ab = dot(from_a, ab) * per_ab;
+
+    let (u, square) = on_edge(from_a, ab, along_ab);
+    let on_ab = Foot { square, u, v: zero };
+    let (v, square) = on_edge(from_a, ac, dot(from_a, ac) * inverse_square(ac));
+    let on_ac = Foot { square, u: zero, v };
+    let (v, square) = on_edge(from_b, bc, dot(from_b, bc) * inverse_square(bc));
+    let on_bc = Foot {
+        square,
+        u: one - v,
+        v,
+    };
+
+    // Gram-Schmidt, since a sliver's normal would cancel and tilt its plane.
+    let lean = dot(ac, ab) * per_ab;
+    let (altitude, rest) = (
+        minus_scaled(ac, ab, lean),
+        minus_scaled(from_a, ab, along_ab),
+    );
+    let v = dot(rest, altitude) * inverse_square(altitude);
+    let u = v.neg_mul_add(lean, along_ab);
+    let inside = zero.le(u) & zero.le(v) & (u + v).le(one);
+    let gap = minus_scaled(rest, altitude, v);
+    let square = inside.select(dot(gap, gap), F::splat(f64::INFINITY));
+
+    (on_ab.or_nearer(on_ac).or_nearer(on_bc)).or_nearer(Foot { square, u, v })
+}
+
+/// Finite even for a length of zero.
+#[inline(always)]
+fn inverse_square<F: Doubles>([x, y, z]: [F; 3]) -> F {
+    let floor = F::splat(f64::UNDERFLOW);
+    F::splat(1.0) / z.mul_add(z, y.mul_add(y, x.mul_add(x, floor)))
+}
+
+/// Clamps a share of an edge to its ends, and gives the squared distance from there.
+#[inline(always)]
+fn on_edge<F: Doubles>(offset: [F; 3], edge: [F; 3], share: F) -> (F, F) {
+    let share = share.max(F::splat(0.0)).min(F::splat(1.0));
+    let gap = minus_scaled(offset, edge, share);
+    (share, dot(gap, gap))
+}
