@@ -4,16 +4,16 @@
 //! its squared distance from the point, less the anchor's. Floats can tell excesses apart however
 //! far off the point is. docs/proximity.md derives them.
 
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, take};
 
 use super::path::Path;
 use super::{Bvh, Child, MAX_DEPTH, Node, WIDE};
 use crate::real::{Float, min, power_of_two};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::{Vector, max_norm};
 
-/// Searches that take turns.
-pub(crate) const SEATS: usize = 32;
+/// Searches that take turns: one for each bit of a mask.
+pub(crate) const SEATS: usize = u32::BITS as usize;
 /// The levels that a seat has room for. A search that needs more is finished alone.
 const SEAT_DEPTH: usize = 12;
 
@@ -49,9 +49,9 @@ impl Seeker {
     /// The bits that no key of a box within this excess is above. Negative if there can be none.
     /// An empty slot's key is infinite or NaN, and so above every limit.
     #[inline(always)]
-    fn limit(&self, excess: f64) -> i64 {
+    fn limit(&self, excess: f64) -> i32 {
         let key = min(excess * self.shrink + f32::UNDERFLOW, f32::LARGEST) as f32;
-        i64::from(key.to_bits() as i32 | 7)
+        key.to_bits() as i32 | 7
     }
 
     #[inline(always)]
@@ -90,22 +90,22 @@ struct Level<'a> {
 impl Level<'_> {
     /// Takes the child with the least key that is left. With none left, the key is above any limit.
     #[inline(always)]
-    fn next(&mut self) -> (i64, Child) {
+    fn next(&mut self) -> (i32, Child) {
         let mut least = u32::MAX;
         for key in self.keys {
             least = least.min(key.wrapping_sub(self.floor));
         }
-        let key = i64::from(least) + i64::from(self.floor);
-        self.floor = (key + 1) as u32;
-        (key, self.node.children[key as usize % WIDE])
+        let key = least.saturating_add(self.floor).min(i32::MAX as u32);
+        self.floor = key + 1;
+        (key as i32, self.node.children[key as usize % WIDE])
     }
 
     /// Whether any key that is left is within a limit.
     #[inline(always)]
-    fn has_more(&self, limit: i64) -> bool {
+    fn has_more(&self, limit: i32) -> bool {
         let mut any = false;
         for key in self.keys {
-            any |= (key as i32 >= self.floor as i32) & (key as i32 <= limit as i32);
+            any |= (key >= self.floor) & (key as i32 <= limit);
         }
         any
     }
@@ -126,7 +126,7 @@ pub(crate) trait Searches {
 #[derive(Clone, Copy)]
 struct Seat {
     seeker: Seeker,
-    limit: i64,
+    limit: i32,
     /// What it visits next.
     child: Child,
     /// How many levels of its path have been written and aren't spent.
@@ -155,25 +155,6 @@ impl Seat {
     }
 }
 
-/// The seats that wait for one kind of step.
-struct Queue<'a> {
-    seats: &'a mut [u8; 2 * SEATS],
-    len: usize,
-}
-
-impl Queue<'_> {
-    #[inline(always)]
-    fn push_if(&mut self, wanted: bool, seat: usize) {
-        self.seats[self.len % (2 * SEATS)] = seat as u8;
-        self.len += usize::from(wanted);
-    }
-
-    #[inline(always)]
-    fn seat(&self, index: usize) -> usize {
-        usize::from(self.seats[index % (2 * SEATS)]) % SEATS
-    }
-}
-
 impl Bvh {
     /// Visits each leaf whose box is within an excess, nearer children first. `visit` returns the
     /// excess to go on with.
@@ -191,7 +172,7 @@ impl Bvh {
     fn leaves_within<I: Isa>(
         &self,
         seeker: &Seeker,
-        mut limit: i64,
+        mut limit: i32,
         mut visit: impl FnMut(Child) -> f64,
     ) {
         let mut room = [MaybeUninit::uninit(); MAX_DEPTH];
@@ -213,32 +194,34 @@ impl Bvh {
         }
     }
 
-    /// As [`Self::leaves_near`], for many points. Each search waits in a queue for its next kind of
-    /// step. So a step has no branch, and what it reads arrives while the others take theirs.
+    /// As [`Self::leaves_near`], for many points. A search waits with the others that need the same
+    /// kind of step. So a step has no branch, and what it reads arrives while the others take theirs.
     #[inline(always)]
     pub(crate) fn leaves_near_in_turns<I: Isa>(&self, isa: I, searches: &mut impl Searches) {
         let mut seats = [Seat::new(Seeker::default(), 0.0); SEATS];
         let mut paths = [[MaybeUninit::<Level<'_>>::uninit(); SEAT_DEPTH]; SEATS];
-        let mut storage = [[0; 2 * SEATS]; 4];
-        let [a, b, c, d] = &mut storage;
-        let queue = |seats| Queue { seats, len: 0 };
-        let (mut nodes, mut leaves, mut choosing, mut done) =
-            (queue(a), queue(b), queue(c), queue(d));
-        for number in 0..SEATS {
-            nodes.push_if(seats[number].start(searches, number), number);
-        }
-        while nodes.len + leaves.len + choosing.len != 0 {
-            for index in 0..std::mem::take(&mut leaves.len) {
-                let number = leaves.seat(index);
-                let seat = &mut seats[number];
-                seat.limit = seat.seeker.limit(searches.visit(number, seat.child));
-                choosing.push_if(seat.depth != 0, number);
-                done.push_if(seat.depth == 0, number);
+        let bit = |wanted: bool, number: usize| u32::from(wanted) << number;
+        // Masks of the seats that hold a search, and of those about to visit a node or a leaf.
+        let (mut taken, mut at_nodes, mut at_leaves) = (0_u32, 0, 0);
+        let mut free = u32::MAX;
+        loop {
+            for number in set_lanes(free) {
+                let started = bit(seats[number].start(searches, number), number);
+                (taken, at_nodes) = (taken | started, at_nodes | started);
             }
-            for index in 0..std::mem::take(&mut nodes.len) {
-                let number = nodes.seat(index);
+            if taken == 0 {
+                return;
+            }
+            for number in set_lanes(take(&mut at_nodes)) {
                 let seat = &mut seats[number];
-                let Some(level) = paths[number].get_mut(seat.depth) else {
+                if let Some(level) = paths[number].get_mut(seat.depth) {
+                    // SAFETY: it is the root or in a used slot, and is no leaf.
+                    level.write(
+                        seat.seeker
+                            .open::<I::F32x8>(unsafe { self.node(seat.child) }),
+                    );
+                    seat.depth += 1;
+                } else {
                     let (seeker, limit, searches) = (seat.seeker, seat.limit, &mut *searches);
                     outlined!(
                         isa,
@@ -249,45 +232,40 @@ impl Bvh {
                             |leaf| searches.visit(number, leaf)
                         )
                     );
-                    done.push_if(true, number);
-                    continue;
-                };
-                // SAFETY: it is the root or in a used slot, and is no leaf.
-                level.write(
-                    seat.seeker
-                        .open::<I::F32x8>(unsafe { self.node(seat.child) }),
-                );
-                seat.depth += 1;
-                choosing.push_if(true, number);
+                    seat.depth = 0;
+                }
             }
-            for index in 0..std::mem::take(&mut choosing.len) {
-                let number = choosing.seat(index);
+            for number in set_lanes(take(&mut at_leaves)) {
                 let seat = &mut seats[number];
-                // SAFETY: a seat waits here only while it has a level.
+                seat.limit = seat.seeker.limit(searches.visit(number, seat.child));
+            }
+            free = 0;
+            for (number, seat) in seats.iter().enumerate() {
+                free |= bit(seat.depth == 0, number);
+            }
+            free &= taken;
+            taken &= !free;
+            let mut at_children = 0;
+            for number in set_lanes(taken) {
+                let seat = &mut seats[number];
+                // SAFETY: the seat has a level, and all below its depth have been written.
                 let level = unsafe {
                     paths[number]
                         .get_unchecked_mut(seat.depth - 1)
                         .assume_init_mut()
                 };
                 let (key, child) = level.next();
-                let is_near = key <= seat.limit;
-                seat.depth -= usize::from(!(is_near & level.has_more(seat.limit)));
+                // If this key is past the limit, so are the rest.
+                seat.depth -= usize::from(!level.has_more(seat.limit));
                 seat.child = child;
-                nodes.push_if(is_near & !child.is_leaf(), number);
-                leaves.push_if(is_near & child.is_leaf(), number);
-                choosing.push_if(!is_near & (seat.depth != 0), number);
-                done.push_if(!is_near & (seat.depth == 0), number);
+                at_children |= bit(key <= seat.limit, number);
+                at_leaves |= bit(child.is_leaf(), number);
             }
-            for index in 0..nodes.len {
-                self.prefetch(seats[nodes.seat(index)].child);
-            }
-            for index in 0..leaves.len {
-                searches.prefetch(seats[leaves.seat(index)].child);
-            }
-            for index in 0..std::mem::take(&mut done.len) {
-                let number = done.seat(index);
+            (at_nodes, at_leaves) = (at_children & !at_leaves, at_children & at_leaves);
+            set_lanes(at_nodes).for_each(|number| self.prefetch(seats[number].child));
+            set_lanes(at_leaves).for_each(|number| searches.prefetch(seats[number].child));
+            for number in set_lanes(free) {
                 searches.finish(number);
-                nodes.push_if(seats[number].start(searches, number), number);
             }
         }
     }

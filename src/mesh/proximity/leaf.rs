@@ -37,18 +37,7 @@ impl<'a, I: Isa> Leaf<'a, I> {
         }
         // SAFETY: any other has these.
         let FloatLeaf { rows, v1, v2 } = unsafe { mesh.bvh.leaf(leaf) };
-        // Less one, a zero's bits wrap round to the greatest.
-        let mut least = [u32::MAX; 4];
-        for row in [&rows.v0, v1, v2].into_iter().flatten() {
-            for (least, x) in least.iter_mut().zip(row) {
-                *least = (x.to_bits() << 1).wrapping_sub(1).min(*least);
-            }
-        }
-        let is_subnormal = |bits: u32| bits < 2 * f32::MIN_POSITIVE.to_bits() - 1;
-        let corners = match least
-            .into_iter()
-            .fold(false, |any, bits| any | is_subnormal(bits))
-        {
+        let corners = match has_subnormal(&rows.v0) | has_subnormal(v1) | has_subnormal(v2) {
             false => [widened(&rows.v0), widened(v1), widened(v2)],
             true => {
                 let [a, b, c] = &widened_with_care([&rows.v0, v1, v2]);
@@ -99,6 +88,16 @@ pub(super) fn prefetch_leaf(mesh: &MeshData, leaf: Child) {
     if mesh.frame.is_some() {
         (5..8).for_each(ask);
     }
+}
+
+#[inline(always)]
+fn has_subnormal(rows: &[[f32; 4]; 3]) -> bool {
+    let mut any = false;
+    for x in rows.as_flattened() {
+        // Less one, a zero's bits wrap round to the greatest.
+        any |= (x.to_bits() << 1).wrapping_sub(1) < 2 * f32::MIN_POSITIVE.to_bits() - 1;
+    }
+    any
 }
 
 /// Flush-to-zero would read a subnormal as 0.

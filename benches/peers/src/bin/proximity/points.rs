@@ -4,7 +4,7 @@ use kousa::planar::Location;
 use kousa::{Build, Closest, Mesh};
 use kousa_kit::meshes::{corners, sphere};
 use kousa_kit::race::race;
-use kousa_kit::vector::{along, cross, dot, minus};
+use kousa_kit::vector::dot;
 use kousa_peers::embree::{Mode, Scene};
 
 use crate::fcpw::Fcpw;
@@ -135,31 +135,32 @@ fn embree_distance(scene: &Scene, triangles: &[[[f32; 3]; 3]], point: Point) -> 
     least.sqrt().into()
 }
 
-/// The usual test in floats, which finds the point's Voronoi region: corners first, then edges.
+/// The usual test in floats, which finds the point's Voronoi region from six dot products.
 #[inline(always)]
 fn squared_distance(point: [f32; 3], [a, b, c]: [[f32; 3]; 3]) -> f32 {
-    let (edges, offsets) = (
-        [minus(b, a), minus(c, b), minus(a, c)],
-        [a, b, c].map(|p| minus(point, p)),
-    );
-    let past_start = [0, 1, 2].map(|k| dot(offsets[k], edges[k]));
-    let past_end = [0, 1, 2].map(|k| dot(offsets[(k + 1) % 3], edges[k]));
-    if let Some(k) = (0..3).find(|&k| past_start[k] <= 0.0 && past_end[(k + 2) % 3] >= 0.0) {
-        return dot(offsets[k], offsets[k]);
-    }
-    let normal = cross(edges[0], edges[1]);
-    let is_beside = |&k: &usize| {
-        past_start[k] > 0.0 && past_end[k] < 0.0 && dot(cross(edges[k], offsets[k]), normal) <= 0.0
+    let minus = |p: [f32; 3], q: [f32; 3]| [p[0] - q[0], p[1] - q[1], p[2] - q[2]];
+    let (ab, ac, offset) = (minus(b, a), minus(c, a), minus(point, a));
+    let along = |corner| (dot(minus(point, corner), ab), dot(minus(point, corner), ac));
+    let ((a_ab, a_ac), (b_ab, b_ac), (c_ab, c_ac)) = (along(a), along(b), along(c));
+    let weights = [b_ab * c_ac - c_ab * b_ac, c_ab * a_ac - a_ab * c_ac, a_ab * b_ac - b_ab * a_ac];
+    let (past_b, before_c) = (b_ac - b_ab, c_ab - c_ac);
+    let (u, v) = if a_ab <= 0.0 && a_ac <= 0.0 {
+        (0.0, 0.0)
+    } else if b_ab >= 0.0 && past_b <= 0.0 {
+        (1.0, 0.0)
+    } else if c_ac >= 0.0 && before_c <= 0.0 {
+        (0.0, 1.0)
+    } else if weights[2] <= 0.0 && a_ab >= 0.0 && b_ab <= 0.0 {
+        (a_ab / (a_ab - b_ab), 0.0)
+    } else if weights[1] <= 0.0 && a_ac >= 0.0 && c_ac <= 0.0 {
+        (0.0, a_ac / (a_ac - c_ac))
+    } else if weights[0] <= 0.0 && past_b >= 0.0 && before_c >= 0.0 {
+        let share = past_b / (past_b + before_c);
+        (1.0 - share, share)
+    } else {
+        let per_area = 1.0 / (weights[0] + weights[1] + weights[2]);
+        (weights[1] * per_area, weights[2] * per_area)
     };
-    match (0..3).find(is_beside) {
-        Some(k) => {
-            let gap = along(
-                offsets[k],
-                edges[k],
-                past_start[k] / (past_end[k] - past_start[k]),
-            );
-            dot(gap, gap)
-        }
-        None => dot(offsets[0], normal).powi(2) / dot(normal, normal),
-    }
+    let gap = |axis: usize| offset[axis] - u * ab[axis] - v * ac[axis];
+    gap(0).powi(2) + gap(1).powi(2) + gap(2).powi(2)
 }
