@@ -17,6 +17,16 @@ pub(crate) const SEATS: usize = u32::BITS as usize;
 /// The levels that a seat has room for. A search that needs more is finished alone.
 const SEAT_DEPTH: usize = 12;
 
+/// The slots' numbers, as bits.
+const SLOTS: [f32; WIDE] = {
+    let (mut slots, mut slot) = ([0.0; WIDE], 0);
+    while slot < WIDE {
+        slots[slot] = f32::from_bits(slot as u32);
+        slot += 1;
+    }
+    slots
+};
+
 /// A point, as the boxes see it. A box's *key* is its excess, scaled into the range of floats.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Seeker {
@@ -41,23 +51,22 @@ impl Seeker {
             anchor: [anchor[0] as f32, anchor[1] as f32, anchor[2] as f32],
             curve: (per_reach * unit) as f32,
             slopes: [slope(0), slope(1), slope(2)],
-            // A key takes under 16 roundings, and a limit one more.
-            shrink: per_reach * scale * (1.0 + 32.0 * f32::ROUNDOFF),
+            // A key and its limit take under 18 roundings, and its slot adds up to 14 more.
+            shrink: per_reach * scale * (1.0 + 40.0 * f32::ROUNDOFF),
         }
     }
 
-    /// The bits that no key of a box within this excess is above. Negative if there can be none.
-    /// An empty slot's key is infinite or NaN, and so above every limit.
+    /// No key of a box within this excess is above it. It is finite, unlike an empty slot's key.
     #[inline(always)]
-    fn limit(&self, excess: f64) -> i32 {
-        let key = min(excess * self.shrink + f32::UNDERFLOW, f32::LARGEST) as f32;
-        key.to_bits() as i32 | 7
+    fn limit(&self, excess: f64) -> f32 {
+        min(excess * self.shrink + 2.0 * f32::UNDERFLOW, f32::LARGEST) as f32
     }
 
     #[inline(always)]
-    fn open<'a, F: Lanes<f32, WIDE>>(&self, node: &'a Node) -> Level<'a> {
+    fn open<'a, F: Lanes<f32, WIDE>>(&self, node: &'a Node, limit: f32) -> Level<'a, F> {
         let (zero, curve) = (F::splat(0.0), F::splat(self.curve));
-        let mut sum = zero;
+        // This keeps the slots' numbers out of the subnormals, which may compare as zero.
+        let mut sum = F::splat(f32::UNDERFLOW as f32);
         for axis in 0..3 {
             let anchor = F::splat(self.anchor[axis]);
             let before = F::load(&node.planes[2 * axis]) - anchor;
@@ -65,49 +74,44 @@ impl Seeker {
             let gap = before.max(after).max(zero);
             sum = gap.mul_add(gap.mul_add(curve, F::splat(self.slopes[axis])), sum);
         }
-        let mut keys = [0; WIDE];
-        for (slot, key) in sum.to_array().into_iter().enumerate() {
-            keys[slot] = key.to_bits() & 0x7fff_fff8 | slot as u32;
-        }
-        Level {
-            keys,
-            node,
-            floor: 0,
-        }
+        let slots = F::load(&SLOTS);
+        let numbered = sum.and_not(F::splat(SLOTS[WIDE - 1])) | slots;
+        let keys = sum
+            .le(F::splat(limit))
+            .select(numbered, F::splat(f32::INFINITY));
+        Level { keys, node }
     }
 }
 
 /// A node whose children are being visited in order of their keys.
 #[derive(Clone, Copy)]
-struct Level<'a> {
-    /// The bits of each key, with its slot in place of the last three.
-    keys: [u32; WIDE],
+struct Level<'a, F> {
+    /// Each has its slot in its last three bits, or is infinite if it needs no more visits.
+    keys: F,
     node: &'a Node,
-    /// The keys below this have been visited.
-    floor: u32,
 }
 
-impl Level<'_> {
-    /// Takes the child with the least key that is left. With none left, the key is above any limit.
+impl<F: Lanes<f32, WIDE>> Level<'_, F> {
+    /// Takes the child with the least key.
     #[inline(always)]
-    fn next(&mut self) -> (i32, Child) {
-        let mut least = u32::MAX;
-        for key in self.keys {
-            least = least.min(key.wrapping_sub(self.floor));
-        }
-        let key = least.saturating_add(self.floor).min(i32::MAX as u32);
-        self.floor = key + 1;
-        (key as i32, self.node.children[key as usize % WIDE])
+    fn next(&mut self) -> (f32, Child) {
+        let [a, b, c, d, e, f, g, h] = self.keys.to_array();
+        let least = self.keys.min(F::load(&[e, f, g, h, a, b, c, d]));
+        let [a, b, c, d, e, f, g, h] = least.to_array();
+        let least = least.min(F::load(&[c, d, a, b, g, h, e, f]));
+        let [a, b, c, d, e, f, g, h] = least.to_array();
+        let least = least.min(F::load(&[b, a, d, c, f, e, h, g]));
+        self.keys = self
+            .keys
+            .eq(least)
+            .select(F::splat(f32::INFINITY), self.keys);
+        let key = least.to_array()[0];
+        (key, self.node.children[key.to_bits() as usize % WIDE])
     }
 
-    /// Whether any key that is left is within a limit.
     #[inline(always)]
-    fn has_more(&self, limit: i32) -> bool {
-        let mut any = false;
-        for key in self.keys {
-            any |= (key >= self.floor) & (key as i32 <= limit);
-        }
-        any
+    fn has_more(&self, limit: f32) -> bool {
+        self.keys.le(F::splat(limit)).bits() != 0
     }
 }
 
@@ -126,7 +130,7 @@ pub(crate) trait Searches {
 #[derive(Clone, Copy)]
 struct Seat {
     seeker: Seeker,
-    limit: i32,
+    limit: f32,
     /// What it visits next.
     child: Child,
     /// How many levels of its path have been written and aren't spent.
@@ -172,13 +176,13 @@ impl Bvh {
     fn leaves_within<I: Isa>(
         &self,
         seeker: &Seeker,
-        mut limit: i32,
+        mut limit: f32,
         mut visit: impl FnMut(Child) -> f64,
     ) {
         let mut room = [MaybeUninit::uninit(); MAX_DEPTH];
         let mut path = Path::new(&mut room);
         // SAFETY: the root is a node.
-        let mut level = seeker.open::<I::F32x8>(unsafe { self.node(Child::ROOT) });
+        let mut level = seeker.open::<I::F32x8>(unsafe { self.node(Child::ROOT) }, limit);
         loop {
             let (key, child) = level.next();
             if key > limit {
@@ -189,7 +193,7 @@ impl Bvh {
             } else {
                 path.push_if(level.has_more(limit), level);
                 // SAFETY: it is in a used slot, and is no leaf.
-                level = seeker.open::<I::F32x8>(unsafe { self.node(child) });
+                level = seeker.open::<I::F32x8>(unsafe { self.node(child) }, limit);
             }
         }
     }
@@ -199,11 +203,12 @@ impl Bvh {
     #[inline(always)]
     pub(crate) fn leaves_near_in_turns<I: Isa>(&self, isa: I, searches: &mut impl Searches) {
         let mut seats = [Seat::new(Seeker::default(), 0.0); SEATS];
-        let mut paths = [[MaybeUninit::<Level<'_>>::uninit(); SEAT_DEPTH]; SEATS];
+        let mut paths = [[MaybeUninit::<Level<'_, I::F32x8>>::uninit(); SEAT_DEPTH]; SEATS];
         let bit = |wanted: bool, number: usize| u32::from(wanted) << number;
         // Masks of the seats that hold a search, and of those about to visit a node or a leaf.
         let (mut taken, mut at_nodes, mut at_leaves) = (0_u32, 0, 0);
-        let mut free = u32::MAX;
+        // Those that have a level to go on with, and those that have just become free.
+        let (mut on_paths, mut free) = (0, u32::MAX);
         loop {
             for number in set_lanes(free) {
                 let started = bit(seats[number].start(searches, number), number);
@@ -212,13 +217,14 @@ impl Bvh {
             if taken == 0 {
                 return;
             }
+            on_paths |= at_nodes;
             for number in set_lanes(take(&mut at_nodes)) {
                 let seat = &mut seats[number];
                 if let Some(level) = paths[number].get_mut(seat.depth) {
                     // SAFETY: it is the root or in a used slot, and is no leaf.
                     level.write(
                         seat.seeker
-                            .open::<I::F32x8>(unsafe { self.node(seat.child) }),
+                            .open::<I::F32x8>(unsafe { self.node(seat.child) }, seat.limit),
                     );
                     seat.depth += 1;
                 } else {
@@ -232,21 +238,16 @@ impl Bvh {
                             |leaf| searches.visit(number, leaf)
                         )
                     );
-                    seat.depth = 0;
+                    on_paths &= !bit(true, number);
                 }
             }
             for number in set_lanes(take(&mut at_leaves)) {
                 let seat = &mut seats[number];
                 seat.limit = seat.seeker.limit(searches.visit(number, seat.child));
             }
-            free = 0;
-            for (number, seat) in seats.iter().enumerate() {
-                free |= bit(seat.depth == 0, number);
-            }
-            free &= taken;
-            taken &= !free;
+            (free, taken) = (taken & !on_paths, on_paths);
             let mut at_children = 0;
-            for number in set_lanes(taken) {
+            for number in set_lanes(take(&mut on_paths)) {
                 let seat = &mut seats[number];
                 // SAFETY: the seat has a level, and all below its depth have been written.
                 let level = unsafe {
@@ -258,6 +259,7 @@ impl Bvh {
                 // If this key is past the limit, so are the rest.
                 seat.depth -= usize::from(!level.has_more(seat.limit));
                 seat.child = child;
+                on_paths |= bit(seat.depth != 0, number);
                 at_children |= bit(key <= seat.limit, number);
                 at_leaves |= bit(child.is_leaf(), number);
             }

@@ -4,7 +4,6 @@ use crate::bvh::Child;
 use crate::mesh::MeshData;
 use crate::mesh::leaf::{DoubleLeaf, FloatLeaf};
 use crate::packet::FilterRows;
-use crate::real::Float;
 use crate::simd::{Isa, Lanes, prefetch};
 use crate::vector::Vector;
 
@@ -37,10 +36,11 @@ impl<'a, I: Isa> Leaf<'a, I> {
         }
         // SAFETY: any other has these.
         let FloatLeaf { rows, v1, v2 } = unsafe { mesh.bvh.leaf(leaf) };
-        let corners = match has_subnormal(&rows.v0) | has_subnormal(v1) | has_subnormal(v2) {
+        let corners = match has_subnormal::<I::F32x4>([&rows.v0, v1, v2]) {
             false => [widened(&rows.v0), widened(v1), widened(v2)],
             true => {
-                let [a, b, c] = &widened_with_care([&rows.v0, v1, v2]);
+                // SAFETY: the caller's promise is the same.
+                let [a, b, c] = &unsafe { widened_with_care(mesh, leaf) };
                 [load(a), load(b), load(c)]
             }
         };
@@ -61,15 +61,9 @@ impl<'a, I: Isa> Leaf<'a, I> {
 
     #[inline(always)]
     pub(super) fn triangle(&self, lane: usize) -> [Vector; 3] {
-        let mut triangle = [[0.0; 3]; 3];
-        for (x, row) in triangle
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(self.corners.as_flattened())
-        {
-            *x = row.to_array()[lane % 4];
-        }
-        triangle
+        let corner = |[x, y, z]: &[[f64; 4]; 3]| [x[lane % 4], y[lane % 4], z[lane % 4]];
+        let [a, b, c] = &stored(self.corners);
+        [corner(a), corner(b), corner(c)]
     }
 
     #[inline(always)]
@@ -90,21 +84,25 @@ pub(super) fn prefetch_leaf(mesh: &MeshData, leaf: Child) {
     }
 }
 
+/// Whether flush-to-zero would misread a coordinate.
 #[inline(always)]
-fn has_subnormal(rows: &[[f32; 4]; 3]) -> bool {
-    let mut any = false;
-    for x in rows.as_flattened() {
-        // Less one, a zero's bits wrap round to the greatest.
-        any |= (x.to_bits() << 1).wrapping_sub(1) < 2 * f32::MIN_POSITIVE.to_bits() - 1;
+fn has_subnormal<F: Lanes<f32, 4>>(corners: [&[[f32; 4]; 3]; 3]) -> bool {
+    let mut fractions = F::splat(1.0);
+    for [x, y, z] in corners {
+        for magnitude in [F::load(x).abs(), F::load(y).abs(), F::load(z).abs()] {
+            fractions = fractions | (magnitude & magnitude.lt(F::splat(f32::MIN_POSITIVE)));
+        }
     }
-    any
+    F::splat(1.0).lt(fractions).bits() != 0
 }
 
-/// Flush-to-zero would read a subnormal as 0.
+/// # Safety
+/// As for [`Leaf::of`].
 #[cold]
 #[inline(never)]
-fn widened_with_care(corners: [&[[f32; 4]; 3]; 3]) -> [[[f64; 4]; 3]; 3] {
-    corners.map(|rows| rows.map(|row| row.map(f32::widen)))
+unsafe fn widened_with_care(mesh: &MeshData, leaf: Child) -> [[[f64; 4]; 3]; 3] {
+    // SAFETY: the caller's promise is the same.
+    unsafe { mesh.corners(leaf) }
 }
 
 #[inline(always)]
@@ -115,6 +113,16 @@ fn widened<F: Doubles>([x, y, z]: &[[f32; 4]; 3]) -> [F; 3] {
 #[inline(always)]
 fn widened_row<F: Doubles>(&[a, b, c, d]: &[f32; 4]) -> F {
     F::load(&[a.into(), b.into(), c.into(), d.into()])
+}
+
+/// By corner, axis and lane.
+#[inline(always)]
+pub(super) fn stored<F: Doubles>(triangles: Triangles<F>) -> [[[f64; 4]; 3]; 3] {
+    let mut rows = [[[0.0; 4]; 3]; 3];
+    for (rows, [x, y, z]) in rows.iter_mut().zip(triangles) {
+        *rows = [x.to_array(), y.to_array(), z.to_array()];
+    }
+    rows
 }
 
 #[inline(always)]

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 
 use super::frame_of;
-use super::leaf::Leaf;
+use super::leaf::{Leaf, prefetch_leaf};
 use super::separation::undecided;
-use crate::bvh::BoxMap;
+use crate::bvh::{BoxMap, Child};
 use crate::error::error;
 use crate::exact::corners::{Corners, Placement};
 use crate::exact::{Affine, triangles};
@@ -146,20 +146,49 @@ fn self_pairs(mesh: &MeshData, visit: Visit<'_>) {
 }
 
 #[inline(always)]
-fn search_within<I: Isa>(_: I, mesh: &MeshData, visit: Visit<'_>) -> ControlFlow<()> {
+fn search_within<I: Isa>(isa: I, mesh: &MeshData, visit: Visit<'_>) -> ControlFlow<()> {
+    // Pairs of leaves wait here while they come from memory.
+    let (mut waiting, mut count) = ([[Child::ROOT; 2]; 32], 0);
+    let mut test = |leaves: &[[Child; 2]]| {
+        let visit = &mut *visit;
+        // SAFETY: the traversal visits this mesh's leaves.
+        outlined!(isa, unsafe { test_within::<I>(mesh, leaves, visit) })
+    };
     mesh.bvh.own_leaf_pairs::<I>(
         #[inline(always)]
         |a, b| {
-            let wanted = if a == b { RISING_PAIRS } else { ALL_PAIRS };
-            // SAFETY: the traversal visits this mesh's leaves.
-            let (a, b) = unsafe { (Leaf::<I>::of(mesh, a), Leaf::<I>::of(mesh, b)) };
-            for pair in set_lanes(undecided::<I, true>([&a, &b], None, wanted)) {
-                let (i, j) = (pair / 4, pair % 4);
-                if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
-                    visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
-                }
+            prefetch_leaf(mesh, a);
+            prefetch_leaf(mesh, b);
+            waiting[count] = [a, b];
+            count = (count + 1) % waiting.len();
+            if count == 0 {
+                test(&waiting)
+            } else {
+                ControlFlow::Continue(())
             }
-            ControlFlow::Continue(())
         },
-    )
+    )?;
+    test(&waiting[..count])
+}
+
+/// # Safety
+/// All are leaves of this mesh's BVH.
+#[inline(always)]
+unsafe fn test_within<I: Isa>(
+    mesh: &MeshData,
+    leaves: &[[Child; 2]],
+    visit: Visit<'_>,
+) -> ControlFlow<()> {
+    for &[a, b] in leaves {
+        let wanted = if a == b { RISING_PAIRS } else { ALL_PAIRS };
+        // SAFETY: the caller's promise is the same.
+        let (a, b) = unsafe { (Leaf::<I>::of(mesh, a), Leaf::<I>::of(mesh, b)) };
+        for pair in set_lanes(undecided::<I, true>([&a, &b], None, wanted)) {
+            let (i, j) = (pair / 4, pair % 4);
+            if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
+                visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
+            }
+        }
+    }
+    ControlFlow::Continue(())
 }

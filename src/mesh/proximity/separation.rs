@@ -3,7 +3,7 @@
 //! A corner that two neighbours have in common may lie on that plane. They then share nothing but
 //! that corner, or the edge between two such.
 
-use super::leaf::{Doubles, Leaf, Triangles, cross, dot, minus, splat};
+use super::leaf::{Doubles, Leaf, Triangles, cross, dot, minus, splat, stored};
 use crate::exact::corners::{LEAST_LENGTH, Placement};
 use crate::real::Float;
 use crate::simd::{Isa, Lanes, set_lanes};
@@ -43,17 +43,18 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
         I::F32x4::load(z).abs(),
     );
     let (faces_y, faces_z) = (x.lt(y).bits(), x.max(y).lt(z).bits());
+    let (ours, theirs) = (stored(first.corners), stored(others));
     let pairs = left | left >> 1;
     for row in set_lanes((pairs | pairs >> 2) & 0x1111) {
         let lane = row / 4 % 4;
         // The axis that the first triangle faces most goes last.
-        let axes = [[1, 2, 0], [2, 0, 1], [0, 1, 2], [0, 1, 2]]
-            [(faces_y >> lane & 1 | (faces_z >> lane & 1) << 1) as usize];
+        let last = (faces_y >> lane & 1 | (faces_z >> lane & 1) << 1).min(2) as usize;
+        let axes = [(last + 1) % 3, (last + 2) % 3, last];
         let (mut one, mut four) = (others, others);
         for corner in 0..3 {
             for (place, axis) in axes.into_iter().enumerate() {
-                one[corner][place] = Lanes::splat(first.corners[corner][axis].to_array()[lane]);
-                four[corner][place] = others[corner][axis];
+                one[corner][place] = Lanes::splat(ours[corner][axis][lane]);
+                four[corner][place] = Lanes::load(&theirs[corner][axis]);
             }
         }
         let errors = Errors::new(other_sizes + Lanes::splat(sizes[lane]), slack);
