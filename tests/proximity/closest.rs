@@ -93,7 +93,7 @@ fn slivers_and_needles_keep_the_bound() {
             thin = thin.map(|point| point.map(|x| f64::from(x as f32)));
         }
         if has_area(thin) {
-            check(&[thin], &around(&[thin], 6, 3, rng), rng);
+            check(&[thin], &around(&[thin], 8, 3, rng), rng);
         }
     }
 }
@@ -154,4 +154,15 @@ fn a_corner_comes_back_as_it_was_given() {
             assert_eq!(found, Some(corner));
         }
     }
+}
+
+#[test]
+fn shells_within_shells_make_a_deep_tree() {
+    let rng = &mut StdRng::seed_from_u64(6);
+    let cube = solids::voxels(1, |_| true, rng);
+    let shell = |level: i32| mapped(&cube, |p| p.map(|x| (x + 1.0) * 2_f64.powi(level)));
+    let shells = Vec::from_iter((-100..56).flat_map(shell));
+    let mut points = around(&shells, cases(40), 0, rng);
+    points.extend([[0.0; 3]; 8]);
+    check(&shells, &points, rng);
 }

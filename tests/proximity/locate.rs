@@ -118,3 +118,13 @@ fn an_open_mesh_goes_by_the_ray_along_z() {
         check(&soup, &points, &truths, rng);
     }
 }
+
+#[test]
+fn every_ray_may_cross_every_triangle() {
+    let rng = &mut StdRng::seed_from_u64(5);
+    let sheet = |z: u32| [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]].map(|[x, y]| [x, y, z.into()]);
+    let sheets = Vec::from_iter((0..20_000).map(sheet));
+    let points = Vec::from_iter((0..150).map(|half| [1.0, 1.0, f64::from(half) / 2.0]));
+    let truths = [OnBoundary, Inside, OnBoundary, Outside].repeat(38);
+    check(&sheets, &points, &truths, rng);
+}

@@ -42,6 +42,15 @@ fn a_bad_point_or_radius_finds_nothing() {
                 [Some(0.5), None]
             );
         }
+        let mixed = [[0.5; 3], [f64::NAN; 3], [9.0; 3]].repeat(40);
+        let mut found = vec![cube.closest(mixed[0], 1.0); mixed.len()];
+        assert_eq!(cube.closest_many(&mixed, 1.0, &mut found), 40);
+        assert!(
+            found
+                .iter()
+                .enumerate()
+                .all(|(i, at)| at.is_some() == (i % 3 == 0))
+        );
         assert_eq!(cube.locate([0.5; 3]), Inside);
         assert_eq!(
             [f64::NAN, -1.0].map(|radius| cube.closest([0.0; 3], radius)),
@@ -104,7 +113,12 @@ fn the_widest_numbers_fit_a_small_stack() {
             let go_on = |_, _| ControlFlow::Continue(());
             mesh.self_pairs(go_on);
             mesh.pairs(&mesh, Some(&matrix), go_on).unwrap();
-            mesh.locate(soup[0][0]);
+            let points = soup.as_flattened();
+            mesh.locate_many(points, &mut [Outside; 18]).unwrap();
+            assert_eq!(
+                mesh.closest_many(points, f64::INFINITY, &mut [None; 18]),
+                18
+            );
             [soup[0][0], [1e70; 3]].map(|point| mesh.closest(point, f64::INFINITY).is_some())
         };
         let thread = std::thread::Builder::new()

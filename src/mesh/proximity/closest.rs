@@ -10,6 +10,7 @@ use crate::mesh::MeshData;
 use crate::real::{Float, max, min};
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, abs, dot, minus};
+use crate::work::{self, Step};
 use crate::{Mesh, NO_ID};
 
 /// Fewer points than this are searched for one by one.
@@ -192,6 +193,7 @@ impl<'a> Search<'a> {
     /// `child` is a leaf of the mesh's BVH.
     #[inline(always)]
     unsafe fn visit<I: Isa>(&mut self, child: Child) -> f64 {
+        work::count(Step::Packet);
         // SAFETY: the caller's promise is the same.
         let leaf = unsafe { Leaf::<I>::of(self.mesh, child) };
         let [a, b, c, d] = squares(&leaf, project(leaf.corners, splat(self.point)).square);

@@ -9,6 +9,8 @@ mod leaf;
 mod locate;
 mod pairs;
 mod separation;
+#[cfg(test)]
+mod tests;
 
 pub use closest::Closest;
 

@@ -13,6 +13,7 @@ use crate::mesh::MeshData;
 use crate::real::{Float, max};
 use crate::simd::{Isa, set_lanes};
 use crate::vector::{abs, dot, scaled};
+use crate::work::{self, Step};
 use crate::{Mesh, Result};
 
 type Visit<'a> = &'a mut dyn FnMut(u32, u32) -> ControlFlow<()>;
@@ -131,6 +132,7 @@ fn search_between<I: Isa>(
             // SAFETY: the traversal visits a leaf of each mesh, in this order.
             let (a, b) = unsafe { (Leaf::<I>::of(first, a), Leaf::<I>::of(second, b)) };
             for pair in set_lanes(undecided::<I, false>([&a, &b], placement, ALL_PAIRS)) {
+                work::count(Step::Undecided);
                 let (i, j) = (pair / 4, pair % 4);
                 if triangles::meet(&Corners::new(a.triangle(i), b.triangle(j), placement)) {
                     visit(a.id(i), b.id(j))?;
@@ -184,6 +186,7 @@ unsafe fn test_within<I: Isa>(
         // SAFETY: the caller's promise is the same.
         let (a, b) = unsafe { (Leaf::<I>::of(mesh, a), Leaf::<I>::of(mesh, b)) };
         for pair in set_lanes(undecided::<I, true>([&a, &b], None, wanted)) {
+            work::count(Step::Undecided);
             let (i, j) = (pair / 4, pair % 4);
             if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
                 visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
