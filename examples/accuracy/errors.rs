@@ -28,12 +28,13 @@ pub fn measure(width: f64, distance: f64) -> [Accuracy; ALL.len()] {
         let (corners, [at_middle, at_edge]) = trial(width, distance, rng);
         let [middle, edge] = [at_middle, at_edge].map(|[o, d]| rational::cross(o, d, corners));
         let edge_is_hit = edge.is_some_and(|truth| truth.inside && truth.front);
+        let middle = middle.map(|truth| truth.t_u_v());
         for (method, (t_errors, uv_errors, wrong)) in ALL.iter().zip(&mut tallies) {
             let test = (method.prepare)(corners);
             *wrong += u32::from(test(at_edge).is_some() != edge_is_hit);
-            if let (Some([t, u, v]), Some(truth)) = (test(at_middle), &middle) {
-                t_errors.push((t - truth.t).abs());
-                uv_errors.push((u - truth.u).abs().max((v - truth.v).abs()));
+            if let (Some([t, u, v]), Some([true_t, true_u, true_v])) = (test(at_middle), middle) {
+                t_errors.push((t - true_t).abs());
+                uv_errors.push((u - true_u).abs().max((v - true_v).abs()));
             }
         }
     }

@@ -1,11 +1,14 @@
 //! What each call does with ordinary, empty and bad input.
 
-use kousa::{ErrorKind, Hit, Intersect, Mesh, NO_ID, Packet4D, Packet8, Ray, Side, Triangles};
+use kousa::{ErrorKind, Intersect, Mesh, NO_ID, Packet4D, Packet8, Ray, Side, Triangles};
+use kousa_kit::rays::{Exam, RaySpec, World};
 
-use crate::kinds::{Kind, Number, for_each_kind, narrow};
+use crate::kinds::{Kind, Packets, Scalar, for_each_kind, for_each_pairing, judge, mesh_of};
+use crate::number::narrow;
 use crate::reported::cube;
 
 for_each_kind!(unsound_rays_miss);
+for_each_pairing!(unsound_rays_miss_among_good_ones);
 
 const SQUARE: [[f32; 3]; 4] = [
     [0.0, 0.0, 0.0],
@@ -33,57 +36,55 @@ fn a_hit_has_every_field() {
     assert_eq!(packet.intersect(&down().within(2.0..=2.0)), Some(hit));
     assert!(!packet.occluded(&down().culling(Side::Front)));
     assert!(!packet.occluded(&down().skipping([80, 70])));
+    assert!(!packet.occluded(&down().also_skipping(70).also_skipping(80)));
+    assert!(packet.occluded(&down().skipping([70]).skipping([80])));
+    assert!(!packet.occluded(&down().within(0.0..=2.0).with_open_ends()));
     assert!(!packet.occluded(&down().within(0.0..=2.0_f32.next_down())));
     assert!(!Packet8::default().occluded(&down()));
 }
 
-fn unsound<T: Number>() -> Vec<Ray<T>> {
-    let sound = Ray::new([0.3, 0.4, 0.6].map(T::of), [0.2, 0.1, 1.0].map(T::of));
-    let sound = sound.within(T::of(f64::NEG_INFINITY)..=T::of(f64::INFINITY));
-    let mut rays = vec![sound; 4];
-    rays[0].direction = [T::of(0.0); 3];
-    rays[1].t_min = T::of(f64::NAN);
-    rays[2].t_max = T::of(f64::NAN);
-    rays[3] = sound.within(T::of(9.0)..=T::of(-9.0));
-    for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
-        for axis in 0..3 {
-            let mut pair = [sound; 2];
-            (pair[0].origin[axis], pair[1].direction[axis]) = (T::of(bad), T::of(bad));
-            rays.extend(pair);
-        }
-    }
-    rays
-}
-
-fn misses<T: Number>(scene: &(impl Intersect<T> + ?Sized)) {
-    for ray in unsound() {
-        assert!(
-            scene.intersect(&ray).is_none() && !scene.occluded(&ray),
-            "{ray:?}"
-        );
-        assert_eq!(
-            scene.intersect_all(&ray, &mut [Hit::default()]),
-            0,
-            "{ray:?}"
-        );
-    }
+/// Each spoiled ray, after `good` copies of a sound one from inside the unit cube.
+fn unsound(world: &World, good: usize) -> Exam {
+    let plain = RaySpec::new([0.3_f32, 0.4, 0.6], [0.2, 0.1, 1.0]);
+    let line = RaySpec {
+        range: [f64::NEG_INFINITY, f64::INFINITY],
+        ..plain
+    };
+    let spoiled = [
+        plain,
+        line,
+        RaySpec {
+            to_point: true,
+            ..line
+        },
+    ]
+    .map(RaySpec::spoiled)
+    .concat();
+    world.exam(
+        spoiled
+            .into_iter()
+            .flat_map(|bad| std::iter::repeat_n(plain, good).chain([bad])),
+    )
 }
 
 fn unsound_rays_miss<P: Kind>()
 where
     [P]: Intersect<P::Real>,
 {
-    let packets = P::packets(&narrow(&cube(1.0).repeat(4)));
-    misses(&packets[..]);
-    misses(&packets[0]);
+    let cubes = cube(1.0).repeat(8);
+    let (packets, exam) = (
+        P::packets(&narrow(&cubes)),
+        unsound(&World::numbered(&cubes), 0),
+    );
+    assert_eq!(exam.judge(&Packets(&packets[..])).hits, 0);
+    exam.judge(&Packets(&packets[0]));
 }
 
-#[test]
-fn unsound_rays_miss_a_mesh() {
-    let mesh = Mesh::new(Triangles::new(&narrow::<f32>(&cube(1.0)))).unwrap();
-    misses(&mesh);
-    for ray in unsound() {
-        assert_eq!(mesh.intersect_many(&[ray; 64], &mut [None; 64]), 0);
+fn unsound_rays_miss_among_good_ones<M: Scalar, R: Scalar>() {
+    let world = World::numbered(&cube(1.0));
+    for good in [0, 1, 12] {
+        let tally = judge::<R>(&unsound(&world, good), &mesh_of::<M>(&world));
+        assert_eq!(tally.hits, tally.rays / (good + 1) * good);
     }
 }
 

@@ -1,12 +1,15 @@
 //! Rays against packets and meshes.
 
+mod batches;
 mod calls;
-mod case;
 mod closed;
-mod hard;
 mod kinds;
+mod meshes;
+mod number;
+mod order;
+mod packets;
 mod reported;
-mod tree;
-mod verdicts;
+mod segments;
+mod stack;
 
 kousa_kit::also_on_the_portable_path!();

@@ -2,7 +2,8 @@
 
 use kousa::{Intersect, Mesh, Ray, Triangles};
 
-use crate::kinds::{Kind, Number, for_each_kind, narrow};
+use crate::kinds::{Kind, for_each_kind};
+use crate::number::{Number, narrow};
 
 for_each_kind!(
     a_ray_at_an_apex_hits,
@@ -51,7 +52,7 @@ where
     let hit = packets.intersect(&ray).unwrap();
     let [t, u, v]: [f64; 3] = [hit.t, hit.u, hit.v].map(Into::into);
     assert!(
-        (t - 1.0).abs().max(u).max(1.0 - v) <= 16.0 * P::Real::EPSILON,
+        (t - 1.0).abs().max(u).max(1.0 - v) <= 16.0 * P::Real::PRECISION.epsilon,
         "{hit:?}"
     );
     assert_eq!(packets.intersect_all(&ray, &mut []), 4);
@@ -67,7 +68,8 @@ where
         [0.6, 0.1, 0.3],
         [0.2, 0.7, 0.1],
     ]]));
-    let [from, to] = [[0.5, 0.9, -0.4], [1.0, 0.1, -0.1]].map(|p| p.map(P::Real::rounded));
+    let [from, to] =
+        [[0.5, 0.9, -0.4], [1.0, 0.1, -0.1]].map(|p| p.map(|x| P::Real::PRECISION.rounded(x)));
     let mut segment = ray(from, std::array::from_fn(|axis| to[axis] - from[axis]));
     segment.t_max = P::Real::of(1.0);
     assert_eq!(packets.intersect(&segment), None);
@@ -90,7 +92,7 @@ where
     for side in [1e-6, 1e-12] {
         let ray = ray([side / 2.0, side / 2.0, 3.0 * side], [0.0, 0.0, -1.0]);
         let hit = P::packets(&narrow(&cube(side))).intersect(&ray).unwrap();
-        assert!((hit.t.into() / side - 2.0).abs() <= 16.0 * P::Real::EPSILON);
+        assert!((hit.t.into() / side - 2.0).abs() <= 16.0 * P::Real::PRECISION.epsilon);
         assert_eq!(hit.normal.map(Into::into), [0.0, 0.0, 1.0]);
     }
 }

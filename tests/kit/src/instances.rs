@@ -55,6 +55,9 @@ pub fn tile() -> Obj {
     sheet(3, |i, j| [across[i as usize], up[j as usize], 0.0])
 }
 
+/// The axes as they are.
+pub const UPRIGHT: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
 /// The axes of a rotation that is tripled, so that floats hold it exactly but not its inverse.
 pub const TILTED: [Point; 3] = [[2.0, 2.0, -1.0], [-1.0, 2.0, 2.0], [2.0, -1.0, 2.0]];
 

@@ -10,6 +10,7 @@ pub mod meshes;
 pub mod proximity;
 pub mod race;
 pub mod rational;
+pub mod rays;
 pub mod sections;
 pub mod shapes;
 pub mod vector;

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::path::Path;
 
 use kousa_kit::instances::{
-    Matrix, TILTED, cloud, combine, matrix, on_a_seam, place, tile, tiled_box,
+    Matrix, TILTED, UPRIGHT, cloud, combine, matrix, on_a_seam, place, tile, tiled_box,
 };
 use kousa_kit::meshes::{NAMES, Obj, Point, sphere};
 use kousa_kit::vector::{along, minus};
@@ -26,8 +26,6 @@ struct Layout {
     parts: Vec<Obj>,
     instances: Vec<(usize, Matrix)>,
 }
-
-const IDENTITY: [Point; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
 
 impl Layout {
     /// The three closed meshes in turn, turned and scaled, in a cubic grid.
@@ -59,7 +57,7 @@ impl Layout {
             layout.parts.push(part);
         }
         for node in file.scenes().take(1).flat_map(|scene| scene.nodes()) {
-            layout.add(&node, &matrix(IDENTITY, [0.0; 3]));
+            layout.add(&node, &matrix(UPRIGHT, [0.0; 3]));
         }
         layout
     }
@@ -219,7 +217,7 @@ pub fn seams(bench: &Bench) {
     ];
     let mut table = Table::new("Leaks at seams", columns);
     for (name, axes, corner) in [
-        ("upright", IDENTITY, [-4.0; 3]),
+        ("upright", UPRIGHT, [-4.0; 3]),
         ("tilted", TILTED, [-12.0; 3]),
         ("tilted, 1,000 from the origin", TILTED, [600.0, 0.0, 800.0]),
     ] {

@@ -1,0 +1,12 @@
+//! Rays against scenes of instances.
+
+mod calls;
+mod hard;
+mod layout;
+#[path = "../rays/number.rs"]
+mod number;
+mod seams;
+mod sharing;
+mod verdicts;
+
+kousa_kit::also_on_the_portable_path!();
