@@ -58,24 +58,28 @@ pub(crate) use for_each_kind;
 
 /// Makes each generic function a test for every precision of a mesh, and of its rays.
 macro_rules! for_each_pairing {
-    ($($test:ident),* $(,)?) => {$(
+    ($($(#[$ignore:meta])? $test:ident),* $(,)?) => {$(
         mod $test {
             #[test]
+            $(#[$ignore])?
             fn floats() {
                 super::$test::<f32, f32>();
             }
 
             #[test]
+            $(#[$ignore])?
             fn doubles() {
                 super::$test::<f64, f64>();
             }
 
             #[test]
+            $(#[$ignore])?
             fn double_rays_at_floats() {
                 super::$test::<f32, f64>();
             }
 
             #[test]
+            $(#[$ignore])?
             fn float_rays_at_doubles() {
                 super::$test::<f64, f32>();
             }
