@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering, fence};
 use crate::{Error, Result};
 
 /// A value on the heap, which is dropped with the last of its owners.
+#[repr(transparent)]
 pub(crate) struct Shared<T>(NonNull<Counted<T>>, PhantomData<Counted<T>>);
 
 struct Counted<T> {

@@ -7,6 +7,8 @@ mod c;
 mod classic;
 mod work;
 
+use std::time::{Duration, Instant};
+
 use kousa_kit::race::{Timing, race};
 use kousa_kit::sections::{arguments, named};
 use kousa_kit::shapes::*;
@@ -125,29 +127,32 @@ fn points() {
 }
 
 fn parts() {
-    println!("\nkousa_shape_locate among 2,500 | 25,000 | 250,000 squares");
+    println!("\nkousa_shape_locate among 2,500 | 25,000 | 250,000 parts");
     let square =
         |[x, y]: Point, side: f64| vec![[x, y], [x + side, y], [x + side, y + side], [x, y + side]];
     let in_rows = |count: usize, columns: usize| {
         let corner = |at: usize| [at % columns, at / columns].map(|step| 2.0 * step as f64);
         Vec::from_iter((0..count).map(|at| square(corner(at), 1.0)))
     };
-    let nested = |at: usize| square([-(at as f64); 2], 2.0 * at as f64 + 1.0);
-    let layouts: [(&str, &dyn Fn(usize) -> Vec<Vec<Point>>, bool); 4] = [
-        ("in a grid", &|count| in_rows(count, count.isqrt()), false),
+    let stacked = |count, nested| hard::stacked(&mut StdRng::seed_from_u64(1), count, nested).parts;
+    type Layout<'a> = &'a dyn Fn(usize) -> Vec<Vec<Point>>;
+    let layouts: [(&str, Layout, bool); 5] = [
+        (
+            "squares in a grid",
+            &|count| in_rows(count, count.isqrt()),
+            false,
+        ),
         (
             "and one far away",
             &|count| in_rows(count, count.isqrt()),
             true,
         ),
-        ("in one row", &|count| in_rows(count, count), false),
-        (
-            "one inside another",
-            &|count| (0..count).map(nested).collect(),
-            false,
-        ),
+        ("squares in one row", &|count| in_rows(count, count), false),
+        ("nested hexagons", &|count| stacked(count, true), false),
+        ("slanted strips", &|count| stacked(count, false), false),
     ];
     for (label, layout, has_outlier) in layouts {
+        let mut built = (Duration::ZERO, 0);
         let [mut small, mut medium, mut large] = [2500, 25_000, 250_000].map(|count| {
             let (kind, parts) = (Kind::Area, layout(count));
             let mut geometry = Geometry { kind, parts };
@@ -155,7 +160,9 @@ fn parts() {
             geometry
                 .parts
                 .extend(has_outlier.then(|| square([1e7; 2], 1.0)));
+            let start = Instant::now();
             let shape = Shape::new(&geometry);
+            built = (start.elapsed(), shape.bytes() / geometry.points().count());
             move || {
                 points
                     .iter()
@@ -167,6 +174,10 @@ fn parts() {
             label,
             2000,
             &race(3, &mut [&mut small, &mut medium, &mut large]),
+        );
+        println!(
+            "{:22}the largest is built in {:.0?}, with {} bytes a point",
+            "", built.0, built.1
         );
     }
 }

@@ -1,6 +1,7 @@
 //! Shapes in the plane, for C.
 
 use std::ffi::c_void;
+use std::mem::transmute;
 use std::ops::ControlFlow;
 
 use super::boundary::*;
@@ -56,7 +57,17 @@ pub const KOUSA_LINES: KousaShapeKind = 1;
 pub const KOUSA_POINTS: KousaShapeKind = 2;
 
 /// An area, lines or points, indexed for repeated queries.
-pub struct KousaShape(pub(super) Shape);
+pub struct KousaShape;
+
+/// A [`Shape`] is one pointer, and that is its handle: a box around it would cost a cache miss.
+///
+/// # Safety
+/// `handle` is null, or a live shape.
+#[inline(always)]
+unsafe fn shape_of(handle: &*const KousaShape) -> Option<&Shape> {
+    // SAFETY: `Option<Shape>` has the layout of a pointer, with null for `None`.
+    unsafe { &*std::ptr::from_ref(handle).cast::<Option<Shape>>() }.as_ref()
+}
 
 /// # Safety
 /// As for [`array`], with two doubles an item.
@@ -83,7 +94,9 @@ pub(super) unsafe fn shape_array<'a>(
         return Err(Failure::new(KOUSA_NULL_POINTER, text));
     }
     // SAFETY: not null, and so live.
-    Ok(shapes.iter().map(|&shape| unsafe { &(*shape).0 }))
+    Ok(shapes
+        .iter()
+        .map(|shape| unsafe { shape_of(shape).unwrap_unchecked() }))
 }
 
 /// What a visitor's answer means.
@@ -204,7 +217,9 @@ pub unsafe extern "C" fn kousa_shape_new(
         let parts = sizes
             .iter()
             .map(|&size| points.split_off(..size).unwrap_or_default());
-        shape.write(into_handle(KousaShape(Shape::new(kind, parts)?))?);
+        let made = Shape::new(kind, parts)?;
+        // SAFETY: a shape is one pointer, which the caller now owns.
+        shape.write(unsafe { transmute::<Shape, *mut KousaShape>(made) });
         Ok(())
     })
 }
@@ -233,14 +248,14 @@ fn check_sizes(sizes: &[usize], point_count: usize) -> crate::Result<()> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_shape_free(shape: *mut KousaShape) {
     // SAFETY: null or from `kousa_shape_new`, and not used again, by the caller's word.
-    unsafe { free_handle(shape) }
+    drop(unsafe { transmute::<*mut KousaShape, Option<Shape>>(shape) });
 }
 
 /// The memory that a shape holds, or 0 for NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_shape_bytes(shape: *const KousaShape) -> usize {
     // SAFETY: null or a live shape, by the caller's word.
-    answer(|| Some(unsafe { shape.as_ref() }?.0.bytes()))
+    answer(|| Some(unsafe { shape_of(&shape) }?.bytes()))
 }
 
 /// Whether two shapes share a point. Only hard pairs of large shapes allocate, and if the
@@ -251,8 +266,8 @@ pub unsafe extern "C" fn kousa_shapes_intersect(
     b: *const KousaShape,
 ) -> bool {
     // SAFETY: null or live shapes, by the caller's word.
-    let (a, b) = unsafe { (a.as_ref(), b.as_ref()) };
-    answer(|| Some(a?.0.intersects(&b?.0)))
+    let (a, b) = unsafe { (shape_of(&a), shape_of(&b)) };
+    answer(|| Some(a?.intersects(b?)))
 }
 
 /// Whether two shapes are disjoint, only touch, or overlap. Otherwise as kousa_shapes_intersect.
@@ -262,8 +277,8 @@ pub unsafe extern "C" fn kousa_shapes_overlap(
     b: *const KousaShape,
 ) -> KousaOverlap {
     // SAFETY: null or live shapes, by the caller's word.
-    let (a, b) = unsafe { (a.as_ref(), b.as_ref()) };
-    answer(|| Some(a?.0.overlap(&b?.0) as KousaOverlap))
+    let (a, b) = unsafe { (shape_of(&a), shape_of(&b)) };
+    answer(|| Some(a?.overlap(b?) as KousaOverlap))
 }
 
 /// Whether every point of `b` is a point of `a`, for any two kinds. It is false if `b` is empty.
@@ -272,8 +287,8 @@ pub unsafe extern "C" fn kousa_shapes_overlap(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_shape_covers(a: *const KousaShape, b: *const KousaShape) -> bool {
     // SAFETY: null or live shapes, by the caller's word.
-    let (a, b) = unsafe { (a.as_ref(), b.as_ref()) };
-    answer(|| Some(a?.0.covers(&b?.0)))
+    let (a, b) = unsafe { (shape_of(&a), shape_of(&b)) };
+    answer(|| Some(a?.covers(b?)))
 }
 
 /// Where the point `x, y` lies in a shape. It never allocates.
@@ -284,7 +299,7 @@ pub unsafe extern "C" fn kousa_shape_locate(
     y: f64,
 ) -> KousaLocation {
     // SAFETY: null or a live shape, by the caller's word.
-    answer(|| Some(unsafe { shape.as_ref() }?.0.locate([x, y]) as KousaLocation))
+    answer(|| Some(unsafe { shape_of(&shape) }?.locate([x, y]) as KousaLocation))
 }
 
 /// Writes to `locations` where each of `count` pairs `x, y` lies in a shape. It never allocates.
@@ -297,12 +312,12 @@ pub unsafe extern "C" fn kousa_shape_locate_many(
 ) -> KousaStatus {
     status(|| {
         // SAFETY: null or a live shape, by the caller's word.
-        let shape = unsafe { input(shape, "shape") }?;
+        let shape = unsafe { shape_of(&shape) }.ok_or_else(|| null("shape"))?;
         // SAFETY: valid for this count, by the caller's word.
         let points = unsafe { point_array(points, count, "points") }?;
         // SAFETY: the same.
         let locations = unsafe { output_array(locations, count, "locations") }?;
-        for (place, location) in locations.iter_mut().zip(shape.0.locate_many(points)?) {
+        for (place, location) in locations.iter_mut().zip(shape.locate_many(points)?) {
             place.write(location as KousaLocation);
         }
         Ok(())

@@ -13,17 +13,20 @@ pub(crate) fn orient(a: Point, b: Point, c: Point) -> f64 {
     robust::orient2d(coord(a), coord(b), coord(c))
 }
 
-/// [`orient`] in four lanes, rounded: the sign is exact where the value is at least the error.
+/// [`orient`] in lanes, rounded: the sign is exact where the value is at least the error.
 #[derive(Clone, Copy)]
 pub(crate) struct Turns<F> {
     pub(crate) value: F,
     pub(crate) error: F,
 }
 
-impl<F: Lanes<f64, 4>> Turns<F> {
+impl<F> Turns<F> {
     /// Both numbers are zero where `c` is `a` or `b`, or all three share an `x` or a `y`.
     #[inline(always)]
-    pub(crate) fn new(a: [F; 2], b: [F; 2], c: [F; 2]) -> Self {
+    pub(crate) fn new<const N: usize>(a: [F; 2], b: [F; 2], c: [F; 2]) -> Self
+    where
+        F: Lanes<f64, N>,
+    {
         // Shewchuk, "Adaptive precision floating-point arithmetic" (1997): 3 u + 16 u^2.
         const RELATIVE_ERROR: f64 = 3.34e-16;
         let first = (a[0] - c[0]) * (b[1] - c[1]);
@@ -36,13 +39,19 @@ impl<F: Lanes<f64, 4>> Turns<F> {
 
     /// The lanes that surely turn left.
     #[inline(always)]
-    pub(crate) fn left(self) -> F {
+    pub(crate) fn left<const N: usize>(self) -> F
+    where
+        F: Lanes<f64, N>,
+    {
         self.error.lt(self.value)
     }
 
     /// The lanes that surely turn right.
     #[inline(always)]
-    pub(crate) fn right(self) -> F {
+    pub(crate) fn right<const N: usize>(self) -> F
+    where
+        F: Lanes<f64, N>,
+    {
         self.value.lt(self.error ^ F::splat(-0.0))
     }
 }

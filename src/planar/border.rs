@@ -6,8 +6,8 @@
 //! vertex only if some edge enters an interior, which is seen on that edge, or if both areas have
 //! more edges there, and those are judged against this border.
 
-use super::bounds::{Bounds, lanes_meeting};
-use super::edges::Leaf;
+use super::bounds::Bounds;
+use super::leaf::Leaf;
 use crate::simd::Isa;
 
 /// A bit for each edge of a leaf.
@@ -31,15 +31,13 @@ pub(super) fn joints<I: Isa>(ours: &Leaf, lane: usize, theirs: &Leaf) -> Joints 
     }
 
     // Joined edges may also run over each other, so that one starts in the middle of the other.
-    let (low, high) = (theirs.half::<I>(0).from, theirs.half::<I>(1).from);
-    let bounds = edge.bounds();
-    let start_on_ours = lanes_meeting(low, low, &bounds) | lanes_meeting(high, high, &bounds) << 4;
+    let start_on_ours = theirs.starting_in::<I>(&edge.bounds());
     let under_our_start = theirs.near::<I>(&Bounds::at(edge.from));
     let begin = leave_start | start_on_ours & !leave_end | under_our_start & !reach_start;
 
     // The first edge of a leaf never counts as going on, so a border that is a loop is judged too.
     let before = ours.get(lane.saturating_sub(1));
-    let has_before = (lane > 0) & (before.to == edge.from) & (before.from != edge.from);
+    let has_before = (lane > 0) & ours.has(lane.saturating_sub(1)) & (before.from != edge.from);
     let (leave_before, reach_before) = theirs.leaving_and_reaching::<I>(before.from);
     let same_way = (leave_before & reach_start) << 1 & reach_end;
     let other_way = (leave_end & reach_start) << 1 & reach_before;

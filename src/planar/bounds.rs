@@ -1,7 +1,7 @@
-//! Closed, axis-aligned boxes: one, and eight side by side.
+//! Closed, axis-aligned boxes (AABBs): one, and eight side by side.
 
 use super::Point;
-use crate::real::{least, most};
+use crate::real::{max, min};
 use crate::simd::{Isa, Lanes};
 
 /// A closed box: boxes that share only a corner meet.
@@ -34,8 +34,8 @@ impl Bounds {
     pub(super) fn union(self, other: Self) -> Self {
         let (a, b) = (self, other);
         Self {
-            min: [least(a.min[0], b.min[0]), least(a.min[1], b.min[1])],
-            max: [most(a.max[0], b.max[0]), most(a.max[1], b.max[1])],
+            min: [min(a.min[0], b.min[0]), min(a.min[1], b.min[1])],
+            max: [max(a.max[0], b.max[0]), max(a.max[1], b.max[1])],
         }
     }
 
@@ -44,8 +44,8 @@ impl Bounds {
     pub(super) fn common(self, other: Self) -> Self {
         let (a, b) = (self, other);
         Self {
-            min: [most(a.min[0], b.min[0]), most(a.min[1], b.min[1])],
-            max: [least(a.max[0], b.max[0]), least(a.max[1], b.max[1])],
+            min: [max(a.min[0], b.min[0]), max(a.min[1], b.min[1])],
+            max: [min(a.max[0], b.max[0]), min(a.max[1], b.max[1])],
         }
     }
 
@@ -96,38 +96,34 @@ impl Bounds {
 /// How many boxes a node of a tree holds, and how many edges a leaf.
 pub(super) const WIDTH: usize = 8;
 
-/// One coordinate of eight things, as two vectors.
-pub(super) type Row = [[f64; 4]; 2];
-
 /// Eight boxes, a coordinate to a row.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub(super) struct Boxes {
-    pub(super) min: [Row; 2],
-    pub(super) max: [Row; 2],
+    min: [[f64; WIDTH]; 2],
+    max: [[f64; WIDTH]; 2],
 }
 
 impl Boxes {
     pub(super) const EMPTY: Self = Self {
-        min: [[[f64::INFINITY; 4]; 2]; 2],
-        max: [[[f64::NEG_INFINITY; 4]; 2]; 2],
+        min: [[f64::INFINITY; WIDTH]; 2],
+        max: [[f64::NEG_INFINITY; WIDTH]; 2],
     };
 
     #[inline(always)]
     pub(super) fn get(&self, lane: usize) -> Bounds {
         let lane = lane % WIDTH;
-        let (min, max) = (&self.min, &self.max);
         Bounds {
-            min: [min[0].as_flattened()[lane], min[1].as_flattened()[lane]],
-            max: [max[0].as_flattened()[lane], max[1].as_flattened()[lane]],
+            min: [self.min[0][lane], self.min[1][lane]],
+            max: [self.max[0][lane], self.max[1][lane]],
         }
     }
 
     #[inline(always)]
     pub(super) fn set(&mut self, lane: usize, bounds: Bounds) {
         for axis in 0..2 {
-            self.min[axis].as_flattened_mut()[lane] = bounds.min[axis];
-            self.max[axis].as_flattened_mut()[lane] = bounds.max[axis];
+            self.min[axis][lane] = bounds.min[axis];
+            self.max[axis][lane] = bounds.max[axis];
         }
     }
 
@@ -139,29 +135,28 @@ impl Boxes {
     /// A bit for each box that lies wholly east of `x`.
     #[inline(always)]
     pub(super) fn east_of<I: Isa>(&self, x: f64) -> u32 {
-        let (x, [low, high]) = (I::F64x4::splat(x), &self.min[0]);
-        x.lt(Lanes::load(low)).bits() | x.lt(Lanes::load(high)).bits() << 4
+        I::F64x8::splat(x).lt(Lanes::load(&self.min[0])).bits()
     }
 
     /// A bit for each box that meets `query`.
     #[inline(always)]
     pub(super) fn meeting<I: Isa>(&self, query: &Bounds) -> u32 {
-        let mut bits = 0;
-        for half in 0..2 {
-            let min = [&self.min[0][half], &self.min[1][half]];
-            let max = [&self.max[0][half], &self.max[1][half]];
-            let min = [I::F64x4::load(min[0]), I::F64x4::load(min[1])];
-            let max = [I::F64x4::load(max[0]), I::F64x4::load(max[1])];
-            bits |= lanes_meeting(min, max, query) << (4 * half);
-        }
-        bits
+        let min = [I::F64x8::load(&self.min[0]), I::F64x8::load(&self.min[1])];
+        let max = [I::F64x8::load(&self.max[0]), I::F64x8::load(&self.max[1])];
+        lanes_meeting([min, max], [splat(query.min), splat(query.max)])
     }
 }
 
-/// A bit for each of four boxes that meets `query`.
+/// One point in all lanes.
 #[inline(always)]
-pub(super) fn lanes_meeting<F: Lanes<f64, 4>>(min: [F; 2], max: [F; 2], query: &Bounds) -> u32 {
-    let in_x = min[0].le(F::splat(query.max[0])) & F::splat(query.min[0]).le(max[0]);
-    let in_y = min[1].le(F::splat(query.max[1])) & F::splat(query.min[1]).le(max[1]);
+pub(super) fn splat<T: Copy, F: Lanes<T, N>, const N: usize>(point: [T; 2]) -> [F; 2] {
+    [F::splat(point[0]), F::splat(point[1])]
+}
+
+/// A bit for each lane in which two boxes, each a lowest corner and a highest, meet.
+#[inline(always)]
+pub(super) fn lanes_meeting<T, F: Lanes<T, WIDTH>>(a: [[F; 2]; 2], b: [[F; 2]; 2]) -> u32 {
+    let in_x = a[0][0].le(b[1][0]) & b[0][0].le(a[1][0]);
+    let in_y = a[0][1].le(b[1][1]) & b[0][1].le(a[1][1]);
     (in_x & in_y).bits()
 }

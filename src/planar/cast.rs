@@ -5,8 +5,8 @@
 use std::borrow::Borrow;
 use std::cmp::Ordering;
 
-use super::bounds::Bounds;
-use super::edges::{Edge, Leaf, splat};
+use super::bounds::{Bounds, splat};
+use super::edges::{Edge, EdgeLanes};
 use super::outline::{Budget, Outline, STEPS_TO_ORIENT};
 use super::tree::Walk;
 use super::{FillRule, Location, Point};
@@ -23,15 +23,11 @@ fn winding<I: Isa>(
     mut through: impl FnMut(Edge),
 ) -> i64 {
     let mut winding = i64::from(area.is_exterior());
-    if let Some(is_filled) = area.known_fill(point) {
-        return winding + i64::from(is_filled);
-    }
-    // Past every coordinate, and short of the spare lanes of a leaf.
     let ray = Bounds {
         min: point,
-        max: [Leaf::FAR / 2.0, point[1]],
+        max: [f64::INFINITY, point[1]],
     };
-    let at = splat::<I::F64x4>(point);
+    let at: [I::F64x8; 2] = splat(point);
     let mut walk = Walk::below(area.root());
     while let Some(index) = walk.next(
         #[inline(always)]
@@ -49,15 +45,10 @@ fn winding<I: Isa>(
             continue;
         }
         budget.spend(STEPS_TO_ORIENT);
-        let (mut from_above, mut to_above, mut left, mut right) = (0, 0, 0, 0);
-        for half in 0..2 {
-            let edges = leaf.half::<I>(half);
-            let turns = Turns::new(edges.from, edges.to, at);
-            from_above |= at[1].lt(edges.from[1]).bits() << (4 * half);
-            to_above |= at[1].lt(edges.to[1]).bits() << (4 * half);
-            left |= turns.left().bits() << (4 * half);
-            right |= turns.right().bits() << (4 * half);
-        }
+        let EdgeLanes { from, to } = leaf.lanes::<I>();
+        let turns = Turns::new(from, to, at);
+        let (from_above, to_above) = (at[1].lt(from[1]).bits(), at[1].lt(to[1]).bits());
+        let (mut left, mut right) = (turns.left().bits(), turns.right().bits());
         for lane in set_lanes(near & !(left | right)) {
             let edge = leaf.get(lane);
             let side = edge.side(point);
@@ -83,8 +74,16 @@ pub(super) fn locate<I: Isa>(
     rule: FillRule,
     budget: &mut Budget,
 ) -> Location {
-    if !area.bounds().holds(point) {
-        return rule.location(area.is_exterior().into());
+    let known = match area.bounds().holds(point) {
+        true => area.known_location(point),
+        false => Some(Location::Outside),
+    };
+    match known {
+        Some(Location::OnBoundary) => return Location::OnBoundary,
+        Some(side) => {
+            return rule.location(((side == Location::Inside) ^ area.is_exterior()).into());
+        }
+        None => {}
     }
     let mut on_outline = false;
     let winding = winding::<I>(area, point, budget, |_| on_outline = true);

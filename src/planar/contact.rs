@@ -83,7 +83,7 @@ fn vertex_on_both<I: Isa>(
 ) -> Option<Point> {
     let query = a.bounds().common(b.bounds());
     let is_on_both = |&end: &Point| query.holds(end) && a.holds(end) && b.holds(end);
-    outline.find_near::<I, _>(&query, budget, |edge| {
+    outline.find_near::<I, _>(&query, budget, |_, edge| {
         [edge.from, edge.to].into_iter().find(is_on_both)
     })
 }

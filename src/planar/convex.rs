@@ -5,7 +5,8 @@
 //! upright edges leave no rounding error, so neighbours in a mesh are settled here too.
 
 use super::Overlap;
-use super::edges::{EdgeLanes, splat};
+use super::bounds::splat;
+use super::edges::EdgeLanes;
 use super::ring::Ring;
 use crate::exact::plane::Turns;
 use crate::simd::{Isa, Lanes, PlaneOps};
@@ -17,15 +18,15 @@ const ALL_LANES: u32 = 0b1111;
 pub(super) fn relate<I: Isa>(a: &Ring, b: &Ring, enough: Overlap) -> Option<Overlap> {
     let (ours, theirs) = (Convex::<I>::new(a)?, Convex::<I>::new(b)?);
     let (in_ours, in_theirs) = (ours.depth_of(b), theirs.depth_of(a));
-    let (least, most) = (in_ours[0].min(in_theirs[0]), in_ours[1].min(in_theirs[1]));
+    let (low, high) = (in_ours[0].min(in_theirs[0]), in_ours[1].min(in_theirs[1]));
     let zero = I::F64x4::splat(0.0);
-    let apart = most.lt(zero).bits() != 0;
-    let overlapping = zero.lt(least).bits() == ALL_LANES;
+    let apart = high.lt(zero).bits() != 0;
+    let overlapping = zero.lt(low).bits() == ALL_LANES;
     if apart != overlapping {
         return Some([Overlap::Disjoint, Overlap::Overlapping][usize::from(overlapping)]);
     }
-    let meet = zero.le(least).bits() == ALL_LANES;
-    (meet && (enough == Overlap::Touching || most.le(zero).bits() != 0))
+    let meet = zero.le(low).bits() == ALL_LANES;
+    (meet && (enough == Overlap::Touching || high.le(zero).bits() != 0))
         .then_some(Overlap::Touching)
 }
 

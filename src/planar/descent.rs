@@ -14,11 +14,12 @@ use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::border::{self, Joints};
 use super::bounds::Bounds;
-use super::edges::{Edge, Leaf, same, splat};
+use super::edges::Edge;
+use super::leaf::Leaf;
 use super::outline::{Budget, Outline, STEPS_TO_ORIENT};
 use super::tree::Node;
 use super::{FillRule, Location, Overlap, ShapeKind, cast, contact};
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, set_lanes};
 
 /// What it costs, in the steps of a [`Budget`], to compare an edge's ends with those in a leaf.
 const STEPS_TO_JOIN: usize = 2;
@@ -212,11 +213,8 @@ impl<I: Isa> Descent<I> {
             return self.leaves((a.outline, leaf), near, (b.outline, other.borrow()));
         }
         // The box of a long, slanted edge may hold much that the edge is nowhere near.
-        if b.node.level > 1 {
-            let (low, high) = (leaf.half::<I>(0), leaf.half::<I>(1));
-            if near & !(low.passing_by(&b.bounds) | high.passing_by(&b.bounds) << 4) == 0 {
-                return Continue(());
-            }
+        if b.node.level > 1 && near & !leaf.lanes::<I>().passing_by(&b.bounds) == 0 {
+            return Continue(());
         }
         self.spend(b.outline.steps_to_open(b.node))?;
         let children = b.outline.children::<I>(b.node);
@@ -236,21 +234,19 @@ impl<I: Isa> Descent<I> {
         near: u32,
         (b, theirs): (&O, &Leaf),
     ) -> ControlFlow<()> {
-        let (low, high) = (theirs.half::<I>(0), theirs.half::<I>(1));
         for i in set_lanes(near) {
             self.budget.spend(1);
             let edge = ours.get(i);
-            let bounds = edge.bounds();
-            let close = low.near(&bounds) | high.near(&bounds) << 4;
+            let close = theirs.near::<I>(&edge.bounds());
             if close == 0 {
                 continue;
             }
             let mut joints = Joints::default();
             if self.enough == Overlap::Touching {
                 // Neighbours on a map mostly share their vertices.
-                let (from, to) = (splat(edge.from), splat(edge.to));
-                let shared = same(from, low.from) | same(from, high.from);
-                if (shared | same(to, low.from) | same(to, high.from)).bits() != 0 {
+                let (leave_start, _) = theirs.leaving_and_reaching::<I>(edge.from);
+                let (leave_end, _) = theirs.leaving_and_reaching::<I>(edge.to);
+                if leave_start | leave_end != 0 {
                     return self.record(Overlap::Touching);
                 }
             } else if a.kind() == ShapeKind::Area && b.kind() == ShapeKind::Area {
@@ -263,7 +259,7 @@ impl<I: Isa> Descent<I> {
             let mut others = close & !joints.all;
             if others != 0 {
                 self.budget.spend(STEPS_TO_ORIENT);
-                others &= !(low.missing(&edge) | high.missing(&edge) << 4);
+                others &= !theirs.lanes::<I>().missing(&edge);
             }
             for j in set_lanes(others | joints.in_doubt) {
                 self.budget.spend(STEPS_TO_ORIENT);

@@ -1,12 +1,11 @@
-//! Edges: one, four in lanes, and the eight of a leaf.
+//! Edges: one, and several in lanes.
 
 use std::cmp::Ordering;
 
 use super::Point;
-use super::bounds::{Bounds, Row, WIDTH, lanes_meeting};
+use super::bounds::{Bounds, WIDTH, lanes_meeting, splat};
 use crate::exact::plane::{Turns, orient};
-use crate::real::{max, min};
-use crate::simd::{Isa, Lanes, Portable};
+use crate::simd::Lanes;
 
 /// By `x`, then by `y`.
 #[inline(always)]
@@ -45,6 +44,12 @@ impl Edge {
     #[inline(always)]
     pub(super) fn is_point(&self) -> bool {
         self.from == self.to
+    }
+
+    #[inline(always)]
+    pub(super) fn has_ends_of(&self, other: &Self) -> bool {
+        [self.from, self.to] == [other.from, other.to]
+            || [self.to, self.from] == [other.from, other.to]
     }
 
     /// Both ends, in the order of [`compare_points`].
@@ -93,40 +98,39 @@ impl Edge {
     }
 }
 
-/// One point in all lanes.
-#[inline(always)]
-pub(super) fn splat<F: Lanes<f64, 4>>(point: Point) -> [F; 2] {
-    [F::splat(point[0]), F::splat(point[1])]
-}
-
 /// The lanes in which two points are the same.
 #[inline(always)]
-pub(super) fn same<F: Lanes<f64, 4>>(a: [F; 2], b: [F; 2]) -> F {
+pub(super) fn same<F: Lanes<f64, WIDTH>>(a: [F; 2], b: [F; 2]) -> F {
     a[0].eq(b[0]) & a[1].eq(b[1])
 }
 
-/// Four edges.
+/// An edge in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct EdgeLanes<F> {
     pub(super) from: [F; 2],
     pub(super) to: [F; 2],
 }
 
-impl<F: Lanes<f64, 4>> EdgeLanes<F> {
-    /// A bit for each edge whose box meets `query`.
+impl<F: Copy> EdgeLanes<F> {
+    /// A bit for each edge whose box meets the one with these lowest and highest corners.
     #[inline(always)]
-    pub(super) fn near(&self, query: &Bounds) -> u32 {
+    pub(super) fn near<T>(&self, corners: [[F; 2]; 2]) -> u32
+    where
+        F: Lanes<T, WIDTH>,
+    {
         let Self { from, to } = *self;
         let min = [from[0].min(to[0]), from[1].min(to[1])];
         let max = [from[0].max(to[0]), from[1].max(to[1])];
-        lanes_meeting(min, max, query)
+        lanes_meeting([min, max], corners)
     }
+}
 
+impl<F: Lanes<f64, WIDTH>> EdgeLanes<F> {
     /// A bit for each edge whose line surely passes by `query`.
     #[inline(always)]
     pub(super) fn passing_by(&self, query: &Bounds) -> u32 {
         let Self { from, to } = *self;
-        let (min, max) = (splat::<F>(query.min), splat::<F>(query.max));
+        let (min, max) = (splat::<_, F, _>(query.min), splat::<_, F, _>(query.max));
         let (east, north) = (from[0].lt(to[0]), from[1].lt(to[1]));
         let leftmost = [north.select(min[0], max[0]), east.select(max[1], min[1])];
         let rightmost = [north.select(max[0], min[0]), east.select(min[1], max[1])];
@@ -147,96 +151,5 @@ impl<F: Lanes<f64, 4>> EdgeLanes<F> {
         );
         let left = a.left() & b.left() | c.left() & d.left();
         (left | a.right() & b.right() | c.right() & d.right()).bits()
-    }
-}
-
-/// Eight edges, a coordinate to a row.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-pub(super) struct Leaf {
-    pub(super) from: [Row; 2],
-    pub(super) to: [Row; 2],
-}
-
-impl Leaf {
-    /// Where spare lanes lie: past every coordinate, but with a finite square.
-    pub(super) const FAR: f64 = 1e100;
-
-    pub(super) const EMPTY: Self = Self {
-        from: [[[Self::FAR; 4]; 2]; 2],
-        to: [[[Self::FAR; 4]; 2]; 2],
-    };
-
-    #[inline(always)]
-    pub(super) fn get(&self, lane: usize) -> Edge {
-        let lane = lane % WIDTH;
-        let (from, to) = (&self.from, &self.to);
-        Edge {
-            from: [from[0].as_flattened()[lane], from[1].as_flattened()[lane]],
-            to: [to[0].as_flattened()[lane], to[1].as_flattened()[lane]],
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn set(&mut self, lane: usize, edge: Edge) {
-        for axis in 0..2 {
-            self.from[axis].as_flattened_mut()[lane] = edge.from[axis];
-            self.to[axis].as_flattened_mut()[lane] = edge.to[axis];
-        }
-    }
-
-    pub(super) fn bounds(&self) -> Bounds {
-        if self.get(WIDTH - 1).from[0] == Self::FAR {
-            let boxes = self.edges().map(|edge| edge.bounds());
-            return boxes.fold(Bounds::EMPTY, Bounds::union);
-        }
-        let mut bounds = Bounds::EMPTY;
-        for axis in 0..2 {
-            let ([a, b], [c, d]) = (self.from[axis], self.to[axis]);
-            let [a, b, c, d] = [a, b, c, d].map(<Portable as Isa>::F64x4::from);
-            let (low, high) = (
-                a.fast_min(b).fast_min(c.fast_min(d)),
-                a.fast_max(b).fast_max(c.fast_max(d)),
-            );
-            let (low, high) = (low.to_array(), high.to_array());
-            bounds.min[axis] = min(min(low[0], low[2]), min(low[1], low[3]));
-            bounds.max[axis] = max(max(high[0], high[2]), max(high[1], high[3]));
-        }
-        bounds
-    }
-
-    pub(super) fn edges(&self) -> impl Iterator<Item = Edge> {
-        let lanes = (0..WIDTH).map(|lane| self.get(lane));
-        lanes.filter(|edge| edge.from[0] != Self::FAR)
-    }
-
-    #[inline(always)]
-    pub(super) fn half<I: Isa>(&self, half: usize) -> EdgeLanes<I::F64x4> {
-        EdgeLanes {
-            from: [
-                Lanes::load(&self.from[0][half]),
-                Lanes::load(&self.from[1][half]),
-            ],
-            to: [
-                Lanes::load(&self.to[0][half]),
-                Lanes::load(&self.to[1][half]),
-            ],
-        }
-    }
-
-    /// A bit for each edge that starts at `point`, and one for each that ends there.
-    #[inline(always)]
-    pub(super) fn leaving_and_reaching<I: Isa>(&self, point: Point) -> (u32, u32) {
-        let (low, high, at) = (self.half::<I>(0), self.half::<I>(1), splat(point));
-        (
-            same(at, low.from).bits() | same(at, high.from).bits() << 4,
-            same(at, low.to).bits() | same(at, high.to).bits() << 4,
-        )
-    }
-
-    /// A bit for each edge whose box meets `query`.
-    #[inline(always)]
-    pub(super) fn near<I: Isa>(&self, query: &Bounds) -> u32 {
-        self.half::<I>(0).near(query) | self.half::<I>(1).near(query) << 4
     }
 }

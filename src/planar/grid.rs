@@ -3,10 +3,10 @@
 //! A point in such a cell needs no ray. It rests on one fact, which rounding keeps: a larger
 //! coordinate never gets an earlier cell.
 
-use super::Point;
 use super::bounds::Bounds;
 use super::seams::{LAST_SEAM, Seam};
 use super::tree::BoxTree;
+use super::{FillRule, Location, Point};
 use crate::{Result, memory};
 
 /// More cells answer more points at once, but take a byte each, and time to fill.
@@ -101,12 +101,12 @@ impl Grid {
         Ok(cells)
     }
 
-    /// Whether `point`, which is within the area's box, is inside, or `None` near the outline.
+    /// Where `point`, which is within the area's box, lies, or `None` near the outline.
     #[inline(always)]
-    pub(super) fn is_inside(&self, point: Point) -> Option<bool> {
+    pub(super) fn locate(&self, point: Point) -> Option<Location> {
         let row = self.cell(1, point[1]) * self.size[0] as usize;
         let cell = self.cells[row + self.cell(0, point[0])];
-        (cell != NEAR_OUTLINE).then_some(cell != 0)
+        (cell != NEAR_OUTLINE).then_some(FillRule::EvenOdd.location(cell.into()))
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

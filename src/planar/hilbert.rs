@@ -44,9 +44,9 @@ fn sort_on_curve(entries: &mut [u64], boxes: &[Bounds]) {
     // Cells take the shape of the mean box, so that long, thin boxes are grouped side by side.
     let spread = centres.size();
     let crowding = [0, 1].map(|axis| sizes[axis] / spread[axis] + 1.0);
-    let least = crowding[0].min(crowding[1]);
+    let lowest = crowding[0].min(crowding[1]);
     let cells = f64::from((1u32 << BITS) - 1);
-    let scale = [0, 1].map(|axis| cells * (least / crowding[axis]) / spread[axis]);
+    let scale = [0, 1].map(|axis| cells * (lowest / crowding[axis]) / spread[axis]);
     for entry in entries.iter_mut() {
         let item = *entry as u32;
         let centre = boxes[item as usize].centre();

@@ -22,19 +22,16 @@ impl BoxIndex {
         Ok(Self { tree, items })
     }
 
-    /// Visits each box that meets `query`.
+    /// A walk for [`Self::next_meeting`].
     #[inline(always)]
-    pub(super) fn search<I: Isa, B>(
-        &self,
-        _: I,
-        query: &Bounds,
-        mut visit: impl FnMut(usize) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let mut walk = self.tree.search(query);
-        while let Some(place) = self.tree.next_meeting::<I>(&mut walk, query) {
-            visit(self.items[place] as usize)?;
-        }
-        ControlFlow::Continue(())
+    pub(super) fn search(&self, query: &Bounds) -> Walk {
+        self.tree.search(query)
+    }
+
+    /// The next box that meets `query`.
+    #[inline(always)]
+    pub(super) fn next_meeting<I: Isa>(&self, walk: &mut Walk, query: &Bounds) -> Option<usize> {
+        Some(self.items[self.tree.next_meeting::<I>(walk, query)?] as usize)
     }
 
     /// Visits each pair `a < b` of boxes that meet, once.

@@ -1,45 +1,78 @@
 //! An outline with its index: how it is built and laid out.
 
 use super::bounds::{Bounds, WIDTH};
-use super::edges::{Edge, Leaf, compare_points};
+use super::edges::{Edge, compare_points};
 use super::grid::Grid;
+use super::leaf::{Leaf, edge_in};
 use super::seams::{Seam, Seams};
-use super::tree::BoxTree;
+use super::slabs::{self, Slabs};
+use super::starts::Starts;
+use super::tree::{BoxTree, prefetch};
 use super::{Point, ShapeKind, hilbert};
 use crate::Result;
 use crate::memory::{self, TryGrow};
+use crate::shared::Shared;
+
+/// A query on a shape of so few leaves likely reads most, so it asks for them all at once.
+const FEW_LEAVES: usize = 6;
 
 /// Edges stay in the order of their part, which keeps neighbours together with no sorting. The
-/// parts follow a Hilbert curve.
+/// parts follow a Hilbert curve. The fields that every query reads come first.
+#[repr(C)]
 pub(super) struct Indexed {
     pub(super) kind: ShapeKind,
-    pub(super) tree: BoxTree,
+    pub(super) edge_count: usize,
     pub(super) leaves: Vec<Leaf>,
-    /// The number of each part's first edge, and a tree over each eight of their first points.
-    pub(super) starts: Vec<usize>,
-    pub(super) start_tree: BoxTree,
+    pub(super) starts: Starts,
+    /// Only an area has seams, a grid or slabs.
+    pub(super) seams: Seams,
+    pub(super) tree: BoxTree,
+    pub(super) slabs: Option<Shared<Slabs>>,
+    pub(super) grid: Option<Grid>,
     /// The boundary of lines, sorted by [`compare_points`].
     pub(super) ends: Vec<Point>,
-    /// Only an area has these two.
-    pub(super) seams: Seams,
-    pub(super) grid: Option<Grid>,
 }
 
-/// A part's edges, without those that repeated points make. A part of one point has one.
+/// The end of each of a part's edges, without those that repeated points make. A part of one
+/// point has one edge.
 #[inline(always)]
-fn for_each_edge(kind: ShapeKind, part: &[Point], mut visit: impl FnMut(Edge)) {
+fn for_each_step(kind: ShapeKind, part: &[Point], mut visit: impl FnMut(Point)) {
     let (first, last) = (part[0], part[part.len() - 1]);
     let mut is_point = true;
     for (&from, &to) in part.iter().zip(&part[1..]) {
         if (from[0] != to[0]) | (from[1] != to[1]) {
-            visit(Edge { from, to });
+            visit(to);
             is_point = false;
         }
     }
     if is_point || kind == ShapeKind::Area && last != first {
-        let (from, to) = (last, first);
-        visit(Edge { from, to });
+        visit(first);
     }
+}
+
+/// The chain of `parts`, which has so many slots, counting a last jump to nowhere.
+fn chain(kind: ShapeKind, parts: &[&[Point]], slots: usize) -> Result<Vec<Leaf>> {
+    let mut leaves = memory::reserved(slots.saturating_sub(1).div_ceil(WIDTH))?;
+    let (mut leaf, mut place) = (Leaf::default(), 0);
+    let mut push = |point: Point, is_edge: bool| {
+        leaf.set_point(place, point);
+        leaf.used |= u32::from(is_edge) << place >> 1;
+        if place == WIDTH {
+            leaves.push(leaf);
+            leaf.set_point(0, point);
+            (leaf.used, place) = (0, 0);
+        }
+        place += 1;
+    };
+    for part in parts {
+        push(part[0], false);
+        for_each_step(kind, part, |point| push(point, true));
+    }
+    if place > 1 {
+        (place..=WIDTH).for_each(|spare| leaf.set_point(spare, leaf.point(place - 1)));
+        leaves.push(leaf);
+    }
+    Ok(leaves)
 }
 
 /// The parts along a Hilbert curve, if they are enough for their order to matter.
@@ -62,13 +95,9 @@ fn seams_before(leaves: &[Leaf], starts: &[usize]) -> Result<Vec<Seam>> {
         {
             part += 1;
         }
-        [leaf.get(0).from[1], edge_at(leaves, starts[part]).from[1]]
+        let first = edge_in(leaves, starts[part]).from;
+        [leaf.point(0)[1], first[1]]
     }))
-}
-
-#[inline(always)]
-pub(super) fn edge_at(leaves: &[Leaf], index: usize) -> Edge {
-    leaves[index / WIDTH].get(index % WIDTH)
 }
 
 /// The points at which an odd number of parts end.
@@ -101,62 +130,77 @@ impl Indexed {
 
     /// No part is empty, and each point of [`ShapeKind::Points`] is a part.
     fn of_runs(kind: ShapeKind, parts: &[&[Point]]) -> Result<Self> {
-        let mut count = 0;
+        let mut slots = 0;
         let starts = memory::collected(parts.iter().map(|part| {
-            let start = count;
-            for_each_edge(kind, part, |_| count += 1);
+            let start = slots;
+            for_each_step(kind, part, |_| slots += 1);
+            slots += 1;
             start
         }))?;
-        let mut leaves = memory::filled(Leaf::EMPTY, usize::div_ceil(count, WIDTH))?;
-        for (part, mut index) in parts.iter().zip(starts.iter().copied()) {
-            for_each_edge(kind, part, |edge| {
-                leaves[index / WIDTH].set(index % WIDTH, edge);
-                index += 1;
-            });
-        }
-        let start_boxes = parts.chunks(WIDTH).map(|group| {
-            let boxes = group.iter().map(|part| Bounds::at(part[0]));
-            boxes.fold(Bounds::EMPTY, Bounds::union)
-        });
-        let mut indexed = Self {
-            kind,
-            tree: BoxTree::new(leaves.iter().map(Leaf::bounds))?,
-            leaves,
-            starts,
-            start_tree: BoxTree::new(start_boxes)?,
-            ends: Vec::new(),
-            seams: Seams::default(),
-            grid: None,
-        };
+        let leaves = chain(kind, parts, slots)?;
+        let tree = BoxTree::new(leaves.iter().map(Leaf::bounds))?;
+        let (mut seams, mut slabs, mut grid, mut ends) = Default::default();
         match kind {
             ShapeKind::Area => {
-                let seams = seams_before(&indexed.leaves, &indexed.starts)?;
-                indexed.seams = Seams::new(&indexed.tree, &seams)?;
-                indexed.grid = Grid::new(&indexed.tree, &seams)?;
+                let before = seams_before(&leaves, &starts)?;
+                (seams, grid) = (Seams::new(&tree, &before)?, Grid::new(&tree, &before)?);
+                if slabs::are_needed(parts.len(), &leaves, &tree) {
+                    slabs = Slabs::new(&leaves)?.map(Shared::new).transpose()?;
+                }
             }
-            ShapeKind::Lines => indexed.ends = odd_ends(parts)?,
+            ShapeKind::Lines => ends = odd_ends(parts)?,
             ShapeKind::Points => {}
         }
-        Ok(indexed)
+        Ok(Self {
+            kind,
+            edge_count: slots - parts.len(),
+            leaves,
+            starts: Starts::new(parts, starts)?,
+            seams,
+            tree,
+            slabs,
+            grid,
+            ends,
+        })
     }
 
     pub(super) fn edges(&self) -> impl Iterator<Item = Edge> {
         self.leaves.iter().flat_map(Leaf::edges)
     }
 
-    /// The number of edges, rounded up to whole leaves.
+    /// Whether this is one ring in one leaf.
     #[inline(always)]
-    pub(super) fn edge_slots(&self) -> usize {
-        self.leaves.len() * WIDTH
+    pub(super) fn is_small_ring(&self) -> bool {
+        (self.kind == ShapeKind::Area) & self.starts.is_one_part() & (self.leaves.len() == 1)
+    }
+
+    /// `None` for a jump, and past the end.
+    #[inline(always)]
+    pub(super) fn edge(&self, slot: usize) -> Option<Edge> {
+        let leaf = self.leaves.get(slot / WIDTH)?;
+        leaf.has(slot % WIDTH).then(|| leaf.get(slot % WIDTH))
+    }
+
+    /// Starts the reads that a query would otherwise make one after another.
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        self.tree.prefetch_root();
+        self.seams.prefetch_root();
+        if self.leaves.len() <= FEW_LEAVES {
+            self.leaves.iter().for_each(prefetch);
+        }
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
         self.leaves.capacity() * size_of::<Leaf>()
-            + self.starts.capacity() * size_of::<usize>()
+            + self.starts.heap_bytes()
             + self.ends.capacity() * size_of::<Point>()
             + self.tree.heap_bytes()
-            + self.start_tree.heap_bytes()
             + self.seams.heap_bytes()
+            + self
+                .slabs
+                .as_ref()
+                .map_or(0, |slabs| Shared::<Slabs>::BYTES + slabs.heap_bytes())
             + self.grid.as_ref().map_or(0, Grid::heap_bytes)
     }
 }

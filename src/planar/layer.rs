@@ -6,9 +6,15 @@ use std::ops::ControlFlow::{self, Continue};
 use super::bounds::Bounds;
 use super::index::BoxIndex;
 use super::shape::{Shape, index_of};
-use super::{Location, Overlap, Point, check, tree};
+use super::tree::prefetch;
+use super::{Location, Overlap, Point, check};
 use crate::simd::Isa;
-use crate::{Result, memory};
+use crate::{NO_ID, Result, memory};
+
+/// Candidates that are fetched together: about as many as the first-level cache holds with ease.
+const BATCH: usize = 16;
+/// Points that are located together, so that their candidates fill several batches.
+const GROUP: usize = 32;
 
 /// What a shape of a [`Layer`] must do to a given one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,8 +79,9 @@ impl Layer {
     }
 
     /// Refuses more shapes than a layer holds.
+    #[cfg(feature = "capi")]
     pub(crate) fn check_count(count: usize) -> Result<()> {
-        tree::check_count(count)
+        super::tree::check_count(count)
     }
 
     /// The layer's shapes, in the order of the input.
@@ -91,30 +98,70 @@ impl Layer {
         shapes: impl IntoIterator<Item = &'a Shape>,
         mut visit: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) {
-        let _ = shapes
-            .into_iter()
-            .enumerate()
-            .try_for_each(|(given, shape)| {
-                self.query_one(relation, shape, &mut |found| visit(found, given))
-            });
+        let mut queries = shapes.into_iter().enumerate();
+        self.join(relation, &mut queries, &mut visit);
     }
 
-    fn query_one(
+    /// It isn't generic, so that callers don't each compile the search again.
+    fn join(
         &self,
         relation: Relation,
-        shape: &Shape,
-        visit: &mut dyn FnMut(usize) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let query = &match relation {
-            _ if shape.bounds().is_empty() => return Continue(()),
-            Relation::Covers => shape.bounds().reversed(),
-            _ => *shape.bounds(),
-        };
-        let test = |place: usize| match relation.holds(&self.shapes[place], shape) {
-            true => visit(place),
+        shapes: &mut dyn Iterator<Item = (usize, &Shape)>,
+        visit: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
+    ) {
+        let shapes = shapes.filter(|(_, shape)| !shape.bounds().is_empty());
+        let queries = shapes.map(|(given, shape)| match relation {
+            Relation::Covers => (shape.bounds().reversed(), (given, shape)),
+            _ => (*shape.bounds(), (given, shape)),
+        });
+        let test = |place: usize, (given, shape)| match relation.holds(&self.shapes[place], shape) {
+            true => visit(place, given),
             false => Continue(()),
         };
-        dispatch!(|isa| self.index.search(isa, query, test))
+        let _ = dispatch!(|isa| self.for_each_candidate(isa, queries, test));
+    }
+
+    /// Calls `test` with the place of each shape whose box meets that of a query, and with the
+    /// query's tag. Candidates wait in a batch while their memory is fetched.
+    #[inline(always)]
+    fn for_each_candidate<I: Isa, T: Copy>(
+        &self,
+        isa: I,
+        queries: impl Iterator<Item = (Bounds, T)>,
+        mut test: impl FnMut(usize, T) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (mut batch, mut count) = ([None; BATCH], 0);
+        for (query, tag) in queries {
+            let mut walk = self.index.search(&query);
+            while let Some(place) = self.index.next_meeting::<I>(&mut walk, &query) {
+                prefetch(self.shapes[place].indexed());
+                batch[count] = Some((place, tag));
+                count += 1;
+                if count == BATCH {
+                    self.test_batch(isa, &batch, &mut test)?;
+                    count = 0;
+                }
+            }
+        }
+        self.test_batch(isa, &batch[..count], &mut test)
+    }
+
+    #[inline(always)]
+    fn test_batch<I: Isa, T: Copy>(
+        &self,
+        isa: I,
+        batch: &[Option<(usize, T)>],
+        test: &mut impl FnMut(usize, T) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        outlined!(isa, {
+            for &(place, _) in batch.iter().flatten() {
+                self.shapes[place].indexed().prefetch();
+            }
+            for &(place, tag) in batch.iter().flatten() {
+                test(place, tag)?;
+            }
+            Continue(())
+        })
     }
 
     /// The lowest place of a shape that `point` isn't outside of. A NaN is outside all.
@@ -123,7 +170,7 @@ impl Layer {
         if !check::is_valid(point) {
             return None;
         }
-        dispatch!(|isa| self.locate_on(isa, point))
+        place_of(self.locate_group(&[point])[0])
     }
 
     /// As [`Self::locate`], for each of `points`.
@@ -135,25 +182,43 @@ impl Layer {
         points: &[Point],
     ) -> Result<impl ExactSizeIterator<Item = Option<usize>>> {
         check::points(points, format_args!(""))?;
-        Ok(points.iter().map(|&point| self.locate(point)))
+        let mut known = (usize::MAX, [NO_ID; GROUP]);
+        Ok((0..points.len()).map(move |at| {
+            let start = at / GROUP * GROUP;
+            if known.0 != start {
+                known = (start, self.locate_group(&points[start..]));
+            }
+            place_of(known.1[at % GROUP])
+        }))
     }
 
-    #[inline(always)]
-    fn locate_on<I: Isa>(&self, isa: I, point: Point) -> Option<usize> {
-        let mut first = usize::MAX;
-        let _ = self.index.search::<I, ()>(
+    /// For as many of `points` as a group holds, all within the limit.
+    fn locate_group(&self, points: &[Point]) -> [u32; GROUP] {
+        let mut all = [NO_ID; GROUP];
+        let (first, queries) = (
+            &mut all,
+            points.iter().map(|&point| Bounds::at(point)).zip(0..GROUP),
+        );
+        let _ = dispatch!(|isa| self.for_each_candidate(
             isa,
-            &Bounds::at(point),
+            queries,
             #[inline(always)]
-            |place| {
-                if place < first && self.shapes[place].locate_on(isa, point) != Location::Outside {
-                    first = place;
+            |place, at| {
+                if (place as u32) < first[at]
+                    && self.shapes[place].locate_on(isa, points[at]) != Location::Outside
+                {
+                    first[at] = place as u32;
                 }
                 Continue(())
             },
-        );
-        (first != usize::MAX).then_some(first)
+        ));
+        all
     }
+}
+
+#[inline(always)]
+fn place_of(id: u32) -> Option<usize> {
+    (id != NO_ID).then_some(id as usize)
 }
 
 impl fmt::Debug for Layer {

@@ -23,15 +23,19 @@ mod hilbert;
 mod index;
 mod indexed;
 mod layer;
+mod leaf;
 mod outline;
 mod polygon;
 mod region;
 mod relate;
 mod ring;
+mod rounded;
 mod scan;
 mod seams;
 mod shape;
+mod slabs;
 mod small;
+mod starts;
 mod sweep;
 mod tree;
 
@@ -43,7 +47,7 @@ pub use shape::{Shape, pairs};
 pub type Point = [f64; 2];
 
 /// Coordinates above this in magnitude are refused.
-pub const MAX_COORDINATE: f64 = 1e70;
+pub const MAX_COORDINATE: f64 = crate::real::MAX_DOUBLE;
 
 /// How two shapes meet, from least to most.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

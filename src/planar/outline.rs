@@ -2,10 +2,11 @@
 
 use std::borrow::Borrow;
 
-use super::bounds::{Bounds, Boxes};
-use super::edges::{Edge, Leaf};
+use super::bounds::{Bounds, Boxes, WIDTH};
+use super::edges::Edge;
+use super::leaf::Leaf;
 use super::tree::{Node, Walk};
-use super::{Point, ShapeKind};
+use super::{Location, Point, ShapeKind};
 use crate::simd::{Isa, set_lanes};
 
 /// The edges of a shape, in the leaves of a BVH.
@@ -34,8 +35,9 @@ pub(super) trait Outline {
 
     fn leaf<I: Isa>(&self, index: usize) -> impl Borrow<Leaf>;
 
-    /// Whether the rings fill `point`, which is within their box, if that is known without a ray.
-    fn known_fill(&self, point: Point) -> Option<bool>;
+    /// Where `point`, which is within the box, lies among the rings, if that is known without a
+    /// ray. It is the same for an exterior.
+    fn known_location(&self, point: Point) -> Option<Location>;
 
     /// Whether `test` holds for the first edge of any part, among those that start in `query` at
     /// least.
@@ -46,13 +48,13 @@ pub(super) trait Outline {
     /// Whether an odd number of line ends lie at `point`.
     fn is_end(&self, point: Point) -> bool;
 
-    /// The first answer that `test` gives for an edge whose box meets `query`.
+    /// The first answer that `test` gives for a slot and its edge, whose box meets `query`.
     #[inline(always)]
     fn find_near<I: Isa, T>(
         &self,
         query: &Bounds,
         budget: &mut Budget,
-        mut test: impl FnMut(Edge) -> Option<T>,
+        mut test: impl FnMut(usize, Edge) -> Option<T>,
     ) -> Option<T> {
         let mut walk = Walk::below(self.root());
         while let Some(index) = walk.next(
@@ -64,7 +66,7 @@ pub(super) trait Outline {
             let near = leaf.near::<I>(query);
             budget.spend(1 + near.count_ones() as usize);
             for lane in set_lanes(near) {
-                if let Some(answer) = test(leaf.get(lane)) {
+                if let Some(answer) = test(index * WIDTH + lane, leaf.get(lane)) {
                     return Some(answer);
                 }
             }

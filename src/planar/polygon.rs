@@ -53,10 +53,10 @@ fn relate_on<I: Isa>(_: I, a: &[Point], b: &[Point], enough: Overlap) -> Option<
     if !a.bounds.meets(&b.bounds) {
         return Some(Overlap::Disjoint);
     }
-    if let Some(verdict) = convex::relate::<I>(&a, &b, enough) {
+    if let Some(verdict) = small::relate::<I>(&a, &b, enough) {
         return Some(verdict);
     }
-    small::relate::<I>(&a, &b, enough).or_else(|| Some(relate::rings(&a, &b, enough)))
+    convex::relate::<I>(&a, &b, enough).or_else(|| Some(relate::rings(&a, &b, enough)))
 }
 
 #[cold]

@@ -3,12 +3,13 @@
 use std::borrow::Borrow;
 use std::ops::Deref;
 
-use super::bounds::{Bounds, Boxes, WIDTH};
-use super::edges::{Edge, Leaf, compare_points};
-use super::indexed::{Indexed, edge_at};
+use super::bounds::{Bounds, Boxes};
+use super::edges::{Edge, compare_points};
+use super::indexed::Indexed;
+use super::leaf::{Leaf, edge_in};
 use super::outline::{Budget, Outline};
 use super::tree::Node;
-use super::{Point, ShapeKind};
+use super::{Location, Point, ShapeKind};
 use crate::simd::Isa;
 
 #[derive(Clone, Copy)]
@@ -34,7 +35,7 @@ impl<'a> Region<'a> {
     /// Whether `point`, which may be any pair of numbers, lies on an edge.
     #[inline(always)]
     pub(super) fn edges_hold<I: Isa>(&self, point: Point, budget: &mut Budget) -> bool {
-        let (query, holds) = (Bounds::at(point), |edge: Edge| {
+        let (query, holds) = (Bounds::at(point), |_, edge: Edge| {
             edge.holds(point).then_some(())
         });
         self.bounds().meets(&query) && self.find_near::<I, _>(&query, budget, holds).is_some()
@@ -98,26 +99,23 @@ impl Outline for Region<'_> {
     }
 
     #[inline(always)]
-    fn known_fill(&self, point: Point) -> Option<bool> {
-        self.grid.as_ref()?.is_inside(point)
+    fn known_location(&self, point: Point) -> Option<Location> {
+        let in_grid = self.grid.as_ref().and_then(|grid| grid.locate(point));
+        in_grid.or_else(|| Some(self.slabs.as_ref()?.locate(&self.leaves, point)))
     }
 
     #[inline(always)]
     fn any_start<I: Isa>(&self, query: &Bounds, mut test: impl FnMut(Edge) -> bool) -> bool {
-        let mut walk = self.start_tree.search(query);
-        while let Some(group) = self.start_tree.next_meeting::<I>(&mut walk, query) {
-            for &start in self.starts[group * WIDTH..].iter().take(WIDTH) {
-                if test(edge_at(&self.leaves, start)) {
-                    return true;
-                }
-            }
-        }
-        false
+        self.starts.any::<I>(
+            query,
+            #[inline(always)]
+            |slot| test(edge_in(&self.leaves, slot)),
+        )
     }
 
     #[inline(always)]
     fn is_one_ring(&self) -> bool {
-        self.kind == ShapeKind::Area && self.starts.len() == 1
+        self.kind == ShapeKind::Area && self.starts.is_one_part()
     }
 
     fn is_end(&self, point: Point) -> bool {

@@ -7,7 +7,7 @@ use super::indexed::Indexed;
 use super::outline::{Budget, Outline};
 use super::region::Region;
 use super::ring::Ring;
-use super::{Overlap, ShapeKind, cover, descent, sweep};
+use super::{Overlap, ShapeKind, cover, descent, small, sweep};
 
 /// Two shapes with no more points than this each never allocate.
 const SMALL: usize = 64;
@@ -47,19 +47,31 @@ pub(super) fn rings(a: &Ring, b: &Ring, enough: Overlap) -> Overlap {
 
 #[inline]
 pub(super) fn shapes(a: &Indexed, b: &Indexed, enough: Overlap) -> Overlap {
+    if a.is_small_ring() & b.is_small_ring()
+        && let Some(verdict) = dispatch!(|isa| small::compare_shapes(isa, a, b)?.verdict(enough))
+    {
+        return verdict;
+    }
     regions(Region::of(a), Region::of(b), enough)
 }
 
 /// Whether `a`, whose box covers that of `b`, covers it: whether `b` stays out of its exterior.
 #[inline]
 pub(super) fn covers(a: &Indexed, b: &Indexed) -> bool {
+    if a.is_small_ring() & b.is_small_ring()
+        && let Some(is_nested) = dispatch!(|isa| small::compare_shapes(isa, a, b)?.is_nested())
+    {
+        return is_nested;
+    }
     (a.kind == ShapeKind::Area || cover::has_no_fill(b))
         && regions(Region::outside(a), Region::of(b), Overlap::Overlapping) != Overlap::Overlapping
 }
 
 #[inline(always)]
 fn regions(a: Region, b: Region, enough: Overlap) -> Overlap {
-    let budget = budget([a.edge_slots(), b.edge_slots()], STEPS_TO_SWEEP);
+    a.prefetch();
+    b.prefetch();
+    let budget = budget([a.edge_count, b.edge_count], STEPS_TO_SWEEP);
     traverse(&a, &b, enough, budget).unwrap_or_else(|| take_turns(a, b, enough))
 }
 
@@ -80,7 +92,7 @@ fn take_turns(a: Region, b: Region, enough: Overlap) -> Overlap {
     let mut steps_each = STEPS_TO_SWEEP;
     loop {
         steps_each = steps_each.saturating_mul(8);
-        let budget = budget([a.edge_slots(), b.edge_slots()], steps_each);
+        let budget = budget([a.edge_count, b.edge_count], steps_each);
         let verdict = match sweep::relate(a, b, enough, budget) {
             Ok(swept) => swept.or_else(|| traverse(&a, &b, enough, budget)),
             // When the allocator refuses: slow, but right.

@@ -3,10 +3,11 @@
 use std::borrow::Borrow;
 
 use super::bounds::{Bounds, Boxes, WIDTH};
-use super::edges::{Edge, EdgeLanes, Leaf};
+use super::edges::{Edge, EdgeLanes};
+use super::leaf::Leaf;
 use super::outline::Outline;
 use super::tree::{Node, height_over};
-use super::{MAX_COORDINATE, Point, ShapeKind};
+use super::{Location, MAX_COORDINATE, Point, ShapeKind};
 use crate::simd::{Isa, Lanes, PlaneOps};
 
 #[derive(Clone, Copy)]
@@ -152,22 +153,16 @@ impl Outline for Ring<'_> {
 
     #[inline(always)]
     fn leaf<I: Isa>(&self, index: usize) -> impl Borrow<Leaf> {
-        let mut leaf = Leaf::EMPTY;
-        for half in 0..2 {
-            let first = index * WIDTH + 4 * half;
-            let left = self.points.len().saturating_sub(first).min(4);
-            let used = I::F64x4::load(&[0.0, 1.0, 2.0, 3.0]).lt(Lanes::splat(left as i32 as f64));
-            let (edges, far) = (edge_lanes::<I>(self.points, first), Lanes::splat(Leaf::FAR));
-            for axis in 0..2 {
-                leaf.from[axis][half] = used.select(edges.from[axis], far).to_array();
-                leaf.to[axis][half] = used.select(edges.to[axis], far).to_array();
-            }
+        let (mut leaf, rest) = (Leaf::default(), &self.points[index * WIDTH..]);
+        for place in 0..=WIDTH {
+            leaf.set_point(place, *rest.get(place).unwrap_or(&self.points[0]));
         }
+        leaf.used = (1 << rest.len().min(WIDTH)) - 1;
         leaf
     }
 
     #[inline(always)]
-    fn known_fill(&self, _: Point) -> Option<bool> {
+    fn known_location(&self, _: Point) -> Option<Location> {
         None
     }
 

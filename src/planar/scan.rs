@@ -1,6 +1,7 @@
 //! The winding number of a point in a ring, in one pass that checks the coordinates too.
 
-use super::edges::{EdgeLanes, splat};
+use super::bounds::splat;
+use super::edges::EdgeLanes;
 use super::ring::edge_lanes;
 use super::{MAX_COORDINATE, Point, check};
 use crate::exact::plane::Turns;
@@ -12,7 +13,10 @@ const SHORT: usize = 32;
 /// `None` for a bad coordinate, or where the point is within rounding of an edge's line.
 #[inline(always)]
 pub(super) fn winding<I: Isa>(_: I, ring: &[Point], point: Point) -> Option<i64> {
-    let (at, limit) = (splat::<I::F64x4>(point), I::F64x4::splat(MAX_COORDINATE));
+    let (at, limit) = (
+        splat::<_, I::F64x4, _>(point),
+        I::F64x4::splat(MAX_COORDINATE),
+    );
     let (mut winding, mut is_sure) = (0, limit.eq(limit));
     let mut first = 0;
     while first < ring.len() {

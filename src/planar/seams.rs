@@ -1,13 +1,13 @@
 //! Counting a ray's crossings with a whole node of an area's BVH, without opening it.
 //!
-//! A *seam* is a place between two consecutive edges of the list. It splits at most one ring, and
+//! A *seam* is a point of the chain, between two slots. It splits at most one ring, and
 //! the chain from that ring's first point to the seam crosses a level line an odd number of times
 //! just if its two ends lie on opposite sides. Whole rings cross an even number of times. So the
 //! parity of any run of edges follows from the seams at its two ends, and a ray needs to open only
 //! the nodes that hold its origin, however many parts lie beyond.
 
 use super::bounds::WIDTH;
-use super::tree::{BoxTree, Node};
+use super::tree::{BoxTree, Node, prefetch};
 use crate::simd::{Isa, Lanes};
 use crate::{Result, memory};
 
@@ -43,14 +43,15 @@ impl Seams {
     #[inline(always)]
     pub(super) fn odd_children<I: Isa>(&self, tree: &BoxTree, node: Node, y: f64) -> u32 {
         let mut odd = 0;
-        for row in &self.0[tree.position(node)] {
-            let (halves, last) = row.as_chunks();
-            let at = I::F64x4::splat(y);
-            odd ^= at.lt(Lanes::load(&halves[0])).bits()
-                | at.lt(Lanes::load(&halves[1])).bits() << 4
-                | u32::from(y < last[0]) << WIDTH;
+        for [row @ .., last] in &self.0[tree.position(node)] {
+            odd ^= I::F64x8::splat(y).lt(Lanes::load(row)).bits() | u32::from(y < *last) << WIDTH;
         }
         odd ^ odd >> 1
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_root(&self) {
+        self.0.last().inspect(|root| prefetch(*root));
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

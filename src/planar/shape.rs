@@ -30,6 +30,7 @@ use crate::simd::Isa;
 /// # Ok::<(), kousa::Error>(())
 /// ```
 #[derive(Clone)]
+#[repr(transparent)]
 pub struct Shape(Shared<Indexed>);
 
 impl Shape {
@@ -62,7 +63,7 @@ impl Shape {
 
     /// The memory that the shape holds.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + Shared::<Indexed>::BYTES + self.0.heap_bytes()
+        Shared::<Indexed>::BYTES + self.0.heap_bytes()
     }
 
     /// Whether the shapes share a point.
@@ -110,6 +111,11 @@ impl Shape {
         !other.bounds().is_empty()
             && self.bounds().covers(other.bounds())
             && relate::covers(&self.0, &other.0)
+    }
+
+    #[inline(always)]
+    pub(super) fn indexed(&self) -> &Indexed {
+        &self.0
     }
 
     #[inline(always)]

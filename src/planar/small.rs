@@ -1,103 +1,168 @@
-//! Rings of up to 64 points that nowhere come within rounding of touching.
+//! Rings of up to 64 points that stay clear of touching, in floats and with few branches.
 //!
 //! ```text
-//! keep the edges of each ring that reach the other's box
+//! measure both rings from the first point of one, and round them to floats
+//! keep the edges of each that reach the other's box
 //! if any two of them cross, the rings overlap
-//! if one box holds the other, they overlap if a point of the inner ring is inside the outer
+//! otherwise they do if the first point of either is inside the other
 //! ```
+//!
+//! While every pair of edges is clear of touching by more than rounding could change, the rounded
+//! rings can be moved to the true ones without making or breaking a contact. So their verdict is
+//! the true one.
 
-use super::edges::{Edge, EdgeLanes, splat};
-use super::ring::{Ring, edge_lanes};
-use super::{Overlap, Point};
-use crate::simd::{Isa, Lanes};
+use super::Overlap;
+use super::bounds::{WIDTH, splat};
+use super::edges::EdgeLanes;
+use super::indexed::Indexed;
+use super::ring::Ring;
+use super::rounded::{Evidence, Frame, Segments, round_leaf};
+use crate::simd::{Isa, Lanes, PlaneOps, set_lanes};
 
 /// A bit of a `u64` for each edge.
-const MOST_POINTS: usize = u64::BITS as usize;
-/// A cross product of differences within a box is off by at most 6.7e-16 of the box's area.
-const RELATIVE_ERROR: f64 = 1e-15;
-/// More than a product can lose by underflow.
-const LEAST_ERROR: f64 = 1e-290;
+const MAX_POINTS: usize = u64::BITS as usize;
 
 /// The verdict on rings whose boxes meet, or `None` if they are large or it needs more care.
 #[inline(always)]
 pub(super) fn relate<I: Isa>(a: &Ring, b: &Ring, enough: Overlap) -> Option<Overlap> {
-    if a.points.len().max(b.points.len()) > MOST_POINTS {
-        return None;
+    match a.points.len().max(b.points.len()) {
+        0..=4 => in_halves::<I>(a, b)?.verdict(enough),
+        5..=8 => in_blocks::<I, 1>(a, b, enough),
+        9..=16 => in_blocks::<I, 2>(a, b, enough),
+        17..=32 => in_blocks::<I, 4>(a, b, enough),
+        33..=MAX_POINTS => in_blocks::<I, 8>(a, b, enough),
+        _ => None,
     }
-    let [width, height] = a.bounds.union(b.bounds).size();
-    let error = I::F64x4::splat(width * height * RELATIVE_ERROR + LEAST_ERROR);
-    let mut near = 0u64;
-    for first in (0..a.points.len()).step_by(4) {
-        near |= u64::from(edge_lanes::<I>(a.points, first).near(&b.bounds)) << first;
+}
+
+/// Triangles and quads: one ring in each half of a vector.
+#[inline(always)]
+fn in_halves<I: Isa>(a: &Ring, b: &Ring) -> Option<Evidence<I>> {
+    let frame = Frame::<I>::at(&a.points[0]);
+    let mut evidence = Evidence::<I>::new(&a.bounds, &b.bounds)?;
+    let from = frame.round(std::array::from_fn(|lane| {
+        let ring = [a, b][lane / 4].points;
+        ring.get(lane % 4).unwrap_or(&ring[0])
+    }));
+    // A triangle repeats its first edge, since two edges of no length would have no gap.
+    const NEXT: [[u32; WIDTH]; 4] = [
+        [1, 2, 3, 1, 5, 6, 7, 5],
+        [1, 2, 3, 0, 5, 6, 7, 5],
+        [1, 2, 3, 1, 5, 6, 7, 4],
+        [1, 2, 3, 0, 5, 6, 7, 4],
+    ];
+    let sizes = [a.points.len(), b.points.len()];
+    let to = permuted::<I>(from, NEXT[(sizes[0] / 4 + sizes[1] / 4 * 2) % 4]);
+    let edges = EdgeLanes { from, to };
+    let ours = Segments::of(&edges);
+    // Between them, these bring each edge of one half to each of the other.
+    for places in [[4, 5, 6, 7, 1, 2, 3, 0], [6, 7, 4, 5, 3, 0, 1, 2]] {
+        let theirs = Segments {
+            sum: permuted::<I>(ours.sum, places),
+            step: permuted::<I>(ours.step, places),
+        };
+        evidence.compare(&ours, &theirs);
     }
-    near &= u64::MAX >> (MOST_POINTS - a.points.len());
-    let far = I::F64x4::splat(f64::INFINITY);
-    let (mut least, mut closest) = (far, far);
-    for first in (0..b.points.len()).step_by(4) {
-        let edges = edge_lanes::<I>(b.points, first);
-        if edges.near(&a.bounds) == 0 {
-            continue;
+    let crossed = evidence.cast_ray(&[edges], permuted::<I>(from, [4, 4, 4, 4, 0, 0, 0, 0]));
+    evidence.count(crossed & ((1 << sizes[0]) - 1));
+    evidence.count(crossed >> 4 & ((1 << sizes[1]) - 1));
+    Some(evidence)
+}
+
+/// Neither ring has more than `N` blocks of eight edges.
+#[inline(always)]
+fn in_blocks<I: Isa, const N: usize>(a: &Ring, b: &Ring, enough: Overlap) -> Option<Overlap> {
+    let frame = Frame::<I>::at(&a.points[0]);
+    let mut evidence = Evidence::<I>::new(&a.bounds, &b.bounds)?;
+    let (ours, theirs) = (frame.edges::<N>(a.points), frame.edges::<N>(b.points));
+    // Of a single block, testing every edge costs less than a loop of unknown length.
+    let (mut rows, mut blocks) = (u64::MAX, 1u32);
+    if N > 1 {
+        let [our_box, their_box] = frame.boxes(&a.bounds, &b.bounds);
+        (rows, blocks) = (0, 0);
+        for block in 0..N {
+            rows |= u64::from(ours[block].near(their_box)) << (WIDTH * block);
+            blocks |= u32::from(theirs[block].near(our_box) != 0) << block;
         }
-        let mut left = near;
-        while left != 0 {
-            let gap = gap(&edges, &a.edge(left.trailing_zeros() as usize));
-            left &= left - 1;
-            (least, closest) = (least.min(gap), closest.min(gap.abs()));
+    }
+    rows &= u64::MAX >> (MAX_POINTS - a.points.len());
+    let table = Table::of(&ours);
+    for block in set_lanes(blocks) {
+        table.compare(rows, &theirs[block % N], &mut evidence);
+        if N > 1 && enough == Overlap::Touching && evidence.has_crossing() {
+            return Some(enough);
         }
-        if enough == Overlap::Touching && (least + error).bits() != 0 {
-            return Some(Overlap::Touching);
+    }
+    // Larger rings take long enough over this to pay for a branch that skips it.
+    if N == 1 || a.bounds.covers(&b.bounds) | b.bounds.covers(&a.bounds) {
+        cast_both_rays(&ours, &theirs, &mut evidence);
+    }
+    evidence.verdict(enough)
+}
+
+/// The same for two shapes that are each [one small ring](Indexed::is_small_ring).
+#[inline(always)]
+pub(super) fn compare_shapes<I: Isa>(_: I, a: &Indexed, b: &Indexed) -> Option<Evidence<I>> {
+    let mut evidence = Evidence::<I>::new(&a.tree.bounds, &b.tree.bounds)?;
+    let (a, b) = (&a.leaves[0], &b.leaves[0]);
+    let (ours, theirs) = (
+        [round_leaf::<I>(a, a.point(0))],
+        [round_leaf::<I>(b, a.point(0))],
+    );
+    Table::of(&theirs).compare(b.used.into(), &ours[0], &mut evidence);
+    cast_both_rays(&ours, &theirs, &mut evidence);
+    Some(evidence)
+}
+
+/// A ring's edges in memory, to be taken one at a time: the `x` and `y` of their sums, and of
+/// their steps.
+struct Table<const N: usize>([[[f32; WIDTH]; N]; 4]);
+
+impl<const N: usize> Table<N> {
+    #[inline(always)]
+    fn of<F: Lanes<f32, WIDTH>>(blocks: &[EdgeLanes<F>; N]) -> Self {
+        let mut columns = [[[0.0; WIDTH]; N]; 4];
+        for (block, edges) in blocks.iter().enumerate() {
+            let Segments { sum, step } = Segments::of(edges);
+            for (column, lanes) in columns.iter_mut().zip([sum[0], sum[1], step[0], step[1]]) {
+                column[block] = lanes.to_array();
+            }
+        }
+        Self(columns)
+    }
+
+    /// Compares each edge that has a bit in `rows` with all of `block`.
+    #[inline(always)]
+    fn compare<I: Isa>(
+        &self,
+        mut rows: u64,
+        block: &EdgeLanes<I::F32x8>,
+        evidence: &mut Evidence<I>,
+    ) {
+        let block = Segments::of(block);
+        while rows != 0 {
+            let row = rows.trailing_zeros() as usize % (N * WIDTH);
+            rows &= rows - 1;
+            let number = |column: usize| self.0[column].as_flattened()[row];
+            let (sum, step) = (splat([number(0), number(1)]), splat([number(2), number(3)]));
+            evidence.compare(&Segments { sum, step }, &block);
         }
     }
-    if closest.le(error).bits() != 0 {
-        return None;
-    }
-    if least.bits() != 0 {
-        return Some(Overlap::Overlapping);
-    }
+}
+
+#[inline(always)]
+fn cast_both_rays<I: Isa>(
+    a: &[EdgeLanes<I::F32x8>],
+    b: &[EdgeLanes<I::F32x8>],
+    evidence: &mut Evidence<I>,
+) {
     for (outer, inner) in [(a, b), (b, a)] {
-        if outer.bounds.holds(inner.bounds.min) & outer.bounds.holds(inner.bounds.max)
-            && encloses::<I>(outer, inner.points[0], error)?
-        {
-            return Some(Overlap::Overlapping);
-        }
+        let crossed = evidence.cast_ray(outer, permuted::<I>(inner[0].from, [0; WIDTH]));
+        evidence.count(crossed);
     }
-    Some(Overlap::Disjoint)
 }
 
 #[inline(always)]
-fn minus<F: Lanes<f64, 4>>(a: [F; 2], b: [F; 2]) -> [F; 2] {
-    [a[0] - b[0], a[1] - b[1]]
-}
-
-#[inline(always)]
-fn cross<F: Lanes<f64, 4>>(a: [F; 2], b: [F; 2]) -> F {
-    a[0].mul_sub(b[1], a[1] * b[0])
-}
-
-/// Negative where two edges cross, positive where one lies to a side of the other's line, and
-/// otherwise zero. It is one of the four orientations, or its negative, and so has their error.
-#[inline(always)]
-fn gap<F: Lanes<f64, 4>>(edges: &EdgeLanes<F>, edge: &Edge) -> F {
-    let (from, to) = (splat::<F>(edge.from), splat::<F>(edge.to));
-    let starts = [minus(edges.from, from), minus(edges.from, to)];
-    let ends = [minus(edges.to, from), minus(edges.to, to)];
-    let (a, b) = (cross(starts[0], starts[1]), cross(ends[0], ends[1]));
-    let (c, d) = (cross(starts[0], ends[0]), cross(starts[1], ends[1]));
-    let (to_the_left, to_the_right) = (a.min(b).max(c.min(d)), a.max(b).min(c.max(d)));
-    to_the_left.max(to_the_right ^ F::splat(-0.0))
-}
-
-/// By the even-odd rule, or `None` if `point` is within `error` of an edge.
-#[inline(always)]
-fn encloses<I: Isa>(ring: &Ring, point: Point, error: I::F64x4) -> Option<bool> {
-    let at = splat::<I::F64x4>(point);
-    let (mut crossed, mut unsure) = (0u64, 0);
-    for first in (0..ring.points.len()).step_by(4) {
-        let EdgeLanes { from, to } = edge_lanes::<I>(ring.points, first);
-        let (from_above, to_above) = (at[1].lt(from[1]), at[1].lt(to[1]));
-        let (spans, turn) = (from_above ^ to_above, cross(minus(from, at), minus(to, at)));
-        crossed |= u64::from((spans & (turn ^ to_above)).bits()) << first;
-        unsure |= (spans & turn.abs().le(error)).bits();
-    }
-    (unsure == 0).then_some((crossed << (MOST_POINTS - ring.points.len())).count_ones() % 2 == 1)
+fn permuted<I: Isa>([x, y]: [I::F32x8; 2], places: [u32; WIDTH]) -> [I::F32x8; 2] {
+    [I::F64x4::permute(x, places), I::F64x4::permute(y, places)]
 }

@@ -5,7 +5,7 @@
 
 use super::bounds::{Bounds, Boxes, WIDTH};
 use crate::error::error;
-use crate::simd::Isa;
+use crate::simd::{self, Isa};
 use crate::{Result, memory};
 
 /// The most items that a tree holds.
@@ -77,6 +77,8 @@ impl Walk {
     }
 }
 
+/// What a small tree needs comes first, to share a cache line.
+#[repr(C)]
 pub(super) struct BoxTree {
     pub(super) bounds: Bounds,
     nodes: Vec<Boxes>,
@@ -151,6 +153,11 @@ impl BoxTree {
         self.nodes[index / WIDTH].get(index % WIDTH)
     }
 
+    #[inline(always)]
+    pub(super) fn prefetch_root(&self) {
+        self.nodes.last().inspect(|root| prefetch(*root));
+    }
+
     /// A walk for [`Self::next_meeting`].
     #[inline(always)]
     pub(super) fn search(&self, query: &Bounds) -> Walk {
@@ -182,4 +189,13 @@ pub(super) fn check_count(count: usize) -> Result<()> {
         ));
     }
     Ok(())
+}
+
+/// Asks for each cache line of `value`.
+#[inline(always)]
+pub(super) fn prefetch<T>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for offset in (0..size_of::<T>()).step_by(64) {
+        simd::prefetch(start.wrapping_add(offset));
+    }
 }

@@ -64,7 +64,7 @@ pub(crate) trait Lanes<T, const N: usize>:
 pub(crate) trait Isa: Copy {
     type F32x8: Lanes<f32, 8> + BoxOps;
     type F32x4: Lanes<f32, 4>;
-    type F64x4: Lanes<f64, 4> + PlaneOps;
+    type F64x4: Lanes<f64, 4> + PlaneOps<Floats = Self::F32x8>;
     type F64x8: Lanes<f64, 8>;
 
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set. Its three

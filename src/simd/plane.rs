@@ -1,13 +1,56 @@
 //! Shuffles that points stored as `x, y` pairs need.
 
 pub(crate) trait PlaneOps: Sized {
+    /// Eight floats, on the same instruction set.
+    type Floats;
+
     /// The `x` of four points, and their `y`.
     fn unzip(points: [&[f64; 2]; 4]) -> [Self; 2];
     /// Lanes 2, 3, 0, 1.
     fn swap_halves(self) -> Self;
+    /// Two points, as they are stored.
+    fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self;
+    /// The `x` of eight points that come in pairs, and their `y`, rounded to floats.
+    fn narrow(pairs: [Self; 4]) -> [Self::Floats; 2];
+    /// The lanes of `row` that `places` name.
+    fn permute(row: Self::Floats, places: [u32; 8]) -> Self::Floats;
+    /// Lanes 1 to 7 of `row`, and lane 0 of `next`.
+    fn advance(row: Self::Floats, next: Self::Floats) -> Self::Floats;
 }
 
 impl PlaneOps for wide::f64x4 {
+    type Floats = wide::f32x8;
+
+    #[inline(always)]
+    fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self {
+        Self::from_array([a[0], a[1], b[0], b[1]])
+    }
+
+    #[inline(always)]
+    fn narrow(pairs: [Self; 4]) -> [wide::f32x8; 2] {
+        let points: [[f64; 2]; 8] = wide::bytemuck::cast(pairs);
+        let mut rows = [[0.0; 8]; 2];
+        for (lane, [x, y]) in points.into_iter().enumerate() {
+            (rows[0][lane], rows[1][lane]) = (x as f32, y as f32);
+        }
+        wide::bytemuck::cast(rows)
+    }
+
+    #[inline(always)]
+    fn permute(row: wide::f32x8, places: [u32; 8]) -> wide::f32x8 {
+        let (row, mut moved) = (row.to_array(), [0.0; 8]);
+        for (lane, place) in moved.iter_mut().zip(places) {
+            *lane = row[place as usize % 8];
+        }
+        wide::f32x8::from_array(moved)
+    }
+
+    #[inline(always)]
+    fn advance(row: wide::f32x8, next: wide::f32x8) -> wide::f32x8 {
+        let [_, a, b, c, d, e, f, g] = row.to_array();
+        wide::f32x8::from_array([a, b, c, d, e, f, g, next.to_array()[0]])
+    }
+
     #[inline(always)]
     fn unzip([a, b, c, d]: [&[f64; 2]; 4]) -> [Self; 2] {
         [
@@ -25,6 +68,42 @@ impl PlaneOps for wide::f64x4 {
 
 #[cfg(target_arch = "x86_64")]
 impl PlaneOps for super::x86::F64x4 {
+    type Floats = super::x86::F32x8;
+
+    #[inline(always)]
+    fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self {
+        // SAFETY: the CPU has AVX2, and each pointer is to two doubles.
+        Self(unsafe { std::arch::x86_64::_mm256_loadu2_m128d(b.as_ptr(), a.as_ptr()) })
+    }
+
+    #[inline(always)]
+    fn narrow([a, b, c, d]: [Self; 4]) -> [Self::Floats; 2] {
+        use std::arch::x86_64::*;
+        // SAFETY: the CPU has AVX2.
+        unsafe {
+            let first = _mm256_set_m128(_mm256_cvtpd_ps(c.0), _mm256_cvtpd_ps(a.0));
+            let second = _mm256_set_m128(_mm256_cvtpd_ps(d.0), _mm256_cvtpd_ps(b.0));
+            [
+                super::x86::F32x8(_mm256_shuffle_ps::<0b10_00_10_00>(first, second)),
+                super::x86::F32x8(_mm256_shuffle_ps::<0b11_01_11_01>(first, second)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn permute(row: Self::Floats, places: [u32; 8]) -> Self::Floats {
+        let places = wide::bytemuck::cast(places);
+        // SAFETY: the CPU has AVX2.
+        super::x86::F32x8(unsafe { std::arch::x86_64::_mm256_permutevar8x32_ps(row.0, places) })
+    }
+
+    #[inline(always)]
+    fn advance(row: Self::Floats, next: Self::Floats) -> Self::Floats {
+        // SAFETY: the CPU has AVX2.
+        let both = unsafe { std::arch::x86_64::_mm256_blend_ps::<1>(row.0, next.0) };
+        Self::permute(super::x86::F32x8(both), [1, 2, 3, 4, 5, 6, 7, 0])
+    }
+
     #[inline(always)]
     fn unzip([a, b, c, d]: [&[f64; 2]; 4]) -> [Self; 2] {
         use std::arch::x86_64::*;

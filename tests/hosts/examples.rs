@@ -38,7 +38,10 @@ fn the_overlap_example_relates_its_shapes() {
             "park and path: overlapping",
             "park and pond: touching",
             "pond and path: touching",
+            "the park covers the bench",
             "the triangles are touching",
+            "visitor 0 is in the pond",
+            "visitor 1 is in the open",
         ];
         assert_eq!(lines, wanted);
     }

@@ -119,6 +119,26 @@ fn hard_covers_get_the_right_answer_without_memory() {
 }
 
 #[test]
+fn an_area_of_nested_parts_reports_a_refusal_and_its_bytes() {
+    let points = hard::stacked(&mut StdRng::seed_from_u64(1), 1000, true)
+        .parts
+        .concat();
+    let build = |kind| Shape::try_new(kind, &points, &[6; 1000]);
+    let mut runs = starved(|| build(0).err());
+    assert_eq!(runs.pop(), Some(None));
+    assert!(runs.iter().all(|&run| run == Some(OUT_OF_MEMORY)));
+
+    let before = LIVE_BYTES.get();
+    let area = build(0).unwrap();
+    assert_eq!(area.bytes() as isize, LIVE_BYTES.get() - before);
+    assert!(
+        area.bytes() > 3 * build(1).unwrap().bytes() / 2,
+        "it should have slabs"
+    );
+    assert_eq!(starved(|| area.locate(points[99])), [ON_BOUNDARY]);
+}
+
+#[test]
 fn a_layer_reports_a_refusal_and_answers_without_memory() {
     let triangle = [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]];
     let shapes = [(); 20].map(|_| Shape::try_new(0, &triangle, &[3]).unwrap());

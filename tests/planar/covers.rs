@@ -1,5 +1,7 @@
 //! Whether one shape covers another.
 
+use std::cmp::Ordering;
+
 use kousa_kit::shapes::*;
 use kousa_kit::{cases, flush};
 use rand::RngExt;
@@ -25,6 +27,30 @@ fn expect(label: &str, a: &str, b: &str, expected: bool) {
     assert_eq!(answers, [expected; 2], "{label}: {a:?} {b:?}");
 }
 
+/// The table of OGC predicates in docs/planar.md, against their DE-9IM patterns.
+fn check_predicates(a: &Geometry, b: &Geometry, matrix: &str) {
+    let is = |pattern: &str| {
+        let fits = |(wanted, cell)| wanted == '*' || (wanted == 'F') == (cell == 'F');
+        pattern.chars().zip(matrix.chars()).all(fits)
+    };
+    let overlap = every_call::overlap(a, b) == OVERLAPPING;
+    let (covers, covered) = (every_call::covers(a, b), every_call::covers(b, a));
+    let overlaps_or_crosses = match (a.kind as u32).cmp(&(b.kind as u32)) {
+        Ordering::Less => "T*****T**",
+        Ordering::Equal => "T*T***T**",
+        Ordering::Greater => "T*T******",
+    };
+    assert_eq!(
+        [
+            covers && (overlap || b.kind == Kind::Area),
+            covers && covered,
+            overlap && !covers && !covered
+        ],
+        [is("T*****FF*"), is("T*F**FFF*"), is(overlaps_or_crosses)],
+        "{matrix} {a:?} {b:?}"
+    );
+}
+
 #[test]
 fn the_jts_matrices_both_ways() {
     let Some(lines) = lines("cases/jts_relate.tsv") else {
@@ -39,6 +65,7 @@ fn the_jts_matrices_both_ways() {
         let meet = !are_empty(&[0, 1, 3, 4]);
         expect(label, a, b, meet && are_empty(&[6, 7]));
         expect(label, b, a, meet && are_empty(&[2, 5]));
+        check_predicates(&Geometry::parse(a), &Geometry::parse(b), matrix);
     }
 }
 

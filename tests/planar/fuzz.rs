@@ -203,6 +203,36 @@ fn points_are_located_among_many_parts_however_they_lie() {
     }
 }
 
+#[test]
+fn points_are_located_among_parts_that_nest_or_slant() {
+    for (seed, mut random) in seeds(12).enumerate() {
+        let random = &mut random;
+        let mut shape = hard::stacked(random, 1200, seed % 2 == 0);
+        // Parts that cross the rest: none, a few, or too many for an order from west to east.
+        for _ in 0..[0, 6, 400][seed % 3] {
+            let count = random.random_range(1..5);
+            let point = |_| [(); 2].map(|_| f64::from(random.random_range(-2000..2000)));
+            shape.parts.push((0..count).map(point).collect());
+        }
+        let vertices = shape.parts.concat();
+        let points = Vec::from_iter((0..cases(400)).map(|_| {
+            let at = random.random_range(1..vertices.len());
+            let share = f64::from(random.random_range(0..4)) / 4.0;
+            let (from, to) = (vertices[at - 1], vertices[at]);
+            [0, 1].map(|i| {
+                from[i] + share * (to[i] - from[i]) + *[0.0, 0.0, 0.5, -1.0].choose(random).unwrap()
+            })
+        }));
+        check_locations(&shape, &points);
+        let dots = Geometry {
+            kind: Kind::Points,
+            parts: vec![points[..1].to_vec()],
+        };
+        let is_held = oracle::locate(&shape, &points[..1], false) != [OUTSIDE];
+        assert_eq!(every_call::covers(&shape, &dots), is_held);
+    }
+}
+
 /// The same shape, written another way.
 pub fn respelled(random: &mut StdRng, shape: &Geometry) -> Geometry {
     let mut shape = shape.clone();

@@ -99,25 +99,13 @@ class Handles {
   std::vector<const KousaShape *> handles_;
 };
 
-// Runs `search(relay, user)`, a C call that visits pairs of indices.
-template <class Visit, class Search> void visit_index_pairs(Visit &visit, Search search) {
-  auto by_value = [&](size_t a, size_t b) { return visit(a, b); };
-  Callback callback(by_value);
-  const auto relay = [](size_t a, size_t b, void *user) noexcept {
-    return static_cast<decltype(callback) *>(user)->call(false, a, b);
-  };
-  const KousaStatus status = search(+relay, &callback);
-  callback.rethrow();
-  check(status);
-}
-
 }  // namespace detail
 
 // Calls `visit(size_t a, size_t b)` once for each pair a < b that is `at_least` touching, or overlapping.
 // It may return false to stop. If it throws, the search stops, and the exception comes out here.
 template <class Visit> void for_each_pair(Span<const Shape> shapes, Overlap at_least, Visit &&visit) {
   const detail::Handles handles(shapes);
-  detail::visit_index_pairs(visit, [&](auto relay, void *user) {
+  detail::visit_pairs<size_t>(visit, [&](auto relay, void *user) {
     return kousa_shapes_pairs(handles.data(), shapes.size(), static_cast<KousaOverlap>(at_least), relay,
                               user);
   });
@@ -139,7 +127,7 @@ class Layer {
   template <class Visit> void query(Relation relation, Span<const Shape> shapes, Visit &&visit) const {
     if (!layer_) return;
     const detail::Handles handles(shapes);
-    detail::visit_index_pairs(visit, [&](auto relay, void *user) {
+    detail::visit_pairs<size_t>(visit, [&](auto relay, void *user) {
       return kousa_layer_query(get(), static_cast<KousaRelation>(relation), handles.data(), shapes.size(),
                                relay, user);
     });

@@ -96,10 +96,10 @@ pub(super) fn relate(
     enough: Overlap,
     budget: Budget,
 ) -> Result<Option<Overlap>> {
-    let slots = a.edge_slots() + b.edge_slots();
-    check_count(slots.saturating_mul(2))?;
-    let mut segments = memory::reserved(slots)?;
-    let mut vertices = memory::reserved(slots)?;
+    let edges = a.edge_count + b.edge_count;
+    check_count(edges.saturating_mul(2))?;
+    let mut segments = memory::reserved(edges)?;
+    let mut vertices = memory::reserved(edges)?;
     let mut areas = 0;
     let floor = Segment {
         fill_above: a.is_exterior().into(),

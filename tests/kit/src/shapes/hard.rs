@@ -1,8 +1,11 @@
-//! Pairs of rings on which boxes prune badly. Each ring has about `points` points.
+//! Shapes on which boxes prune badly. Each ring of a pair has about `points` points.
 //!
-//! The rings are `gap` apart all along: disjoint for 1, touching for 0, and overlapping for -0.5.
+//! The two rings are `gap` apart all along: disjoint for 1, touching for 0, and overlapping for -0.5.
 
 use std::f64::consts::TAU;
+
+use rand::RngExt;
+use rand::rngs::StdRng;
 
 use super::{Geometry, Kind, Point};
 
@@ -38,15 +41,36 @@ pub fn combs(points: usize, gap: f64) -> [Vec<Point>; 2] {
 }
 
 /// Two pairs of which the first covers the second: a comb in the gaps of another, which is a hole
-/// in a wide square; and a comb's outline over itself, as lines.
+/// in a wide square; and a comb's outline over the same in half edges, as lines.
 pub fn covers(points: usize) -> [[Geometry; 2]; 2] {
     let [hole, comb] = combs(points, 0.0);
     let far = 8.0 * points as f64 + 32.0;
     let square = vec![[-far, -far], [far, -far], [far, far], [-far, far]];
     let shape = |kind, parts| Geometry { kind, parts };
     let outline = shape(Kind::Lines, vec![comb.clone()]);
+    let halve = |ends: &[Point]| [ends[0], [0, 1].map(|i| (ends[0][i] + ends[1][i]) / 2.0)];
+    let halves = shape(Kind::Lines, vec![comb.windows(2).flat_map(halve).collect()]);
     [
         [shape(Kind::Area, vec![square, hole]), Geometry::ring(comb)],
-        [outline.clone(), outline],
+        [outline, halves],
     ]
+}
+
+/// An area of so many parts, most of whose boxes overlap: hexagons one inside another if `nested`,
+/// and otherwise long strips at 45 degrees. Neighbours may share their edges.
+pub fn stacked(random: &mut StdRng, parts: usize, nested: bool) -> Geometry {
+    let (length, mut reach) = (2.0 * parts as f64, 0.0);
+    let part = |_| {
+        let [near, r] = [(); 2].map(|_| {
+            reach += f64::from(random.random_range(0..3));
+            reach
+        });
+        let end = length + f64::from(random.random_range(0..50));
+        match nested {
+            true => vec![[r, 0.0], [r, r], [0.0, r], [-r, 0.0], [-r, -r], [0.0, -r]],
+            false => vec![[near, 0.0], [r, 0.0], [r + end, end], [near + end, end]],
+        }
+    };
+    let (kind, parts) = (Kind::Area, (0..parts).map(part).collect());
+    Geometry { kind, parts }
 }
