@@ -219,7 +219,9 @@ class Batch {
   bool intersect(Result &&is, const Line &r, double dist, size_t *index = nullptr) const {
     KousaHitD hit;
     const KousaRayD query = to_query(r, dist);
-    if (!kousa_mesh_intersect_d(mesh_, &query, &hit)) return false;
+    if (!(mesh_ ? kousa_mesh_intersect_d(mesh_, &query, &hit)
+                : kousa_intersect4d(packets(), packet_count(count_), &query, &hit)))
+      return false;
     const double *normal = normals_ + 3 * static_cast<size_t>(hit.id);
     const double result[6] = {normal[0], normal[1], normal[2], hit.t, hit.u, hit.v};
     detail::store(is, result, 2);
@@ -230,11 +232,16 @@ class Batch {
   // Whether intersect() would hit. It stops at the first triangle that it finds: for shadows.
   template <class Line> bool occluded(const Line &r, double dist) const {
     const KousaRayD query = to_query(r, dist);
-    return kousa_mesh_occluded_d(mesh_, &query);
+    return mesh_ ? kousa_mesh_occluded_d(mesh_, &query)
+                 : kousa_occluded4d(packets(), packet_count(count_), &query);
   }
 
  private:
-  enum : size_t { most_triangles = 200000000 };  // as in kousa_mesh_new
+  // kousa_mesh_new's limit; and the most for which a sweep over packets is quicker than entering a BVH.
+  enum : size_t { most_triangles = 200000000, most_in_packets = 24 };
+
+  static size_t packet_count(size_t triangles) { return (triangles + 3) / 4; }
+  KousaPacket4D *packets() const { return static_cast<KousaPacket4D *>(block_); }
 
   template <class Line> static KousaRayD to_query(const Line &r, double dist) {
     double v[6];
@@ -252,15 +259,17 @@ class Batch {
       return KOUSA_TOO_LARGE;
 
     double *corners = static_cast<double *>(detail::allocate(9 * count * sizeof(double)));
-    normals_ = static_cast<double *>(detail::allocate(3 * count * sizeof(double)));
+    const size_t room = count <= most_in_packets ? packet_count(count) : 0;
+    block_ = detail::allocate(room * sizeof(KousaPacket4D) + 3 * count * sizeof(double));
     KousaStatus outcome = KOUSA_OUT_OF_MEMORY;
-    if (corners && normals_) {
+    if (corners && block_) {
+      normals_ = reinterpret_cast<double *>(packets() + room);
       for (size_t i = 0; i < count; ++i) {
         const void *triangle = reinterpret_cast<const char *>(first) + i * stride;
         load(static_cast<const Corners *>(triangle), corners + 9 * i);
       }
       const KousaTrianglesD input = {corners, 3 * count, 0, nullptr, count, nullptr};
-      outcome = kousa_mesh_new_d(&input, nullptr, &mesh_);
+      outcome = room ? kousa_pack4d(&input, packets(), room) : kousa_mesh_new_d(&input, nullptr, &mesh_);
     }
     if (outcome == KOUSA_OK) {
       count_ = count;
@@ -278,20 +287,22 @@ class Batch {
   }
 
   void take(Batch &other) {
+    block_ = other.block_;
     normals_ = other.normals_;
     mesh_ = other.mesh_;
     count_ = other.count_;
     status_ = other.status_;
-    other.normals_ = nullptr;
+    other.block_ = nullptr;
     other.mesh_ = nullptr;
     other.count_ = 0;
   }
 
   void release() {
-    detail::release(normals_);
+    detail::release(block_);
     kousa_mesh_free(mesh_);
   }
 
+  void *block_ = nullptr;      // the packets, if any, and then the normals
   double *normals_ = nullptr;  // in the classic form, which a hit lacks
   KousaMesh *mesh_ = nullptr;
   size_t count_ = 0;

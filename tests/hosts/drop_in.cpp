@@ -272,6 +272,25 @@ void test_batch_inputs() {
   CHECK(batch.size() == 0 && !batch.intersect(is, DOWN, 9));
 }
 
+// Few triangles go into packets, and more into a mesh.
+void test_batches_of_each_size() {
+  static vertices floors[500];
+  for (size_t i = 0; i < 500; ++i) {
+    const double z = 1 - double(i * 7 % 500), size = 1 + double(i);
+    floors[i][0] = {0, 0, z}, floors[i][1] = {size, 0, z}, floors[i][2] = {0, size, z};
+  }
+  for (size_t count : {3, 24, 25, 500}) {
+    kousa::Batch first(floors, count);
+    const kousa::Batch batch = std::move(first);
+    const ray beside = {{double(count) - 1, 0.5, 3}, {0, 0, -1}};
+    intersection is;
+    size_t index = 0;
+    CHECK(batch.intersect(is, beside, HUGE_VAL, &index) && index == count - 1 && !first.occluded(DOWN, 9));
+    CHECK(is[0].z == double(count * count) && std::abs(is[1].x - (3 - floors[index][0].z)) < 1e-9);
+    CHECK(batch.occluded(DOWN, 2) && !batch.occluded(DOWN, 1.9));
+  }
+}
+
 int main() {
   const double float_error = 1e-3, double_error = 1e-10;
   make_scene();
@@ -288,4 +307,5 @@ int main() {
   test_that_the_hosts_other_overloads_still_win();
   test_that_a_failed_precomputation_is_never_hit();
   test_batch_inputs();
+  test_batches_of_each_size();
 }
