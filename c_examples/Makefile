@@ -1,5 +1,5 @@
 # make run                  draws the built-in scene into ../out
-# make run MESH=path.obj    draws your file; ARGS=--help lists the renderer's options
+# make run MESH=path.obj    draws your OBJ, glTF or GLB file; ARGS=--help lists the renderer's options
 # make                      builds every example into ../build/examples
 
 CARGO ?= cargo
@@ -24,7 +24,7 @@ export TYPED_IN := $(value PWD)
 unexport MESH
 
 .PHONY: all run libraries clean
-all: $(BUILD)/render $(C_PROGRAMS) $(DROP_INS)
+all: $(BUILD)/render $(BUILD)/check_model $(C_PROGRAMS) $(DROP_INS)
 
 run: $(BUILD)/render
 	@mkdir -p ../out && root=$$(cd .. && pwd) && cd "$${TYPED_IN:-.}" && \
@@ -36,6 +36,9 @@ libraries:
 	@mkdir -p $(BUILD)
 
 $(BUILD)/render: render/main.cpp $(HEADERS) | libraries
+	$(CXX) -std=c++17 $(COMMON) $(CXXFLAGS) -pthread $< -o $@ $(LINK) -lkousa_support
+
+$(BUILD)/check_model: check_model.cpp $(HEADERS) | libraries
 	$(CXX) -std=c++17 $(COMMON) $(CXXFLAGS) -pthread $< -o $@ $(LINK) -lkousa_support
 
 $(BUILD)/drop_in_%: drop_in/%.cpp $(HEADERS) | libraries

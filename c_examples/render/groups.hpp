@@ -1,36 +1,53 @@
-// The host's own boxes: triangles halved along the longest axis until each group is small.
+// The host's own BVH: the scene's triangles in world space, halved along the longest axis.
 #pragma once
 
-#include <numeric>
+#include <utility>
 
 #include "scene.hpp"
 
-struct Line {
-  vector3 origin, direction;
-  real reach;
-  uint32_t leaving;  // the triangle that it starts on, or KOUSA_NO_ID
+struct WorldTriangle {
+  float corners[3][3];
+  uint32_t object, triangle;
+  bool reversed;
+
+  vector3 corner(int k) const { return {corners[k][0], corners[k][1], corners[k][2]}; }
 };
 
 class Groups {
  public:
-  Groups(const Scene &scene, size_t most) : order_(scene.triangles.size()) {
-    std::iota(order_.begin(), order_.end(), 0);
-    split(scene, 0, order_.size(), most);
+  static constexpr uint32_t SMALLEST = 4;
+
+  // With `both_sides`, each triangle also gets a reversed copy.
+  Groups(const Scene &scene, bool both_sides) {
+    for (uint32_t object = 0; object < scene.objects.size(); ++object) {
+      const Object &placed = scene.objects[object];
+      for (uint32_t triangle = 0; triangle < scene.models[placed.model].triangles.size(); ++triangle) {
+        add(scene.corners(placed, triangle), object, triangle, placed.transform.mirrors());
+        if (both_sides) add(scene.corners(placed, triangle), object, triangle, !placed.transform.mirrors());
+      }
+    }
+    split(0, triangles_.size());
   }
 
-  // The triangles' numbers, group by group. Each group starts at a multiple of eight, as a packet does.
-  const std::vector<uint32_t> &order() const { return order_; }
+  // Neighbours in space are neighbours here. A group of eight or more starts at a multiple of eight.
+  const std::vector<WorldTriangle> &triangles() const { return triangles_; }
 
-  // Calls `test(begin, end)` on each group that the line meets, roughly nearest first, until it returns
-  // true. `test` may shorten the line.
-  template <class Test> bool visit(const Line &line, Test test) const {
+  Found found(uint32_t place, real u, real v) const {
+    const WorldTriangle &hit = triangles_[place];
+    if (hit.reversed) std::swap(u, v);
+    return {hit.object, hit.triangle, u, v, {0, place}};
+  }
+
+  // Calls `test(begin, end)` on each group of at most `most` triangles that the line meets, roughly nearest
+  // first, until it returns true. `test` may shorten the line.
+  template <class Test> bool visit(const Line &line, size_t most, Test test) const {
     const vector3 inverse = {1 / line.direction.x, 1 / line.direction.y, 1 / line.direction.z};
     uint32_t stack[64] = {0};
     for (size_t depth = 1; depth > 0;) {
       const uint32_t index = stack[--depth];
       const Node &node = nodes_[index];
       if (!meets(node.box, line, inverse)) continue;
-      if (node.second == 0) {
+      if (node.end - node.begin <= most) {
         if (test(node.begin, node.end)) return true;
         continue;
       }
@@ -42,10 +59,10 @@ class Groups {
   }
 
  private:
-  // Its first child follows it. A group has no `second`.
+  // Its first child follows it.
   struct Node {
     Box box;
-    size_t begin, end;
+    uint32_t begin, end;
     real vector3::*axis;
     uint32_t second;
   };
@@ -56,33 +73,37 @@ class Groups {
     return enter <= std::min({line.reach, std::max(a.x, b.x), std::max(a.y, b.y), std::max(a.z, b.z)});
   }
 
-  void split(const Scene &scene, size_t begin, size_t end, size_t most) {
+  void add(std::array<vector3, 3> p, uint32_t object, uint32_t triangle, bool reversed) {
+    if (reversed) std::swap(p[1], p[2]);
+    WorldTriangle &added = triangles_.emplace_back(WorldTriangle{{}, object, triangle, reversed});
+    for (int k = 0; k < 3; ++k)
+      added.corners[k][0] = float(p[k].x), added.corners[k][1] = float(p[k].y),
+      added.corners[k][2] = float(p[k].z);
+  }
+
+  void split(size_t begin, size_t end) {
     Box box;
     for (size_t i = begin; i < end; ++i)
-      for (vector3 corner : scene.corners(scene.triangles[order_[i]])) box.add(corner);
+      for (int k = 0; k < 3; ++k) box.add(triangles_[i].corner(k));
     const vector3 size = box.high - box.low, margin = {1e-5, 1e-5, 1e-5};
     const auto axis = size.x >= std::max(size.y, size.z) ? &vector3::x
                       : size.y >= size.z                 ? &vector3::y
                                                          : &vector3::z;
-    const size_t index = nodes_.size();
-    nodes_.push_back({{box.low - margin, box.high + margin}, begin, end, axis, 0});
-    if (end - begin <= 8) return;
+    const size_t index = nodes_.size(), count = end - begin;
+    nodes_.push_back({{box.low - margin, box.high + margin}, uint32_t(begin), uint32_t(end), axis, 0});
+    if (count <= SMALLEST) return;
 
-    const auto place = [&](uint32_t triangle) {
-      const auto [a, b, c] = scene.corners(scene.triangles[triangle]);
-      return (a + b + c).*axis;
+    const auto place = [=](const WorldTriangle &t) {
+      return (t.corner(0) + t.corner(1) + t.corner(2)).*axis;
     };
-    const size_t middle = begin + (end - begin + 15) / 16 * 8;
-    std::nth_element(order_.data() + begin, order_.data() + middle, order_.data() + end,
-                     [&](uint32_t a, uint32_t b) { return place(a) < place(b); });
-    split(scene, begin, middle, most);
-    const uint32_t second = static_cast<uint32_t>(nodes_.size());
-    split(scene, middle, end, most);
-    // A group keeps no boxes inside it, only the order: packets of neighbours are ruled out sooner.
-    if (end - begin <= most) nodes_.resize(index + 1);
-    else nodes_[index].second = second;
+    const size_t middle = begin + (count > 8 ? (count + 15) / 16 * 8 : count / 2);
+    std::nth_element(triangles_.data() + begin, triangles_.data() + middle, triangles_.data() + end,
+                     [&](const WorldTriangle &a, const WorldTriangle &b) { return place(a) < place(b); });
+    split(begin, middle);
+    nodes_[index].second = static_cast<uint32_t>(nodes_.size());
+    split(middle, end);
   }
 
-  std::vector<uint32_t> order_;
+  std::vector<WorldTriangle> triangles_;
   std::vector<Node> nodes_;
 };

@@ -1,5 +1,5 @@
 // A small renderer. It draws a scene with the classic routine and with packets, under the same boxes,
-// and then with Kousa's own tree and ambient occlusion.
+// and then with Kousa's own scene, in batches, with ambient occlusion.
 #include <getopt.h>
 
 #include <atomic>
@@ -11,24 +11,24 @@
 #include <thread>
 
 #include "built_in.hpp"
+#include "load.hpp"
 #include "shade.hpp"
 
 namespace {
 
 const char USAGE[] =
-    "usage: render [options] [mesh.obj]\n"
+    "usage: render [options] [model.obj, .gltf or .glb]\n"
     "  --mode MODE    packets (beside the classic routine), mesh, or both (the default)\n"
     "  --out FOLDER   where packets.png and render.png go (.)\n"
     "  --width N      in pixels (960)\n"
     "  --samples N    a pixel, in mesh mode (16)\n"
-    "  --group N      the most triangles under one of the host's boxes (1024)\n"
+    "  --group N      the most triangles under one of the host's boxes (each tracer's fastest)\n"
     "  --threads N    (one a core)\n";
 
 struct Options {
   std::string mode = "both", out = ".";
   const char *mesh = nullptr;
-  uint32_t width = 960, samples = 16, group = 1024,
-           threads = std::max(std::thread::hardware_concurrency(), 1u);
+  uint32_t width = 960, samples = 16, group = 0, threads = std::max(std::thread::hardware_concurrency(), 1u);
 
   uint32_t height() const { return width * 9 / 16; }
 };
@@ -75,7 +75,7 @@ Options parse(int argc, char **argv) {
   }
   if (options.mode != "both" && options.mode != "packets" && options.mode != "mesh")
     throw std::runtime_error("--mode takes packets, mesh or both, not '" + options.mode + "'");
-  if (argc - optind > 1) throw std::runtime_error("give at most one mesh");
+  if (argc - optind > 1) throw std::runtime_error("give at most one model");
   if (optind < argc) options.mesh = argv[optind];
   return options;
 }
@@ -85,14 +85,13 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-using Light = std::array<float, 3>;
 using Pixel = std::array<uint8_t, 3>;
 struct Picture {
   std::vector<Pixel> pixels;
   double seconds;
 };
 
-std::vector<Pixel> develop(const std::vector<Light> &film) {
+std::vector<Pixel> develop(const std::vector<vector3> &film) {
   const auto byte = [](real light) {
     return static_cast<uint8_t>(255 * std::pow(std::tanh(light), 1 / 2.2) + 0.5);
   };
@@ -101,31 +100,46 @@ std::vector<Pixel> develop(const std::vector<Light> &film) {
   return pixels;
 }
 
-// The threads are the host's own: they take rows in turn, and share one tracer.
+// Tiles of 16 by 16 pixels, as four of 8 by 8: rays that follow each other in a batch should be alike.
+constexpr uint32_t TILE = 16;
+static_assert(TILE * TILE == BATCH);
+
+// The threads are the host's own: they take tiles in turn, and share one tracer. With no label, it shows no
+// progress.
 template <class Tracer>
-Picture draw(const char *label, const Scene &scene, const Tracer &tracer, const Options &options) {
-  const bool soft = std::is_same_v<Tracer, MeshTracer>;
+Picture draw(const char *label, const Scene &scene, const Tracer &tracer, const Options &options,
+             bool soft = false) {
   const uint32_t width = options.width, height = options.height(), samples = soft ? options.samples : 1;
-  const Shader shader(scene, tracer, soft);
-  const auto pixel = [&](uint32_t column, uint32_t row) {
-    vector3 sum = {};
-    for (uint32_t sample = 0; sample < samples; ++sample) {
-      Sampler sampler(row * width + column, static_cast<int>(sample));
+  const uint32_t across = (width + TILE - 1) / TILE, tiles = across * ((height + TILE - 1) / TILE);
+  std::vector<vector3> film(width * height);
+  const auto start_paths = [&](uint32_t tile, uint32_t sample, std::vector<Path> &paths) {
+    for (uint32_t i = 0; i < BATCH; ++i) {
+      const uint32_t column = tile % across * TILE + i / 64 % 2 * 8 + i % 8;
+      const uint32_t row = tile / across * TILE + i / 128 * 8 + i / 8 % 8, pixel = row * width + column;
+      if (column >= width || row >= height) continue;
+      Sampler sampler(pixel, static_cast<int>(sample));
       const auto [x, y] = samples > 1 ? sampler.next() : std::array{0.5, 0.5};
       const vector3 direction =
           scene.camera.through((2 * (column + x) - width) / height, 1 - 2 * (row + y) / height);
-      sum = sum + shader.light({scene.camera.eye, direction, HUGE_VAL, KOUSA_NO_ID}, sampler);
+      const real share = 1.0 / samples;
+      paths.push_back(
+          {{scene.camera.eye, direction, HUGE_VAL, {}}, {share, share, share}, &film[pixel], sampler});
     }
-    return Light{float(sum.x / samples), float(sum.y / samples), float(sum.z / samples)};
   };
 
-  std::vector<Light> film(width * height);
-  const std::unique_ptr<SupportProgress, void (*)(SupportProgress *)> bar(support_progress_new(label, height),
-                                                                          support_progress_free);
-  std::atomic<uint32_t> next_row = 0;
+  const std::unique_ptr<SupportProgress, void (*)(SupportProgress *)> bar(
+      label ? support_progress_new(label, tiles) : nullptr, support_progress_free);
+  std::atomic<uint32_t> next_tile = 0;
   const auto work = [&] {
-    for (uint32_t row; (row = next_row++) < height; support_progress_step(bar.get()))
-      for (uint32_t column = 0; column < width; ++column) film[row * width + column] = pixel(column, row);
+    Shader shader(scene, tracer, soft);
+    std::vector<Path> paths;
+    for (uint32_t tile; (tile = next_tile++) < tiles;) {
+      for (uint32_t sample = 0; sample < samples; ++sample) {
+        start_paths(tile, sample, paths);
+        shader.gather(paths);
+      }
+      if (bar) support_progress_step(bar.get());
+    }
   };
   const auto start = Clock::now();
   std::vector<std::future<void>> workers(options.threads);
@@ -133,6 +147,26 @@ Picture draw(const char *label, const Scene &scene, const Tracer &tracer, const 
   for (auto &worker : workers) worker.get();
   const double seconds = seconds_since(start);
   return {develop(film), seconds};
+}
+
+// Draws with the group size that the options name, or else with the one that is fastest on a small picture.
+template <class Tracer>
+Picture draw_at_its_best(const char *label, const Scene &scene, Tracer tracer, const Options &options) {
+  Options trial = options;
+  trial.width = std::max(options.width / 4, 16u);
+  trial.threads = 1;
+  uint32_t best = options.group;
+  double least = HUGE_VAL;
+  for (; options.group == 0 && tracer.group <= 256; tracer.group *= 2) {
+    const double seconds =
+        std::min(draw(nullptr, scene, tracer, trial).seconds, draw(nullptr, scene, tracer, trial).seconds);
+    if (seconds < least) least = seconds, best = tracer.group;
+    if (seconds > 1.3 * least) break;
+  }
+  tracer.group = best;
+  Picture picture = draw(label, scene, tracer, options);
+  std::printf("%-18s%.3f s, with up to %u triangles a box\n", label, picture.seconds, best);
+  return picture;
 }
 
 bool save(const Picture &picture, const char *name, const Options &options) {
@@ -143,23 +177,23 @@ bool save(const Picture &picture, const char *name, const Options &options) {
   return true;
 }
 
-Picture draw_twice(Scene scene, bool both_sides, const Options &options) {
-  if (both_sides) {
+Picture compare(const Scene &scene, const SceneTracer &whole, const Options &options) {
+  const bool both_sides = whole.shows_back_faces(scene.camera);
+  if (both_sides)
     std::printf(
         "back faces show, and the classic routine misses them: both tracers get reversed copies too\n");
-    for (Triangle triangle : std::vector(scene.triangles))
-      scene.triangles.push_back({triangle[0], triangle[2], triangle[1]});
-  }
-  const Groups groups(scene, options.group);
-  const Picture classic = draw("classic", scene, ClassicTracer(scene, groups), options);
-  std::printf("classic, inlined  %.3f s\n", classic.seconds);
-  Picture packets = draw("packets", scene, PacketTracer(scene, groups), options);
-  std::printf("packets           %.3f s\n", packets.seconds);
-  std::printf("speed-up          %.1fx, shading included, with up to %u triangles a box\n",
-              classic.seconds / packets.seconds, options.group);
+  const Groups groups(scene, both_sides);
+  const Picture classic = draw_at_its_best("classic, inlined", scene, ClassicTracer(groups), options);
+  Picture packets = draw_at_its_best("packets", scene, PacketTracer(groups), options);
+  std::printf("speed-up          %.1fx, with the host's box tests and shading in both\n",
+              classic.seconds / packets.seconds);
   size_t differing = 0;
   for (size_t i = 0; i < classic.pixels.size(); ++i) differing += classic.pixels[i] != packets.pixels[i];
   std::printf("differing pixels  %zu of %zu\n", differing, classic.pixels.size());
+  const double seconds = draw("batches", scene, whole, options).seconds;
+  std::printf(
+      "batches           %.3f s, with Kousa's BVH in place of the host's: %.1fx the classic routine\n",
+      seconds, classic.seconds / seconds);
   return packets;
 }
 
@@ -167,20 +201,26 @@ bool render(const Options &options) {
   const auto scene =
       options.mesh ? load_scene(options.mesh, real(options.width) / options.height()) : built_in_scene();
   if (!scene) return false;
-  std::printf("scene             %s, %zu triangles\n", options.mesh ? options.mesh : "built-in",
-              scene->triangles.size());
+  std::printf("scene             %s, %zu triangles in %zu instances of %zu meshes\n",
+              options.mesh ? options.mesh : "built-in", scene->triangle_count(), scene->objects.size(),
+              scene->models.size());
   std::printf("instruction set   %s\n", kousa_isa());
   std::printf("picture           %u x %u, threads: %u\n", options.width, options.height(), options.threads);
 
   const auto start = Clock::now();
-  const MeshTracer mesh(*scene);
+  const SceneTracer tracer(*scene, options.threads);
   const double build_seconds = seconds_since(start);
-  if (options.mode != "mesh" &&
-      !save(draw_twice(*scene, mesh.shows_back_faces(scene->camera), options), "packets.png", options))
+  // The host's own boxes need a copy of each instance's triangles.
+  const bool too_many = scene->objects.size() > 1 && scene->triangle_count() > 10'000'000;
+  if (too_many && options.mode == "packets")
+    throw std::runtime_error("the instances make over ten million triangles: use --mode mesh");
+  if (too_many && options.mode == "both")
+    std::printf("packets           left out: over ten million triangles\n");
+  if (!too_many && options.mode != "mesh" && !save(compare(*scene, tracer, options), "packets.png", options))
     return false;
   if (options.mode == "packets") return true;
 
-  const Picture picture = draw("mesh", *scene, mesh, options);
+  const Picture picture = draw("mesh", *scene, tracer, options, true);
   std::printf("mesh              %.3f s to build, %.3f s for %u samples a pixel with ambient occlusion\n",
               build_seconds, picture.seconds, options.samples);
   return save(picture, "render.png", options);

@@ -1,4 +1,5 @@
-// Three ways to trace a line. The first two share the host's boxes, and see front faces only.
+// Three ways to trace lines. The first two share the host's boxes, see front faces only, and take the lines
+// one at a time. Each answers `nearest` and `blocked` for a whole batch.
 #pragma once
 
 #include <kousa/kousa.hpp>
@@ -6,41 +7,46 @@
 #include "../drop_in/own_routines.hpp"
 #include "groups.hpp"
 
-struct Found {
-  uint32_t triangle;
-  real t, u, v;
-};
+using Lines = std::vector<Line>;
+inline constexpr size_t BATCH = 256;  // the most lines in one
+using Nearest = std::array<std::optional<Found>, BATCH>;
+using Blocked = std::array<bool, BATCH>;
 
 // The classic scalar routine, inlined.
 class ClassicTracer {
  public:
-  ClassicTracer(const Scene &scene, const Groups &groups) : groups_(groups) {
-    for (uint32_t triangle : groups.order()) {
-      const auto [a, b, c] = scene.corners(scene.triangles[triangle]);
-      records_.push_back({a, b, c, {}});
+  explicit ClassicTracer(const Groups &groups) : groups_(groups) {
+    for (const WorldTriangle &triangle : groups.triangles()) {
+      records_.push_back({triangle.corner(0), triangle.corner(1), triangle.corner(2), {}});
       precompute(records_.back().data());
     }
   }
 
-  std::optional<Found> nearest(Line line) const { return search<false>(line); }
-  bool blocked(const Line &line) const { return search<true>(line).has_value(); }
+  void nearest(const Lines &lines, Nearest &found) const {
+    for (size_t i = 0; i < lines.size(); ++i) found[i] = search<false>(lines[i]);
+  }
+  void blocked(const Lines &lines, Blocked &blocked) const {
+    for (size_t i = 0; i < lines.size(); ++i) blocked[i] = search<true>(lines[i]).has_value();
+  }
+
+  uint32_t group = Groups::SMALLEST;  // the most triangles under one box
 
  private:
   template <bool Any> std::optional<Found> search(Line line) const {
     const ray r = {line.origin, line.direction};
-    std::optional<Found> found;
-    groups_.visit(line, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i) {
-        intersection is;
-        if (!intersect_ex(is, records_[i].data(), r, line.reach) || groups_.order()[i] == line.leaving)
-          continue;
-        found = {groups_.order()[i], is[1].x, is[1].y, is[1].z};
-        line.reach = found->t;
+    intersection nearest = {};
+    uint32_t place = KOUSA_NO_ID;
+    groups_.visit(line, group, [&](uint32_t begin, uint32_t end) {
+      for (uint32_t i = begin; i < end; ++i) {
+        if (i == line.leaving.id || !intersect_ex(nearest, records_[i].data(), r, line.reach)) continue;
+        place = i;
+        line.reach = nearest[1].x;
         if (Any) return true;
       }
       return false;
     });
-    return found;
+    if (place == KOUSA_NO_ID) return std::nullopt;
+    return groups_.found(place, nearest[1].y, nearest[1].z);
   }
 
   const Groups &groups_;
@@ -48,45 +54,51 @@ class ClassicTracer {
 };
 
 inline kousa::Ray to_ray(const Line &line) {
-  const kousa::Ray whole(line.origin, line.direction, 0, static_cast<float>(line.reach));
-  return line.leaving == KOUSA_NO_ID ? whole : whole.skipping(line.leaving);
-}
-
-inline std::optional<Found> to_found(const std::optional<kousa::Hit> &hit) {
-  if (!hit) return std::nullopt;
-  return Found{hit->id, hit->t, hit->u, hit->v};
+  return {line.origin, line.direction, 0, static_cast<float>(line.reach)};
 }
 
 // The same groups as packets: one call replaces the loop over a group's triangles.
 class PacketTracer {
  public:
-  PacketTracer(const Scene &scene, const Groups &groups) : groups_(groups) {
-    std::vector<Triangle> sorted;
-    for (uint32_t triangle : groups.order()) sorted.push_back(scene.triangles[triangle]);
-    packets_ = kousa::pack({{scene.vertices, &Vertex::position}, sorted, groups.order()});
+  explicit PacketTracer(const Groups &groups) : groups_(groups) {
+    std::vector<float> corners;
+    for (const WorldTriangle &triangle : groups.triangles())
+      for (const auto &corner : triangle.corners) corners.insert(corners.end(), corner, corner + 3);
+    packets_ = kousa::pack(kousa::Triangles(corners));
   }
 
-  std::optional<Found> nearest(Line line) const {
-    kousa::Ray query = to_ray(line).cull_back();
-    std::optional<kousa::Hit> nearest;
-    groups_.visit(line, [&](size_t begin, size_t end) {
-      if (const auto hit = kousa::intersect(group(begin, end), query)) {
-        nearest = hit;
-        line.reach = query.t_max = hit->t;
-      }
-      return false;
-    });
-    return to_found(nearest);
+  void nearest(const Lines &lines, Nearest &found) const {
+    for (size_t i = 0; i < lines.size(); ++i) {
+      Line line = lines[i];
+      kousa::Ray query = to_query(line);
+      std::optional<kousa::Hit> nearest;
+      groups_.visit(line, group, [&](uint32_t begin, uint32_t end) {
+        if (const auto hit = kousa::intersect(packets(begin, end), query)) {
+          nearest = hit;
+          line.reach = query.t_max = hit->t;
+        }
+        return false;
+      });
+      found[i] = nearest ? std::optional(groups_.found(nearest->id, nearest->u, nearest->v)) : std::nullopt;
+    }
   }
 
-  bool blocked(const Line &line) const {
-    const kousa::Ray query = to_ray(line).cull_back();
-    return groups_.visit(line,
-                         [&](size_t begin, size_t end) { return kousa::occluded(group(begin, end), query); });
+  void blocked(const Lines &lines, Blocked &blocked) const {
+    for (size_t i = 0; i < lines.size(); ++i) {
+      const kousa::Ray query = to_query(lines[i]);
+      blocked[i] = groups_.visit(lines[i], group, [&](uint32_t begin, uint32_t end) {
+        return kousa::occluded(packets(begin, end), query);
+      });
+    }
   }
+
+  uint32_t group = 8;  // the most triangles under one box
 
  private:
-  kousa::Span<const KousaPacket8> group(size_t begin, size_t end) const {
+  // No triangle has the id KOUSA_NO_ID, so skipping that skips nothing.
+  static kousa::Ray to_query(const Line &line) { return to_ray(line).cull_back().skipping(line.leaving.id); }
+
+  kousa::Span<const KousaPacket8> packets(size_t begin, size_t end) const {
     return {packets_.data() + begin / 8, (end - begin + 7) / 8};
   }
 
@@ -94,27 +106,57 @@ class PacketTracer {
   std::vector<KousaPacket8> packets_;
 };
 
-// Kousa's own tree, which needs no boxes from the host. It sees both sides.
-class MeshTracer {
+// Kousa's own BVHs: a mesh for each model, an instance for each object, and a batch in one call. It sees
+// both sides.
+class SceneTracer {
  public:
-  explicit MeshTracer(const Scene &scene) : mesh_({scene.vertices, &Vertex::position}, scene.triangles) {}
+  SceneTracer(const Scene &scene, unsigned threads) {
+    const kousa::Build build = kousa::Build().on_threads(threads);
+    std::vector<kousa::Mesh> meshes;
+    for (const Model &model : scene.models)
+      meshes.push_back(kousa::Mesh({model.vertices, &Vertex::position}, model.triangles, build));
+    std::vector<kousa::Instance> instances;
+    for (const Object &object : scene.objects)
+      instances.emplace_back(meshes[object.model], object.transform.columns());
+    scene_ = kousa::Scene(instances, build);
+  }
 
-  std::optional<Found> nearest(const Line &line) const { return to_found(mesh_.intersect(to_ray(line))); }
-  bool blocked(const Line &line) const { return mesh_.occluded(to_ray(line)); }
+  void nearest(const Lines &lines, Nearest &found) const {
+    kousa::SceneHit hits[BATCH];
+    scene_.intersect_many(to_rays(lines), hits);
+    for (size_t i = 0; i < lines.size(); ++i) {
+      const auto &[hit, instance] = hits[i];
+      found[i].reset();
+      if (instance != KOUSA_NO_ID) found[i] = {instance, hit.id, hit.u, hit.v, {instance, hit.id}};
+    }
+  }
+
+  void blocked(const Lines &lines, Blocked &blocked) const { scene_.occluded_many(to_rays(lines), blocked); }
 
   // Whether back faces make up a hundredth of what the camera sees.
   bool shows_back_faces(const Camera &camera) const {
     int hits = 0, backs = 0;
     for (int row = -50; row <= 50; ++row) {
       for (int column = -90; column <= 90; ++column) {
-        const auto hit = mesh_.intersect(kousa::Ray(camera.eye, camera.through(column / 50.0, row / 50.0)));
-        hits += hit.has_value();
-        backs += hit && !(hit->flags & KOUSA_HIT_FRONT);
+        const auto found = scene_.intersect({camera.eye, camera.through(column / 50.0, row / 50.0)});
+        hits += found.has_value();
+        backs += found && !(found->hit.flags & KOUSA_HIT_FRONT);
       }
     }
     return 100 * backs > hits;
   }
 
  private:
-  kousa::Mesh mesh_;
+  static std::vector<kousa::SceneRay> to_rays(const Lines &lines) {
+    std::vector<kousa::SceneRay> rays;
+    rays.reserve(lines.size());
+    for (const Line &line : lines) {
+      rays.emplace_back(to_ray(line));
+      if (line.leaving.id != KOUSA_NO_ID)
+        rays.back() = rays.back().skipping(line.leaving.instance, line.leaving.id);
+    }
+    return rays;
+  }
+
+  kousa::Scene scene_;
 };

@@ -1,5 +1,5 @@
-/* OBJ in, PNG out and a progress bar, for the examples. No part of the library.
-   No pointer may be NULL. A function that returns false has printed one line that names the cause. */
+/* OBJ and glTF in, PNG out and a progress bar, for the examples. No part of the library.
+   No argument may be NULL. A function that returns false has printed one line that names the cause. */
 #ifndef KOUSA_SUPPORT_H
 #define KOUSA_SUPPORT_H
 
@@ -11,11 +11,25 @@
 extern "C" {
 #endif
 
-/* Calls `receive` once, with three doubles a vertex and three indices a triangle. It must not throw. */
-bool support_load_obj(const char *path,
-                      void (*receive)(const double *positions, size_t vertex_count, const uint32_t *indices,
-                                      size_t triangle_count, void *user),
-                      void *user);
+typedef struct SupportMesh {
+  const double *positions; /* three a vertex, all finite */
+  size_t vertex_count;
+  const uint32_t *indices; /* three a triangle */
+  size_t triangle_count;   /* at least 1 */
+  const float *colour;     /* linear red, green and blue, or NULL */
+} SupportMesh;
+
+typedef struct SupportInstance {
+  double transform[16]; /* column-major */
+  size_t mesh;
+} SupportInstance;
+
+/* Reads a .gltf or .glb file's scene, or any other file as OBJ: one mesh, placed once. Calls `receive` once,
+   with at least one instance. It must not throw. */
+bool support_load_model(const char *path,
+                        void (*receive)(const SupportMesh *meshes, size_t mesh_count,
+                                        const SupportInstance *instances, size_t instance_count, void *user),
+                        void *user);
 
 /* `rgb` holds three bytes a pixel, top row first. */
 bool support_write_png(const char *path, const uint8_t *rgb, uint32_t width, uint32_t height);

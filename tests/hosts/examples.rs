@@ -1,5 +1,7 @@
 //! The short programs in `c_examples`.
 
+use std::process::Command;
+
 use kousa_kit::hosts::{compile, run_everywhere, scratch};
 
 #[test]
@@ -57,4 +59,50 @@ fn the_plot_example_writes_its_pieces() {
     let picture = std::fs::read_to_string(path).unwrap();
     assert_eq!(picture.matches("<polygon").count(), 7);
     assert!(picture.ends_with("</svg>\n"));
+}
+
+#[test]
+fn the_model_checker_lists_crossings_and_draws_a_slice() {
+    let flags = ["-O1", "-pthread", "-lkousa_support"];
+    let host = compile(
+        "check_model",
+        "c++17",
+        &["c_examples/check_model.cpp"],
+        &flags,
+    );
+    let tetrahedron = "v 0 0 0\nv 4 0 0\nv 0 4 0\nv 0 0 4\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 3 1 4\n";
+    let spike = "v 1 1 -1\nv 1 1 1\nv 1.5 1 1\nf 5 6 7\n";
+    let (model, slice) = (scratch("checked.obj"), scratch("slice.png"));
+    for (extra, status, lines) in [
+        (
+            "",
+            0,
+            [
+                "open edges      0\n",
+                "crossing pairs  0\n",
+                "z = 2, at most 0.5",
+            ],
+        ),
+        (
+            spike,
+            1,
+            [
+                "open edges      3,",
+                "crossing pairs  1\n",
+                "triangles 0 and 4;",
+            ],
+        ),
+    ] {
+        std::fs::write(&model, format!("{tetrahedron}{extra}")).unwrap();
+        let mut command = Command::new(&host);
+        command
+            .env_remove("LD_LIBRARY_PATH")
+            .arg("--out")
+            .args([&slice, &model]);
+        let run = command.output().unwrap();
+        let printed = String::from_utf8(run.stdout).unwrap();
+        assert_eq!(run.status.code(), Some(status));
+        assert!(lines.iter().all(|line| printed.contains(line)), "{printed}");
+        assert!(std::fs::read(&slice).unwrap().starts_with(b"\x89PNG"));
+    }
 }

@@ -43,6 +43,7 @@ fn warm_share(folder: &str, name: &str) -> f64 {
 fn packets_draw_the_built_in_scene_as_the_classic_routine_does() {
     let out = folder("built_in");
     let printed = run_on_each_path(&RENDERER, &["--width=160", "--samples=2", "--out", &out]);
+    assert!(printed[0].contains("in 4102 instances of 4 meshes"));
     assert!(!printed.last().unwrap().contains("avx"));
     for printed in printed {
         assert!(printed.contains("speed-up") && !printed.contains("back faces"));
@@ -107,6 +108,79 @@ fn real_meshes_are_drawn_alike_by_both_tracers() {
     }
 }
 
+/// A file of Debian's `assimp-testmodels`.
+fn test_model(name: &str) -> Option<PathBuf> {
+    let folder = Path::new("/usr/share/assimp/models/glTF2");
+    if !folder.exists() {
+        kousa_kit::left_out(name, "assimp-testmodels is not installed");
+    }
+    folder.exists().then(|| folder.join(name))
+}
+
+#[test]
+fn a_gltf_files_nodes_are_drawn_as_instances() {
+    let Some(engine) = test_model("2CylinderEngine-glTF-Binary/2CylinderEngine.glb") else {
+        return;
+    };
+    let (out, mut command) = (folder("gltf"), Command::new(&*RENDERER));
+    let printed = run(command
+        .args(["--width=96", "--samples=1", "--out", &out])
+        .arg(engine));
+    assert!(printed.contains("121496 triangles in 115 instances of 34 meshes"));
+    assert!(differing_pixels(&printed) < 96 * 54 / 200, "{printed}");
+}
+
+#[test]
+fn strips_fans_and_lists_draw_the_same_square() {
+    let draw = |number: &str| {
+        let name = "glTF-Asset-Generator/Mesh_PrimitiveMode/Mesh_PrimitiveMode";
+        let (out, mut command) = (folder("gltf_modes"), Command::new(&*RENDERER));
+        command.args(["--mode=packets", "--width=48", "--out", &out]);
+        let printed = run(command.arg(test_model(&format!("{name}_{number}.gltf"))?));
+        assert!(!printed.contains("back faces"), "{number}");
+        Some(warm_share(&out, "packets.png"))
+    };
+    // The first three have no indices.
+    let shares = Vec::from_iter(
+        ["04", "05", "06", "11", "12", "13", "14", "15"]
+            .into_iter()
+            .filter_map(draw),
+    );
+    assert!(
+        shares
+            .iter()
+            .all(|&share| share > 0.1 && share == shares[0]),
+        "{shares:?}"
+    );
+}
+
+#[test]
+fn a_gltf_file_that_cannot_be_drawn_gets_its_cause() {
+    for (name, cause) in [
+        ("draco/2CylinderEngine.gltf", "without Draco"),
+        ("MissingBin/BoxTextured.gltf", "BoxTextured0.bin: No such"),
+        ("RecursiveNodes/RecursiveNodes.gltf", "its own ancestor"),
+        ("IndexOutOfRange/IndexOutOfRange.gltf", "index 255"),
+        (
+            "BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb",
+            "not finite",
+        ),
+        ("wrongTypes/badArray.gltf", "line 44"),
+    ] {
+        let Some(path) = test_model(name) else { return };
+        let errors = refusal(Command::new(&*RENDERER).arg(path));
+        assert!(errors.contains(cause), "{errors}");
+    }
+}
+
+/// The one line that a failing run prints.
+fn refusal(command: &mut Command) -> String {
+    let run = command.env_remove("LD_LIBRARY_PATH").output().unwrap();
+    let errors = String::from_utf8(run.stderr).unwrap();
+    assert_eq!((run.status.code(), errors.lines().count()), (Some(1), 1));
+    errors
+}
+
 #[test]
 fn a_mistake_gets_one_line_that_names_it() {
     let out = folder("mistakes");
@@ -121,10 +195,7 @@ fn a_mistake_gets_one_line_that_names_it() {
         ("--out=nowhere", "nowhere/packets.png: No such file"),
     ] {
         let mut command = Command::new(&*RENDERER);
-        command.current_dir(&out).env_remove("LD_LIBRARY_PATH");
-        let run = command.args(["--width=16", argument]).output().unwrap();
-        let errors = String::from_utf8(run.stderr).unwrap();
-        assert_eq!((run.status.code(), errors.lines().count()), (Some(1), 1));
+        let errors = refusal(command.current_dir(&out).args(["--width=16", argument]));
         assert!(errors.starts_with(cause), "{errors}");
     }
 }

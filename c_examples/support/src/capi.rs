@@ -4,9 +4,11 @@ use std::error::Error;
 use std::ffi::{CStr, c_char, c_void};
 use std::fs;
 use std::path::Path;
-use std::slice;
+use std::{ptr, slice};
 
 use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::model::{Instance, Model, load_model};
 
 /// # Safety
 /// `path` is a C string.
@@ -20,25 +22,39 @@ unsafe fn to_path<'a>(path: *const c_char) -> &'a Path {
     Path::new(name)
 }
 
-type Receive = unsafe extern "C" fn(*const f64, usize, *const u32, usize, *mut c_void);
+#[repr(C)]
+struct SupportMesh {
+    positions: *const [f64; 3],
+    vertex_count: usize,
+    indices: *const [u32; 3],
+    triangle_count: usize,
+    colour: *const [f32; 3],
+}
+
+type Receive = unsafe extern "C" fn(*const SupportMesh, usize, *const Instance, usize, *mut c_void);
 
 #[unsafe(no_mangle)]
-unsafe extern "C" fn support_load_obj(
+unsafe extern "C" fn support_load_model(
     path: *const c_char,
     receive: Receive,
     user: *mut c_void,
 ) -> bool {
     // SAFETY: a C string, as the header asks.
-    let loaded = crate::obj::load_exact_obj(unsafe { to_path(path) });
-    let sent = loaded.map(|obj| {
-        let (positions, indices) = (obj.positions.as_ptr().cast(), obj.triangles.as_ptr().cast());
-        // SAFETY: both arrays outlive the call.
+    let sent = load_model(unsafe { to_path(path) }).map(|Model { meshes, instances }| {
+        let views = Vec::from_iter(meshes.iter().map(|mesh| SupportMesh {
+            positions: mesh.geometry.positions.as_ptr(),
+            vertex_count: mesh.geometry.positions.len(),
+            indices: mesh.geometry.triangles.as_ptr(),
+            triangle_count: mesh.geometry.triangles.len(),
+            colour: mesh.colour.as_ref().map_or(ptr::null(), ptr::from_ref),
+        }));
+        // SAFETY: every array outlives the call.
         unsafe {
             receive(
-                positions,
-                obj.positions.len(),
-                indices,
-                obj.triangles.len(),
+                views.as_ptr(),
+                views.len(),
+                instances.as_ptr(),
+                instances.len(),
                 user,
             )
         }
@@ -73,7 +89,7 @@ unsafe extern "C" fn support_write_png(
 unsafe extern "C" fn support_progress_new(label: *const c_char, steps: u64) -> Box<ProgressBar> {
     // SAFETY: a C string, as the header asks.
     let label = unsafe { CStr::from_ptr(label) }.to_string_lossy();
-    let style = ProgressStyle::with_template("{msg:18}{bar:40} {percent}%");
+    let style = ProgressStyle::with_template("{msg:18}{bar:40} {percent}%, {eta} left");
     let bar = ProgressBar::new(steps).with_style(style.expect("a valid template"));
     Box::new(bar.with_message(label.into_owned()))
 }

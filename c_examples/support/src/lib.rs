@@ -1,6 +1,8 @@
-//! OBJ in, PNG out and a progress bar, for Kousa's examples. No part of the library.
+//! OBJ and glTF in, PNG out and a progress bar, for Kousa's examples. No part of the library.
 
 mod capi;
+mod gltf;
+mod model;
 mod obj;
 mod outlines;
 

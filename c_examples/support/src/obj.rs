@@ -36,7 +36,10 @@ pub(crate) fn load_exact_obj(path: &Path) -> Result<Obj<f64>, String> {
     load(path, parse)
 }
 
-pub(crate) fn load<T>(path: &Path, parse: fn(&[u8]) -> Result<T, String>) -> Result<T, String> {
+pub(crate) fn load<T>(
+    path: &Path,
+    parse: impl FnOnce(&[u8]) -> Result<T, String>,
+) -> Result<T, String> {
     let bytes = fs::read(path).map_err(|error| error.to_string());
     let parsed = bytes.and_then(|bytes| parse(&bytes));
     parsed.map_err(|cause| format!("{}: {cause}", path.display()))

@@ -1,0 +1,169 @@
+// Checks a model, as before 3D printing: lists the triangles that cross, and draws a slice of the signed
+// distance to its surface.
+#include <getopt.h>
+
+#include <cstdio>
+#include <kousa/kousa.hpp>
+
+#include "render/vectors.hpp"
+#include "support/support.h"
+
+namespace {
+
+const char USAGE[] =
+    "usage: check_model [options] model.obj, .gltf or .glb\n"
+    "  --axis x|y|z   that the slice lies across (z)\n"
+    "  --at SHARE     of the way along that axis, from 0 to 1 (0.5)\n"
+    "  --out FILE     for the slice (slice.png)\n"
+    "  --all          lists every pair that crosses, not just the first 20\n"
+    "The exit status is 0 for a sound model, 1 for one that crosses itself or is open, and 2 for an error.\n";
+
+struct Options {
+  const char *model = nullptr, *out = "slice.png";
+  int axis = 2;
+  double at = 0.5;
+  size_t listed = 20;
+};
+
+Options parse(int argc, char **argv) {
+  const option known[] = {{"axis", required_argument, nullptr, 'x'}, {"at", required_argument, nullptr, 't'},
+                          {"out", required_argument, nullptr, 'o'},  {"all", no_argument, nullptr, 'a'},
+                          {"help", no_argument, nullptr, 'h'},       {}};
+  Options options;
+  for (int key; (key = getopt_long(argc, argv, "h", known, nullptr)) != -1;) {
+    if (key == 'x') {
+      options.axis = *optarg - 'x';
+      if (options.axis < 0 || options.axis > 2 || optarg[1])
+        throw std::runtime_error("--axis takes x, y or z");
+    } else if (key == 't') {
+      char *end = nullptr;
+      options.at = std::strtod(optarg, &end);
+      if (*end || end == optarg || !(options.at >= 0 && options.at <= 1))
+        throw std::runtime_error("--at takes a number from 0 to 1");
+    } else if (key == 'o') {
+      options.out = optarg;
+    } else if (key == 'a') {
+      options.listed = SIZE_MAX;
+    } else {
+      std::fputs(USAGE, key == 'h' ? stdout : stderr);
+      std::exit(key == 'h' ? 0 : 2);
+    }
+  }
+  if (argc - optind != 1) throw std::runtime_error("give one model; --help lists the options");
+  options.model = argv[optind];
+  return options;
+}
+
+using Point = std::array<double, 3>;
+
+// Three corners a triangle, in the file's order. Empty if it could not be read.
+std::vector<Point> load_corners(const char *path) {
+  std::vector<Point> corners;
+  const auto receive = [](const SupportMesh *meshes, size_t, const SupportInstance *instances, size_t count,
+                          void *user) noexcept {
+    for (const SupportInstance &instance : kousa::Span(instances, count)) {
+      const SupportMesh &mesh = meshes[instance.mesh];
+      const Transform transform = Transform::from_columns(instance.transform);
+      for (size_t index : kousa::Span(mesh.indices, 3 * mesh.triangle_count)) {
+        const double *p = mesh.positions + 3 * index;
+        const auto [x, y, z] = transform.point({p[0], p[1], p[2]});
+        static_cast<std::vector<Point> *>(user)->push_back({x, y, z});
+      }
+    }
+  };
+  support_load_model(path, receive, &corners);
+  return corners;
+}
+
+// Edges with an odd number of triangles. While there is one, inside and outside have no meaning.
+size_t count_open_edges(const std::vector<Point> &corners) {
+  std::vector<std::pair<Point, Point>> edges;
+  for (size_t i = 0; i < corners.size(); ++i) {
+    const Point &from = corners[i], &to = corners[i % 3 == 2 ? i - 2 : i + 1];
+    if (from != to) edges.emplace_back(std::minmax(from, to));
+  }
+  std::sort(edges.begin(), edges.end());
+  size_t open = 0;
+  for (size_t first = 0, end = 0; first < edges.size(); first = end) {
+    while (end < edges.size() && edges[end] == edges[first]) ++end;
+    open += (end - first) % 2;
+  }
+  return open;
+}
+
+size_t list_crossings(const kousa::Mesh &mesh, const std::vector<Point> &corners, size_t listed) {
+  std::vector<std::pair<uint32_t, uint32_t>> pairs;
+  kousa::for_each_self_pair(mesh, [&](uint32_t a, uint32_t b) { pairs.emplace_back(a, b); });
+  std::sort(pairs.begin(), pairs.end());
+  std::printf("crossing pairs  %zu\n", pairs.size());
+  for (const auto &[a, b] : kousa::Span(pairs.data(), std::min(listed, pairs.size()))) {
+    const auto [x, y, z] = corners[3 * size_t{a}];
+    std::printf("  triangles %u and %u; the first has a corner at (%.9g, %.9g, %.9g)\n", a, b, x, y, z);
+  }
+  if (pairs.size() > listed) std::printf("  and %zu more, which --all lists\n", pairs.size() - listed);
+  return pairs.size();
+}
+
+// Blue inside and orange outside, in bands of equal distance, with a white line at the surface.
+std::array<uint8_t, 3> colour(double pixels_away, bool inside) {
+  const vector3 hue = inside ? vector3{0.25, 0.55, 0.95} : vector3{0.95, 0.6, 0.25};
+  const real shade =
+      (1 - 0.6 * std::exp(-pixels_away / 30)) * (0.9 + 0.1 * std::cos(TURN * pixels_away / 12));
+  const vector3 c = mix(hue * shade, {1, 1, 1}, std::max(0.0, 1 - pixels_away / 1.5)) * 255;
+  return {uint8_t(c.x), uint8_t(c.y), uint8_t(c.z)};
+}
+
+bool draw_slice(const kousa::Mesh &mesh, const kousa::Bounds &box, const Options &options) {
+  constexpr uint32_t SIDE = 512;
+  const int axis = options.axis, right = axis == 0 ? 1 : 0, up = axis == 2 ? 1 : 2;
+  const auto size = [&](int k) { return box.high[k] - box.low[k]; };
+  const double step = 1.2 * std::max(size(right), size(up)) / SIDE;
+  std::vector<Point> points(SIDE * SIDE);
+  for (uint32_t i = 0; i < SIDE * SIDE; ++i) {
+    points[i][axis] = box.low[axis] + options.at * size(axis);
+    points[i][right] = box.low[right] + size(right) / 2 + (i % SIDE + 0.5 - SIDE / 2) * step;
+    points[i][up] = box.low[up] + size(up) / 2 - (i / SIDE + 0.5 - SIDE / 2) * step;
+  }
+  const std::vector<kousa::Closest> closest = mesh.closest_many(points);
+  const std::vector<kousa::Location> locations = mesh.locate_many(points);
+
+  std::vector<std::array<uint8_t, 3>> pixels;
+  double deepest = 0;
+  for (size_t i = 0; i < points.size(); ++i) {
+    const bool inside = locations[i] == kousa::Location::inside;
+    pixels.push_back(colour(closest[i].distance / step, inside));
+    if (inside) deepest = std::max(deepest, closest[i].distance);
+  }
+  if (!support_write_png(options.out, pixels[0].data(), SIDE, SIDE)) return false;
+  std::printf("slice           at %c = %.9g, at most %.3g deep\n", 'x' + axis, points[0][axis], deepest);
+  std::printf("wrote           %s\n", options.out);
+  return true;
+}
+
+int check(const Options &options) {
+  const std::vector<Point> corners = load_corners(options.model);
+  if (corners.empty()) return 2;
+  // In doubles, since rounding to floats could make or hide a crossing.
+  const kousa::Mesh mesh(kousa::TrianglesD(corners), kousa::Build().on_threads());
+  const auto box = mesh.bounds();
+  if (!box) throw std::runtime_error(std::string(options.model) + ": no triangle has an area");
+
+  const size_t open_edges = count_open_edges(corners);
+  std::printf("triangles       %zu, numbered from 0\n", corners.size() / 3);
+  std::printf("open edges      %zu%s\n", open_edges,
+              open_edges ? ", so the slice's inside is unreliable" : "");
+  const size_t crossings = list_crossings(mesh, corners, options.listed);
+  if (!draw_slice(mesh, *box, options)) return 2;
+  return open_edges + crossings > 0;
+}
+
+}  // namespace
+
+int main(int argc, char **argv) {
+  try {
+    return check(parse(argc, argv));
+  } catch (const std::exception &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 2;
+  }
+}
