@@ -55,7 +55,6 @@ mod scene;
 mod shared;
 #[allow(unsafe_code)]
 mod trace;
-mod triangles;
 mod vector;
 mod work;
 
@@ -63,11 +62,11 @@ pub use bvh::{Build, Quality};
 pub use error::{Error, ErrorKind, Result};
 pub use mesh::{Closest, Mesh};
 pub use packet::{Packet, Packet4, Packet4D, Packet8};
+pub use ray::triangles::{Triangles, Vertex};
 pub use ray::{Hit, Intersect, Ray, SceneHit, SceneRay, Side};
 pub use real::Real;
 pub use scene::{Instance, Scene};
 pub use simd::isa;
-pub use triangles::{Triangles, Vertex};
 
 /// The id that no triangle has. It marks a miss, or the lack of an edge.
 pub const NO_ID: u32 = u32::MAX;

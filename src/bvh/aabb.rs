@@ -3,13 +3,14 @@
 use std::array::from_fn;
 
 use crate::real::{Float, max, min, power_of_two};
+use crate::simd::Lanes;
 
 /// Padding as a part of a coordinate, for a slab test's roundings. docs/exactness.md derives it.
 const ROUNDING_PAD: f32 = 8.0 * f32::ROUNDOFF as f32;
 /// Padding as a part of the largest coordinate, for the drift of a ray whose slopes are raised.
 const DRIFT_PAD: f32 = power_of_two(-40) as f32;
-/// Padding for subnormal coordinates, which flush-to-zero reads as 0.
-const LEAST_PAD: f32 = 2.0 * f32::MIN_POSITIVE;
+/// Padding for what flush-to-zero can lose: a coordinate, the two other pads, and the result.
+const LEAST_PAD: f32 = 4.0 * f32::MIN_POSITIVE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Aabb {
@@ -26,11 +27,18 @@ impl Aabb {
 
     /// A box that holds a box of doubles, even if each of those is off by a few roundings.
     #[inline(always)]
-    pub(crate) fn around([low, high]: [[f64; 3]; 2]) -> Self {
-        let step = |x: f32| x.abs() * f32::EPSILON + LEAST_PAD;
+    pub(crate) fn around(corners: [[f64; 3]; 2]) -> Self {
+        let [low, high] = corners.map(|corner| corner.map(|x| x as f32));
+        Self { low, high }.stepped_outward()
+    }
+
+    /// Grown by more than a rounding. An empty box stays empty.
+    #[inline(always)]
+    pub(crate) fn stepped_outward(self) -> Self {
+        let step = |x: f32| min(x.abs(), f32::MAX) * f32::EPSILON + LEAST_PAD;
         Self {
-            low: low.map(|x| x as f32 - step(x as f32)),
-            high: high.map(|x| x as f32 + step(x as f32)),
+            low: from_fn(|axis| self.low[axis] - step(self.low[axis])),
+            high: from_fn(|axis| self.high[axis] + step(self.high[axis])),
         }
     }
 
@@ -59,18 +67,25 @@ impl Aabb {
         let [x, y, z] = from_fn(|axis| f64::from(max(self.high[axis] - self.low[axis], 0.0)));
         x * (y + z) + y * z
     }
+}
 
-    /// As a node stores it: grown by its share of a slab test's error.
-    #[inline(always)]
-    pub(super) fn padded(self) -> Self {
-        if self.is_empty() {
-            return Self::EMPTY;
+/// Grows boxes by their share of a slab test's error. The rows are those of a node.
+#[inline(always)]
+pub(super) fn pad<V: Lanes<f32, N>, const N: usize>(planes: &mut [[f32; N]; 6]) {
+    // The cap keeps the infinities of an empty box from meeting.
+    let (mut sizes, mut radius) = ([V::splat(f32::MAX); 6], V::splat(0.0));
+    for (size, row) in sizes.iter_mut().zip(&*planes) {
+        *size = size.min(V::load(row).abs());
+        radius = radius.max(*size);
+    }
+    let drift = radius * V::splat(DRIFT_PAD) + V::splat(LEAST_PAD);
+    for (index, row) in planes.iter_mut().enumerate() {
+        let (plane, pad) = (V::load(row), sizes[index] * V::splat(ROUNDING_PAD) + drift);
+        *row = if index % 2 == 0 {
+            plane - pad
+        } else {
+            plane + pad
         }
-        let drift = self.radius() * DRIFT_PAD + LEAST_PAD;
-        let pad = |x: f32| x.abs() * ROUNDING_PAD + drift;
-        Self {
-            low: self.low.map(|x| x - pad(x)),
-            high: self.high.map(|x| x + pad(x)),
-        }
+        .to_array();
     }
 }

@@ -6,6 +6,7 @@
 mod aabb;
 #[allow(unsafe_code)]
 mod above;
+mod assemble;
 mod build;
 #[allow(unsafe_code)]
 mod line;
@@ -25,13 +26,14 @@ pub(crate) mod trace;
 #[allow(unsafe_code)]
 mod tree;
 #[cfg(test)]
-#[allow(unsafe_code, dead_code)]
+#[allow(unsafe_code)]
 mod validate;
 
 pub(crate) use aabb::Aabb;
 pub(crate) use above::WAVE;
 pub(crate) use nearest::{SEATS, Searches, Seeker};
 pub(crate) use node::{Child, Node, Row, WIDE};
+pub(crate) use options::chunks;
 pub use options::{Build, Quality};
 pub(crate) use pair::BoxMap;
 pub(crate) use topology::MAX_DEPTH;
@@ -49,11 +51,15 @@ pub(crate) trait Primitives: Sync {
 
     fn count(&self) -> usize;
 
-    /// Where a primitive lies. This steers the build, so it need not be exact.
-    fn place(&self, number: usize) -> Place;
+    /// Where the primitives from `first` on lie. This only steers the build.
+    fn place(&self, first: usize, places: &mut [Place]);
 
-    /// The leaf for these primitives, and a true account of it.
-    fn pack(&self, numbers: &[u32]) -> (Self::Leaf, Contents);
+    /// Hints that these will soon be packed.
+    fn prefetch(&self, _numbers: &[u32]) {}
+
+    /// Takes the primitives of up to [`WIDE`] leaves, and puts each leaf in turn, with a true
+    /// account of it.
+    fn pack(&self, leaves: &[&[u32]], put: impl FnMut(Self::Leaf, Contents));
 }
 
 /// A primitive's place in a build.
@@ -82,12 +88,6 @@ impl Contents {
         flat: !1,
         cover: 0.0,
     };
-
-    /// [`Self::flat`] for one primitive, from whether it is flat on each axis.
-    #[inline(always)]
-    pub(crate) fn flat_on([x, y, z]: [bool; 3]) -> u8 {
-        (u8::from(x) * 0b1010_1010) | (u8::from(y) * 0b1100_1100) | (u8::from(z) * 0b1111_0000)
-    }
 
     #[inline(always)]
     pub(crate) fn union(self, other: Self) -> Self {

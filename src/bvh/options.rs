@@ -1,10 +1,11 @@
 //! How to build, and on whose threads.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::Result;
-use crate::memory::collected;
+use crate::memory::{collected, reserved};
 
 /// How much time a build spends on making queries fast. It never changes a verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,6 +19,9 @@ pub enum Quality {
     /// For a mesh that meets very many rays.
     Thorough,
 }
+
+/// The fewest items for a task in a pass over them.
+const LEAST_CHUNK: usize = 4096;
 
 type ParallelFor<'a> = dyn Fn(usize, &(dyn Fn(usize) + Sync)) + 'a;
 
@@ -54,9 +58,29 @@ impl<'a> Build<'a> {
     /// Lends threads, as Kousa starts none. `hook(count, task)` must call `task` once for each
     /// index below `count`, on any threads and in any order, and return when all are done. A task
     /// never waits for another, and never calls the hook. The tree is the same with or without it.
+    ///
+    /// ```
+    /// use kousa::{Build, Mesh, Triangles};
+    /// use rayon::prelude::*;
+    ///
+    /// let on_rayon = |count: usize, task: &(dyn Fn(usize) + Sync)| {
+    ///     (0..count).into_par_iter().for_each(task);
+    /// };
+    /// let layer = |z: u16| [[0, 0, z], [1, 0, z], [0, 1, z]].map(|at| at.map(f32::from));
+    /// let layers: Vec<_> = (0..20_000).map(layer).collect();
+    /// let mesh = Mesh::new_with(Triangles::new(&layers), &Build::new().parallel_for(&on_rayon))?;
+    /// assert_eq!(mesh.bounds(), Some([[0.0; 3], [1.0, 1.0, 19_999.0]]));
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     #[must_use]
     pub fn parallel_for(mut self, hook: &'a impl Fn(usize, &(dyn Fn(usize) + Sync))) -> Self {
         self.hook = Some(hook);
+        self
+    }
+
+    /// For a job on `count` primitives. Waking threads would take longer than a small one does.
+    pub(super) fn sized(mut self, count: usize) -> Self {
+        self.hook = self.hook.filter(|_| count > LEAST_CHUNK);
         self
     }
 
@@ -100,12 +124,25 @@ impl<'a> Build<'a> {
     ) -> Result<Vec<R>> {
         let mut slots = collected(jobs.into_iter().map(|job| (Some(job), None)))?;
         self.for_each(&mut slots, |(job, result)| *result = job.take().map(&task))?;
-        let mut results = crate::memory::reserved(slots.len())?;
+        let mut results = reserved(slots.len())?;
         for result in slots.into_iter().filter_map(|(_, result)| result) {
             results.push(result?);
         }
         Ok(results)
     }
+}
+
+/// Items for each task in a pass over `count`. It doesn't depend on the threads, so nor does a tree.
+pub(super) fn chunk_size(count: usize) -> usize {
+    (count / 256).max(LEAST_CHUNK)
+}
+
+/// The tasks of a pass over `count` items.
+pub(crate) fn chunks(count: usize) -> impl Iterator<Item = Range<usize>> {
+    let size = chunk_size(count);
+    (0..count)
+        .step_by(size)
+        .map(move |first| first..count.min(first + size))
 }
 
 /// A job, and whether a thread has taken it.

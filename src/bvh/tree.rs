@@ -1,7 +1,7 @@
 //! The BVH's nodes and leaves.
 //!
 //! Both lie in one array of cache lines. A child's address then takes no branch on its kind, and a
-//! node's children lie side by side. A [`Child`] is trusted, not checked: a ray follows dozens.
+//! node's children lie side by side.
 
 use super::line::Line;
 use super::refit::fit;
@@ -10,7 +10,6 @@ use super::{Aabb, Build, Child, Contents, Node, Primitives};
 use crate::Result;
 use crate::memory::Pages;
 use crate::shared::Shared;
-use crate::simd::prefetch;
 
 pub(crate) struct Bvh {
     /// Each node and leaf of the topology has been written here.
@@ -71,7 +70,6 @@ impl Bvh {
     }
 
     /// Every leaf, those with nothing to meet included.
-    #[allow(dead_code)]
     pub(crate) fn leaves(&self) -> impl Iterator<Item = Child> {
         self.topology.leaves().map(|(leaf, _)| leaf)
     }
@@ -87,34 +85,24 @@ impl Bvh {
         self.lines.as_ptr().cast()
     }
 
-    /// A node's address, or half a line past a leaf's.
-    #[inline(always)]
-    fn address(&self, child: Child) -> *const u8 {
-        self.base()
-            .wrapping_add(child.0 as usize * (size_of::<Line>() / 2))
-    }
-
     /// # Safety
     /// `child` is the root, or comes from a node of this tree and is no leaf.
     #[inline(always)]
     pub(crate) unsafe fn node(&self, child: Child) -> &Node {
-        // SAFETY: the fit wrote a node there.
-        unsafe { &*self.address(child).cast() }
+        // SAFETY: the same contract.
+        unsafe { self.nodes().node(child) }
     }
 
     /// # Safety
     /// `child` is a leaf of this tree, and its [`Primitives::Leaf`] starts with an `L`.
     #[inline(always)]
     pub(crate) unsafe fn leaf<L>(&self, child: Child) -> &L {
-        // SAFETY: the fit wrote a leaf there.
-        unsafe { &*self.address(child).sub(size_of::<Line>() / 2).cast() }
+        // SAFETY: the same contract.
+        unsafe { self.nodes().leaf(child) }
     }
 
-    /// Asks for the four lines that a visit to either kind reads.
     #[inline(always)]
     pub(crate) fn prefetch(&self, child: Child) {
-        for line in 0..4 {
-            prefetch(self.address(child).wrapping_add(line * size_of::<Line>()));
-        }
+        self.nodes().prefetch(child);
     }
 }

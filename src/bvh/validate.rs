@@ -1,5 +1,7 @@
 //! Checks every invariant of a BVH, for the tests.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use super::Aabb;
 use super::{Bvh, Child, Contents, MAX_DEPTH, WIDE};
 
@@ -23,7 +25,8 @@ impl Bvh {
         };
         let (all, depth) = self.validate_node(Child::ROOT, 1, &of_leaf, &mut reached);
         assert!(
-            holds(self.bounds(), all.bounds) && self.bounds().is_empty() == all.bounds.is_empty()
+            holds(padded(self.bounds(), 1.0), all.bounds)
+                && self.bounds().is_empty() == all.bounds.is_empty()
         );
 
         reached.sort_by_key(|child| child.0);
@@ -41,6 +44,26 @@ impl Bvh {
         });
         assert_eq!(end, self.topology().lines());
         depth
+    }
+
+    /// Equal for trees of the same nodes, with the same primitives in each leaf.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let (mut hasher, mut waiting) = (DefaultHasher::new(), vec![Child::ROOT]);
+        while let Some(at) = waiting.pop() {
+            // SAFETY: the root, or a node's child that is no leaf.
+            let node = unsafe { self.node(at) };
+            let planes = node.planes.map(|row| row.map(f32::to_bits));
+            (planes, node.children.map(|child| child.0), node.orders).hash(&mut hasher);
+            waiting.extend(
+                node.children
+                    .iter()
+                    .filter(|&&child| child != Child::ROOT && !child.is_leaf()),
+            );
+        }
+        self.topology()
+            .leaves()
+            .for_each(|(_, numbers)| numbers.hash(&mut hasher));
+        hasher.finish()
     }
 
     fn validate_node(
@@ -72,10 +95,10 @@ impl Bvh {
                 _ => self.validate_node(child, depth + 1, of_leaf, reached),
             };
             let [low, high] = [0, 1].map(|side| [0, 2, 4].map(|row| node.planes[row + side][slot]));
-            let (stored, least) = (Aabb { low, high }, contents.bounds.padded());
+            let (stored, least) = (Aabb { low, high }, padded(contents.bounds, 1.0));
             assert!(holds(stored, least), "{stored:?} must hold {least:?}");
             assert!(
-                holds(least.padded(), stored),
+                holds(padded(least, 8.0), stored),
                 "{stored:?} is wider than {least:?}"
             );
             for (axes, order) in node.orders.into_iter().enumerate() {
@@ -87,6 +110,19 @@ impl Bvh {
             (all, deepest) = (all.union(contents), deepest.max(depth));
         }
         (all, deepest)
+    }
+}
+
+/// Grown by some times what docs/exactness.md asks for.
+fn padded(bounds: Aabb, times: f32) -> Aabb {
+    if bounds.is_empty() {
+        return bounds;
+    }
+    let drift = bounds.radius() * 2_f32.powi(-40) + f32::MIN_POSITIVE;
+    let pad = |x: f32| times * (x.abs() * 4.0 * f32::EPSILON + drift);
+    Aabb {
+        low: bounds.low.map(|x| x - pad(x)),
+        high: bounds.high.map(|x| x + pad(x)),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::boundary::{Checked, array, input, null};
 use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_TOO_LARGE};
-use crate::triangles::Source;
+use crate::ray::triangles::Source;
 use crate::{Hit, Ray, Real, ray};
 
 /// The id that no triangle has. It marks a miss, or the lack of an edge.

@@ -1,17 +1,20 @@
 //! Building and refitting a mesh.
 
-use std::any::Any;
-use std::array::from_fn;
-
-use super::leaf::{DoubleLeaf, FloatLeaf};
-use super::survey::{Bounds, bounds_of, has_area, survey};
-use super::{Frame, LEAF, Mesh, MeshData};
-use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives};
+use super::pack::{Floats, Input};
+use super::reader::Reader;
+use super::survey::survey;
+use super::{Frame, Mesh, MeshData};
+use crate::bvh::{Bvh, MAX_PRIMITIVES, Primitives};
 use crate::error::error;
-use crate::exact::space::{minus, widen};
+use crate::ray::triangles::Source;
 use crate::shared::Shared;
-use crate::triangles::{Source, Triangle};
+use crate::vector::Vector;
 use crate::{Build, Real, Result, Triangles, Vertex};
+
+#[cfg(test)]
+mod tests;
+
+type Bounds = Option<[Vector; 2]>;
 
 impl Mesh {
     /// Builds a mesh of floats, on this thread.
@@ -64,14 +67,15 @@ impl Mesh {
                 "{count} triangles; a mesh's limit is {MAX_PRIMITIVES}"
             ));
         }
-        let bounds = survey(source, build)?;
-        let frame = is_double::<T>().then(|| Frame::around(bounds));
-        let bvh = match frame {
-            None => Bvh::build(&Input(source, Floats), build),
-            Some(frame) => Bvh::build(&Input(source, frame), build),
+        source.check_counts()?;
+        let data = if is_double::<T>() {
+            of_doubles(source, build)
+        } else {
+            of_floats(source, build)
         }?;
-        let data = Shared::new(MeshData::new(bvh, frame, bounds))?;
-        Ok(Self { data })
+        Ok(Self {
+            data: Shared::new(data)?,
+        })
     }
 
     pub(crate) fn refit_from_source<T: Real>(
@@ -97,19 +101,38 @@ impl Mesh {
                 "triangles in {given}, but the mesh was built in {own}"
             ));
         }
-        let bounds = survey(source, build)?;
-        let frame = is_double::<T>().then(|| Frame::around(bounds));
-        match frame {
-            None => self.fit(&Input(source, Floats), frame, bounds, build),
-            Some(local) => self.fit(&Input(source, local), frame, bounds, build),
+        source.check_counts()?;
+        if is_double::<T>() {
+            self.refit_doubles(source, build)
+        } else {
+            self.refit_floats(source, build)
         }
+    }
+
+    fn refit_floats(&mut self, reader: &dyn Reader<f32>, build: &Build<'_>) -> Result<()> {
+        let bounds = survey(reader, build)?;
+        self.fit(
+            &Input {
+                reader,
+                packer: Floats,
+            },
+            None,
+            bounds,
+            build,
+        )
+    }
+
+    fn refit_doubles(&mut self, reader: &dyn Reader<f64>, build: &Build<'_>) -> Result<()> {
+        let bounds = survey(reader, build)?;
+        let packer = Frame::around(bounds);
+        self.fit(&Input { reader, packer }, Some(packer), bounds, build)
     }
 
     fn fit(
         &mut self,
         input: &impl Primitives,
         frame: Option<Frame>,
-        bounds: Option<Bounds>,
+        bounds: Bounds,
         build: &Build<'_>,
     ) -> Result<()> {
         if let Some(data) = self.data.get_mut() {
@@ -123,8 +146,27 @@ impl Mesh {
     }
 }
 
+fn of_floats(reader: &dyn Reader<f32>, build: &Build<'_>) -> Result<MeshData> {
+    let bounds = survey(reader, build)?;
+    let bvh = Bvh::build(
+        &Input {
+            reader,
+            packer: Floats,
+        },
+        build,
+    )?;
+    Ok(MeshData::new(bvh, None, bounds))
+}
+
+fn of_doubles(reader: &dyn Reader<f64>, build: &Build<'_>) -> Result<MeshData> {
+    let bounds = survey(reader, build)?;
+    let packer = Frame::around(bounds);
+    let bvh = Bvh::build(&Input { reader, packer }, build)?;
+    Ok(MeshData::new(bvh, Some(packer), bounds))
+}
+
 impl MeshData {
-    fn new(bvh: Bvh, frame: Option<Frame>, bounds: Option<Bounds>) -> Self {
+    fn new(bvh: Bvh, frame: Option<Frame>, bounds: Bounds) -> Self {
         let mut data = Self {
             bvh,
             frame,
@@ -136,7 +178,7 @@ impl MeshData {
         data
     }
 
-    fn describe(&mut self, frame: Option<Frame>, bounds: Option<Bounds>) {
+    fn describe(&mut self, frame: Option<Frame>, bounds: Bounds) {
         let local = self.bvh.bounds();
         (self.frame, self.bounds) = (frame, bounds);
         (self.local_bounds, self.radius) = ([local.low, local.high], local.radius());
@@ -157,125 +199,5 @@ impl<F> OnThisThread<F> {
     #[inline(always)]
     fn get(&self) -> &F {
         &self.0
-    }
-}
-
-/// How triangles of one precision go into a BVH.
-trait Packer: Sync {
-    type Real: Real;
-    type Leaf: Copy + Default;
-    fn local(&self, bounds: Bounds) -> Aabb;
-    fn scale(&self) -> f64;
-    fn fill(&self, leaf: &mut Self::Leaf, lane: usize, triangle: Triangle<Self::Real>) -> bool;
-}
-
-struct Floats;
-
-impl Packer for Floats {
-    type Real = f32;
-    type Leaf = FloatLeaf;
-
-    fn local(&self, [low, high]: Bounds) -> Aabb {
-        Aabb {
-            low: low.map(|x| x as f32),
-            high: high.map(|x| x as f32),
-        }
-    }
-
-    fn scale(&self) -> f64 {
-        1.0
-    }
-
-    fn fill(&self, leaf: &mut FloatLeaf, lane: usize, triangle: Triangle<f32>) -> bool {
-        leaf.fill(lane, triangle)
-    }
-}
-
-impl Packer for Frame {
-    type Real = f64;
-    type Leaf = DoubleLeaf;
-
-    fn local(&self, bounds: Bounds) -> Aabb {
-        // A triangle of zero area may lie far outside the frame.
-        Aabb::around(bounds.map(|corner| self.local(corner).map(|x| x.clamp(-2.0, 2.0))))
-    }
-
-    fn scale(&self) -> f64 {
-        self.scale
-    }
-
-    fn fill(&self, leaf: &mut DoubleLeaf, lane: usize, triangle: Triangle<f64>) -> bool {
-        let v0 = self.local(triangle.corners[0]).map(|x| x as f32);
-        let filled = leaf.rows.fill(lane, triangle, v0, self.scale);
-        for (rows, corner) in leaf
-            .corners
-            .iter_mut()
-            .zip(triangle.corners)
-            .filter(|_| filled)
-        {
-            (0..3).for_each(|axis| rows[axis][lane] = corner[axis]);
-        }
-        filled
-    }
-}
-
-/// Triangles that have been surveyed.
-struct Input<'a, F, P>(&'a Source<'a, F>, P);
-
-impl<T: Real, F: Fn(usize) -> [T; 3] + Sync, P: Packer> Input<'_, F, P> {
-    /// `None` if it is dropped.
-    fn triangle(&self, number: usize) -> Option<Triangle<P::Real>> {
-        let triangle = self.0.triangle(number);
-        (&triangle as &dyn Any)
-            .downcast_ref()
-            .copied()
-            .filter(Triangle::is_good)
-    }
-}
-
-impl<T: Real, F: Fn(usize) -> [T; 3] + Sync, P: Packer> Primitives for Input<'_, F, P> {
-    type Leaf = P::Leaf;
-    const LEAF_SIZE: usize = LEAF;
-
-    fn count(&self) -> usize {
-        self.0.count
-    }
-
-    fn place(&self, number: usize) -> Place {
-        match self.triangle(number) {
-            Some(Triangle { corners, .. }) => Place {
-                bounds: self.1.local(bounds_of(corners)),
-                idle: !has_area(corners),
-            },
-            // Its number is the only hint of where a refit may put it.
-            None => Place {
-                bounds: Aabb {
-                    low: [number as f32, 0.0, 0.0],
-                    high: [number as f32 + 1.0, 1.0, 1.0],
-                },
-                idle: true,
-            },
-        }
-    }
-
-    fn pack(&self, numbers: &[u32]) -> (P::Leaf, Contents) {
-        let (mut leaf, mut contents) = (P::Leaf::default(), Contents::NOTHING);
-        for (lane, &number) in numbers.iter().enumerate() {
-            if let Some(triangle) = self.triangle(number as usize)
-                && self.1.fill(&mut leaf, lane, triangle)
-            {
-                let [a, b, c] = triangle.corners.map(widen);
-                let same = |x: f64, y: f64| x.to_bits() == y.to_bits();
-                let [p, q] = [b, c].map(|corner| minus(corner, a).map(|x| x * self.1.scale()));
-                let squares =
-                    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| (p[i] * q[j] - p[j] * q[i]).powi(2));
-                contents = contents.union(Contents {
-                    bounds: self.1.local(bounds_of(triangle.corners)),
-                    flat: Contents::flat_on(from_fn(|k| same(a[k], b[k]) && same(a[k], c[k]))),
-                    cover: squares.iter().sum::<f64>().sqrt(),
-                });
-            }
-        }
-        (leaf, contents)
     }
 }

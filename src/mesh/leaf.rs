@@ -12,7 +12,7 @@ pub(crate) const LEAF: usize = 4;
 
 pub(crate) type FloatLeaf = Packet<f32, LEAF>;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub(crate) struct DoubleLeaf {
     /// In the frame's coordinates. `v0` is rounded to nearest, and the rest come from `corners`.

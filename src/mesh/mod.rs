@@ -2,12 +2,14 @@
 
 #[allow(unsafe_code)]
 mod build;
-#[allow(unsafe_code, dead_code)]
+#[allow(unsafe_code)]
 mod leaf;
+mod pack;
 #[allow(unsafe_code)]
 mod proximity;
 #[allow(unsafe_code)]
 mod rays;
+mod reader;
 mod survey;
 
 use std::fmt;
@@ -44,7 +46,6 @@ pub struct Mesh {
     pub(crate) data: Shared<MeshData>,
 }
 
-#[allow(dead_code)]
 pub(crate) struct MeshData {
     pub(crate) bvh: Bvh,
     /// The BVH's coordinates in a mesh of doubles. A mesh of floats uses its own.

@@ -1,57 +1,78 @@
 //! The first pass over the caller's triangles, which checks them and finds their bounds.
 
 use std::array::from_fn;
+use std::ops::Range;
 
-use crate::exact::space::{self, widen};
+use super::reader::{BATCH, Given, Reader, read_run};
+use crate::packet::quad::{Quad, three};
 use crate::real::{max, min};
-use crate::triangles::Source;
+use crate::simd::{Isa, Lanes};
+use crate::vector::Vector;
 use crate::{Build, Real, Result};
 
-/// Triangles for each task.
-const CHUNK: usize = 1 << 14;
-
-pub(super) type Bounds = [[f64; 3]; 2];
-
-const EMPTY: Bounds = [[f64::INFINITY; 3], [f64::NEG_INFINITY; 3]];
+const EMPTY: [Vector; 2] = [[f64::INFINITY; 3], [f64::NEG_INFINITY; 3]];
 
 /// The tight box of the triangles that can be hit, or the first fault.
 pub(super) fn survey<T: Real>(
-    source: &Source<'_, impl Fn(usize) -> [T; 3] + Sync>,
+    reader: &dyn Reader<T>,
     build: &Build<'_>,
-) -> Result<Option<Bounds>> {
-    source.check_counts()?;
+) -> Result<Option<[Vector; 2]>> {
     let dropped = build.drops_bad_triangles;
-    let boxes = build.map((0..source.count).step_by(CHUNK), |first| {
-        let mut all = EMPTY;
-        for number in first..source.count.min(first + CHUNK) {
-            if let Some(triangle) = source.checked(number, dropped)? {
-                let grown = union(all, bounds_of(triangle.corners));
-                if grown != all && has_area(triangle.corners) {
-                    all = grown;
+    let boxes = build.map(crate::bvh::chunks(reader.count()), |numbers| {
+        dispatch!(|isa| survey_chunk(isa, reader, numbers, dropped))
+    })?;
+    let all = boxes.into_iter().fold(EMPTY, |[low, high], other| {
+        [
+            from_fn(|axis| min(low[axis], other[0][axis])),
+            from_fn(|axis| max(high[axis], other[1][axis])),
+        ]
+    });
+    Ok((all != EMPTY).then_some(all))
+}
+
+#[inline(always)]
+fn survey_chunk<I: Isa, T: Real>(
+    _: I,
+    reader: &dyn Reader<T>,
+    numbers: Range<usize>,
+    dropped: bool,
+) -> Result<[Vector; 2]> {
+    let mut all = [[
+        I::F64x4::splat(f64::INFINITY),
+        I::F64x4::splat(f64::NEG_INFINITY),
+    ]; 3];
+    let mut quads = [Given::default(); BATCH];
+    for first in numbers.clone().step_by(4 * BATCH) {
+        let run = first..numbers.end.min(first + 4 * BATCH);
+        let read = read_run(reader, run.clone(), &mut quads);
+        let mut suspect = read.is_none();
+        for given in read.unwrap_or_default() {
+            let quad = Quad::<I>::new(&given.corners);
+            suspect |= quad.dropped != 0 && !dropped;
+            let ends = three!(|axis| quad.ends(axis));
+            let [x, y, z] =
+                three!(|axis| ends[axis][0].lt(all[axis][0]) | all[axis][1].lt(ends[axis][1]));
+            if (x | y | z).bits() != 0 {
+                let used = quad.with_area();
+                for ([low, high], ends) in all.iter_mut().zip(ends) {
+                    (*low, *high) = (
+                        used.select(low.min(ends[0]), *low),
+                        used.select(high.max(ends[1]), *high),
+                    );
                 }
             }
         }
-        Ok(all)
-    })?;
-    Ok(Some(boxes.into_iter().fold(EMPTY, union)).filter(|&all| all != EMPTY))
-}
-
-#[inline(always)]
-pub(super) fn has_area<T: Real>(corners: [[T; 3]; 3]) -> bool {
-    space::normal(corners, 1.0)
-        .iter()
-        .any(|part| part.fraction != 0.0)
-}
-
-#[inline(always)]
-pub(super) fn bounds_of<T: Real>([a, b, c]: [[T; 3]; 3]) -> Bounds {
-    union(union([widen(a); 2], [widen(b); 2]), [widen(c); 2])
-}
-
-#[inline(always)]
-fn union([low, high]: Bounds, other: Bounds) -> Bounds {
-    [
-        from_fn(|axis| min(low[axis], other[0][axis])),
-        from_fn(|axis| max(high[axis], other[1][axis])),
-    ]
+        if suspect {
+            run.into_iter()
+                .try_for_each(|number| reader.check(number, dropped))?;
+        }
+    }
+    let (low, high) = (
+        three!(|axis| all[axis][0].to_array()),
+        three!(|axis| all[axis][1].to_array()),
+    );
+    Ok([
+        low.map(|lanes| lanes.into_iter().fold(f64::INFINITY, min)),
+        high.map(|lanes| lanes.into_iter().fold(f64::NEG_INFINITY, max)),
+    ])
 }

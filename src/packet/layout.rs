@@ -1,9 +1,11 @@
 //! What a packet holds, and how a triangle gets into a lane.
 
-use crate::exact::space::{self, minus, widen};
-use crate::real::{binade, max};
-use crate::simd::{Isa, Lanes};
-use crate::triangles::Triangle;
+use std::slice::from_mut;
+
+use super::quad::{Corners, Quad, clear};
+use crate::ray::triangles::Triangle;
+use crate::real::binade;
+use crate::simd::{Isa, Lanes, Portable, set_lanes};
 use crate::{NO_ID, Real};
 
 /// `N` triangles in precomputed form, one in each lane. Use it as [`Packet8`], [`Packet4`] or
@@ -74,33 +76,65 @@ impl<T: Real, const N: usize> Default for Packet<T, N> {
 impl<T: Real, const N: usize> Packet<T, N> {
     /// Packs up to `N` checked triangles. One of zero area leaves its lane empty.
     #[inline]
-    pub(crate) fn of(triangles: impl Iterator<Item = Triangle<T>>) -> Self {
+    pub(crate) fn of(mut triangles: impl Iterator<Item = Triangle<T>>) -> Self {
         let mut packet = Self::default();
-        for (lane, triangle) in (0..N).zip(triangles) {
-            packet.fill(lane, triangle);
+        for first in (0..N).step_by(4) {
+            let (mut corners, mut ids) = ([[[T::of(0.0); 4]; 3]; 3], [NO_ID; 4]);
+            for (lane, triangle) in (0..4).zip(&mut triangles) {
+                for (row, &x) in corners
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(triangle.corners.as_flattened())
+                {
+                    row[lane] = x;
+                }
+                ids[lane] = triangle.id;
+            }
+            packet.set_quad(first, &corners, ids);
         }
         packet
     }
 
-    /// False if the triangle has no area, which leaves the lane empty.
-    #[inline]
-    pub(crate) fn fill(&mut self, lane: usize, triangle: Triangle<T>) -> bool {
-        let [v0, v1, v2] = triangle.corners;
-        let filled = self.rows.fill(lane, triangle, v0, 1.0);
-        for axis in (0..3).filter(|_| filled) {
-            (self.v1[axis][lane], self.v2[axis][lane]) = (v1[axis], v2[axis]);
-        }
-        filled
+    fn set_quad(&mut self, first: usize, corners: &Corners<T>, ids: [u32; 4]) {
+        let shape = Quad::<Portable>::new(corners).shape::<T>(4, 1.0);
+        let quad = Packet::from_rows(
+            shape.rows(corners[0], ids),
+            *corners,
+            shape.used.bits() ^ 0xf,
+        );
+        let copy = |to: &mut [[T; N]], from: &[[T; 4]]| {
+            for (to, from) in to.iter_mut().zip(from) {
+                to[first..first + 4].copy_from_slice(from);
+            }
+        };
+        let (to, from) = (&mut self.rows, &quad.rows);
+        copy(&mut to.v0, &from.v0);
+        copy(from_mut(&mut to.sizes), &[from.sizes]);
+        copy(to.edges.as_flattened_mut(), from.edges.as_flattened());
+        copy(&mut to.normal, &from.normal);
+        to.ids[first..first + 4].copy_from_slice(&from.ids);
+        copy(&mut self.v1, &quad.v1);
+        copy(&mut self.v2, &quad.v2);
     }
 
-    /// The triangle in a lane, as it was given.
+    /// `corners` replace `rows.v0`. Each lane in `spare` is left empty.
     #[inline(always)]
-    pub(crate) fn triangle(&self, lane: usize) -> Option<Triangle<T>> {
-        let corner = |rows: &[[T; N]; 3]| [rows[0][lane], rows[1][lane], rows[2][lane]];
-        self.rows.is_used(lane).then(|| Triangle {
-            corners: [corner(&self.rows.v0), corner(&self.v1), corner(&self.v2)],
-            id: self.rows.id(lane),
-        })
+    pub(crate) fn from_rows(
+        rows: FilterRows<T, N>,
+        [v0, v1, v2]: [[[T; N]; 3]; 3],
+        spare: u32,
+    ) -> Self {
+        let mut packet = Self {
+            rows: FilterRows { v0, ..rows },
+            v1,
+            v2,
+        };
+        for lane in set_lanes(spare) {
+            packet.rows.clear(lane % N);
+            clear(&mut packet.v1, lane % N);
+            clear(&mut packet.v2, lane % N);
+        }
+        packet
     }
 }
 
@@ -120,37 +154,14 @@ impl<T: Real, const N: usize> Default for FilterRows<T, N> {
 }
 
 impl<T: Real, const N: usize> FilterRows<T, N> {
-    /// Fills a lane with a triangle that is moved to `v0` and scaled by a power of two. False if it
-    /// has no area, which leaves the lane empty.
-    #[inline]
-    pub(crate) fn fill<S: Real>(
-        &mut self,
-        lane: usize,
-        Triangle { corners, id }: Triangle<S>,
-        v0: [T; 3],
-        scale: f64,
-    ) -> bool {
-        // A sliver's normal cancels badly, and the filter's bound counts on one rounding.
-        let normal = space::normal(corners, T::ROUNDOFF / 128.0);
-        if normal.iter().all(|part| part.fraction == 0.0) {
-            return false;
+    /// Empties a lane.
+    #[inline(always)]
+    pub(crate) fn clear(&mut self, lane: usize) {
+        let (empty, [first, second]) = (Self::default(), &mut self.edges);
+        for rows in [&mut self.v0, first, second, &mut self.normal] {
+            clear(rows, lane);
         }
-        let (a, b, c) = (widen(corners[0]), widen(corners[1]), widen(corners[2]));
-        let edges = [minus(a, b), minus(c, a), minus(c, b)];
-        let longer = |longest: f64, x: &f64| max(x.abs() * scale, longest);
-        let longest = edges.as_flattened().iter().fold(T::LEAST_LENGTH, longer);
-        // The factor outweighs the roundings of the edge and of this product.
-        self.sizes[lane] = T::of(longest * (2.0 + 8.0 * T::ROUNDOFF));
-        let shrink = scale / binade(self.sizes[lane].widen());
-        let exponent = (shrink.to_bits() >> 52) as i32 - 1023;
-        for axis in 0..3 {
-            self.v0[axis][lane] = v0[axis];
-            self.edges[0][axis][lane] = T::of(edges[0][axis] * shrink);
-            self.edges[1][axis][lane] = T::of(edges[1][axis] * shrink);
-            self.normal[axis][lane] = T::of(normal[axis].shifted(2 * exponent));
-        }
-        self.ids[lane] = id.into();
-        true
+        (self.sizes[lane], self.ids[lane]) = (empty.sizes[0], empty.ids[0]);
     }
 
     /// Each lane's `size`. The mask keeps the sign and the exponent.

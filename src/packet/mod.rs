@@ -2,6 +2,7 @@
 
 mod filter;
 mod layout;
+pub(crate) mod quad;
 mod single;
 mod sweep;
 mod visit;
@@ -17,8 +18,8 @@ pub(crate) use visit::Visitor;
 
 use crate::error::error;
 use crate::memory::collected;
+use crate::ray::triangles::Source;
 use crate::ray::{Accept, Context, HitList, Intersect, Sealed, Search, as_slots};
-use crate::triangles::Source;
 use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
 use sweep::{Packets, sweep};
 

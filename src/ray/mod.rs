@@ -10,6 +10,7 @@ mod list;
 mod measure;
 mod rounded;
 mod search;
+pub(crate) mod triangles;
 
 use std::ops::RangeInclusive;
 

@@ -129,19 +129,31 @@ impl Primitives for Input<'_, '_> {
         self.shown.len()
     }
 
-    fn place(&self, number: usize) -> Place {
-        Place {
-            bounds: self.shown[number].bounds,
-            idle: false,
+    fn place(&self, first: usize, places: &mut [Place]) {
+        for (place, &Shown { bounds, .. }) in places.iter_mut().zip(&self.shown[first..]) {
+            *place = Place {
+                bounds,
+                idle: false,
+            };
         }
     }
 
-    fn pack(&self, numbers: &[u32]) -> (PlacedMesh, Contents) {
+    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh, Contents)) {
+        for numbers in leaves {
+            let (leaf, contents) = self.leaf(numbers[0]);
+            put(leaf, contents);
+        }
+    }
+}
+
+impl Input<'_, '_> {
+    #[inline(always)]
+    fn leaf(&self, number: u32) -> (PlacedMesh, Contents) {
         let Shown {
             index,
             bounds,
             determinant,
-        } = self.shown[numbers[0] as usize];
+        } = self.shown[number as usize];
         let Instance {
             mesh,
             transform,

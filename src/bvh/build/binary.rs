@@ -1,98 +1,192 @@
-//! A binary tree, with the choice of which forks become wide nodes.
+//! A binary tree, and the choice of which forks become wide nodes.
 //!
 //! That choice makes the wide nodes' total area least, after Ylitie, Karras and Laine, "Efficient
 //! incoherent ray traversal on GPUs through compressed wide BVHs" (2017).
 
+use std::ops::Range;
+
+use super::reference::{Bounds, Meter};
 use crate::Result;
 use crate::bvh::WIDE;
-use crate::memory::reserved;
+use crate::memory::{TryGrow, collected, reserved};
+use crate::simd::{Isa, Lanes};
 
 #[derive(Clone, Copy)]
 pub(super) enum Link {
-    /// A run of the tree's `numbers`.
+    /// A run of the tree's references.
     Leaf {
         first: u32,
         count: u8,
     },
     Fork(u32),
     /// From the top tree to the root of another.
-    #[allow(dead_code)]
     Subtree(u32),
 }
 
-pub(super) struct Fork {
-    pub(super) children: [Link; 2],
-    area: f64,
-    /// With `n + 1` slots in a wide node, how many the first child should get. 0 means that this
-    /// fork should take one slot, as a wide node of its own.
-    pub(super) shares: [u8; WIDE],
-}
-
-impl Fork {
-    pub(super) fn new(children: [Link; 2], area: f64) -> Self {
-        Self {
-            children,
-            area,
-            shares: [0; WIDE],
+impl Link {
+    /// A leaf's references.
+    #[inline(always)]
+    pub(super) fn range(self) -> Range<usize> {
+        match self {
+            Self::Leaf { first, count } => first as usize..first as usize + usize::from(count),
+            _ => 0..0,
         }
     }
 }
 
-/// With `n + 1` slots in a wide node, the least total area of the wide nodes below.
-type Areas = [f64; WIDE];
+impl Default for Link {
+    /// Nothing.
+    fn default() -> Self {
+        Self::Leaf { first: 0, count: 0 }
+    }
+}
 
-pub(super) struct Binary {
+/// A fork and one of its sides, or `None` for the root's place.
+pub(super) type Parent = Option<(u32, u8)>;
+
+/// Each fork comes before its children.
+#[derive(Default)]
+pub(super) struct Tree {
     pub(super) root: Link,
-    pub(super) forks: Vec<Fork>,
+    pub(super) forks: Vec<[Link; 2]>,
+}
+
+impl Tree {
+    #[inline(always)]
+    pub(super) fn link(&mut self, parent: Parent, link: Link) {
+        match parent {
+            Some((fork, side)) => self.forks[fork as usize][usize::from(side) % 2] = link,
+            None => self.root = link,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add_fork(&mut self, parent: Parent) -> Result<u32> {
+        let fork = self.forks.len() as u32;
+        self.forks.try_push([Link::default(); 2])?;
+        self.link(parent, Link::Fork(fork));
+        Ok(fork)
+    }
+}
+
+/// What a fork's parent needs to know of it.
+#[derive(Clone, Copy)]
+struct Summary {
+    bounds: Bounds,
+    /// With `n + 1` slots in a wide node, the least total area of the wide nodes below. The last
+    /// three bits of each hold its share.
+    areas: [f32; WIDE],
+}
+
+/// A tree that is ready to collapse.
+pub(super) struct Binary {
+    pub(super) tree: Tree,
+    /// For each fork, with `n + 1` slots in a wide node, how many its first child should get. 0
+    /// means that the fork should take one slot, as a wide node of its own.
+    pub(super) shares: Vec<[u8; WIDE]>,
+    /// Each reference's primitive.
     pub(super) numbers: Vec<u32>,
-    areas: Areas,
+    root: Summary,
 }
 
 impl Binary {
-    /// Each fork comes after its children.
     pub(super) fn new(
-        root: Link,
-        mut forks: Vec<Fork>,
-        numbers: Vec<u32>,
+        tree: Tree,
+        references: &[Bounds],
         subtrees: &[Self],
+        meter: Meter,
     ) -> Result<Self> {
-        let mut all: Vec<Areas> = reserved(forks.len())?;
-        let areas_of = |all: &[Areas], link| match link {
-            Link::Leaf { .. } => [0.0; WIDE],
-            Link::Fork(index) => all[index as usize],
-            Link::Subtree(index) => subtrees[index as usize].areas,
-        };
-        for fork in &mut forks {
-            let [left, right] = fork.children.map(|link| areas_of(&all, link));
-            let areas;
-            (areas, fork.shares) = share_slots(&left, &right, fork.area);
-            all.push(areas);
-        }
-        let areas = areas_of(&all, root);
+        let (mut shares, mut waiting) = (reserved(tree.forks.len())?, reserved(tree.forks.len())?);
+        shares.resize(tree.forks.len(), [0; WIDE]);
+        let (lower, all_shares) = (
+            Lower {
+                references,
+                subtrees,
+            },
+            &mut shares[..],
+        );
+        let borrowed = &tree;
+        let root =
+            dispatch!(|isa| summarise(isa, borrowed, lower, meter, all_shares, &mut waiting));
+        let numbers = collected(references.iter().map(Bounds::number))?;
         Ok(Self {
-            root,
-            forks,
+            tree,
+            shares,
             numbers,
-            areas,
+            root,
         })
     }
 }
 
-fn share_slots(left: &Areas, right: &Areas, area: f64) -> (Areas, [u8; WIDE]) {
-    let (mut areas, mut shares) = ([f64::INFINITY; WIDE], [1; WIDE]);
-    for slots in 2..=WIDE {
-        for share in 1..slots {
-            let total = left[share - 1] + right[slots - share - 1];
-            if total < areas[slots - 1] {
-                (areas[slots - 1], shares[slots - 1]) = (total, share as u8);
-            }
+/// What a tree's links end in.
+#[derive(Clone, Copy)]
+struct Lower<'a> {
+    references: &'a [Bounds],
+    subtrees: &'a [Binary],
+}
+
+impl Lower<'_> {
+    /// `done` holds the last forks' summaries, in reverse.
+    #[inline(always)]
+    fn summary<I: Isa>(self, link: Link, done: &[Summary], forks: usize) -> Summary {
+        match link {
+            Link::Leaf { .. } => Summary {
+                bounds: Bounds::of_all::<I>(&self.references[link.range()]),
+                // Not zero, so that the sums stay normal numbers with a share in their last bits.
+                areas: [f32::MIN_POSITIVE; WIDE],
+            },
+            Link::Fork(index) => done[forks - 1 - index as usize],
+            Link::Subtree(index) => self.subtrees[index as usize].root,
         }
     }
-    let alone = area + areas[WIDE - 1];
-    for slots in 1..WIDE {
-        if slots == 1 || alone < areas[slots - 1] {
-            (areas[slots - 1], shares[slots - 1]) = (alone, 0);
+}
+
+#[inline(always)]
+fn summarise<I: Isa>(
+    _: I,
+    tree: &Tree,
+    lower: Lower<'_>,
+    meter: Meter,
+    shares: &mut [[u8; WIDE]],
+    done: &mut Vec<Summary>,
+) -> Summary {
+    let forks = tree.forks.len();
+    for (&[left, right], shares) in tree.forks.iter().zip(shares).rev() {
+        let (left, right) = (
+            lower.summary::<I>(left, done, forks),
+            lower.summary::<I>(right, done, forks),
+        );
+        let bounds = left.bounds.union::<I>(&right.bounds);
+        let areas = share_slots::<I::F32x8>(&left.areas, &right.areas, meter.area(&bounds));
+        for (share, area) in shares.iter_mut().zip(areas) {
+            *share = area.to_bits() as u8 % 8;
         }
+        done.push(Summary { bounds, areas });
     }
-    (areas, shares)
+    lower.summary::<I>(tree.root, done, forks)
+}
+
+#[inline(always)]
+fn share_slots<V: Lanes<f32, WIDE>>(
+    left: &[f32; WIDE],
+    right: &[f32; WIDE],
+    area: f32,
+) -> [f32; WIDE] {
+    /// Above any sum of areas.
+    const TOO_FEW: f32 = 1e37;
+    let tag_bits = V::splat(f32::from_bits(7));
+    let mut best = V::splat(TOO_FEW);
+    macro_rules! try_shares {
+        ($($share:literal)*) => {$(
+            let mut rest = [TOO_FEW; WIDE];
+            rest[$share..].copy_from_slice(&right[..WIDE - $share]);
+            let total = V::splat(left[$share - 1]) + V::load(&rest);
+            best = best.min(total.and_not(tag_bits) | V::splat(f32::from_bits($share)));
+        )*};
+    }
+    try_shares!(1 2 3 4 5 6 7);
+    // With all eight slots it is that wide node, so it can't choose to be another.
+    let all_but_last = V::load(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, TOO_FEW]);
+    let alone = V::splat(area + best.to_array()[WIDE - 1]) + all_but_last;
+    best.min(alone.and_not(tag_bits)).to_array()
 }

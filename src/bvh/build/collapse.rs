@@ -25,9 +25,14 @@ pub(super) fn collapse(
         }
         .write(root)
     };
+    // A small tree is one part, and one task.
+    let tree = match top.tree.root {
+        Link::Subtree(index) => &subtrees[index as usize],
+        _ => top,
+    };
     let (top_part, roots) = part(At {
-        tree: top,
-        link: top.root,
+        tree,
+        link: tree.tree.root,
     })?;
     let subtrees = build.map(roots, |root| Ok(part(root)?.0))?;
     let topology = Topology {
@@ -94,16 +99,14 @@ impl<'a> Writer<'a> {
             }
         }
         let mut leaf_sizes = 0;
-        for member in members.iter().rev() {
-            if let Link::Leaf { count, .. } = member.link {
-                leaf_sizes = leaf_sizes << 2 | u16::from(count - 1);
-            }
-        }
-        for member in members {
-            if let Link::Leaf { first, count } = member.link {
-                let numbers = &member.tree.numbers[first as usize..][..count.into()];
-                self.part.numbers.try_extend(numbers.iter().copied())?;
-            }
+        for (leaf, member) in members
+            .iter()
+            .filter(|at| !matches!(at.link, Link::Fork(_)))
+            .enumerate()
+        {
+            let numbers = &member.tree.numbers[member.link.range()];
+            self.part.numbers.try_extend(numbers.iter().copied())?;
+            leaf_sizes |= (numbers.len() as u16 - 1) << (2 * leaf);
         }
         self.part.steps.try_push(Step::Node(NodeStep {
             line: line as u32,
@@ -122,16 +125,18 @@ impl<'a> Writer<'a> {
                 self.spread(
                     At {
                         tree,
-                        link: tree.root,
+                        link: tree.tree.root,
                     },
                     slots,
                     members,
                     count,
                 );
             }
-            Link::Fork(index) if at.tree.forks[index as usize].shares[slots - 1] != 0 => {
-                let fork = &at.tree.forks[index as usize];
-                let ([left, right], share) = (fork.children, usize::from(fork.shares[slots - 1]));
+            Link::Fork(index) if at.tree.shares[index as usize][slots - 1] != 0 => {
+                let ([left, right], share) = (
+                    at.tree.tree.forks[index as usize],
+                    usize::from(at.tree.shares[index as usize][slots - 1]),
+                );
                 self.spread(At { link: left, ..at }, share, members, count);
                 self.spread(At { link: right, ..at }, slots - share, members, count);
             }

@@ -1,74 +1,136 @@
-//! From boxes to a topology: a binary tree first, which is then collapsed into a wide one.
+//! From boxes to a topology, in stages that the three qualities share.
+//!
+//! ```text
+//! reference   a box for each primitive                             a task for each chunk
+//! top         SAH splits, until each part suits one task           a task for each chunk
+//! subtree     SAH splits or a Morton order, and then reinsertion   a task for each part
+//! binary      which forks become wide nodes                        a task for each part
+//! collapse    the wide nodes' steps and places                     a task for each subtree
+//! ```
 
 mod binary;
 mod collapse;
-mod split;
+mod grid;
+mod morton;
+mod reference;
+mod reinsert;
+mod sah;
+mod subtree;
+#[cfg(test)]
+mod tests;
+mod top;
 
 use super::line::lines_of;
 use super::topology::{MAX_LEAF, Topology};
-use super::{Build, MAX_DEPTH, MAX_PRIMITIVES, Primitives};
+use super::{Build, MAX_DEPTH, MAX_PRIMITIVES, Primitives, Quality, WIDE};
 use crate::Result;
-use crate::memory::{Pages, TryGrow};
-use binary::{Binary, Fork, Link};
-use split::{Bounds, split, split_evenly};
+use crate::memory::collected;
+use binary::{Binary, Tree};
+use grid::Cut;
+use reference::{IDLE, Meter, Placer};
+use sah::Cost;
+use top::Set;
+
+/// What a quality means for each stage.
+#[derive(Clone, Copy)]
+struct Settings {
+    cost: Cost,
+    /// The most references in a part.
+    part_size: usize,
+    /// The top splits bin one reference in this many.
+    stride: usize,
+    morton: bool,
+    /// For each pass of reinsertion, the part of the subtrees that it tries to move.
+    passes: &'static [f32],
+}
+
+impl Settings {
+    fn new(quality: Quality, count: usize, leaf_size: usize) -> Self {
+        let balanced = Self {
+            cost: Cost {
+                leaf_size,
+                concave: false,
+            },
+            part_size: (count / 64).max(8192),
+            stride: 1,
+            morton: false,
+            passes: &[0.1],
+        };
+        match quality {
+            Quality::Balanced => balanced,
+            Quality::Quick => Self {
+                part_size: (count / 32).max(8192),
+                stride: 17,
+                morton: true,
+                passes: &[],
+                ..balanced
+            },
+            Quality::Thorough => Self {
+                cost: Cost {
+                    leaf_size,
+                    concave: true,
+                },
+                part_size: (count / 64).max(65536),
+                passes: &[1.0, 1.0, 0.3, 0.1],
+                ..balanced
+            },
+        }
+    }
+}
+
+/// Whether a set may be split unevenly. If not, halving from here on just stays within the depth.
+#[inline(always)]
+fn has_room(depth: usize, count: usize) -> bool {
+    depth + (count.ilog2() as usize) + 1 < MAX_DEPTH
+}
 
 pub(super) fn topology<P: Primitives>(primitives: &P, build: &Build<'_>) -> Result<Topology> {
     const { assert!(P::LEAF_SIZE.is_power_of_two() && P::LEAF_SIZE <= MAX_LEAF) };
     let count = primitives.count();
     assert!(count <= MAX_PRIMITIVES);
-    let (mut boxes, mut idle) = (Pages::with_capacity(count)?, Vec::new());
-    for number in 0..count {
-        let place = primitives.place(number);
-        let bounds = Bounds::new(place.bounds, number as u32);
-        if place.idle {
-            idle.try_push(bounds)?
-        } else {
-            boxes.push(bounds)
-        }
-    }
-    let live = boxes.len();
-    boxes.extend(idle);
-    let mut forks = Vec::new();
-    let root = divide(
-        &mut boxes,
-        0,
-        live % count.max(1),
-        0,
-        P::LEAF_SIZE,
-        &mut forks,
-    )?
-    .0;
-    let mut numbers = crate::memory::reserved(count)?;
-    numbers.extend(boxes.iter().map(Bounds::number));
-    drop(boxes);
-    let top = Binary::new(root, forks, numbers, &[])?;
-    collapse::collapse(&top, &[], count, lines_of::<P::Leaf>(), build)
+    let build = &build.sized(count);
+    let settings = Settings::new(build.quality, count, P::LEAF_SIZE);
+    let place = |first, places: &mut _| primitives.place(first, places);
+    let (top, subtrees) = binary_trees(count, &place, settings, build)?;
+    collapse::collapse(&top, &subtrees, count, lines_of::<P::Leaf>(), build)
 }
 
-/// Recurses at most [`MAX_DEPTH`] deep. It splits at `middle`, unless that is 0.
-fn divide(
-    boxes: &mut [Bounds],
-    first: usize,
-    middle: usize,
-    depth: usize,
-    leaf_size: usize,
-    forks: &mut Vec<Fork>,
-) -> Result<(Link, Bounds)> {
-    if boxes.len() <= leaf_size {
-        let (first, count) = (first as u32, boxes.len() as u8);
-        return Ok((Link::Leaf { first, count }, Bounds::of_all(boxes)));
-    }
-    // Halving from here on would just stay within the depth.
-    let has_room = depth + (boxes.len().ilog2() as usize) + 1 < MAX_DEPTH;
-    let middle = match middle {
-        0 if has_room => split(boxes, leaf_size),
-        0 => split_evenly(boxes, leaf_size),
-        _ => middle,
+/// The top tree, and those that it links to. The references are freed before the BVH is allocated.
+fn binary_trees(
+    count: usize,
+    place: &Placer<'_>,
+    settings: Settings,
+    build: &Build<'_>,
+) -> Result<(Binary, Vec<Binary>)> {
+    let (mut references, spread) = reference::gather(count, place, build)?;
+    let meter = Meter::within(&spread.bounds);
+    let (all, mut tree) = (
+        Set {
+            range: 0..count,
+            spread,
+            depth: 0,
+        },
+        Tree::default(),
+    );
+    let some_idle = spread.low.to_array()[3] == IDLE && spread.high.to_array()[3] != IDLE;
+    let sets = if some_idle {
+        let sides = top::partition(&mut references, &[all], &[Some(Cut::of_idle())], 1, build)?;
+        let fork = tree.add_fork(None)?;
+        collected(
+            sides
+                .into_iter()
+                .flatten()
+                .zip([Some((fork, 0)), Some((fork, 1))]),
+        )?
+    } else {
+        collected([(all, None)])?
     };
-    let (left, right) = boxes.split_at_mut(middle);
-    let left = divide(left, first, 0, depth + 1, leaf_size, forks)?;
-    let right = divide(right, first + middle, 0, depth + 1, leaf_size, forks)?;
-    let bounds = left.1.union(right.1);
-    forks.try_push(Fork::new([left.0, right.0], bounds.area()))?;
-    Ok((Link::Fork(forks.len() as u32 - 1), bounds))
+    let parts = top::divide(&mut references, sets, &mut tree, settings, build)?;
+    let subtrees = subtree::build_all(&mut references, &parts, settings, meter, build)?;
+    let mut top = Binary::new(tree, &[], &subtrees, meter)?;
+    if some_idle {
+        // No query enters the idle side, so it deserves one slot, whatever its area.
+        top.shares[0][WIDE - 1] = 1;
+    }
+    Ok((top, subtrees))
 }

@@ -1,7 +1,7 @@
 //! The caller's triangles, read in place and checked.
 
 use crate::error::error;
-use crate::{Error, NO_ID, Real, Result};
+use crate::{NO_ID, Real, Result};
 
 /// Anything with a position. Implement it to use your own vertex buffer without a copy.
 ///
@@ -92,19 +92,6 @@ pub(crate) struct Triangle<T> {
     pub(crate) id: u32,
 }
 
-impl<T: Real> Triangle<T> {
-    /// Whether every coordinate is allowed.
-    #[inline(always)]
-    pub(crate) fn is_good(&self) -> bool {
-        (self.corners.as_flattened().iter()).fold(true, |all, &x| all & is_allowed(x))
-    }
-}
-
-#[inline(always)]
-fn is_allowed<T: Real>(coordinate: T) -> bool {
-    coordinate.magnitude() <= T::of(T::LIMIT)
-}
-
 /// Unchecked triangles from Rust or C. `position` is called only below `vertex_count`.
 pub(crate) struct Source<'a, F> {
     pub(crate) position: F,
@@ -118,7 +105,7 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
     /// Refuses the first fault, if there is one.
     pub(crate) fn check(&self) -> Result<()> {
         self.check_counts()?;
-        (0..self.count).try_for_each(|triangle| self.checked(triangle, false).map(drop))
+        (0..self.count).try_for_each(|triangle| self.check_triangle(triangle, false))
     }
 
     pub(crate) fn check_counts(&self) -> Result<()> {
@@ -141,44 +128,35 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
         }
     }
 
-    /// A triangle, or its first fault. One with a bad coordinate is `None` if such are `dropped`.
-    #[inline(always)]
-    pub(crate) fn checked(&self, triangle: usize, dropped: bool) -> Result<Option<Triangle<T>>> {
-        let indices = self.vertex_indices(triangle);
-        if indices.iter().all(|&index| index < self.vertex_count) && self.id(triangle) != NO_ID {
-            let read = self.triangle(triangle);
-            let is_good = read.is_good();
-            if is_good || dropped {
-                return Ok(is_good.then_some(read));
-            }
-        }
-        Err(self.fault(triangle, dropped))
-    }
-
-    #[cold]
-    fn fault(&self, triangle: usize, dropped: bool) -> Error {
+    /// Refuses a triangle's first fault. A bad coordinate is none if such are `dropped`.
+    #[inline]
+    pub(crate) fn check_triangle(&self, triangle: usize, dropped: bool) -> Result<()> {
         let (vertices, limit) = (self.vertex_count, T::LIMIT);
         for index in self.vertex_indices(triangle) {
             if index >= vertices {
-                return error!(
+                return Err(error!(
                     BadIndex,
                     "triangle {triangle}: index {index}, but there are {vertices} vertices"
-                );
+                ));
             }
             for (axis, value) in ['x', 'y', 'z'].into_iter().zip((self.position)(index)) {
-                if !dropped && !is_allowed(value) {
-                    return error!(
+                let allowed = dropped || value.magnitude() <= T::of(limit);
+                if !allowed {
+                    return Err(error!(
                         BadCoordinate,
                         "triangle {triangle}: vertex {index} has {axis} = {value:e}, \
                          but a coordinate must be finite and within {limit:e}"
-                    );
+                    ));
                 }
             }
         }
-        error!(
-            InvalidArgument,
-            "triangle {triangle}: the id {NO_ID} is KOUSA_NO_ID, which marks a miss"
-        )
+        if self.id(triangle) == NO_ID {
+            return Err(error!(
+                InvalidArgument,
+                "triangle {triangle}: the id {NO_ID} is KOUSA_NO_ID, which marks a miss"
+            ));
+        }
+        Ok(())
     }
 
     /// A triangle of a source that has passed [`Self::check`].

@@ -1,0 +1,250 @@
+//! Improves a binary tree by moving subtrees to where they add the least area.
+//!
+//! The search for that place follows Meister and Bittner, "Parallel reinsertion for bounding volume
+//! hierarchy optimization" (2018). Moves are made one at a time.
+
+use std::cmp::Reverse;
+
+use super::binary::{Link, Tree};
+use super::reference::{Bounds, Meter};
+use crate::Result;
+use crate::memory::{TryGrow, collected, reserved};
+use crate::simd::Isa;
+
+const NONE: u32 = u32::MAX;
+/// A search gives up after this many steps, so that boxes which all overlap take linear time.
+const PATIENCE: usize = 256;
+/// A move must gain this part of its subtree's area, which is more than rounding can feign.
+const LEAST_GAIN: f32 = 1.0 / 1024.0;
+
+#[derive(Clone, Copy)]
+struct Vertex {
+    bounds: Bounds,
+    area: f32,
+    parent: u32,
+    /// [`NONE`] in a leaf.
+    children: [u32; 2],
+    /// A leaf's references.
+    link: Link,
+}
+
+struct Reinserter {
+    vertices: Vec<Vertex>,
+    root: u32,
+    meter: Meter,
+    /// Places that a search has put off, each with what a move has gained on the way to it.
+    waiting: Vec<(f32, u32)>,
+}
+
+/// Each pass tries to move that part of the subtrees, the largest first. The tree stays as it is if
+/// the result would be deeper than `max_depth`.
+pub(super) fn improved(
+    tree: Tree,
+    references: &[Bounds],
+    meter: Meter,
+    passes: &[f32],
+    max_depth: usize,
+) -> Result<Tree> {
+    if passes.is_empty() || tree.forks.len() < 2 {
+        return Ok(tree);
+    }
+    let (vertices, waiting) = (reserved(2 * tree.forks.len() + 1)?, reserved(PATIENCE + 2)?);
+    let mut reinserter = Reinserter {
+        vertices,
+        root: 0,
+        meter,
+        waiting,
+    };
+    let (own, old) = (&mut reinserter, &tree);
+    dispatch!(|isa| own.run(isa, old, references, passes))?;
+    Ok(reinserter.tree(max_depth)?.unwrap_or(tree))
+}
+
+impl Reinserter {
+    #[inline(always)]
+    fn run<I: Isa>(
+        &mut self,
+        _: I,
+        tree: &Tree,
+        references: &[Bounds],
+        passes: &[f32],
+    ) -> Result<()> {
+        let blank = Vertex {
+            bounds: Bounds::EMPTY,
+            area: 0.0,
+            parent: NONE,
+            children: [NONE; 2],
+            link: Link::default(),
+        };
+        self.vertices.resize(tree.forks.len(), blank);
+        for (fork, links) in tree.forks.iter().enumerate().rev() {
+            for (side, &link) in links.iter().enumerate() {
+                let child = match link {
+                    Link::Fork(child) => child,
+                    _ => {
+                        let bounds = Bounds::of_all::<I>(&references[link.range()]);
+                        self.vertices.push(Vertex {
+                            bounds,
+                            area: self.meter.area(&bounds),
+                            link,
+                            ..blank
+                        });
+                        self.vertices.len() as u32 - 1
+                    }
+                };
+                self.attach(child, fork as u32, side);
+            }
+            self.fit::<I>(fork as u32);
+        }
+        let mut order =
+            collected((0..self.vertices.len() as u32).map(|index| (Reverse(0), index)))?;
+        for share in passes {
+            for (area, index) in &mut order {
+                *area = Reverse(self.vertices[*index as usize].area.to_bits());
+            }
+            let count = (share * order.len() as f32) as usize;
+            if count < order.len() {
+                order.select_nth_unstable(count);
+            }
+            order[..count].sort_unstable();
+            for &(_, vertex) in &order[..count] {
+                if let Some(place) = self.best_place::<I>(vertex) {
+                    self.shift::<I>(vertex, place);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn at(&self, index: u32) -> &Vertex {
+        &self.vertices[index as usize]
+    }
+
+    #[inline(always)]
+    fn sibling(&self, index: u32) -> u32 {
+        let [left, right] = self.at(self.at(index).parent).children;
+        left ^ right ^ index
+    }
+
+    /// The vertex beside which `moved` would leave the forks the least area, if that is a gain. It
+    /// climbs from the present place, and searches the other side of each fork on the way.
+    #[inline(always)]
+    fn best_place<I: Isa>(&mut self, moved: u32) -> Option<u32> {
+        let Vertex {
+            bounds,
+            area,
+            parent,
+            ..
+        } = *self.at(moved);
+        if parent == NONE {
+            return None;
+        }
+        let (mut best, mut best_gain, mut steps) = (None, area * LEAST_GAIN, 0);
+        // Taking it out frees its parent, and shrinks each fork above to `rest`.
+        let (mut below, mut freed, mut rest) = (moved, self.at(parent).area, Bounds::EMPTY);
+        while self.at(below).parent != NONE && steps < PATIENCE {
+            let (fork, other) = (self.at(below).parent, self.sibling(below));
+            self.waiting.clear();
+            self.waiting.push((freed, other));
+            while let Some((gain, place)) = self.waiting.pop()
+                && steps < PATIENCE
+            {
+                let vertex = &self.vertices[place as usize];
+                let here = gain - self.meter.area(&vertex.bounds.union::<I>(&bounds));
+                if here > best_gain {
+                    (best, best_gain) = (Some(place), here);
+                }
+                // Any fork that is made below holds at least `moved`.
+                let (below, [left, right]) = (here + vertex.area, vertex.children);
+                if left != NONE && below - area > best_gain {
+                    self.waiting.extend([(below, left), (below, right)]);
+                }
+                steps += 1;
+            }
+            rest = rest.union::<I>(&self.at(other).bounds);
+            if fork != parent {
+                // Beside `fork` itself, the new fork takes over its old box.
+                let shrunk = self.meter.area(&rest);
+                if freed - shrunk > best_gain {
+                    (best, best_gain) = (Some(fork), freed - shrunk);
+                }
+                freed += self.at(fork).area - shrunk;
+            }
+            below = fork;
+        }
+        best
+    }
+
+    /// Moves a vertex, with its parent, to the side of another.
+    #[inline(always)]
+    fn shift<I: Isa>(&mut self, moved: u32, place: u32) {
+        let (fork, sibling) = (self.at(moved).parent, self.sibling(moved));
+        self.replace(fork, sibling);
+        self.fit_upward::<I>(self.at(sibling).parent);
+        self.replace(place, fork);
+        self.attach(place, fork, 0);
+        self.attach(moved, fork, 1);
+        self.fit::<I>(fork);
+        self.fit_upward::<I>(self.at(fork).parent);
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, old: u32, new: u32) {
+        match self.at(old).parent {
+            NONE => (self.root, self.vertices[new as usize].parent) = (new, NONE),
+            parent => self.attach(new, parent, usize::from(self.at(parent).children[1] == old)),
+        }
+    }
+
+    #[inline(always)]
+    fn attach(&mut self, child: u32, parent: u32, side: usize) {
+        self.vertices[parent as usize].children[side] = child;
+        self.vertices[child as usize].parent = parent;
+    }
+
+    /// Whether the fork's box has changed.
+    #[inline(always)]
+    fn fit<I: Isa>(&mut self, fork: u32) -> bool {
+        let [left, right] = self.at(fork).children;
+        let bounds = self.at(left).bounds.union::<I>(&self.at(right).bounds);
+        let vertex = &mut self.vertices[fork as usize];
+        let changed = vertex.bounds.0 != bounds.0;
+        (vertex.bounds, vertex.area) = (bounds, self.meter.area(&bounds));
+        changed
+    }
+
+    #[inline(always)]
+    fn fit_upward<I: Isa>(&mut self, mut fork: u32) {
+        while fork != NONE && self.fit::<I>(fork) {
+            fork = self.at(fork).parent;
+        }
+    }
+
+    fn tree(&self, max_depth: usize) -> Result<Option<Tree>> {
+        let mut tree = Tree {
+            root: Link::default(),
+            forks: reserved(self.vertices.len() / 2)?,
+        };
+        let mut waiting = collected([(self.root, None, 0)])?;
+        while let Some((index, parent, depth)) = waiting.pop() {
+            let Vertex {
+                children: [left, right],
+                link,
+                ..
+            } = *self.at(index);
+            if left != NONE {
+                let fork = tree.add_fork(parent)?;
+                waiting.try_extend([
+                    (right, Some((fork, 1)), depth + 1),
+                    (left, Some((fork, 0)), depth + 1),
+                ])?;
+            } else if depth <= max_depth {
+                tree.link(parent, link);
+            } else {
+                return Ok(None);
+            }
+        }
+        Ok(Some(tree))
+    }
+}

@@ -1,0 +1,197 @@
+//! Each node and lane of a mesh, beside its triangles in rational arithmetic.
+
+use std::array::from_fn;
+
+use kousa_kit::{cases, flush};
+use num_rational::BigRational;
+use num_traits::{Signed, Zero};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
+use crate::bvh::{Aabb, Child, Contents};
+use crate::real::{binade, max, min};
+use crate::vector::{Vector, widen};
+use crate::{Build, Mesh, NO_ID, Quality, Real, Triangles};
+
+type Exact = [BigRational; 3];
+
+fn exact(x: f64) -> BigRational {
+    BigRational::from_float(x).unwrap()
+}
+
+fn between(from: Vector, to: Vector) -> Exact {
+    from_fn(|axis| exact(to[axis]) - exact(from[axis]))
+}
+
+/// `None` for a triangle that is dropped or has no area.
+fn normal<T: Real>(corners: [[T; 3]; 3]) -> Option<Exact> {
+    corners
+        .as_flattened()
+        .iter()
+        .all(|x| x.magnitude() <= T::of(T::LIMIT))
+        .then_some(())?;
+    let [a, b, c] = corners.map(widen);
+    let (p, q) = (between(a, b), between(a, c));
+    Some([(1, 2), (2, 0), (0, 1)].map(|(i, j)| &p[i] * &q[j] - &p[j] * &q[i]))
+        .filter(|normal| !normal.iter().all(Zero::is_zero))
+}
+
+/// One rounding and 1/128 of another, or an underflow.
+fn assert_rounded(stored: f32, truth: &BigRational) {
+    let allowed = truth.abs() * exact(2_f64.powi(-24) * (1.0 + 1.0 / 127.0))
+        + exact(f32::MIN_POSITIVE.into());
+    assert!(
+        (exact(stored.into()) - truth).abs() <= allowed,
+        "{stored:e}"
+    );
+}
+
+fn validate<T: Real>(mesh: &Mesh, triangles: &[[[T; 3]; 3]]) {
+    let data = &*mesh.data;
+    data.bvh
+        .validate(&|leaf, numbers| leaf_contents(mesh, leaf, numbers, triangles));
+    let live = triangles
+        .iter()
+        .filter(|&&corners| normal(corners).is_some());
+    let bounds = live
+        .flatten()
+        .map(|&corner| [widen(corner); 2])
+        .reduce(|[low, high], [x, _]| {
+            [
+                from_fn(|k| min(low[k], x[k])),
+                from_fn(|k| max(high[k], x[k])),
+            ]
+        });
+    assert_eq!(mesh.bounds(), bounds);
+    assert!(data.frame.is_none() || data.radius < 1.001);
+}
+
+fn leaf_contents<T: Real>(
+    mesh: &Mesh,
+    leaf: Child,
+    numbers: &[u32],
+    triangles: &[[[T; 3]; 3]],
+) -> Contents {
+    // SAFETY: the validator passes this mesh's leaves.
+    let (rows, lanes) = unsafe { (mesh.data.rows(leaf), mesh.data.corners(leaf)) };
+    let (centre, scale) = mesh
+        .data
+        .frame
+        .map_or(([0.0; 3], 1.0), |frame| (frame.centre, frame.scale));
+    let mut contents = Contents::NOTHING;
+    for lane in 0..4 {
+        let stored = lanes.map(|rows| rows.map(|row| row[lane]));
+        let given = numbers.get(lane).map(|&number| triangles[number as usize]);
+        let Some((corners, normal)) =
+            given.and_then(|given| Some((given.map(widen), normal(given)?)))
+        else {
+            assert!(!rows.is_used(lane) && rows.id(lane) == NO_ID && stored == [[0.0; 3]; 3]);
+            continue;
+        };
+        assert!(rows.is_used(lane) && rows.id(lane) == numbers[lane] && stored == corners);
+        let [a, b, c] = corners;
+        let edges = [between(b, a), between(a, c), between(b, c)];
+        let twice = exact(2.0 * scale);
+        assert!(
+            edges
+                .as_flattened()
+                .iter()
+                .all(|x| x.abs() * &twice <= exact(rows.sizes[lane].into()))
+        );
+        let shrink = exact(scale) / exact(binade(rows.sizes[lane].into()));
+        for axis in 0..3 {
+            assert_rounded(
+                rows.v0[axis][lane],
+                &(&between(centre, a)[axis] * exact(scale)),
+            );
+            assert_rounded(rows.edges[0][axis][lane], &(&edges[0][axis] * &shrink));
+            assert_rounded(rows.edges[1][axis][lane], &(&edges[1][axis] * &shrink));
+            assert_rounded(
+                rows.normal[axis][lane],
+                &(&normal[axis] * &shrink * &shrink),
+            );
+        }
+        let is_flat = |axis: usize| a[axis] == b[axis] && a[axis] == c[axis];
+        let flat_sets =
+            (0..8).filter(|axes| (0..3).any(|axis| axes >> axis & 1 != 0 && is_flat(axis)));
+        let flat = flat_sets.map(|axes| 1 << axes).sum();
+        for corner in corners {
+            // A subnormal may have been flushed, which the padding covers.
+            let local = from_fn(|k| ((corner[k] - centre[k]) * scale) as f32)
+                .map(|x| if x.is_normal() { x } else { 0.0 });
+            let bounds = Aabb {
+                low: local,
+                high: local,
+            };
+            contents = contents.union(Contents {
+                bounds,
+                flat,
+                cover: 0.0,
+            });
+        }
+    }
+    contents
+}
+
+/// Slivers, upright walls, zero areas, bad coordinates and mixed scales, round one place.
+fn hard<T: Real>(rng: &mut StdRng, count: usize, exponents: [i32; 2]) -> Vec<[[T; 3]; 3]> {
+    let mut scale = || 2_f64.powi(rng.random_range(exponents[0]..exponents[1]));
+    let (size, other) = (scale(), scale());
+    let offset = [0.0, size, size * 1e4][rng.random_range(0..3)];
+    let triangle = |_| {
+        let [a, mut b, mut c]: [Vector; 3] =
+            from_fn(|_| from_fn(|_| offset + size * rng.random_range(-1.0..1.0)));
+        let axis = rng.random_range(0..3);
+        match rng.random_range(0..12) {
+            0 => c = b,
+            1 => c = from_fn(|k| 0.5 * (a[k] + b[k])),
+            2 => c = from_fn(|k| if k == axis { c[k] } else { b[k] }),
+            3 | 4 => (b[axis], c[axis]) = (a[axis], a[axis]),
+            5 => b[axis] = [f64::NAN, f64::INFINITY, -2.0 * T::LIMIT][rng.random_range(0..3)],
+            6 => b[axis] = other,
+            7 => [b, c] = [[other, other, 0.0], [2.0 * other, 2.0 * other, -0.0]],
+            _ => {}
+        }
+        [a, b, c].map(|corner| corner.map(T::of))
+    };
+    (0..count).map(triangle).collect()
+}
+
+fn builds_and_refits<T: Real>(exponents: [i32; 2]) {
+    let mut rng = StdRng::seed_from_u64(14);
+    for round in 0..cases(36).max(3) {
+        let quality = [Quality::Balanced, Quality::Quick, Quality::Thorough][round % 3];
+        let build = Build::new().quality(quality).dropping_bad_triangles();
+        let count = rng.random_range(0..60);
+        let [first, second] = [(); 2].map(|()| hard::<T>(&mut rng, count, exponents));
+        let mut mesh = Mesh::new_with(Triangles::new(&first), &build).unwrap();
+        validate(&mesh, &first);
+        flush::to_zero(|| mesh.refit(Triangles::new(&second), &build)).unwrap();
+        validate(&mesh, &second);
+    }
+}
+
+#[test]
+fn float_meshes_are_valid() {
+    builds_and_refits::<f32>([-20, 20]);
+    builds_and_refits::<f32>([-150, 45]);
+}
+
+#[test]
+fn double_meshes_are_valid() {
+    builds_and_refits::<f64>([-20, 20]);
+    builds_and_refits::<f64>([-290, 215]);
+}
+
+#[test]
+fn a_flat_floor_is_marked_in_the_root() {
+    let tile = |x: f32| [[x, 0.5, 0.0], [x + 1.0, 0.5, 0.0], [x, 0.5, 1.0]];
+    let floor = Vec::from_iter((0..100_u8).map(|x| tile(x.into())));
+    let mesh = Mesh::new(Triangles::new(&floor)).unwrap();
+    // SAFETY: every tree has a root.
+    let root = unsafe { mesh.data.bvh.node(Child::ROOT) };
+    assert_eq!(
+        root.orders.map(|order| order >> 24 & 1),
+        [0, 0, 1, 1, 0, 0, 1, 1]
+    );
+}
