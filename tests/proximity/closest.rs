@@ -166,3 +166,16 @@ fn shells_within_shells_make_a_deep_tree() {
     points.extend([[0.0; 3]; 8]);
     check(&shells, &points, rng);
 }
+
+#[test]
+fn specks_that_floats_cannot_tell_apart_from_afar() {
+    let rng = &mut StdRng::seed_from_u64(7);
+    for _ in 0..cases(20) {
+        let mut speck = || from_fn(|_| random_point(rng).map(|x| x * 1e-7));
+        let mut soup = Vec::from_iter((0..40).map(|_| speck()));
+        // These put the points inside the mesh's box.
+        soup.extend([-9.0, 9.0].map(|x| [[x, x, x], [x, x, x + 1.0], [x, x + 1.0, x]]));
+        let points: [Point; 10] = from_fn(|_| random_point(rng));
+        check(&soup, &points, rng);
+    }
+}

@@ -182,6 +182,23 @@ fn a_matrix_is_applied_without_rounding() {
 }
 
 #[test]
+fn a_part_is_brought_back_from_where_doubles_are_coarse() {
+    let rng = &mut StdRng::seed_from_u64(8);
+    for _ in 0..cases(60) {
+        let far = random_point(rng).map(|x| (x * 2_f64.powi(52)).round());
+        let angles = [0; 2].map(|_| rng.random_range(0.0..7.0));
+        let back = rounded_image(&turned(angles, [0.0; 3]), far).map(|x| -x);
+        let mut speck = |_| {
+            let centre = random_point(rng);
+            from_fn(|_| along(centre, random_point(rng), 0.1))
+        };
+        let first = Vec::from_iter((0..60).map(&mut speck));
+        let second = mapped(&lattice_soup(1, rng), |point| along(far, point, 1.0));
+        check_between([&first, &second], Some(&turned(angles, back)), rng);
+    }
+}
+
+#[test]
 fn placed_corners_may_pass_the_limits_of_a_coordinate() {
     let rng = &mut StdRng::seed_from_u64(4);
     for scale in [2_f64.powi(-225), 2_f64.powi(225)] {

@@ -142,11 +142,11 @@ unsafe fn count<I: Isa>(isa: I, mesh: &MeshData, leaf: Child, point: &Vector, ta
     let [crossed, undecided] = filter::<I>(&unsafe { Leaf::of(mesh, leaf) }, *point);
     tally.crossings ^= crossed as u8;
     if undecided != 0 && !tally.is_touched {
-        // SAFETY: as above. Reading it again lets the filter keep it in registers.
-        outlined!(
-            isa,
-            tally.settle::<I>(&unsafe { Leaf::of(mesh, leaf) }, undecided, *point)
-        );
+        outlined!(isa, {
+            // SAFETY: as above. Reading it again lets the filter keep it in registers.
+            let leaf = unsafe { Leaf::<I>::of(mesh, leaf) };
+            tally.settle(&leaf, undecided, *point);
+        });
     }
 }
 
