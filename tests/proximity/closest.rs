@@ -146,7 +146,7 @@ fn a_radius_that_ends_at_the_surface_reaches_it() {
 #[test]
 fn a_corner_comes_back_as_it_was_given() {
     let rng = &mut StdRng::seed_from_u64(5);
-    for _ in 0..cases(200) {
+    for _ in 0..cases(3000) {
         let triangle = from_fn(|_| random_point(rng));
         let mesh = &solids::meshes(&[triangle], rng)[0];
         for corner in triangle {

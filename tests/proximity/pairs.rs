@@ -184,17 +184,27 @@ fn a_matrix_is_applied_without_rounding() {
 #[test]
 fn a_part_is_brought_back_from_where_doubles_are_coarse() {
     let rng = &mut StdRng::seed_from_u64(8);
-    for _ in 0..cases(60) {
-        let far = random_point(rng).map(|x| (x * 2_f64.powi(52)).round());
-        let angles = [0; 2].map(|_| rng.random_range(0.0..7.0));
-        let back = rounded_image(&turned(angles, [0.0; 3]), far).map(|x| -x);
-        let mut speck = |_| {
-            let centre = random_point(rng);
-            from_fn(|_| along(centre, random_point(rng), 0.1))
-        };
-        let first = Vec::from_iter((0..60).map(&mut speck));
-        let second = mapped(&lattice_soup(1, rng), |point| along(far, point, 1.0));
-        check_between([&first, &second], Some(&turned(angles, back)), rng);
+    let sheet = |k: i32| {
+        [[-9.0, -9.0], [30.0, -9.0], [-9.0, 30.0]].map(|[y, z]| [f64::from(k) / 64.0, y, z])
+    };
+    let sheets = Vec::from_iter((-24..24).map(sheet));
+    for _ in 0..cases(12) {
+        let (far, scale) = (
+            rng.random_range(2e15..4e15_f64).round(),
+            rng.random_range(0.7..1.0),
+        );
+        let by = matrix([
+            [scale, 0.0, 0.0],
+            [0.0, 1.0, 0.0],
+            [0.0, 0.0, 1.0],
+            [-scale * far, 0.0, 0.0],
+        ]);
+        let part = [
+            [far, 0.0, 0.0],
+            [far + 2.0, 1.0, 0.0],
+            [far + 2.0, 0.0, 1.0],
+        ];
+        assert!(check_between([&sheets, &[part]], Some(&by), rng) > 0);
     }
 }
 

@@ -42,14 +42,13 @@ pub(super) fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot
     let (zero, one) = (F::splat(0.0), F::splat(1.0));
     let (ab, ac, bc) = (minus(b, a), minus(c, a), minus(c, b));
     let (from_a, from_b) = (minus(point, a), minus(point, b));
-    let per_ab = inverse_square(ab);
-    let along_ab = dot(from_a, ab) * per_ab;
+    let along_ab = share(from_a, ab);
 
     let (u, square) = on_edge(from_a, ab, along_ab);
     let on_ab = Foot { square, u, v: zero };
-    let (v, square) = on_edge(from_a, ac, dot(from_a, ac) * inverse_square(ac));
+    let (v, square) = on_edge(from_a, ac, share(from_a, ac));
     let on_ac = Foot { square, u: zero, v };
-    let (v, square) = on_edge(from_b, bc, dot(from_b, bc) * inverse_square(bc));
+    let (v, square) = on_edge(from_b, bc, share(from_b, bc));
     let on_bc = Foot {
         square,
         u: one - v,
@@ -57,12 +56,12 @@ pub(super) fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot
     };
 
     // Gram-Schmidt, since a sliver's normal would cancel and tilt its plane.
-    let lean = dot(ac, ab) * per_ab;
+    let lean = share(ac, ab);
     let (altitude, rest) = (
         minus_scaled(ac, ab, lean),
         minus_scaled(from_a, ab, along_ab),
     );
-    let v = dot(rest, altitude) * inverse_square(altitude);
+    let v = share(rest, altitude);
     let u = v.neg_mul_add(lean, along_ab);
     let inside = zero.le(u) & zero.le(v) & (u + v).le(one);
     let gap = minus_scaled(rest, altitude, v);
@@ -71,11 +70,11 @@ pub(super) fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot
     (on_ab.or_nearer(on_ac).or_nearer(on_bc)).or_nearer(Foot { square, u, v })
 }
 
-/// Finite even for a length of zero.
+/// How far along an edge an offset reaches. It is exactly 1 at the edge's end, which a product with
+/// an inverse would not be, and finite even for a length of zero.
 #[inline(always)]
-fn inverse_square<F: Doubles>([x, y, z]: [F; 3]) -> F {
-    let floor = F::splat(f64::UNDERFLOW);
-    F::splat(1.0) / z.mul_add(z, y.mul_add(y, x.mul_add(x, floor)))
+fn share<F: Doubles>(offset: [F; 3], edge: [F; 3]) -> F {
+    dot(offset, edge) / (dot(edge, edge) + F::splat(f64::UNDERFLOW))
 }
 
 /// Clamps a share of an edge to its ends, and gives the squared distance from there.
