@@ -36,6 +36,7 @@
 #[allow(unsafe_code)]
 mod simd;
 
+mod array;
 mod bvh;
 #[cfg(feature = "capi")]
 #[allow(unsafe_code)]

@@ -15,8 +15,6 @@ const RESERVE: usize = (WIDE - 1) * MAX_DEPTH + 2 * WIDE;
 const NODES: usize = RESERVE + WIDE * WAVE;
 /// How many leaves are on their way from memory while one is visited.
 const LEAD: usize = 6;
-/// For [`Isa::compress`]: the slots in their own order.
-const IN_ORDER: u32 = 0o7654_3210;
 
 /// A stack of children, each with the number of the point that has reached it.
 struct Tasks<const N: usize> {
@@ -43,7 +41,7 @@ impl<const N: usize> Tasks<N> {
         children: I::F32x8,
         point: u32,
     ) -> usize {
-        let [front, _] = isa.compress(IN_ORDER, chosen, [children; 2]);
+        let front = isa.compress(chosen, children);
         for (place, child) in self.children[end..end + WIDE]
             .iter_mut()
             .zip(front.to_array())

@@ -8,7 +8,7 @@ use super::boundary::*;
 use super::mesh::KousaMesh;
 use super::ray::{KousaHit, KousaHitD, KousaRay, KousaRayD};
 use crate::mesh::Batched;
-use crate::ray::Precision;
+
 use crate::{Hit, Mesh, Ray};
 
 /// The nearest hit. A miss leaves `*hit` alone.
@@ -203,7 +203,7 @@ unsafe fn filter<T, H>(
 }
 
 #[inline(always)]
-unsafe fn nearest<T: Precision>(
+unsafe fn nearest<T: Batched>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     hit: *mut MaybeUninit<Hit<T>>,
@@ -216,12 +216,12 @@ unsafe fn nearest<T: Precision>(
 }
 
 #[inline(always)]
-unsafe fn any<T: Precision>(mesh: *const KousaMesh, ray: *const Ray<T>) -> bool {
+unsafe fn any<T: Batched>(mesh: *const KousaMesh, ray: *const Ray<T>) -> bool {
     // SAFETY: null or valid, by the caller's word.
     answer(|| unsafe { query(mesh, ray) }.map(|(mesh, ray)| mesh.any(ray)))
 }
 
-unsafe fn all<T: Precision>(
+unsafe fn all<T: Batched>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     hits: *mut Hit<T>,
@@ -235,7 +235,7 @@ unsafe fn all<T: Precision>(
     })
 }
 
-unsafe fn nearest_if<T: Precision, H>(
+unsafe fn nearest_if<T: Batched, H>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     accept: Accept<H>,
@@ -252,7 +252,7 @@ unsafe fn nearest_if<T: Precision, H>(
     })
 }
 
-unsafe fn any_if<T: Precision, H>(
+unsafe fn any_if<T: Batched, H>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     accept: Accept<H>,

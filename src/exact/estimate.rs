@@ -6,7 +6,7 @@
 //! weight[k] = E[k] . M[k + 1],   facing = direction . N,   height = P[0] . N,   t = height / facing
 //! ```
 
-use super::line::{Line, MIN_MODERATE, Quad};
+use super::line::{Corners, Line, MIN_MODERATE, Quad};
 use crate::real::Float;
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, minus};
@@ -126,14 +126,15 @@ fn stored<V: Lanes<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
 impl Estimates {
     #[inline(never)]
     pub(crate) fn new(line: &Line, quad: &Quad<'_>) -> Self {
-        dispatch!(|isa| Self::on(isa, line, quad))
+        dispatch_narrow!(|isa| Self::on(isa, line, quad))
     }
 
     #[inline(always)]
     fn on<I: Isa>(_: I, line: &Line, quad: &Quad<'_>) -> Self {
         let constant = I::F64x4::splat;
         let zero = constant(0.0);
-        let corners = each!(|k| each!(|axis| I::F64x4::load(&quad.corners[k][axis])));
+        let wide = quad.corners.widened();
+        let corners = each!(|k| each!(|axis| I::F64x4::load(&wide[k][axis])));
         let (d, origin) = (
             Terms::of(splat(line.direction)),
             splat::<I::F64x4>(line.origin),
@@ -158,7 +159,7 @@ impl Estimates {
             let [x, y, z] = splat(point);
             aimed_at = each!(|k| corners[k][0].eq(x) & corners[k][1].eq(y) & corners[k][2].eq(z));
         }
-        if !quad.in_floats {
+        if let Corners::Doubles(_) = quad.corners {
             let mut extreme = zero;
             for &coordinate in corners.as_flattened() {
                 let size = coordinate.abs();

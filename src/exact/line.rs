@@ -1,6 +1,7 @@
 //! A ray's line and triangles as the caller gave them, with nothing rounded.
 
 use super::Affine;
+use crate::array::Each;
 use crate::real::{Float, power_of_two};
 use crate::vector::{Vector, minus, widen};
 
@@ -38,11 +39,59 @@ impl Line {
 
 /// Four triangles.
 pub(crate) struct Quad<'a> {
-    /// By corner, axis and lane.
-    pub(crate) corners: [[[f64; 4]; 3]; 3],
-    /// Whether they are floats, which are all moderate as doubles.
-    pub(crate) in_floats: bool,
+    pub(crate) corners: Corners<'a>,
+    pub(crate) ids: [u32; 4],
     pub(crate) placement: Option<&'a Placement>,
+}
+
+/// By corner, axis and lane.
+#[derive(Clone, Copy)]
+pub(crate) enum Corners<'a> {
+    Floats([[&'a [f32; 4]; 3]; 3]),
+    Doubles([[&'a [f64; 4]; 3]; 3]),
+}
+
+impl Corners<'_> {
+    /// Exact, even where the CPU reads subnormal inputs as zero.
+    #[inline(always)]
+    pub(super) fn widened(&self) -> [[[f64; 4]; 3]; 3] {
+        let rows = match self {
+            Self::Floats(rows) => rows,
+            Self::Doubles(rows) => return rows.each(|corner| corner.each(|row| *row)),
+        };
+        // Without its sign, and less one, a subnormal is below all other floats.
+        let mut lowest = [u32::MAX; 4];
+        let wide = rows.each(inlined!(|corner: [&[f32; 4]; 3]| corner.each(inlined!(
+            |row: &[f32; 4]| {
+                lowest = [0, 1, 2, 3]
+                    .each(|lane| lowest[lane].min((row[lane].to_bits() << 1).wrapping_sub(1)));
+                row.each(f64::from)
+            }
+        ))));
+        let lowest = lowest[0].min(lowest[1]).min(lowest[2].min(lowest[3]));
+        if lowest < 2 * f32::MIN_POSITIVE.to_bits() - 1 {
+            widened_with_care(rows)
+        } else {
+            wide
+        }
+    }
+
+    /// The bits of a triangle's coordinates. Equal bits are equal numbers, flushed to zero or not.
+    #[inline(always)]
+    pub(crate) fn bits(&self, lane: usize) -> [[u64; 3]; 3] {
+        match self {
+            Self::Floats(rows) => {
+                rows.each(|corner| corner.each(|row| row[lane % 4].to_bits().into()))
+            }
+            Self::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4].to_bits())),
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn widened_with_care(rows: &[[&[f32; 4]; 3]; 3]) -> [[[f64; 4]; 3]; 3] {
+    rows.each(|corner| corner.each(|row| row.each(f32::widen)))
 }
 
 /// Where an instance puts its triangles. Both they and the transform are in floats.
@@ -63,10 +112,13 @@ pub(crate) struct Placed<'a> {
 impl<'a> Quad<'a> {
     #[inline(always)]
     pub(crate) fn triangle(&self, lane: usize) -> Placed<'a> {
-        let corner = |[x, y, z]: &[[f64; 4]; 3]| [x[lane % 4], y[lane % 4], z[lane % 4]];
-        let [a, b, c] = &self.corners;
         Placed {
-            corners: [corner(a), corner(b), corner(c)],
+            corners: match self.corners {
+                Corners::Floats(rows) => {
+                    rows.each(|corner| corner.each(|row| row[lane % 4].widen()))
+                }
+                Corners::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4])),
+            },
             placement: self.placement,
         }
     }

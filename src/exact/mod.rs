@@ -19,5 +19,5 @@ pub(crate) use affine::MatrixFault;
 pub(crate) use crossing::Crossing;
 pub(crate) use determinants::{Determinant, order_of_crossings};
 pub(crate) use estimate::{Estimate, Estimates};
-pub(crate) use line::{Line, Placed, Placement, Quad, is_zero};
+pub(crate) use line::{Corners, Line, Placed, Placement, Quad, is_zero};
 pub(crate) use scaled::Scaled;

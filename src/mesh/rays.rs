@@ -2,9 +2,11 @@
 
 use std::mem::MaybeUninit;
 
+use super::leaf::{DoubleLeaf, FloatLeaf};
 use super::{Mesh, MeshData};
+use crate::array::Each;
 use crate::bvh::{Bvh, Child};
-use crate::exact::Quad;
+use crate::exact::{Corners, Quad};
 use crate::ray::{Face, Location, Precision, Sealed, Space, Store, as_slots};
 use crate::trace::{self, Answers, Rays, Slots, Target, accepting, trace_many};
 use crate::{Hit, Intersect, Ray};
@@ -12,11 +14,23 @@ use crate::{Hit, Intersect, Ray};
 impl Store for MeshData {
     #[inline(always)]
     fn quad(&self, location: Location) -> Quad<'_> {
-        Quad {
-            // SAFETY: a location is from a traversal of this mesh, so it names one of its leaves.
-            corners: unsafe { self.corners(Child(location.packet as u32)) },
-            in_floats: self.frame.is_none(),
-            placement: None,
+        let (nodes, leaf) = (self.bvh.nodes(), Child(location.packet as u32));
+        // SAFETY: a location is from a traversal of this mesh, so it names one of its leaves, and
+        // the frame tells their kind.
+        unsafe {
+            if self.frame.is_none() {
+                return nodes.leaf::<FloatLeaf>(leaf).quad(0);
+            }
+            let DoubleLeaf {
+                rows,
+                corners: [a, b, c],
+            } = nodes.leaf(leaf);
+            let corners = Corners::Doubles([a, b, c].each(|[x, y, z]| [x, y, z]));
+            Quad {
+                corners,
+                ids: rows.ids,
+                placement: None,
+            }
         }
     }
 
@@ -46,13 +60,19 @@ unsafe impl Target for MeshData {
     }
 }
 
-/// A precision of batches.
+/// What differs between the two precisions of a mesh's rays.
 pub(crate) trait Batched: Precision {
+    fn nearest(mesh: &MeshData, ray: &Ray<Self>, found: impl FnOnce(Hit<Self>)) -> bool;
     fn rays(rays: &[Ray<Self>]) -> Rays<'_>;
     fn answers(slots: Slots<'_, Hit<Self>>) -> Answers<'_>;
 }
 
 impl Batched for f32 {
+    #[inline(always)]
+    fn nearest(mesh: &MeshData, ray: &Ray, found: impl FnOnce(Hit)) -> bool {
+        trace::trace_float::<_, false>(mesh, ray, found)
+    }
+
     fn rays(rays: &[Ray<Self>]) -> Rays<'_> {
         Rays::Floats(rays)
     }
@@ -63,6 +83,11 @@ impl Batched for f32 {
 }
 
 impl Batched for f64 {
+    #[inline(always)]
+    fn nearest(mesh: &MeshData, ray: &Ray<f64>, found: impl FnOnce(Hit<f64>)) -> bool {
+        trace::nearest(mesh, Self::erased(ray), &mut None, found)
+    }
+
     fn rays(rays: &[Ray<Self>]) -> Rays<'_> {
         Rays::Doubles(rays)
     }
@@ -75,13 +100,16 @@ impl Batched for f64 {
 /// The queries in either precision, as Rust's and C's calls share them.
 impl Mesh {
     #[inline(always)]
-    pub(crate) fn nearest<T: Precision>(&self, ray: &Ray<T>, found: impl FnOnce(Hit<T>)) -> bool {
-        trace::nearest(&*self.data, T::erased(ray), &mut None, found)
+    pub(crate) fn nearest<T: Batched>(&self, ray: &Ray<T>, found: impl FnOnce(Hit<T>)) -> bool {
+        T::nearest(&self.data, ray, found)
     }
 
     #[inline(always)]
     pub(crate) fn any<T: Precision>(&self, ray: &Ray<T>) -> bool {
-        trace::any(&*self.data, T::erased(ray), &mut None)
+        match T::erased(ray).in_floats() {
+            Some(ray) => trace::trace_float::<_, true>(&*self.data, ray, drop),
+            None => trace::any(&*self.data, T::erased(ray), &mut None),
+        }
     }
 
     pub(crate) fn all<T: Precision>(

@@ -58,8 +58,8 @@ pub(crate) struct TriangleLanes<V> {
 pub(crate) struct Weights<V> {
     /// A bit for each lane where the line may meet the triangle.
     pub(crate) met: u32,
-    s: [V; 3],
-    reach: V,
+    /// `s . normal`, and the magnitudes of its terms.
+    height: [V; 2],
     facing: V,
     u: V,
     v: V,
@@ -118,27 +118,49 @@ impl<V: Copy> RayLanes<V> {
     where
         V: Lanes<T, N>,
     {
-        let (
-            &TriangleLanes {
-                v0,
-                size,
-                edges,
-                normal,
-            },
-            d,
-        ) = (triangles, self.direction);
-        let s = [
-            v0[0] - self.origin[0],
-            v0[1] - self.origin[1],
-            v0[2] - self.origin[2],
-        ];
-        let m = cross(s, d);
-        let facing = dot(d, normal);
-        let sign = facing & constant(-0.0);
-        let (u, v) = (dot(edges[1], m) ^ sign, dot(edges[0], m) ^ sign);
-        let min_weight = u.min(v).min(facing.abs().mul_sub(size, u) - v);
+        let (s, reach, height) = triangles.seen_from(self.origin, self.slack);
+        let m = cross(s, self.direction);
+        self.compare(
+            triangles,
+            [dot(triangles.edges[1], m), dot(triangles.edges[0], m)],
+            reach,
+            height,
+        )
+    }
 
-        let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + (size + self.slack));
+    /// As [`Self::weigh`], for rays that all start where `pencil` was made for.
+    #[inline(always)]
+    pub(crate) fn weigh_pencil<T: Real, const N: usize>(
+        &self,
+        triangles: &TriangleLanes<V>,
+        pencil: &Pencil<V>,
+    ) -> Weights<V>
+    where
+        V: Lanes<T, N>,
+    {
+        let [ux, uy, uz, vx, vy, vz, reach, height, height_terms] = pencil.0;
+        let weights = [
+            dot([ux, uy, uz], self.direction),
+            dot([vx, vy, vz], self.direction),
+        ];
+        self.compare(triangles, weights, reach, [height, height_terms])
+    }
+
+    #[inline(always)]
+    fn compare<T: Real, const N: usize>(
+        &self,
+        triangles: &TriangleLanes<V>,
+        [u, v]: [V; 2],
+        reach: V,
+        height: [V; 2],
+    ) -> Weights<V>
+    where
+        V: Lanes<T, N>,
+    {
+        let facing = dot(self.direction, triangles.normal);
+        let sign = facing & constant(-0.0);
+        let (u, v) = (u ^ sign, v ^ sign);
+        let min_weight = u.min(v).min(facing.abs().mul_sub(triangles.size, u) - v);
         let below = (reach * self.length).mul_sub(
             constant(-WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
             // More than the verdict needs, so that underflow can't spoil a sure hit's `u` and `v`.
@@ -147,8 +169,7 @@ impl<V: Copy> RayLanes<V> {
         let met = min_weight.lt(below).bits() ^ ((1 << N) - 1);
         Weights {
             met,
-            s,
-            reach,
+            height,
             facing,
             u,
             v,
@@ -167,11 +188,18 @@ impl<V: Copy> RayLanes<V> {
     where
         V: Lanes<T, N>,
     {
-        let (&Weights { s, facing, .. }, normal) = (weights, triangles.normal);
+        let (
+            &Weights {
+                height: [height, height_terms],
+                facing,
+                ..
+            },
+            normal,
+        ) = (weights, triangles.normal);
         let inverse = constant::<T, N, V>(1.0) / facing;
-        let way = dot(s, normal) * inverse;
+        let way = height * inverse;
         let floor = constant(T::LEAST_NORMAL);
-        let height_terms = dot_terms(s, self.slack, normal, weights.reach * floor);
+
         let facing_terms = dot_terms(self.direction, constant(-0.0), normal, self.length * floor);
         let terms = way.abs().mul_add(facing_terms, height_terms);
         // In this order no product underflows before the last, however long the direction.
@@ -186,7 +214,8 @@ impl<V: Copy> RayLanes<V> {
         let inside = (weights.below ^ constant(-0.0)).lt(weights.min_weight);
         let in_range = range.t_min.lt(earliest) & latest.lt(range.t_max);
         let is_precise = error.lt(t.abs() * constant(T_PRECISION));
-        let scale = inverse.abs() / triangles.size;
+        // Flipping the exponent's bits turns a power of two into twice its inverse.
+        let scale = inverse.abs() * ((triangles.size ^ constant(f64::INFINITY)) * constant(0.5));
         Filtered {
             open: weights.met & !(out_of_range & steep).bits(),
             sure: ((inside & steep) & (in_range & is_precise)).bits(),
@@ -215,7 +244,37 @@ impl<V> RangeLanes<V> {
     }
 }
 
-impl<V> TriangleLanes<V> {
+/// What a *pencil* of rays, which share their origin, need work out only once for a triangle:
+/// `edge2 x s`, `edge1 x s`, the reach, and the height with its terms.
+pub(crate) struct Pencil<V>(pub(crate) [V; 9]);
+
+impl<V: Copy> TriangleLanes<V> {
+    /// `s`, the length that the bound on the weights grows with, and the height with its terms.
+    #[inline(always)]
+    fn seen_from<T: Real, const N: usize>(&self, origin: [V; 3], slack: V) -> ([V; 3], V, [V; 2])
+    where
+        V: Lanes<T, N>,
+    {
+        let s = [
+            self.v0[0] - origin[0],
+            self.v0[1] - origin[1],
+            self.v0[2] - origin[2],
+        ];
+        let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + (self.size + slack));
+        let terms = dot_terms(s, slack, self.normal, reach * constant(T::LEAST_NORMAL));
+        (s, reach, [dot(s, self.normal), terms])
+    }
+
+    #[inline(always)]
+    pub(crate) fn pencil<T: Real, const N: usize>(&self, origin: [V; 3]) -> Pencil<V>
+    where
+        V: Lanes<T, N>,
+    {
+        let (s, reach, [height, terms]) = self.seen_from(origin, constant(-0.0));
+        let ([ux, uy, uz], [vx, vy, vz]) = (cross(self.edges[1], s), cross(self.edges[0], s));
+        Pencil([ux, uy, uz, vx, vy, vz, reach, height, terms])
+    }
+
     /// `row(k)` gives the lanes of [`FilterRows::row`] `k`.
     #[inline(always)]
     pub(crate) fn new<T: Real, const N: usize>(row: impl Fn(usize) -> V) -> Self
@@ -246,7 +305,7 @@ impl<T: Real, const N: usize> FilterRows<T, N> {
         match k {
             0..3 => &self.v0[k],
             3 => &self.sizes,
-            4..10 => &self.edges.as_flattened()[k - 4],
+            4..10 => &self.edges[(k - 4) / 3][(k - 4) % 3],
             _ => &self.normal[k - 10],
         }
     }

@@ -4,13 +4,14 @@ mod filter;
 mod layout;
 pub(crate) mod quad;
 mod single;
+mod store;
 mod sweep;
 mod visit;
 
 use std::mem::MaybeUninit;
 use std::slice;
 
-pub(crate) use filter::{Filtered, RangeLanes, RayLanes, TriangleLanes};
+pub(crate) use filter::{Filtered, Pencil, RangeLanes, RayLanes, TriangleLanes};
 pub(crate) use layout::{FilterRows, Width};
 pub use layout::{Packet, Packet4, Packet4D, Packet8};
 pub(crate) use single::nearest_in_one;
@@ -21,7 +22,8 @@ use crate::memory::collected;
 use crate::ray::triangles::Source;
 use crate::ray::{Accept, Context, HitList, Intersect, Sealed, Search, as_slots};
 use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
-use sweep::{Packets, sweep};
+use store::Packets;
+use sweep::sweep;
 
 /// Checks the triangles and the room for them, and then gives their packets one by one.
 pub(crate) fn pack<T: Real, const N: usize>(

@@ -7,10 +7,8 @@
 use super::filter::RayLanes;
 use super::{FilterRows, Packet, Visitor, Width};
 use crate::Real;
-use crate::exact::Quad;
-use crate::ray::{Accept, Face, Location, RoundedRay, Search, Store};
+use crate::ray::{Accept, Location, RoundedRay, Search};
 use crate::simd::{Isa, Lanes};
-use crate::vector::Vector;
 use crate::{NO_ID, Ray};
 
 /// The error of a sheared coordinate, in roundings of the origin's coordinates and the depth.
@@ -147,46 +145,5 @@ impl<V: Copy> Shear<V> {
             near = 2 * near + u64::from(limit.lt(aside).bits() < (1 << N) - 1);
         }
         near
-    }
-}
-
-/// Packets, as a [`Store`].
-pub(super) struct Packets<'a, T: Real, const N: usize>(pub(super) &'a [Packet<T, N>]);
-
-impl<T: Real, const N: usize> Store for Packets<'_, T, N> {
-    fn quad(&self, location: Location) -> Quad<'_> {
-        let (packet, first) = (
-            &self.0[location.packet],
-            usize::from(location.lane) / 4 * 4 % N,
-        );
-        let row = |row: &[T; N]| std::array::from_fn(|lane| row[first + lane].widen());
-        Quad {
-            corners: [&packet.rows.v0, &packet.v1, &packet.v2]
-                .map(|corner| corner.each_ref().map(row)),
-            in_floats: size_of::<T>() == 4,
-            placement: None,
-        }
-    }
-
-    #[inline(always)]
-    fn face(&self, location: Location) -> Face {
-        self.0[location.packet].rows.face(location.lane.into())
-    }
-}
-
-impl<T: Real, const N: usize> FilterRows<T, N> {
-    #[inline(always)]
-    pub(crate) fn face(&self, lane: usize) -> Face {
-        let [x, y, z] = &self.normal;
-        let normal: Vector = [
-            x[lane % N].into_f64(),
-            y[lane % N].into_f64(),
-            z[lane % N].into_f64(),
-        ];
-        Face {
-            instance: NO_ID,
-            id: self.id(lane % N),
-            normal: Some(normal),
-        }
     }
 }

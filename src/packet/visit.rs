@@ -39,15 +39,9 @@ impl<const ANY: bool> Visitor<'_, '_, '_, ANY> {
             found.u.to_array(),
             found.v.to_array(),
         ];
-        let ended = self.resolve(
-            (rows, location),
-            [found.open & among, found.sure, found.facing.bits()],
-            inlined!(|number: usize, lane: usize| numbers[number][lane]),
-        );
-        if !ANY {
-            *t_max = min(T::of(self.search.t_max), *t_max);
-        }
-        ended
+        let masks = [found.open & among, found.sure, found.facing.bits()];
+        let number = inlined!(|number: usize, lane: usize| numbers[number][lane]);
+        self.resolve((rows, location), masks, number, t_max)
     }
 
     /// Offers the sure hits, and has the other open lanes decided. `number` gives a lane's `t`,
@@ -58,6 +52,7 @@ impl<const ANY: bool> Visitor<'_, '_, '_, ANY> {
         (rows, location): (&FilterRows<T, N>, Location),
         [open, sure, fronts]: [u32; 3],
         number: impl Fn(usize, usize) -> T,
+        t_max: &mut T,
     ) -> bool {
         let mut undecided = 0;
         for lane in set_lanes(open) {
@@ -80,10 +75,20 @@ impl<const ANY: bool> Visitor<'_, '_, '_, ANY> {
                     grade: Grade::Rough,
                 };
                 if self.search.offer(candidate, ANY, self.accept) {
-                    return true;
+                    if ANY {
+                        return true;
+                    }
+                    *t_max = min(number(0, lane) + number(1, lane), *t_max);
                 }
             }
         }
-        undecided != 0 && self.search.decide(location, undecided, ANY, self.accept)
+        if undecided == 0 {
+            return false;
+        }
+        let ended = self.search.decide(location, undecided, ANY, self.accept);
+        if !ANY {
+            *t_max = min(T::of(self.search.t_max()), *t_max);
+        }
+        ended
     }
 }

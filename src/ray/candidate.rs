@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::{AnyRay, Clock};
-use crate::exact::{Estimates, Placed, Quad, order_of_crossings};
+use crate::array::Each;
+use crate::exact::{Estimates, Quad, order_of_crossings};
 use crate::vector::Vector;
 
 /// Where a triangle is kept.
@@ -101,13 +102,49 @@ impl Candidate {
     pub(crate) fn is_surely_before(&self, other: &Self) -> bool {
         self.t + self.error < other.t - other.error
     }
+}
+
+/// The vertex, edge or whole triangle in which a ray meets a candidate.
+///
+/// A line that isn't parallel to a triangle meets its plane only once. So any triangle with all
+/// these corners is hit at the same `t`, or not at all.
+#[derive(Clone, Copy)]
+pub(super) struct Contact {
+    /// Their bits, with repeats if there are fewer than three.
+    corners: [[u64; 3]; 3],
+    instance: u32,
+    pub(super) id: u32,
+}
+
+impl Contact {
+    #[inline(always)]
+    pub(super) fn new(candidate: &Candidate, quad: &Quad<'_>) -> Self {
+        let (lane, first) = (
+            usize::from(candidate.location.lane),
+            candidate.contact.trailing_zeros() as usize % 3,
+        );
+        let all = quad.corners.bits(lane);
+        Self {
+            corners: [0, 1, 2].each(|k| {
+                all[if candidate.contact >> k & 1 != 0 {
+                    k
+                } else {
+                    first
+                }]
+            }),
+            instance: candidate.location.instance,
+            id: quad.ids[lane % 4],
+        }
+    }
 
     #[inline(always)]
-    fn corners_met(&self, triangle: &Placed<'_>) -> impl Iterator<Item = Vector> + Clone {
-        let (corners, contact) = (triangle.corners, self.contact);
-        (0..3)
-            .filter(move |k| contact >> k & 1 != 0)
-            .map(move |k| corners[k])
+    pub(super) fn is_part_of(&self, quad: &Quad<'_>, location: Location) -> bool {
+        let [a, b, c] = quad.corners.bits(location.lane.into());
+        let differs = |p: [u64; 3], q: [u64; 3]| (p[0] ^ q[0]) | (p[1] ^ q[1]) | (p[2] ^ q[2]) != 0;
+        let [p, q, r] = self
+            .corners
+            .each(|p| differs(p, a) & differs(p, b) & differs(p, c));
+        !(p | q | r) & (self.instance == location.instance)
     }
 }
 
@@ -158,31 +195,22 @@ impl<'a> Context<'a> {
             return Ordering::Equal;
         }
         let quads = [self.store.quad(a.location), self.store.quad(b.location)];
-        let lanes = [a.location.lane, b.location.lane].map(usize::from);
-        let (first, second) = (quads[0].triangle(lanes[0]), quads[1].triangle(lanes[1]));
-        if a.location.instance == b.location.instance {
-            // A line that isn't parallel to a triangle meets its edge, or its plane, only once.
-            let same = |p: Vector, q: Vector| p.map(f64::to_bits) == q.map(f64::to_bits);
-            let met = b.corners_met(&second);
-            let share_contact = a
-                .corners_met(&first)
-                .all(|p| met.clone().any(|q| same(p, q)));
-            let is_level = |axis: usize| {
-                let level = first.corners[0][axis].to_bits();
-                first
-                    .corners
-                    .iter()
-                    .chain(&second.corners)
-                    .all(|p| p[axis].to_bits() == level)
-            };
-            if share_contact || (0..3).any(is_level) {
-                return Ordering::Equal;
-            }
+        let lanes = [a.location.lane, b.location.lane].each(usize::from);
+        let [first, second] = [0, 1].each(|k| quads[k].corners.bits(lanes[k]));
+        let is_level = |axis: usize| {
+            first
+                .iter()
+                .chain(&second)
+                .all(|p| p[axis] == first[0][axis])
+        };
+        let share_plane = a.location.instance == b.location.instance && (0..3).any(is_level);
+        if share_plane || Contact::new(a, &quads[0]).is_part_of(&quads[1], b.location) {
+            return Ordering::Equal;
         }
         let Some(ray) = self.ray.exact() else {
             return Ordering::Equal;
         };
-        let [p, q] = [0, 1].map(|k| Estimates::new(&ray.line, &quads[k]).t.lane(lanes[k]));
+        let [p, q] = [0, 1].each(|k| Estimates::new(&ray.line, &quads[k]).t.lane(lanes[k]));
         let gap = p.value - q.value;
         if gap.abs() > 2.0 * (p.error + q.error) {
             return if gap < 0.0 {
@@ -191,6 +219,10 @@ impl<'a> Context<'a> {
                 Ordering::Greater
             };
         }
-        order_of_crossings(&ray.line, &first, &second)
+        order_of_crossings(
+            &ray.line,
+            &quads[0].triangle(lanes[0]),
+            &quads[1].triangle(lanes[1]),
+        )
     }
 }

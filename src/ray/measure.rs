@@ -2,6 +2,7 @@
 
 use super::{Candidate, Context, ExactRay, Face, Grade, HIT_FRONT, Hit, Record, Store};
 use crate::Real;
+use crate::array::Each;
 use crate::exact::space::quick_normal;
 use crate::exact::{Determinant, Estimates, Line, Placed, Scaled};
 use crate::real::{Float, binade, max, power_of_two};
@@ -83,7 +84,7 @@ impl Context<'_> {
             t: clamp_to_range(measures.t, range),
             u,
             v,
-            normal: measures.normal.map(T::of),
+            normal: measures.normal.each(T::of),
             ..Hit::default()
         }
     }
@@ -98,7 +99,7 @@ impl Context<'_> {
         let mut measures = None;
         if candidate.grade != Grade::Coarse && triangle.placement.is_none() {
             let corners = &triangle.corners;
-            measures = dispatch!(|_isa| Measures::in_doubles(line, corners));
+            measures = dispatch_narrow!(|_isa| Measures::in_doubles(line, corners));
         } else if in_floats {
             measures = Measures::estimated(&Estimates::new(line, &quad), lane);
         }
@@ -161,7 +162,7 @@ impl Measures {
     fn estimated(estimates: &Estimates, lane: usize) -> Option<Self> {
         let (facing, normal) = (
             estimates.facing.value[lane],
-            estimates.normal.map(|part| part[lane]),
+            estimates.normal.each(|part| part[lane]),
         );
         (estimates.fine >> lane & 1 != 0).then(|| Self {
             t: estimates.t.value[lane],

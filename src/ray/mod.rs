@@ -21,7 +21,7 @@ pub(crate) use list::{HitList, as_slots};
 pub(crate) use rounded::{Clock, Entry, PreciseRay, RoundedRay, Space, is_moderate, slack_for};
 pub(crate) use search::{Accept, Search};
 
-use crate::exact::Line;
+use crate::exact::{Corners, Line};
 use crate::{NO_ID, Real};
 
 pub(crate) const CULL_BACK: u32 = 1;
@@ -298,9 +298,10 @@ struct ExactRay {
     flags: u32,
 }
 
-/// A precision of rays.
+/// A precision of rays and packets.
 pub(crate) trait Precision: Real {
     fn erased(ray: &Ray<Self>) -> AnyRay<'_>;
+    fn corners(rows: [[&[Self; 4]; 3]; 3]) -> Corners<'_>;
 }
 
 impl Precision for f32 {
@@ -308,12 +309,22 @@ impl Precision for f32 {
     fn erased(ray: &Ray<Self>) -> AnyRay<'_> {
         AnyRay::Float(ray)
     }
+
+    #[inline(always)]
+    fn corners(rows: [[&[Self; 4]; 3]; 3]) -> Corners<'_> {
+        Corners::Floats(rows)
+    }
 }
 
 impl Precision for f64 {
     #[inline(always)]
     fn erased(ray: &Ray<Self>) -> AnyRay<'_> {
         AnyRay::Double(ray)
+    }
+
+    #[inline(always)]
+    fn corners(rows: [[&[Self; 4]; 3]; 3]) -> Corners<'_> {
+        Corners::Doubles(rows)
     }
 }
 

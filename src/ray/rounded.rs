@@ -3,9 +3,10 @@
 
 use super::{AnyRay, ExactRay, Ray, TO_POINT};
 use crate::Real;
+use crate::array::Each;
 use crate::exact::{Estimate, is_zero};
 use crate::real::{Float, binade, max, min, power_of_two};
-use crate::simd::{Isa, Lanes, read_alone};
+use crate::simd::{Isa, Lanes, max_of_three, read_alone};
 use crate::vector::{Vector, max_norm, minus, plus, scaled};
 
 /// Between these lengths of direction, and up to this origin, no crossing of a plane overflows.
@@ -47,9 +48,17 @@ impl<F: Real> RoundedRay<F> {
     pub(crate) fn of(ray: &Ray<F>) -> Self {
         let read = |[x, y, z]: &[F; 3]| [read_alone(x), read_alone(y), read_alone(z)];
         Self {
-            origin: read(&ray.origin),
-            t_min: ray.t_min,
             direction: read(&ray.direction),
+            ..Self::with_origin(ray, read(&ray.origin))
+        }
+    }
+
+    #[inline(always)]
+    fn with_origin(ray: &Ray<F>, origin: [F; 3]) -> Self {
+        Self {
+            origin,
+            t_min: ray.t_min,
+            direction: ray.direction,
             t_max: ray.t_max,
             slack: F::of(-0.0),
             shift: F::of(-0.0),
@@ -87,27 +96,37 @@ impl RoundedRay {
     /// `t`. `reach` is from [`Space::plain_reach`].
     #[inline(always)]
     pub(crate) fn plain<I: Isa>(ray: &Ray, reach: f32) -> Option<Self> {
-        let mut rounded = Self::of(ray).aimed(ray.flags);
-        let ([ox, oy, oz], [dx, dy, dz]) = (rounded.origin, rounded.direction);
-        let (origin, direction) = (
-            I::F32x4::load(&[ox, oy, oz, ox]),
-            I::F32x4::load(&[dx, dy, dz, dx]),
-        );
-        let longest = I::F32x4::splat(max(max(dx.abs(), dy.abs()), dz.abs()));
+        let ([ox, oy, oz], [x, y, z]) = (ray.origin, ray.direction);
+        let origin = I::F32x4::load(&[ox, oy, oz, ray.t_min]);
+        let mut direction = I::F32x4::load(&[x, y, z, ray.t_max]);
+        if ray.flags & TO_POINT != 0 {
+            // The barrier keeps this a branch, which other rays don't wait for.
+            direction = std::hint::black_box(direction) - origin;
+        }
+        let ([dx, dy, dz, _], longest) = (direction.to_array(), max_of_three(direction));
+        let mut rounded = Self {
+            direction: [dx, dy, dz],
+            ..Self::with_origin(ray, ray.origin)
+        };
         // Flush-to-zero would fool a comparison of floats.
         let is_forward = (ray.t_min.to_bits() <= (-0.0_f32).to_bits()) & (ray.t_min <= ray.t_max);
-        if is_moderate(origin, direction, longest, reach).bits() != 15 || !is_forward {
+        if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !is_forward {
             return None;
         }
-        if direction.eq(Lanes::splat(0.0)).bits() != 0 {
-            let is_still = |axis: usize| match ray.flags & TO_POINT {
-                0 => is_zero(ray.direction[axis].widen()),
-                _ => ray.direction[axis].to_bits() == ray.origin[axis].to_bits(),
-            };
-            rounded.still = axes_where(is_still);
+        if direction.eq(Lanes::splat(0.0)).bits() & 7 != 0 {
+            rounded.still = still_axes(ray);
         }
         Some(rounded)
     }
+}
+
+/// In integers, since flush-to-zero would take a subnormal for zero.
+#[inline(never)]
+fn still_axes(ray: &Ray) -> u32 {
+    axes_where(|axis| match ray.flags & TO_POINT {
+        0 => is_zero(ray.direction[axis].widen()),
+        _ => ray.direction[axis].to_bits() == ray.origin[axis].to_bits(),
+    })
 }
 
 /// A mask of the lanes whose component allows a plain ray. It is clear for a NaN.
@@ -219,9 +238,9 @@ impl PreciseRay {
         // A corner in a frame is rounded too, by about as much as the origin.
         let rounding = 2.0 * f32::ROUNDOFF * max_norm(self.origin);
         RoundedRay {
-            origin: self.origin.map(f32::of),
+            origin: self.origin.each(f32::of),
             t_min,
-            direction: self.direction.map(f32::of),
+            direction: self.direction.each(f32::of),
             t_max,
             slack: slack_for(rounding + self.error),
             ..RoundedRay::default()

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
+use super::candidate::Contact;
 use super::{CROSS_ONCE, Candidate, Context, ExactRay, Grade, Location, OPEN_ENDS, culls};
 use crate::exact::{Crossing, Estimates, Quad};
-use crate::real::{Float, min};
-use crate::simd::set_lanes;
+use crate::real::Float;
 use crate::work::{self, Step};
 
 /// Has the last word on each candidate. Other queries are made of this: to list all hits, search
@@ -17,8 +17,6 @@ pub(crate) struct Search<'a> {
     pub(crate) context: Context<'a>,
     /// Kept only in a search for the nearest hit.
     pub(crate) best: Candidate,
-    /// The current `t_max` on the ray's clock. It stays an upper bound if rounded to a float.
-    pub(crate) t_max: f64,
 }
 
 impl<'a> Search<'a> {
@@ -27,7 +25,6 @@ impl<'a> Search<'a> {
         Self {
             context,
             best: Candidate::ABSENT,
-            t_max: f64::INFINITY,
         }
     }
 
@@ -36,7 +33,14 @@ impl<'a> Search<'a> {
         (self.best.grade != Grade::Absent).then_some(&self.best)
     }
 
-    /// Takes a hit, and says whether that ends the search, as it does one for `any`.
+    /// No hit past this `t` on the ray's clock matters. It stays a bound if rounded to a float.
+    #[inline(always)]
+    pub(crate) fn t_max(&self) -> f64 {
+        let latest = self.best.t + self.best.error;
+        latest + (latest.abs() * (2.0 * f32::ROUNDOFF) + f32::UNDERFLOW)
+    }
+
+    /// Says whether it takes a hit: as the nearest so far, or as the end of a search for `any`.
     #[inline(always)]
     pub(crate) fn offer(
         &mut self,
@@ -45,12 +49,14 @@ impl<'a> Search<'a> {
         accept: &mut Accept<'_>,
     ) -> bool {
         // Copies for the rare calls let the candidate stay in registers.
-        if !any
-            && !candidate.is_surely_before(&self.best)
-            && !self.context.precedes(&{ candidate }, &self.best)
-        {
-            return false;
-        }
+        let is_nearer = any
+            || candidate.is_surely_before(&self.best)
+            || self.context.precedes(&{ candidate }, &self.best);
+        is_nearer && self.take(candidate, any, accept)
+    }
+
+    #[inline(always)]
+    fn take(&mut self, candidate: Candidate, any: bool, accept: &mut Accept<'_>) -> bool {
         if let Some(accept) = accept
             && !accept(&self.context, &{ candidate })
         {
@@ -58,14 +64,12 @@ impl<'a> Search<'a> {
         }
         if !any {
             self.best = candidate;
-            let latest = candidate.t + candidate.error;
-            let margin = latest.abs() * (2.0 * f32::ROUNDOFF) + f32::UNDERFLOW;
-            self.t_max = min(latest + margin, self.t_max);
         }
-        any
+        true
     }
 
-    /// Judges exactly the triangles in some lanes of a packet, and offers those that are hit.
+    /// Judges exactly the triangles in some lanes of a packet, and offers those that are hit. Says
+    /// whether that has ended a search for `any`.
     #[inline(never)]
     pub(crate) fn decide(
         &mut self,
@@ -77,16 +81,52 @@ impl<'a> Search<'a> {
         let Some(ray) = self.context.ray.exact() else {
             return false;
         };
+        let store = self.context.store;
+        // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
+        let is_on_rim = self
+            .nearest()
+            .is_some_and(|best| best.contact != Candidate::INTERIOR);
+        let mut contact =
+            is_on_rim.then(|| Contact::new(&self.best, &store.quad(self.best.location)));
         for first in [0, 4].into_iter().filter(|first| lanes >> first & 15 != 0) {
-            let quad = self.context.store.quad(packet.at(first));
-            let estimates = Estimates::new(&ray.line, &quad);
-            work::count(Step::Undecided);
-            for lane in set_lanes(lanes >> first & 15 & !estimates.missed) {
-                if let Some(candidate) =
-                    self.judge(&ray, &quad, &estimates, packet.at(first + lane))
-                    && self.offer(candidate, any, accept)
+            let (quad, mut estimates) = (store.quad(packet.at(first)), None);
+            let mut waiting = lanes >> first & 15;
+            while waiting != 0 {
+                // The lowest id first, since that wins a tie.
+                let key = |lane: usize| {
+                    if waiting >> lane & 1 == 0 {
+                        u64::MAX
+                    } else {
+                        u64::from(quad.ids[lane]) << 2 | lane as u64
+                    }
+                };
+                let lane = key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4;
+                let location = packet.at(first + lane);
+                waiting &= !(1 << lane);
+                let tie = contact
+                    .as_ref()
+                    .filter(|contact| contact.is_part_of(&quad, location));
+                if tie.is_some_and(|contact| contact.id <= quad.ids[lane]) {
+                    continue;
+                }
+                let estimates = estimates.get_or_insert_with(|| {
+                    work::count(Step::Undecided);
+                    Estimates::new(&ray.line, &quad)
+                });
+                waiting &= !estimates.missed;
+                if estimates.missed >> lane & 1 == 0
+                    && let Some(candidate) = self.judge(&ray, &quad, estimates, location)
+                    && if tie.is_some() {
+                        self.take(candidate, any, accept)
+                    } else {
+                        self.offer(candidate, any, accept)
+                    }
                 {
-                    return true;
+                    if any {
+                        return true;
+                    }
+                    contact = (candidate.contact != Candidate::INTERIOR)
+                        .then(|| Contact::new(&candidate, &quad));
                 }
             }
         }

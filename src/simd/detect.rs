@@ -21,6 +21,13 @@ pub(crate) fn choose() -> Choice<impl Wide<16>, impl Wide<8>> {
     })
 }
 
+/// AVX2, if the choice is that or above.
+#[inline(always)]
+pub(crate) fn choose_narrow() -> Option<impl Wide<8>> {
+    let choice = CHOICE.load(Ordering::Relaxed);
+    (choice >= AVX2 || (choice == NOT_YET && detect() >= AVX2)).then_some(Avx2)
+}
+
 /// Calls nothing, so that its caller needs to save no registers.
 #[inline(always)]
 pub(crate) fn choice() -> Choice<impl Wide<16>, impl Wide<8>> {

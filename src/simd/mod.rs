@@ -71,10 +71,17 @@ pub(crate) trait Isa: Copy {
     /// arguments go in registers, where captures would go through memory.
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R;
 
-    /// Moves the `chosen` lanes of both rows to the front, in the `order` that eight fields of
-    /// three bits give, lowest field first. The other lanes are left undefined.
+    /// Moves the `chosen` lanes to the front. The others are left undefined.
+    fn compress(self, chosen: u32, row: Self::F32x8) -> Self::F32x8;
 
-    fn compress(self, order: u32, chosen: u32, rows: [Self::F32x8; 2]) -> [Self::F32x8; 2];
+    /// Moves to the front the lanes of `payload` and `entry` where `entry <= exit`, and counts them.
+    /// They come in the `order` that eight fields of three bits give, lowest field first.
+    fn sift(
+        self,
+        order: u32,
+        spans: [Self::F32x8; 2],
+        payload: Self::F32x8,
+    ) -> ([Self::F32x8; 2], u32);
 }
 
 /// An instruction set whose widest vector holds `N` floats.
@@ -94,6 +101,42 @@ macro_rules! dispatch {
             _ => {
                 let $isa = $crate::simd::Portable;
                 entered!($isa, $kernel)
+            }
+        }
+    };
+}
+
+/// As [`dispatch!`], but on AVX2 where there is AVX-512, for a kernel that waits on each comparison:
+/// a result takes longer through a mask register. Three named values go in registers.
+macro_rules! dispatch_narrow {
+    (|$isa:ident| $kernel:expr) => {{
+        let (a, b, c) = ((), (), ());
+        dispatch_narrow!(|$isa, a, b, c| {
+            let _ = (a, b, c);
+            $kernel
+        })
+    }};
+    (|$isa:ident, $a:ident, $b:ident, $c:ident| $kernel:expr) => {
+        match $crate::simd::choose_narrow() {
+            #[cfg(target_arch = "x86_64")]
+            Some($isa) => $crate::simd::Isa::enter_with(
+                $isa,
+                $a,
+                $b,
+                $c,
+                #[inline(always)]
+                move |$a, $b, $c| $kernel,
+            ),
+            _ => {
+                let $isa = $crate::simd::Portable;
+                $crate::simd::Isa::enter_with(
+                    $isa,
+                    $a,
+                    $b,
+                    $c,
+                    #[inline(always)]
+                    move |$a, $b, $c| $kernel,
+                )
             }
         }
     };
@@ -149,7 +192,7 @@ pub(crate) enum Choice<A, B> {
 }
 
 #[cfg(target_arch = "x86_64")]
-pub(crate) use detect::{choice, choose};
+pub(crate) use detect::{choice, choose, choose_narrow};
 
 #[cfg(not(target_arch = "x86_64"))]
 #[inline(always)]
@@ -159,6 +202,12 @@ pub(crate) fn choice() -> Choice<Portable, Portable> {
 
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) use choice as choose;
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+pub(crate) fn choose_narrow() -> Option<Portable> {
+    None
+}
 
 /// The instruction set in use: `"avx512"`, `"avx2"`, or the portable path's `"sse2"`, `"neon"`, ...
 ///
@@ -193,6 +242,23 @@ pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         lane
     })
+}
+
+/// As [`set_lanes`], for a mask of rays.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(inlined!(move || {
+        let place = (bits != 0).then_some(bits.trailing_zeros() as usize % 64);
+        bits &= bits.wrapping_sub(1);
+        place
+    }))
+}
+
+/// The largest magnitude among the first three lanes, in every lane.
+#[inline(always)]
+pub(crate) fn max_of_three<V: Lanes<f32, 4>>(vector: V) -> V {
+    let [x, y, z, _] = vector.abs().to_array();
+    V::splat(x).max(V::splat(y)).max(V::splat(z))
 }
 
 /// Reads one number and not its neighbour too. A wider read stalls if the caller has just written

@@ -4,6 +4,7 @@ use wide::{f32x4, f32x8, f64x4};
 
 use super::pair::Pair;
 use super::{Isa, Lanes, Wide};
+use crate::array::Each;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
@@ -30,15 +31,29 @@ impl Isa for Portable {
     }
 
     #[inline(always)]
-    fn compress(self, order: u32, chosen: u32, rows: [f32x8; 2]) -> [f32x8; 2] {
-        let (rows, mut kept, mut count) = (rows.map(f32x8::to_array), [[0.0; 8]; 2], 0);
+    fn compress(self, chosen: u32, row: f32x8) -> f32x8 {
+        let (mut kept, mut count) = ([0.0; 8], 0);
+        for (lane, value) in row.to_array().into_iter().enumerate() {
+            kept[count % 8] = value;
+            count += (chosen >> lane & 1) as usize;
+        }
+        f32x8::from_array(kept)
+    }
+
+    #[inline(always)]
+    fn sift(self, order: u32, [entry, exit]: [f32x8; 2], payload: f32x8) -> ([f32x8; 2], u32) {
+        let (rows, chosen) = (
+            [payload.to_array(), entry.to_array()],
+            Lanes::le(entry, exit).bits(),
+        );
+        let (mut kept, mut count) = ([[0.0; 8]; 2], 0);
         for place in 0..8 {
             let slot = (order >> (3 * place) & 7) as usize;
-            kept[0][count % 8] = rows[0][slot];
-            kept[1][count % 8] = rows[1][slot];
-            count += (chosen >> slot & 1) as usize;
+            kept[0][count as usize % 8] = rows[0][slot];
+            kept[1][count as usize % 8] = rows[1][slot];
+            count += chosen >> slot & 1;
         }
-        kept.map(f32x8::from_array)
+        (kept.each(f32x8::from_array), count)
     }
 }
 

@@ -4,6 +4,7 @@ use wide::bytemuck::cast;
 use wide::{f32x4, u32x4};
 
 use super::Lanes;
+use crate::array::Each;
 
 pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self;
@@ -54,7 +55,7 @@ impl QuadOps<4> for f32x4 {
 
     #[inline(always)]
     fn spread(self) -> [Self; 4] {
-        self.to_array().map(Self::splat)
+        self.to_array().each(Self::splat)
     }
 
     #[inline(always)]

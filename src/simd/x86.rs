@@ -47,7 +47,7 @@ impl Isa for Avx2 {
     }
 
     #[inline(always)]
-    fn compress(self, order: u32, chosen: u32, rows: [F32x8; 2]) -> [F32x8; 2] {
+    fn compress(self, chosen: u32, row: F32x8) -> F32x8 {
         /// For each mask, the places of its set bits, one in each byte.
         static PLACES: [u64; 256] = {
             let (mut table, mut entry) = ([0; 256], 0);
@@ -61,14 +61,21 @@ impl Isa for Avx2 {
             table
         };
         // SAFETY: an `Avx2` exists.
-        unsafe {
-            let slots = slots_of(order);
-            let bits = _mm256_srlv_epi32(_mm256_set1_epi32(chosen as i32), slots);
-            let mask = _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_slli_epi32::<31>(bits)));
-            let places =
-                _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(PLACES[mask as usize % 256] as i64));
-            permute(rows, _mm256_permutevar8x32_epi32(slots, places))
-        }
+        let places = unsafe {
+            _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(PLACES[chosen as usize % 256] as i64))
+        };
+        permute(row, places)
+    }
+
+    #[inline(always)]
+    fn sift(self, order: u32, [entry, exit]: [F32x8; 2], payload: F32x8) -> ([F32x8; 2], u32) {
+        let slots = slots_of(order);
+        let mask = permute(entry.le(exit), slots).bits();
+        let (payload, entry) = (permute(payload, slots), permute(entry, slots));
+        (
+            [self.compress(mask, payload), self.compress(mask, entry)],
+            mask.count_ones(),
+        )
     }
 }
 
@@ -85,15 +92,25 @@ impl Isa for Avx512 {
     }
 
     #[inline(always)]
-    fn compress(self, order: u32, chosen: u32, rows: [F32x8; 2]) -> [F32x8; 2] {
+    fn compress(self, chosen: u32, row: F32x8) -> F32x8 {
+        // SAFETY: an `Avx512` exists. Merging spares Zen a false dependency of the zeroing form.
+        F32x8(unsafe { _mm256_mask_compress_ps(row.0, chosen as u8, row.0) })
+    }
+
+    #[inline(always)]
+    fn sift(self, order: u32, [entry, exit]: [F32x8; 2], payload: F32x8) -> ([F32x8; 2], u32) {
+        let slots = slots_of(order);
+        let (payload, entry, exit) = (
+            permute(payload, slots),
+            permute(entry, slots),
+            permute(exit, slots),
+        );
         // SAFETY: an `Avx512` exists.
-        unsafe {
-            let slots = slots_of(order);
-            let bits = _mm256_sllv_epi32(_mm256_set1_epi32(1), slots);
-            let mask = _mm256_test_epi32_mask(bits, _mm256_set1_epi32(chosen as i32));
-            // Merging into `slots` spares Zen a false dependency of the zeroing form.
-            permute(rows, _mm256_mask_compress_epi32(slots, mask, slots))
-        }
+        let mask = u32::from(unsafe { _mm256_cmp_ps_mask::<_CMP_LE_OQ>(entry.0, exit.0) });
+        (
+            [self.compress(mask, payload), self.compress(mask, entry)],
+            mask.count_ones(),
+        )
     }
 }
 
@@ -105,25 +122,22 @@ impl Wide<16> for Avx512 {
     type F32 = F32x16;
 }
 
+/// Only the low three bits of each lane count.
 #[inline(always)]
 fn slots_of(order: u32) -> __m256i {
     // SAFETY: the CPU has AVX2; see the top of the file.
     unsafe {
-        let shifts = _mm256_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21);
-        let fields = _mm256_srlv_epi32(_mm256_set1_epi32(order as i32), shifts);
-        _mm256_and_si256(fields, _mm256_set1_epi32(7))
+        _mm256_srlv_epi32(
+            _mm256_set1_epi32(order as i32),
+            _mm256_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21),
+        )
     }
 }
 
 #[inline(always)]
-fn permute([a, b]: [F32x8; 2], slots: __m256i) -> [F32x8; 2] {
+fn permute(vector: F32x8, slots: __m256i) -> F32x8 {
     // SAFETY: the CPU has AVX2; see the top of the file.
-    unsafe {
-        [
-            F32x8(_mm256_permutevar8x32_ps(a.0, slots)),
-            F32x8(_mm256_permutevar8x32_ps(b.0, slots)),
-        ]
-    }
+    F32x8(unsafe { _mm256_permutevar8x32_ps(vector.0, slots) })
 }
 
 /// Methods that are one intrinsic each.

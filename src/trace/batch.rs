@@ -3,8 +3,10 @@
 use std::mem::MaybeUninit;
 
 use super::{Target, single, tile, turns};
+use crate::array::Each;
 use crate::bvh::trace::TILE;
 use crate::ray::{Accept, AnyRay, Context, Record, Search, TO_POINT};
+use crate::simd::prefetch;
 use crate::vector::{Vector, dot, minus};
 use crate::{Hit, Ray, Real, SceneHit, SceneRay};
 
@@ -41,11 +43,25 @@ impl<'a> Rays<'a> {
         }
     }
 
+    /// Asks for rays that are soon to be read. A large batch comes from memory, not from a cache.
+    #[inline(always)]
+    pub(super) fn prefetch(self, first: usize, count: usize) {
+        match self {
+            Self::Floats(rays) => prefetch_items(rays, first, count),
+            Self::Doubles(rays) => prefetch_items(rays, first, count),
+            Self::Scene(rays) => prefetch_items(rays, first, count),
+        }
+    }
+
     /// Whether a few rays of the run from `first` point about the same way.
     #[inline(never)]
     fn seem_alike(self, first: usize) -> bool {
+        #[inline(always)]
         fn heading<T: Real>(ray: &Ray<T>) -> Vector {
-            let (origin, second) = (ray.origin.map(T::into_f64), ray.direction.map(T::into_f64));
+            let (origin, second) = (
+                ray.origin.each(T::into_f64),
+                ray.direction.each(T::into_f64),
+            );
             if ray.flags & TO_POINT != 0 {
                 minus(second, origin)
             } else {
@@ -54,13 +70,22 @@ impl<'a> Rays<'a> {
         }
         let last = (self.len() - first).min(TILE) - 1;
         let [a, others @ ..] =
-            [0, last / 3, 2 * last / 3, last].map(|k| match self.get(first + k) {
+            [0, last / 3, 2 * last / 3, last].each(|k| match self.get(first + k) {
                 AnyRay::Float(ray) | AnyRay::Scene(SceneRay { ray, .. }) => heading(ray),
                 AnyRay::Double(ray) => heading(ray),
             });
         let is_near =
             |&b: &Vector| dot(a, b) * dot(a, b).abs() >= MIN_COSINE_SQUARED * dot(a, a) * dot(b, b);
         others.iter().all(is_near)
+    }
+}
+
+/// The items may lie past the end: a host's next call often has them.
+#[inline(always)]
+fn prefetch_items<T>(items: &[T], first: usize, count: usize) {
+    let start = items.as_ptr().wrapping_add(first).cast::<u8>();
+    for line in 0..(count * size_of::<T>()).div_ceil(64) {
+        prefetch(start.wrapping_add(64 * line));
     }
 }
 
@@ -72,6 +97,14 @@ pub(crate) enum Slots<'a, H> {
 }
 
 impl<H: Record> Slots<'_, H> {
+    #[inline(always)]
+    pub(super) fn prefetch(&self, first: usize, count: usize) {
+        match self {
+            Self::Plain(slots) => prefetch_items(slots, first, count),
+            Self::Optional(slots) => prefetch_items(slots, first, count),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn put(&mut self, index: usize, hit: Option<H>) {
         match self {

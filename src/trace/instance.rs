@@ -4,6 +4,7 @@
 use std::ptr::NonNull;
 
 use crate::NO_ID;
+use crate::array::Each;
 use crate::bvh::trace::Nodes;
 use crate::bvh::{Aabb, Bvh};
 use crate::exact::{Affine, Placement};
@@ -94,14 +95,14 @@ impl PlacedMesh {
         let [x, y, z, _] = transform.columns;
         let cofactors = [cross(y, z), cross(z, x), cross(x, y)];
         let (bounds, radius) = (
-            [bounds.low, bounds.high].map(|corner| corner.map(f64::from)),
+            [bounds.low, bounds.high].each(|corner| corner.each(f64::from)),
             bvh.bounds().radius(),
         );
-        let inverse = cofactors.map(|row| scaled(row, 1.0 / determinant));
-        let norm = |rows: [Vector; 3]| max_norm(rows.map(|row| dot(abs(row), [1.0; 3])));
+        let inverse = cofactors.each(|row| scaled(row, 1.0 / determinant));
+        let norm = |rows: [Vector; 3]| max_norm(rows.each(|row| dot(abs(row), [1.0; 3])));
         let inverse_norm = norm(inverse);
         let moved_by =
-            inverse.map(|row| (0..3).fold(0, |axes, k| axes | u8::from(row[k] != 0.0) << k));
+            inverse.each(|row| (0..3).fold(0, |axes, k| axes | u8::from(row[k] != 0.0) << k));
         let still = |axes: usize| {
             (0..3).fold(0, |all, k| {
                 all | u8::from(moved_by[k] & !(axes as u8) == 0) << k
@@ -114,7 +115,7 @@ impl PlacedMesh {
         Self {
             inverse,
             inverse_norm,
-            sphere: [cx, cy, cz, 0.5 * dot(diagonal, diagonal).sqrt()].map(|x| x as f32),
+            sphere: [cx, cy, cz, 0.5 * dot(diagonal, diagonal).sqrt()].each(|x| x as f32),
             // SAFETY: it stays in place, by the caller's word.
             nodes: unsafe { bvh.as_ref() }.nodes(),
             radius,

@@ -2,49 +2,119 @@
 
 use super::instance::WorldRay;
 use super::{PlacedMesh, Rows, Target};
-use crate::NO_ID;
 use crate::bvh::trace::{Nodes, SlabRay, traverse};
 use crate::bvh::{Bvh, Child};
 use crate::packet::{RayLanes, Visitor};
-use crate::ray::{Accept, Entry, Location, Options, PreciseRay, RoundedRay, Search};
+use crate::ray::{
+    Accept, AnyRay, Context, Entry, Location, Options, PreciseRay, RoundedRay, Search, Space,
+};
 use crate::real::min;
-use crate::simd::Isa;
+use crate::simd::{Isa, Portable};
+use crate::{Hit, NO_ID, Ray};
 
-/// Says whether a search for any hit has found one.
+/// Traces any ray, and says whether a search for any hit has found one.
 #[inline(never)]
 pub(super) fn trace<T: Target, const ANY: bool>(
     target: &T,
     search: &mut Search<'_>,
     accept: &mut Accept<'_>,
 ) -> bool {
-    dispatch!(|isa| match start(isa, target, search, ANY, accept) {
-        Start::Over(found) => found,
-        Start::Rounded(ray, precise, options) => {
-            let (visitor, nodes, mut t_max) = (
-                Visitor::<ANY> {
-                    search,
-                    accept,
+    let (ray, precise, options) = match start(Portable, target, search, ANY, accept) {
+        Start::Over(found) => return found,
+        Start::Rounded(ray, precise, options) => (ray, precise, options),
+    };
+    let (visitor, root) = (
+        Visitor::<ANY> {
+            search,
+            accept,
+            options,
+        },
+        (target.bvh().nodes(), Child::ROOT),
+    );
+    // SAFETY: a target's leaves are of the kind that it says.
+    unsafe {
+        match T::INSTANCED {
+            true => below_in_scene(root, (&ray, &WorldRay::new(precise)), visitor, ray.t_max),
+            false => below_in_mesh(root, NO_ID, &ray, visitor, ray.t_max),
+        }
+    }
+}
+
+/// The commonest call: a ray in floats against a mesh, with no filter. It is compiled apart so that
+/// all that a plain ray doesn't need falls away. Says whether there is a hit, and but for `ANY`
+/// gives it to `found`.
+#[inline(always)]
+pub(crate) fn trace_float<T: Target, const ANY: bool>(
+    mesh: &T,
+    ray: &Ray,
+    found: impl FnOnce(Hit),
+) -> bool {
+    const { assert!(!T::INSTANCED) };
+    dispatch_narrow!(|isa, mesh, ray, found| {
+        let mut search = Search::new(Context::new(AnyRay::Float(ray), 0, mesh));
+        let ended = match (plain(isa, ray, mesh.space()), ray.options()) {
+            (Some(rounded), Some(options)) => {
+                let visitor = Visitor::<ANY> {
+                    search: &mut search,
+                    accept: &mut None,
                     options,
-                },
-                target.bvh().nodes(),
-                ray.t_max,
-            );
-            // SAFETY: a target's leaves are of the kind that it says.
-            unsafe {
-                match T::INSTANCED {
-                    true => in_scene(
-                        isa,
-                        nodes,
-                        Child::ROOT,
-                        (&ray, &WorldRay::new(precise)),
-                        visitor,
-                        &mut t_max,
-                    ),
-                    false => in_mesh(isa, (nodes, NO_ID), Child::ROOT, &ray, visitor, &mut t_max),
+                };
+                let tree = (mesh.bvh().nodes(), NO_ID);
+                // SAFETY: the target is a mesh.
+                unsafe {
+                    in_mesh(isa, tree, Child::ROOT, &rounded, visitor, &mut {
+                        rounded.t_max
+                    })
                 }
             }
+            _ => trace::<T, ANY>(mesh, &mut search, &mut None),
+        };
+        match search.nearest() {
+            Some(best) if !ANY => {
+                found(search.context.report(mesh, best));
+                true
+            }
+            _ => ended,
         }
     })
+}
+
+#[inline(always)]
+fn plain<I: Isa>(_: I, ray: &Ray, space: Space) -> Option<RoundedRay> {
+    RoundedRay::plain::<I>(ray, space.plain_reach())
+}
+
+/// [`in_mesh`], as a function.
+///
+/// # Safety
+/// As for that.
+#[inline(always)]
+pub(super) unsafe fn below_in_mesh<const ANY: bool>(
+    (nodes, from): (Nodes<'_>, Child),
+    instance: u32,
+    ray: &RoundedRay,
+    visitor: Visitor<'_, '_, '_, ANY>,
+    t_max: f32,
+) -> bool {
+    // SAFETY: by the caller's word.
+    dispatch_narrow!(|isa| unsafe {
+        in_mesh(isa, (nodes, instance), from, ray, visitor, &mut { t_max })
+    })
+}
+
+/// [`in_scene`], as a function.
+///
+/// # Safety
+/// As for that.
+#[inline(always)]
+pub(super) unsafe fn below_in_scene<const ANY: bool>(
+    (nodes, from): (Nodes<'_>, Child),
+    rays: (&RoundedRay, &WorldRay),
+    visitor: Visitor<'_, '_, '_, ANY>,
+    t_max: f32,
+) -> bool {
+    // SAFETY: by the caller's word.
+    dispatch_narrow!(|isa| unsafe { in_scene(isa, nodes, from, rays, visitor, &mut { t_max }) })
 }
 
 pub(super) enum Start {
@@ -56,22 +126,22 @@ pub(super) enum Start {
 /// Rounds a search's ray for a target, and sets its clock.
 #[inline(always)]
 pub(super) fn start<I: Isa, T: Target>(
-    _: I,
+    isa: I,
     target: &T,
     search: &mut Search<'_>,
     any: bool,
     accept: &mut Accept<'_>,
 ) -> Start {
-    let (ray, space) = (search.context.ray, target.space());
+    let ray = search.context.ray;
     let Some(options) = ray.options() else {
         return Start::Over(false);
     };
     if let Some(ray) = ray.in_floats()
-        && let Some(rounded) = RoundedRay::plain::<I>(ray, space.plain_reach())
+        && let Some(rounded) = plain(isa, ray, target.space())
     {
         return Start::Rounded(rounded, PreciseRay::of_plain(ray), options);
     }
-    match space.enter(ray) {
+    match target.space().enter(ray) {
         Entry::Miss => Start::Over(false),
         // SAFETY: a target's leaves are of the kind that it says.
         Entry::Blind => Start::Over(unsafe {
@@ -90,7 +160,7 @@ pub(super) fn start<I: Isa, T: Target>(
 /// # Safety
 /// The tree is a mesh's, and `from` is its root or comes from one of its nodes.
 #[inline(always)]
-pub(super) unsafe fn in_mesh<I: Isa, const ANY: bool>(
+unsafe fn in_mesh<I: Isa, const ANY: bool>(
     _: I,
     (nodes, instance): (Nodes<'_>, u32),
     from: Child,
@@ -120,7 +190,7 @@ pub(super) unsafe fn in_mesh<I: Isa, const ANY: bool>(
 /// # Safety
 /// The tree is a scene's, and `from` is its root or comes from one of its nodes.
 #[inline(always)]
-pub(super) unsafe fn in_scene<I: Isa, const ANY: bool>(
+unsafe fn in_scene<I: Isa, const ANY: bool>(
     isa: I,
     nodes: Nodes<'_>,
     from: Child,
@@ -148,7 +218,7 @@ pub(super) unsafe fn in_scene<I: Isa, const ANY: bool>(
                 let Some(local) = placed.enter(world, ray) else {
                     let ended =
                         blindly_in_mesh((placed.bvh(), leaf.0), options, search, ANY, accept);
-                    *t_max = min(search.t_max as f32, *t_max);
+                    *t_max = min(search.t_max() as f32, *t_max);
                     return ended;
                 };
                 let visitor = Visitor::<ANY> {

@@ -7,11 +7,12 @@ use super::instance::WorldRay;
 use super::single::{self, Start};
 use super::{PlacedMesh, Rows, Target};
 use crate::NO_ID;
+use crate::array::Each;
 use crate::bvh::trace::{Nodes, SLOTS, SlabRay, TILE, TurnLeaves, Turns, Walker};
 use crate::packet::{RangeLanes, RayLanes, TriangleLanes, Visitor};
 use crate::ray::{Location, Options, RoundedRay, Search};
 use crate::real::min;
-use crate::simd::{Lanes, QuadOps, Wide};
+use crate::simd::{Lanes, QuadOps, Wide, set_bits};
 use crate::work::{self, Step};
 
 /// Rays filtered before any of their hits is looked at: four bits for each fill a mask.
@@ -59,8 +60,8 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         (batch.next + TILE).min(batch.rays.len()),
     );
     let (slots, outers) = (
-        &mut [MaybeUninit::uninit(); SLOTS],
-        &mut [MaybeUninit::uninit(); SLOTS],
+        &mut [const { MaybeUninit::uninit() }; SLOTS],
+        &mut [const { MaybeUninit::uninit() }; SLOTS],
     );
     Turns::run::<I, ANY>(
         isa,
@@ -94,6 +95,7 @@ impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool> TurnLeaves<'a>
                 (&raw mut (*place).search).write(batch.search(batch.next));
                 &mut (*place).search
             };
+            batch.rays.prefetch(batch.next + 2 * SLOTS, 1);
             batch.next += 1;
             match single::start(self.isa, batch.target, search, ANY, batch.accept) {
                 Start::Over(ended) => batch.answer::<ANY>(search, ended),
@@ -122,72 +124,53 @@ impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool> TurnLeaves<'a>
     }
 
     #[inline(always)]
-    fn visit(&mut self, slots: &[u8], walkers: &mut [Walker<'a>; SLOTS]) {
-        let (mut lists, mut counts) = ([[0; 64]; 2], [0; 2]);
-        let mut slots = slots;
+    fn visit(&mut self, mut slots: u64, walkers: &mut [Walker<'a>; SLOTS]) {
         if T::INSTANCED {
-            for &slot in slots {
-                let level = usize::from(self.slot(slot.into()).instance == NO_ID);
-                lists[level][counts[level] % 64] = slot;
-                counts[level] += 1;
+            let mut outside = 0;
+            for slot in set_bits(slots) {
+                outside |= u64::from(self.slot(slot).instance == NO_ID) << slot;
             }
-            for &slot in &lists[1][..counts[1]] {
-                self.enter(slot.into(), &mut walkers[usize::from(slot)]);
+            for slot in set_bits(outside) {
+                self.enter(slot, &mut walkers[slot]);
             }
-            slots = &lists[0][..counts[0]];
+            slots &= !outside;
         }
-        for chunk in slots.chunks(CHUNK) {
-            self.filter(chunk, walkers);
+        while slots != 0 {
+            self.filter(&mut slots, walkers);
         }
     }
 
     #[inline(always)]
     fn visit_alone(&mut self, slot: usize, walker: &mut Walker<'a>) {
-        let isa = self.isa;
-        outlined!(isa, {
-            // SAFETY: a walker's slot has been started.
-            let state = unsafe { self.slots[slot].assume_init_mut() };
-            let (search, accept, options) =
-                (&mut state.search, &mut *self.batch.accept, state.options);
-            let (visitor, from, mut t_max) = (
-                Visitor::<ANY> {
+        // SAFETY: a walker's slot has been started.
+        let state = unsafe { self.slots[slot].assume_init_mut() };
+        let (search, accept) = (&mut state.search, &mut *self.batch.accept);
+        let (subtree, t_max) = ((walker.nodes, walker.child()), walker.t_max());
+        // SAFETY: the child is of the walker's tree, which is a mesh's but at a scene's top level.
+        state.ended = unsafe {
+            if T::INSTANCED && state.instance == NO_ID {
+                let outer = self.outers[slot].assume_init_ref();
+                let visitor = Visitor::<ANY> {
                     search,
                     accept,
-                    options,
-                },
-                walker.child(),
-                walker.t_max(),
-            );
-            // SAFETY: the child is of the walker's tree, which is a mesh's but at a scene's top level.
-            state.ended = unsafe {
-                if T::INSTANCED && state.instance == NO_ID {
-                    let outer = self.outers[slot].assume_init_ref();
-                    let ray = outer.rounded(&state.ray);
-                    let visitor = Visitor {
-                        options: outer.options,
-                        ..visitor
-                    };
-                    single::in_scene(
-                        isa,
-                        walker.nodes,
-                        from,
-                        (&ray, &outer.world),
-                        visitor,
-                        &mut t_max,
-                    )
-                } else {
-                    single::in_mesh(
-                        isa,
-                        (walker.nodes, state.instance),
-                        from,
-                        &state.ray,
-                        visitor,
-                        &mut t_max,
-                    )
-                }
-            };
-            state.update::<ANY>(walker);
-        })
+                    options: outer.options,
+                };
+                single::below_in_scene(
+                    subtree,
+                    (&outer.rounded(&state.ray), &outer.world),
+                    visitor,
+                    t_max,
+                )
+            } else {
+                let visitor = Visitor::<ANY> {
+                    search,
+                    accept,
+                    options: state.options,
+                };
+                single::below_in_mesh(subtree, state.instance, &state.ray, visitor, t_max)
+            }
+        };
+        state.update::<ANY>(walker);
     }
 
     #[inline(always)]
@@ -227,7 +210,7 @@ impl Slot<'_> {
     #[inline(always)]
     fn update<const ANY: bool>(&self, walker: &mut Walker<'_>) {
         if !ANY {
-            walker.set_t_max(min(self.search.t_max as f32, walker.t_max()));
+            walker.set_t_max(min(self.search.t_max() as f32, walker.t_max()));
         } else if self.ended {
             walker.stop();
         }
@@ -275,24 +258,27 @@ impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool>
         }
     }
 
-    /// Tests up to [`CHUNK`] rays, each against the packet at which it stands.
+    /// Takes up to [`CHUNK`] of the waiting rays, and tests each against the packet at which it stands.
     #[inline(always)]
-    fn filter(&mut self, slots: &[u8], walkers: &mut [Walker<'a>; SLOTS]) {
+    fn filter(&mut self, waiting: &mut u64, walkers: &mut [Walker<'a>; SLOTS]) {
         let mut numbers = [[MaybeUninit::<f32>::uninit(); 4 * CHUNK]; 4];
         let [mut open, mut sure, mut fronts] = [0_u64; 3];
-        for first in (0..slots.len()).step_by(N / 4) {
-            // The last vector repeats its last ray.
-            let slot =
-                inlined!(|quad: usize| usize::from(slots[(first + quad).min(slots.len() - 1)]));
-            let (mut rays, mut rows, mut ends) = (
-                [&self.slot(slot(0)).ray; 4],
-                [rows_at(&walkers[slot(0)]); 4],
-                [0.0; 4],
-            );
+        let (mut slots, count) = ([0_u8; CHUNK], CHUNK.min(waiting.count_ones() as usize));
+        // The last vector is filled with copies of a ray.
+        let last = waiting.ilog2() as usize;
+        let (spare, last_rows) = (1 << last, rows_at(&walkers[last]));
+        let mut first = 0;
+        while first < count {
+            let (mut rays, mut rows, mut ends) =
+                ([&self.slot(last).ray; 4], [last_rows; 4], [0.0; 4]);
             for quad in 0..N / 4 {
-                let walker = &walkers[slot(quad)];
+                let slot = (*waiting | spare).trailing_zeros() as usize;
+                *waiting &= waiting.wrapping_sub(1);
+                // SAFETY: the turns give only the numbers of slots.
+                let walker = unsafe { walkers.get_unchecked(slot) };
+                slots[(first + quad) % CHUNK] = slot as u8;
                 (rays[quad], rows[quad], ends[quad]) =
-                    (&self.slot(slot(quad)).ray, rows_at(walker), walker.t_max());
+                    (&self.slot(slot).ray, rows_at(walker), walker.t_max());
             }
             let [ox, oy, oz, t_min] =
                 I::F32::from_quads(inlined!(|quad: usize| rays[quad].quads()[0])).spread();
@@ -323,18 +309,19 @@ impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool>
                     .zip([found.t, found.error, found.u, found.v])
             {
                 numbers.as_chunks_mut().0[first % CHUNK * 4 / N] =
-                    vector.to_array().map(MaybeUninit::new);
+                    vector.to_array().each(MaybeUninit::new);
             }
             open |= u64::from(found.open) << (4 * first);
             sure |= u64::from(found.sure) << (4 * first);
             fronts |= u64::from(found.facing.bits()) << (4 * first);
+            first += N / 4;
         }
-        slots.iter().for_each(|_| work::count(Step::Packet));
+        (0..count).for_each(|_| work::count(Step::Packet));
 
-        open &= u64::MAX >> (64 - 4 * slots.len());
+        open &= u64::MAX >> (64 - 4 * count);
         while open != 0 {
             let first = open.trailing_zeros() as usize / 4 * 4;
-            let masks = [open, sure, fronts].map(|mask| (mask >> first) as u32 & 15);
+            let masks = [open, sure, fronts].each(|mask| (mask >> first) as u32 & 15);
             open &= !(15 << first);
             let slot = usize::from(slots[first / 4]);
             // SAFETY: the turns give only slots that have been started.
@@ -357,7 +344,7 @@ impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool>
                 accept,
                 options,
             }
-            .resolve(packet, masks, number);
+            .resolve(packet, masks, number, &mut { f32::INFINITY });
             state.update::<ANY>(walker);
         }
     }

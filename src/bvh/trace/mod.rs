@@ -15,7 +15,8 @@ pub(crate) use tile::{Column, TILE, TileCost, TileLeaves, TileSlabs, groups, lan
 pub(crate) use turns::{SLOTS, TurnLeaves, Turns, Walker};
 
 use super::{Bvh, Child, Node};
-use crate::simd::prefetch;
+use crate::array::Each;
+use crate::simd::{Isa, Lanes, prefetch};
 
 /// A tree's nodes and leaves, as one pointer. A [`Child`] is trusted, not checked: a ray follows
 /// dozens.
@@ -71,5 +72,24 @@ impl Node {
     #[inline(always)]
     fn unparallel(&self, still: u32) -> u32 {
         !(self.orders[still as usize % 8] >> 24)
+    }
+
+    /// [`Isa::sift`] for a ray or tile of an octant, without the slots that it is parallel to.
+    #[inline(always)]
+    fn sift<I: Isa>(
+        &self,
+        isa: I,
+        [octant, still]: [u32; 2],
+        [entry, mut exit]: [I::F32x8; 2],
+        payload: I::F32x8,
+    ) -> ([I::F32x8; 2], u32) {
+        if still != 0 {
+            let kept = self.unparallel(still);
+            let signs = [0, 1, 2, 3, 4, 5, 6, 7]
+                .each(|slot| f32::from_bits(!(kept >> slot & 1).wrapping_neg()));
+            // All ones are a NaN, which is after nothing.
+            exit = exit | Lanes::load(&signs);
+        }
+        isa.sift(self.orders[octant as usize % 8], [entry, exit], payload)
     }
 }

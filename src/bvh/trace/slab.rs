@@ -6,7 +6,7 @@
 use crate::bvh::{Node, Row};
 use crate::ray::RoundedRay;
 use crate::real::{Float, max, power_of_two};
-use crate::simd::{BoxOps, Isa, Lanes};
+use crate::simd::{BoxOps, Isa, Lanes, max_of_three};
 
 /// Padding as a part of a coordinate or a shift, for the roundings.
 pub(super) const ROUNDING_PAD: f32 = 8.0 * f32::ROUNDOFF as f32;
@@ -64,7 +64,7 @@ pub(crate) struct SlabRay {
     start: f32,
     /// Bit `a` is set if it runs from high to low on axis `a`.
     pub(super) octant: u8,
-    still: u8,
+    pub(super) still: u8,
 }
 
 impl SlabRay {
@@ -72,11 +72,10 @@ impl SlabRay {
     pub(crate) fn new<I: Isa>(ray: &RoundedRay) -> Self {
         let ([ox, oy, oz], [dx, dy, dz]) = (ray.origin, ray.direction);
         let (origin, direction) = (
-            I::F32x4::load(&[ox, oy, oz, ox]),
-            I::F32x4::load(&[dx, dy, dz, dx]),
+            I::F32x4::load(&[ox, oy, oz, 1.0]),
+            I::F32x4::load(&[dx, dy, dz, 1.0]),
         );
-        let farthest = Lanes::splat(max(max(ox.abs(), oy.abs()), oz.abs()));
-        let longest = Lanes::splat(max(max(dx.abs(), dy.abs()), dz.abs()));
+        let (farthest, longest) = (max_of_three(origin), max_of_three(direction));
         let rest = [Lanes::splat(ray.slack), Lanes::splat(ray.shift)];
         let slabs = Slabs::new([origin, farthest], [direction, longest], rest);
         Self {
@@ -119,6 +118,13 @@ impl<V: BoxOps> BroadcastRay<V> {
     /// enters them.
     #[inline(always)]
     pub(super) fn test(&self, node: &Node, end: f32) -> (u32, V) {
+        let [entry, exit] = self.spans(node, end);
+        (entry.not_after(exit) & node.unparallel(self.still), entry)
+    }
+
+    /// The `t` at which it enters and leaves each box, within its range.
+    #[inline(always)]
+    pub(super) fn spans(&self, node: &Node, end: f32) -> [V; 2] {
         let ([ax, bx], [ay, by], [az, bz]) = (
             self.crossings(node, 0),
             self.crossings(node, 1),
@@ -126,7 +132,7 @@ impl<V: BoxOps> BroadcastRay<V> {
         );
         let entry = ax.later(ay).later(az.later(self.start));
         let exit = bx.sooner(by).sooner(bz.sooner(V::splat(end)));
-        (entry.not_after(exit) & node.unparallel(self.still), entry)
+        [entry, exit]
     }
 
     #[inline(always)]

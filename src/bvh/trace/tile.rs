@@ -9,6 +9,7 @@ use std::mem::MaybeUninit;
 
 use super::slab::ROUNDING_PAD;
 use super::{Nodes, Slabs};
+use crate::array::Each;
 use crate::bvh::{Child, MAX_DEPTH, Node, Row};
 use crate::real::min;
 use crate::simd::{Lanes, QuadOps, Wide};
@@ -21,13 +22,6 @@ pub(crate) const TILE: usize = u64::BITS as usize;
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct Column(pub(crate) [f32; TILE]);
-
-impl Default for Column {
-    #[inline(always)]
-    fn default() -> Self {
-        Self([0.0; TILE])
-    }
-}
 
 impl Column {
     #[inline(always)]
@@ -86,7 +80,6 @@ pub(crate) struct TileCost {
 }
 
 /// A tile's rays, precomputed for the slab test.
-#[derive(Default)]
 pub(crate) struct TileSlabs {
     inverse: [Column; 3],
     near_offset: [Column; 3],
@@ -187,7 +180,7 @@ impl TileSlabs {
             Row::in_order(octant),
             self.intervals::<I, N>(members, octant, leaves.t_max()),
         );
-        let numbers = I::F32x8::load(&std::array::from_fn(|slot| f32::from_bits(slot as u32)));
+        let numbers = I::F32x8::load(&[0, 1, 2, 3, 4, 5, 6, 7].each(f32::from_bits));
         let mut path = [MaybeUninit::<Fork<'_>>::uninit(); MAX_DEPTH];
         let (mut depth, mut child, mut rays, mut going) = (0, Child::ROOT, members, members);
         loop {
@@ -201,16 +194,16 @@ impl TileSlabs {
                 work::count(Step::TileNode);
                 // SAFETY: `child` is the root, or was read from a node of this tree.
                 let node = unsafe { nodes.node(child) };
-                let met = intervals.test(node, rows) & node.unparallel(still);
-                let [slots, _] = isa.compress(node.orders[octant as usize % 8], met, [numbers; 2]);
-                let (slots, count) = (slots.to_array(), met.count_ones() as usize);
+                let ([slots, _], count) =
+                    node.sift(isa, [octant, still], intervals.spans(node, rows), numbers);
+                let (slots, count) = (slots.to_array(), count as usize);
                 path[depth].write(Fork {
                     slots,
                     count,
                     node,
                     rays,
                 });
-                depth += usize::from(met != 0);
+                depth += usize::from(count != 0);
             }
             loop {
                 if depth == 0 {
@@ -325,14 +318,14 @@ fn across<V: QuadOps<N>, const N: usize>(vectors: [V; 4]) -> [f32; 4] {
     let quads = a.min(b).min(c.min(d)).to_array();
     let (first, rest) = quads.as_chunks::<4>().0.split_at(1);
     rest.iter().fold(first[0], |all, quad| {
-        std::array::from_fn(|k| min(all[k], quad[k]))
+        [0, 1, 2, 3].each(|k| min(all[k], quad[k]))
     })
 }
 
 impl<V: Lanes<f32, 8>> Intervals<V> {
-    /// A bit for each box that one of the rays may meet.
+    /// For each box, a `t` before any of the rays enters it, and one after all have left.
     #[inline(always)]
-    fn test(&self, node: &Node, rows: [[Row; 2]; 3]) -> u32 {
+    fn spans(&self, node: &Node, rows: [[Row; 2]; 3]) -> [V; 2] {
         let [mut entry, mut exit] = self.range;
         for (axis, [first, last]) in rows.into_iter().enumerate() {
             let ([foremost, rearmost], [p, q]) = (self.origins[axis], self.inverses[axis]);
@@ -343,6 +336,6 @@ impl<V: Lanes<f32, 8>> Intervals<V> {
             entry = entry.max((first * p).min(first * q));
             exit = exit.min((last * p).max(last * q));
         }
-        entry.le(exit).bits()
+        [entry, exit]
     }
 }

@@ -1,23 +1,23 @@
 //! The traversal of unlike rays, in *turns*.
 //!
-//! Each ray has a *slot* with a short stack, and waits in a queue for its next step. A step takes no
+//! Each ray has a *slot* with a short stack, and waits in a set for its next step. A step takes no
 //! branch that depends on the ray, and what the ray reads next is fetched while the others step.
 
-use std::mem::MaybeUninit;
+use std::mem::{MaybeUninit, take};
 
 use super::slab::reaches;
 use super::{Nodes, SlabRay};
 use crate::bvh::{Child, WIDE};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, set_bits};
 use crate::work::{self, Step};
 
 /// Rays under way at once: enough to cover a trip to memory, and few enough for a fiber's stack.
-pub(crate) const SLOTS: usize = 48;
+pub(crate) const SLOTS: usize = 40;
 /// The children that a ray can put off. Past that, it does the subtree at hand alone.
-const DEPTH: usize = 32;
+const DEPTH: usize = 29;
 /// Leaves are worth a turn once this many rays wait for one, or fewer than this wait for a node.
-const LEAF_QUORUM: usize = 16;
-const NODE_QUORUM: usize = 8;
+const LEAF_QUORUM: u32 = 16;
+const NODE_QUORUM: u32 = 8;
 
 /// A ray's way through a tree.
 #[repr(C, align(64))]
@@ -81,7 +81,7 @@ pub(crate) trait TurnLeaves<'a> {
     /// Puts the next ray in a slot, and gives its tree and its `t_max`.
     fn start(&mut self, slot: usize) -> Option<(Nodes<'a>, SlabRay, f32)>;
     /// The walkers in these slots stand at leaves.
-    fn visit(&mut self, slots: &[u8], walkers: &mut [Walker<'a>; SLOTS]);
+    fn visit(&mut self, slots: u64, walkers: &mut [Walker<'a>; SLOTS]);
     /// Does the subtree at which a walker stands.
     fn visit_alone(&mut self, slot: usize, walker: &mut Walker<'a>);
     /// A walker has done its tree. Returns true if that frees the slot, and false if it has left
@@ -89,35 +89,16 @@ pub(crate) trait TurnLeaves<'a> {
     fn finish(&mut self, slot: usize, walker: &mut Walker<'a>) -> bool;
 }
 
-/// Slots that wait for one kind of step.
-struct Queue<'q> {
-    /// A power of two, so that an index needs no check.
-    slots: &'q mut [u8; 64],
-    len: usize,
+/// The slots that wait for each kind of step, as masks.
+#[derive(Default)]
+pub(crate) struct Turns {
+    at_node: u64,
+    at_leaf: u64,
+    /// They have done their tree.
+    done: u64,
 }
 
-impl Queue<'_> {
-    #[inline(always)]
-    fn push_if(&mut self, wanted: bool, slot: u8) {
-        self.slots[self.len % 64] = slot;
-        self.len += usize::from(wanted);
-    }
-
-    #[inline(always)]
-    fn take(&mut self) -> ([u8; 64], usize) {
-        (*self.slots, std::mem::take(&mut self.len))
-    }
-}
-
-pub(crate) struct Turns<'q> {
-    at_node: Queue<'q>,
-    at_leaf: Queue<'q>,
-    /// Their next child was too far off, or they have none.
-    popping: Queue<'q>,
-    done: Queue<'q>,
-}
-
-impl Turns<'_> {
+impl Turns {
     /// Traces all the rays that `leaves` starts. `idle` is any tree.
     #[inline(always)]
     pub(crate) fn run<'a, I: Isa, const ANY: bool>(
@@ -139,106 +120,80 @@ impl Turns<'_> {
             }
             room.assume_init_mut()
         };
-        let mut lists = [[0; 64]; 4];
-        let [at_node, at_leaf, popping, done] =
-            lists.each_mut().map(|slots| Queue { slots, len: 0 });
-        let mut turns = Turns {
-            at_node,
-            at_leaf,
-            popping,
-            done,
-        };
-        let (mut free, mut free_count) =
-            (std::array::from_fn::<u8, 64, _>(|slot| slot as u8), SLOTS);
+        let (mut turns, mut free) = (Self::default(), (1 << SLOTS) - 1);
         loop {
-            for &slot in &free[..free_count] {
-                let Some((nodes, ray, t_max)) = leaves.start(slot.into()) else {
+            for slot in set_bits(take(&mut free)) {
+                let Some((nodes, ray, t_max)) = leaves.start(slot) else {
                     break;
                 };
                 let walker = walker_in(walkers, slot);
                 (walker.nodes, walker.ray, walker.child) = (nodes, ray, Child::ROOT);
                 (walker.top, walker.floor, walker.end) = (0, 0, t_max.abs());
-                turns.at_node.push_if(true, slot);
+                turns.at_node |= 1 << slot;
             }
-            free_count = 0;
-            if turns.at_node.len + turns.at_leaf.len + turns.popping.len + turns.done.len == 0 {
+            if turns.at_node | turns.at_leaf | turns.done == 0 {
                 return;
             }
 
-            let (slots, count) = turns.at_node.take();
-            for &slot in &slots[..count] {
+            let mut moved = take(&mut turns.at_node);
+            for slot in set_bits(moved) {
                 let walker = walker_in(walkers, slot);
                 if walker.top as usize > DEPTH - WIDE {
                     work::count(Step::Alone);
-                    leaves.visit_alone(slot.into(), walker);
+                    leaves.visit_alone(slot, walker);
                 } else {
                     step::<I, ANY>(isa, walker);
                 }
-                turns.route::<ANY>(slot, walker);
             }
-
-            if turns.at_leaf.len >= LEAF_QUORUM || turns.at_node.len < NODE_QUORUM {
-                let (slots, count) = turns.at_leaf.take();
-                leaves.visit(&slots[..count], walkers);
-                for &slot in &slots[..count] {
-                    turns.route::<ANY>(slot, walker_in(walkers, slot));
-                }
+            if turns.at_leaf.count_ones() >= LEAF_QUORUM || moved.count_ones() < NODE_QUORUM {
+                leaves.visit(turns.at_leaf, walkers);
+                moved |= take(&mut turns.at_leaf);
             }
-
-            while turns.popping.len != 0 {
-                let (slots, count) = turns.popping.take();
-                for &slot in &slots[..count] {
-                    turns.route::<ANY>(slot, walker_in(walkers, slot));
-                }
+            for slot in set_bits(take(&mut turns.done)) {
+                let is_free = leaves.finish(slot, walker_in(walkers, slot));
+                free |= u64::from(is_free) << slot;
+                moved |= u64::from(!is_free) << slot;
             }
-
-            let (slots, count) = turns.done.take();
-            for &slot in &slots[..count] {
-                let walker = walker_in(walkers, slot);
-                if leaves.finish(slot.into(), walker) {
-                    free[free_count % 64] = slot;
-                    free_count += 1;
-                } else {
-                    turns.route::<ANY>(slot, walker);
-                }
+            while moved != 0 {
+                moved = turns.route::<ANY>(moved, walkers);
             }
         }
     }
 
-    /// Takes the next child off a walker's stack, and queues it for that child.
+    /// Takes the next child off each walker's stack, and queues it for that child. Returns those
+    /// whose child was past their `t_max`, and that must take another.
     #[inline(always)]
-    fn route<const ANY: bool>(&mut self, slot: u8, walker: &mut Walker<'_>) {
-        let (top, is_empty) = (walker.top as usize, walker.top == walker.floor);
-        // SAFETY: `top` is at most `DEPTH`, and all entries up to it have been written.
-        let (child, entry) = unsafe {
-            let entry = if !ANY {
-                walker.entries.get_unchecked(top).assume_init()
-            } else {
-                0.0
-            };
-            (
-                Child(walker.children.get_unchecked(top).assume_init()),
-                entry,
-            )
-        };
-        let is_due = !is_empty & (ANY | reaches(entry, walker.end));
-        walker.child = child;
-        walker.top -= u32::from(!is_empty);
-        walker.nodes.prefetch(child);
-        self.at_node.push_if(is_due & !child.is_leaf(), slot);
-        self.at_leaf.push_if(is_due & child.is_leaf(), slot);
-        self.done.push_if(is_empty, slot);
-        if !ANY {
-            self.popping.push_if(!is_due & !is_empty, slot);
+    fn route<const ANY: bool>(&mut self, slots: u64, walkers: &mut [Walker<'_>; SLOTS]) -> u64 {
+        let [mut at_leaf, mut empty, mut beyond] = [0_u64; 3];
+        for slot in set_bits(slots) {
+            let walker = walker_in(walkers, slot);
+            let (top, is_empty) = (walker.top as usize, walker.top == walker.floor);
+            // SAFETY: `top` is at most `DEPTH`, and all entries up to it have been written.
+            let child = Child(unsafe { walker.children.get_unchecked(top).assume_init() });
+            if !ANY {
+                // SAFETY: as above.
+                let entry = unsafe { walker.entries.get_unchecked(top).assume_init() };
+                beyond |= u64::from(!reaches(entry, walker.end)) << slot;
+            }
+            walker.child = child;
+            walker.top -= u32::from(!is_empty);
+            walker.nodes.prefetch(child);
+            at_leaf |= u64::from(child.is_leaf()) << slot;
+            empty |= u64::from(is_empty) << slot;
         }
+        let due = slots & !empty & !beyond;
+        self.at_node |= due & !at_leaf;
+        self.at_leaf |= due & at_leaf;
+        self.done |= empty;
+        beyond & !empty
     }
 }
 
 #[inline(always)]
-fn walker_in<'w, 'a>(walkers: &'w mut [Walker<'a>; SLOTS], slot: u8) -> &'w mut Walker<'a> {
-    debug_assert!(usize::from(slot) < SLOTS);
-    // SAFETY: the queues hold only the numbers of slots.
-    unsafe { walkers.get_unchecked_mut(usize::from(slot)) }
+fn walker_in<'w, 'a>(walkers: &'w mut [Walker<'a>; SLOTS], slot: usize) -> &'w mut Walker<'a> {
+    debug_assert!(slot < SLOTS);
+    // SAFETY: the masks have bits only for slots.
+    unsafe { walkers.get_unchecked_mut(slot) }
 }
 
 /// Puts off the children that a walker meets in its node, the nearest on top. It has room for all.
@@ -247,10 +202,11 @@ fn step<I: Isa, const ANY: bool>(isa: I, walker: &mut Walker<'_>) {
     work::count(Step::TurnNode);
     // SAFETY: the child is the root, or was read from a node of this tree, and is no leaf.
     let node = unsafe { walker.nodes.node(walker.child) };
-    let (met, entries) = walker.ray.broadcast::<I::F32x8>().test(node, walker.end);
-    let children = I::F32x8::load(&node.children.map(|child| f32::from_bits(child.0)));
-    let order = node.orders[usize::from(walker.ray.octant) % 8];
-    let [children, entries] = isa.compress(order, met, [children, entries]);
+    let spans = walker.ray.broadcast::<I::F32x8>().spans(node, walker.end);
+    // SAFETY: a `Child` is a `u32`, and any bits make a float.
+    let children = I::F32x8::load(unsafe { &*std::ptr::from_ref(&node.children).cast() });
+    let heading = [walker.ray.octant.into(), walker.ray.still.into()];
+    let ([children, entries], count) = node.sift(isa, heading, spans, children);
     let first = walker.top as usize + 1;
     // SAFETY: `top` is at most `DEPTH - WIDE`.
     unsafe {
@@ -269,5 +225,5 @@ fn step<I: Isa, const ANY: bool>(isa: I, walker: &mut Walker<'_>) {
                 .write(entries.to_array());
         }
     }
-    walker.top += met.count_ones();
+    walker.top += count;
 }

@@ -1,11 +1,11 @@
 //! A tile at a leaf of a scene: its rays are taken into the instance's space, and go on as a tile.
 
 use super::packets::Packets;
-use super::{Searches, TileRays, each_ray};
+use super::{Searches, TileRays};
 use crate::bvh::Child;
 use crate::bvh::trace::{Column, TILE, TileCost, TileLeaves, groups};
 use crate::ray::PreciseRay;
-use crate::simd::{Lanes, QuadOps, Wide};
+use crate::simd::{Lanes, QuadOps, Wide, set_bits};
 use crate::trace::batch::Batch;
 use crate::trace::instance::{SHIFT_ERROR, WorldRay};
 use crate::trace::{PlacedMesh, Target, single};
@@ -15,15 +15,7 @@ use crate::{NO_ID, SceneRay};
 #[repr(C, align(64))]
 struct Doubles([f64; TILE]);
 
-impl Default for Doubles {
-    #[inline(always)]
-    fn default() -> Self {
-        Self([0.0; TILE])
-    }
-}
-
 /// A tile's [`WorldRay`]s, and what else a [`SceneRay`] has. Integers are held as bits.
-#[derive(Default)]
 pub(super) struct WorldRays {
     origin: [Doubles; 3],
     direction: [Doubles; 3],
@@ -151,7 +143,7 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
         }
         active &= seeing;
 
-        for ray in each_ray(active & !usable) {
+        for ray in set_bits(active & !usable) {
             let mut search = searches.search::<T, ANY>(self.batch, ray);
             let given = search.context.ray;
             if let Some(options) = given
@@ -184,6 +176,7 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
             rays,
             nodes,
             instance,
+            origin: None,
         };
         rays.slabs.traverse(
             isa,

@@ -1,11 +1,12 @@
 //! From a run of the caller's rays to a tile.
 
 use super::instances::WorldRays;
-use super::{Searches, TileRays, each_ray};
-use crate::bvh::trace::groups;
+use super::{Searches, TileRays};
+use crate::array::Each;
+use crate::bvh::trace::{TILE, groups};
 use crate::ray::{AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, PreciseRay, TO_POINT, is_moderate};
 use crate::real::Float;
-use crate::simd::{QuadOps, Wide};
+use crate::simd::{QuadOps, Wide, set_bits};
 use crate::trace::Target;
 use crate::trace::batch::{Batch, Rays};
 use crate::trace::single::{self, Start};
@@ -58,13 +59,13 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         axes | u32::from(moving[axis] & members == 0) << axis
     });
     if let Some(world) = &mut world {
-        for ray in each_ray(members) {
+        for ray in set_bits(members) {
             if let AnyRay::Scene(given) = batch.rays.get(first + ray) {
                 world.set(ray, PreciseRay::of_plain(&given.ray), given);
             }
         }
     }
-    for ray in each_ray(all & !plain) {
+    for ray in set_bits(all & !plain) {
         let (mut search, bit) = (batch.search(first + ray), 1 << ray);
         let start = single::start(isa, batch.target, &mut search, ANY, batch.accept);
         searches.converted |= bit;
@@ -79,7 +80,7 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
                 }
                 (rays.slack.0[ray], rays.t_slack.0[ray]) = (rounded.slack, rounded.t_slack);
                 (searches.t_min.0[ray], searches.t_max.0[ray]) = (rounded.t_min, rounded.t_max);
-                [rays.skips[0].0[ray], rays.skips[1].0[ray]] = options.skips.map(f32::from_bits);
+                [rays.skips[0].0[ray], rays.skips[1].0[ray]] = options.skips.each(f32::from_bits);
                 searches.skipping |= u64::from(options.skips != [NO_ID; 2]) << ray;
                 for (culling, flag) in searches.culling.iter_mut().zip([CULL_BACK, CULL_FRONT]) {
                     *culling |= u64::from(options.flags & flag != 0) << ray;
@@ -94,6 +95,7 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         world.measure();
     }
     for group in groups::<N>(all) {
+        batch.rays.prefetch(first + group + 2 * TILE, N);
         rays.prepare_slabs::<I, N>(&searches.t_min, group);
         searches
             .nearest

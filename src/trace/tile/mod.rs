@@ -10,9 +10,10 @@ use std::mem::MaybeUninit;
 use super::Target;
 use super::batch::Batch;
 use crate::NO_ID;
-use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs};
+use crate::array::Each;
+use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs, groups};
 use crate::ray::{Candidate, Clock, RoundedRay};
-use crate::simd::Wide;
+use crate::simd::{Lanes, QuadOps, Wide};
 use instances::{Instances, WorldRays};
 use nearest::Nearest;
 use packets::Packets;
@@ -22,7 +23,6 @@ use packets::Packets;
 const MAX_LANES_A_VISIT: u32 = 12;
 
 /// A tile's rounded rays, in the space of one tree.
-#[derive(Default)]
 struct TileRays {
     origin: [Column; 3],
     direction: [Column; 3],
@@ -35,6 +35,7 @@ struct TileRays {
 }
 
 /// What a tile's rays keep from one tree to the next. Each mask has a bit for each ray.
+#[repr(C)]
 struct Searches {
     /// The first ray's place in the batch.
     first: usize,
@@ -45,13 +46,13 @@ struct Searches {
     skipping: u64,
     /// Those whose clock isn't the true one, and stands in `clocks`.
     converted: u64,
-    clocks: [MaybeUninit<Clock>; TILE],
     nearest: Nearest,
     /// Those whose nearest hit was found outside the lanes, and stands in `candidates`.
     apart: u64,
-    candidates: [MaybeUninit<Candidate>; TILE],
     /// Those that have a hit.
     found: u64,
+    clocks: [MaybeUninit<Clock>; TILE],
+    candidates: [MaybeUninit<Candidate>; TILE],
 }
 
 impl TileRays {
@@ -59,7 +60,7 @@ impl TileRays {
     #[inline(always)]
     fn get(&self, searches: &Searches, ray: usize) -> RoundedRay {
         let [origin, direction] =
-            [&self.origin, &self.direction].map(|[x, y, z]| [x.0[ray], y.0[ray], z.0[ray]]);
+            [&self.origin, &self.direction].each(|[x, y, z]| [x.0[ray], y.0[ray], z.0[ray]]);
         RoundedRay {
             origin,
             t_min: searches.t_min.0[ray],
@@ -73,26 +74,42 @@ impl TileRays {
     }
 
     #[inline(always)]
+    fn common_origin<I: Wide<N>, const N: usize>(&self, members: u64) -> Option<[f32; 3]> {
+        let (origin, mut same) = ([0, 1, 2].each(|axis| self.origin[axis].0[0]), 0);
+        for group in groups::<N>(members) {
+            let [x, y, z] = [0, 1, 2]
+                .each(inlined!(|axis: usize| I::F32::splat(origin[axis])
+                    .same_bits(self.origin[axis].get(group))));
+            same |= u64::from((x & y & z).bits()) << group;
+        }
+        (members & !same == 0).then_some(origin)
+    }
+
+    #[inline(always)]
     fn prepare_slabs<I: Wide<N>, const N: usize>(&mut self, t_min: &Column, group: usize) {
         let get = inlined!(|[x, y, z]: [&Column; 3]| [
             x.get::<I::F32, N>(group),
             y.get(group),
             z.get(group)
         ]);
-        let line = [get(self.origin.each_ref()), get(self.direction.each_ref())];
+        let ([ox, oy, oz], [dx, dy, dz]) = (&self.origin, &self.direction);
+        let line = [get([ox, oy, oz]), get([dx, dy, dz])];
         self.slabs
             .set(group, line, get([t_min, &self.slack, &self.shift]));
     }
 }
 
-/// The places of a mask's bits, lowest first.
+/// Makes a large value in place: as a value, it would be on the stack twice.
+///
+/// # Safety
+/// A `T` is valid once its first `bytes` are zero.
 #[inline(always)]
-fn each_ray(mut rays: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let ray = (rays != 0).then(|| rays.trailing_zeros() as usize % TILE);
-        rays &= rays.wrapping_sub(1);
-        ray
-    })
+unsafe fn zeroed<T>(room: &mut MaybeUninit<T>, bytes: usize) -> &mut T {
+    // SAFETY: by the caller's word.
+    unsafe {
+        room.as_mut_ptr().cast::<u8>().write_bytes(0, bytes);
+        room.assume_init_mut()
+    }
 }
 
 /// Traces runs of rays from the batch's next, for as long as they should be tried as tiles.
@@ -101,22 +118,41 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
     isa: I,
     batch: &mut Batch<'_, '_, '_, T>,
 ) {
-    let (mut rays, mut searches) = (TileRays::default(), Searches::new());
-    let mut in_scene = T::INSTANCED.then(<(WorldRays, TileRays)>::default);
+    let (mut rays, mut searches, mut in_scene) = (
+        MaybeUninit::uninit(),
+        MaybeUninit::uninit(),
+        MaybeUninit::uninit(),
+    );
+    // SAFETY: these hold only numbers, and what follows `clocks` in `Searches` may be uninitialised.
+    let (rays, searches, mut in_scene): (
+        &mut TileRays,
+        &mut Searches,
+        Option<&mut (WorldRays, TileRays)>,
+    ) = unsafe {
+        (
+            zeroed(&mut rays, size_of::<TileRays>()),
+            zeroed(&mut searches, std::mem::offset_of!(Searches, clocks)),
+            T::INSTANCED.then(|| zeroed(&mut in_scene, size_of::<(WorldRays, TileRays)>())),
+        )
+    };
     let nodes = batch.target.bvh().nodes();
     loop {
         let count = (batch.rays.len() - batch.next).min(TILE);
         let world = in_scene.as_mut().map(|(world, _)| world);
-        let (members, still) =
-            load::load::<I, N, T, ANY>(isa, batch, count, &mut rays, &mut searches, world);
+        let (members, still) = load::load::<I, N, T, ANY>(isa, batch, count, rays, searches, world);
         let (mut cost, mut inner_cost) = (TileCost::default(), TileCost::default());
-        let searching = &mut searches;
+        let (searching, rays) = (&mut *searches, &*rays);
+        let origin = if ANY || T::INSTANCED || searching.converted != 0 {
+            None
+        } else {
+            rays.common_origin::<I, N>(members)
+        };
         if let Some((world, local)) = &mut in_scene {
             let mut leaves = Instances::<I, N, T, ANY> {
                 isa,
                 batch,
                 searches: searching,
-                outer: &rays,
+                outer: rays,
                 world,
                 local,
                 still,
@@ -129,9 +165,10 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
                 isa,
                 batch,
                 searches: searching,
-                rays: &rays,
+                rays,
                 nodes,
                 instance: (NO_ID, None),
+                origin,
             };
             rays.slabs
                 .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);
@@ -139,8 +176,9 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         searches.answer::<I, N, T, ANY>(batch, count);
         batch.next += count;
         let lanes = (cost.group_tests + inner_cost.group_tests) * N.max(8) as u32;
-        batch.note_tile(lanes <= MAX_LANES_A_VISIT * (cost.ray_visits + inner_cost.ray_visits));
-        if !batch.wants_tile() {
+        let paid = lanes <= MAX_LANES_A_VISIT * (cost.ray_visits + inner_cost.ray_visits);
+        batch.note_tile(paid);
+        if batch.next == batch.rays.len() || !(paid || batch.wants_tile()) {
             return;
         }
     }

@@ -2,17 +2,17 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Searches, each_ray};
+use super::Searches;
+use crate::array::Each;
 use crate::bvh::trace::{Column, TILE, groups, lanes_of};
 use crate::ray::{Candidate, Grade, HIT_FRONT, Location, Record, Search};
 use crate::real::{Float, max, min};
-use crate::simd::{Lanes, QuadOps, Wide};
+use crate::simd::{Lanes, QuadOps, Wide, set_bits};
 use crate::trace::Target;
 use crate::trace::batch::{Answers, Batch, Slots};
 use crate::{Hit, NO_ID};
 
 /// Each ray's nearest hit so far, if the filter was sure of it. Integers are held as bits.
-#[derive(Default)]
 pub(super) struct Nearest {
     /// The current `t_max`: no earlier than the nearest hit, however that was found.
     pub(super) latest: Column,
@@ -39,9 +39,9 @@ impl Nearest {
 
     fn candidate<T: Target>(&self, ray: usize) -> Candidate {
         let [t, earliest, latest, u, v] = [&self.t, &self.earliest, &self.latest, &self.u, &self.v]
-            .map(|column| f64::from(column.0[ray]));
+            .each(|column| f64::from(column.0[ray]));
         let [packet, lane, instance] =
-            [&self.packet, &self.lane, &self.instance[0]].map(|column| column.0[ray].to_bits());
+            [&self.packet, &self.lane, &self.instance[0]].each(|column| column.0[ray].to_bits());
         Candidate {
             t,
             error: max(latest - t, t - earliest) * (1.0 + f32::ROUNDOFF),
@@ -103,23 +103,6 @@ impl Nearest {
 
 impl Searches {
     #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self {
-            first: 0,
-            t_min: Column::default(),
-            t_max: Column::default(),
-            culling: [0; 2],
-            skipping: 0,
-            converted: 0,
-            clocks: [const { MaybeUninit::uninit() }; TILE],
-            nearest: Nearest::default(),
-            apart: 0,
-            candidates: [const { MaybeUninit::uninit() }; TILE],
-            found: 0,
-        }
-    }
-
-    #[inline(always)]
     pub(super) fn clear(&mut self, first: usize) {
         (self.first, self.culling, self.skipping) = (first, [0; 2], 0);
         (self.converted, self.apart, self.found) = (0, 0, 0);
@@ -159,7 +142,7 @@ impl Searches {
                 },
                 soonest,
             ) = (&mut self.nearest, best.t - best.error);
-            latest.0[ray] = min(search.t_max as f32, latest.0[ray]);
+            latest.0[ray] = min(search.t_max() as f32, latest.0[ray]);
             let below = soonest - soonest.abs() * (2.0 * f32::ROUNDOFF) - f32::UNDERFLOW;
             earliest.0[ray] = min(below, f32::LARGEST) as f32;
         }
@@ -189,7 +172,7 @@ impl Searches {
             _ => all,
         };
         batch.hit_count += (self.found & !rest).count_ones() as usize;
-        for ray in each_ray(rest).filter(|_| !ANY) {
+        for ray in set_bits(rest).filter(|_| !ANY) {
             batch.answer::<ANY>(&self.search::<T, ANY>(batch, ray), false);
         }
     }
@@ -204,6 +187,7 @@ impl Searches {
         let rest = self.found & (self.apart | self.converted);
         for group in groups::<N>(u64::MAX >> (64 - count)) {
             let (found, place) = (lanes_of::<N>(self.found & !rest, group), self.first + group);
+            slots.prefetch(place + 2 * TILE, N);
             let mut spare = [MaybeUninit::uninit(); N];
             let direct = match slots {
                 Slots::Plain(slots) => slots[place..self.first + count].first_chunk_mut(),

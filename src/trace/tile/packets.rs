@@ -1,11 +1,12 @@
 //! A tile at a leaf of triangles.
 
-use super::{Searches, TileRays, each_ray};
+use super::{Searches, TileRays};
+use crate::array::Each;
 use crate::bvh::Child;
 use crate::bvh::trace::{Column, Nodes, TileLeaves, groups, lanes_of};
-use crate::packet::{Filtered, RangeLanes, RayLanes, TriangleLanes, Visitor};
+use crate::packet::{Filtered, Pencil, RangeLanes, RayLanes, TriangleLanes, Visitor};
 use crate::ray::{Location, Options};
-use crate::simd::{Lanes, QuadOps, Wide};
+use crate::simd::{Lanes, QuadOps, Wide, set_bits};
 use crate::trace::batch::Batch;
 use crate::trace::{PlacedMesh, Rows, Target};
 use crate::work::{self, Step};
@@ -19,6 +20,8 @@ pub(super) struct Packets<'s, 'a, 'b, 'f, I, const N: usize, T, const ANY: bool>
     pub(super) nodes: Nodes<'s>,
     /// In a scene, the top-level leaf and what it holds.
     pub(super) instance: (u32, Option<&'s PlacedMesh>),
+    /// The origin, if the rays are plain and all have the same.
+    pub(super) origin: Option<[f32; 3]>,
 }
 
 impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
@@ -31,70 +34,97 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
 
     #[inline(always)]
     fn visit(&mut self, leaf: Child, active: u64) -> u64 {
+        match self.origin {
+            Some(origin) if !ANY && !T::INSTANCED => self.test(leaf, active, Some(origin)),
+            _ => self.test(leaf, active, None),
+        }
+    }
+}
+
+impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_, '_, I, N, T, ANY> {
+    #[inline(always)]
+    fn test(&mut self, leaf: Child, active: u64, origin: Option<[f32; 3]>) -> u64 {
         // SAFETY: the traversal gives only leaves of its tree, which is a mesh's.
         let (rows, rays) = (unsafe { self.nodes.leaf::<Rows>(leaf) }, self.rays);
         // A filter must see each hit, and some instances' normals take more work.
         let trusts_lanes = self.batch.accept.is_none()
             && (ANY || self.instance.1.is_none_or(PlacedMesh::has_quick_normals));
-        let mut in_doubt = [0_u64; 4];
+        let mut pencils = [[0.0; 4]; 9];
+        if let Some([x, y, z]) = origin {
+            let origin = [I::F32x4::splat(x), I::F32x4::splat(y), I::F32x4::splat(z)];
+            pencils = TriangleLanes::of(rows)
+                .pencil(origin)
+                .0
+                .each(inlined!(|part: I::F32x4| part.to_array()));
+        }
+        let weigh = inlined!(|group: usize, lane: usize| {
+            let get = inlined!(|column: &Column| column.get::<I::F32, N>(group));
+            let ([ox, oy, oz], [dx, dy, dz]) = (&rays.origin, &rays.direction);
+            let lanes = RayLanes::new(
+                [get(ox), get(oy), get(oz)],
+                [get(dx), get(dy), get(dz)],
+                get(&rays.slack),
+            );
+            let triangle = TriangleLanes::new(inlined!(|k| I::F32::splat(rows.row(k)[lane])));
+            let pencil = inlined!(|k: usize| I::F32::splat(pencils[k][lane]));
+            let weights = match origin {
+                Some(_) => {
+                    lanes.weigh_pencil(&triangle, &Pencil([0, 1, 2, 3, 4, 5, 6, 7, 8].each(pencil)))
+                }
+                None => lanes.weigh(&triangle),
+            };
+            (lanes, triangle, weights)
+        });
+        // Whether a group meets a triangle can't be predicted, so that is first found for all.
+        let mut pairs = 0;
         for group in groups::<N>(active) {
             work::count(Step::TilePacket);
-            let get = inlined!(|[x, y, z]: &[Column; 3]| [
-                x.get::<I::F32, N>(group),
-                y.get(group),
-                z.get(group)
-            ]);
-            let lanes = RayLanes::new(
-                get(&rays.origin),
-                get(&rays.direction),
-                rays.slack.get(group),
-            );
-            let mut active = lanes_of::<N>(active, group);
-            for (lane, in_doubt) in in_doubt.iter_mut().enumerate() {
-                if !rows.is_used(lane) {
-                    continue;
-                }
-                let triangle = TriangleLanes::new(inlined!(|k| I::F32::splat(rows.row(k)[lane])));
-                let weights = lanes.weigh(&triangle);
-                if weights.met & active == 0 {
-                    continue;
-                }
-                let searches = &mut *self.searches;
-                let range = RangeLanes {
-                    t_min: searches.t_min.get(group),
-                    t_max: searches.t_max.get(group),
-                    current_t_max: searches.nearest.latest.get(group),
-                    shift: rays.shift.get(group),
-                    t_slack: rays.t_slack.get(group),
-                };
-                let found = lanes.filter(&triangle, &weights, &range);
-                let mut open = found.open & active;
-                if searches.skipping | searches.culling[0] | searches.culling[1] != 0 {
-                    let (id, fronts) = (
-                        I::F32::splat(f32::from_bits(rows.id(lane))),
-                        found.facing.bits(),
-                    );
-                    let skipped = id.same_bits(rays.skips[0].get(group))
-                        | id.same_bits(rays.skips[1].get(group));
-                    let [backs_culled, fronts_culled] =
-                        searches.culling.map(|rays| lanes_of::<N>(rays, group));
-                    open &= !(skipped.bits()
-                        | found.sure & (fronts & fronts_culled | !fronts & backs_culled));
-                }
-                let mut hits = if trusts_lanes { open & found.sure } else { 0 };
-                if ANY {
-                    active &= !hits;
-                } else {
-                    hits &= (found.t + found.error)
-                        .lt(searches.nearest.earliest.get(group))
-                        .bits();
-                    if hits != 0 {
-                        self.keep(group, hits, &found, (rows, leaf, lane));
-                    }
-                }
-                self.searches.found |= u64::from(hits) << group;
-                *in_doubt |= u64::from(open & !hits) << group;
+            for lane in 0..4 {
+                let met = weigh(group, lane).2.met & lanes_of::<N>(active, group);
+                pairs |= u64::from(met != 0) << (group + lane);
             }
+        }
+        let mut in_doubt = [0_u64; 4];
+        for pair in set_bits(pairs) {
+            let (group, lane, searches) = (pair / N * N, pair % 4, &mut *self.searches);
+            let (lanes, triangle, weights) = weigh(group, lane);
+            let range = RangeLanes {
+                t_min: searches.t_min.get(group),
+                t_max: searches.t_max.get(group),
+                current_t_max: searches.nearest.latest.get(group),
+                shift: if T::INSTANCED {
+                    rays.shift.get(group)
+                } else {
+                    I::F32::splat(-0.0)
+                },
+                t_slack: rays.t_slack.get(group),
+            };
+            let found = lanes.filter(&triangle, &weights, &range);
+            let mut open = found.open & lanes_of::<N>(active, group);
+            if searches.skipping | searches.culling[0] | searches.culling[1] != 0 {
+                let (id, fronts) = (
+                    I::F32::splat(f32::from_bits(rows.id(lane))),
+                    found.facing.bits(),
+                );
+                let skipped =
+                    id.same_bits(rays.skips[0].get(group)) | id.same_bits(rays.skips[1].get(group));
+                let [backs_culled, fronts_culled] =
+                    searches.culling.each(|rays| lanes_of::<N>(rays, group));
+                open &= !(skipped.bits()
+                    | found.sure & (fronts & fronts_culled | !fronts & backs_culled));
+            }
+            let mut hits = if trusts_lanes { open & found.sure } else { 0 };
+            if !ANY {
+                hits &= (found.t + found.error)
+                    .lt(searches.nearest.earliest.get(group))
+                    .bits();
+                // Sixteen lanes have masked stores, which cost less than a branch.
+                if N == 16 || hits != 0 {
+                    self.keep(group, hits, &found, (rows, leaf, lane));
+                }
+            }
+            self.searches.found |= u64::from(hits) << group;
+            in_doubt[lane] |= u64::from(open & !hits) << group;
         }
         let ended = if ANY { self.searches.found } else { 0 };
         if (in_doubt[0] | in_doubt[1] | in_doubt[2] | in_doubt[3]) & !ended != 0 {
@@ -114,9 +144,7 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
         }
         if ANY { self.searches.found } else { 0 }
     }
-}
 
-impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_, '_, I, N, T, ANY> {
     /// Makes a triangle the nearest hit of some lanes of a group.
     #[inline(always)]
     fn keep(
@@ -147,9 +175,9 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_,
         ];
         if let (true, (leaf, Some(placed))) = (T::INSTANCED, self.instance) {
             normal = placed
-                .world_normal(normal.map(f64::from))
+                .world_normal(normal.each(f64::from))
                 .unwrap_or_default()
-                .map(|x| x as f32);
+                .each(|x| x as f32);
             nearest.instance[0].update(group, mask, bits(leaf));
             nearest.instance[1].update(group, mask, bits(placed.index));
         }
@@ -170,7 +198,7 @@ fn resolve<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
     in_doubt: [u64; 4],
 ) {
     let ended = if ANY { searches.found } else { 0 };
-    for ray in each_ray((in_doubt[0] | in_doubt[1] | in_doubt[2] | in_doubt[3]) & !ended) {
+    for ray in set_bits((in_doubt[0] | in_doubt[1] | in_doubt[2] | in_doubt[3]) & !ended) {
         work::count(Step::Alone);
         let among = (0..4).fold(0, |lanes, lane| {
             lanes | ((in_doubt[lane] >> ray) as u32 & 1) << lane
