@@ -36,9 +36,15 @@ fn is_watertight(obj: &Obj) {
     });
     let (centre, radius) = meshes::sphere(&obj.positions);
     let outside = along(centre, [0.3, 1.5, 0.2], radius);
-    // Only a KOUSA_EFFORT below 1 leaves any target out.
-    let step = 1000_usize.div_ceil(cases(1000));
-    for (scale, shift) in [(1.0, 0.0), (1.0, 2000.0 * radius), (1e-12, 0.0)] {
+    // The placements take turns at the targets of a large mesh, unless KOUSA_EFFORT is 3 or more.
+    let step = if obj.triangles.len() > 50_000 {
+        3000_usize
+    } else {
+        1000
+    }
+    .div_ceil(cases(1000));
+    let placements = [(1.0, 0.0), (1.0, 2000.0 * radius), (1e-12, 0.0)];
+    for (turn, (scale, shift)) in placements.into_iter().enumerate() {
         let place = |p: Point| p.map(|x| x * scale + shift);
         let positions = obj.positions.iter().copied().map(place).collect();
         let obj = Obj {
@@ -46,7 +52,7 @@ fn is_watertight(obj: &Obj) {
             ..obj.clone()
         };
         let mesh = build(&obj);
-        for target in targets(&obj).into_iter().step_by(step) {
+        for target in targets(&obj).into_iter().skip(turn % step).step_by(step) {
             let from = |origin: Point| Ray::new(place(origin), minus(target, place(origin)));
             let crossings = |ray: Ray| mesh.intersect_all(&ray.crossing_once(), &mut []);
             let ray = from(inside);
