@@ -52,7 +52,7 @@ static bool write_svg(const char *path, const KousaPiece *pieces, size_t count) 
   if (!file) return false;
   fprintf(file,
           "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 480 480' "
-          "stroke-linejoin='round' stroke-linecap='round'>\n");
+          "fill-rule='evenodd' stroke-linejoin='round' stroke-linecap='round'>\n");
   for (size_t i = 0; i < count; i++) draw(file, &pieces[i]);
   fprintf(file, "</svg>\n");
   const bool failed = ferror(file);

@@ -25,7 +25,7 @@ const SEAMS: &str = "polygon { vector-effect: non-scaling-stroke }";
 pub enum Style {
     /// Coloured by height, and lit
     Shaded,
-    /// White, with their edges in ink
+    /// Not at all: only the visible stretches of edges are drawn, as by a pen
     HiddenLine,
 }
 
@@ -47,6 +47,7 @@ pub fn draw(plot: &Plot, pieces: &[Piece], style: Style, towards_eye: Point) -> 
             .set("viewBox", (0.0, 0.0, width, height))
             .set("width", width)
             .set("height", height)
+            .set("fill-rule", "evenodd")
             .set("stroke-linejoin", "round")
             .set("stroke-linecap", "round")
             .add(element::Style::new(SEAMS)),
@@ -125,10 +126,12 @@ impl Page<'_> {
                         .set("fill", INK),
                 );
             }
+            [_, _] if self.style == Style::HiddenLine => self.stroke_edges(piece, 1.0),
             [_, _] => self.stroke_edges(piece, 1.2),
             corners => {
                 let paint = match self.style {
                     Style::Shaded => self.paint(number, piece),
+                    // Only an order that removes nothing needs faces, to paint over what they hide.
                     Style::HiddenLine => "#fff".into(),
                 };
                 let points: Vec<String> = corners.iter().map(|corner| self.text(corner)).collect();
@@ -138,7 +141,7 @@ impl Page<'_> {
                         .set("fill", &*paint)
                         .set("stroke", paint),
                 );
-                if self.plot.outlined || self.style == Style::HiddenLine {
+                if self.plot.outlined && self.style == Style::Shaded {
                     self.stroke_edges(piece, 1.0);
                 }
             }

@@ -1,6 +1,6 @@
 //! A corner of a piece.
 
-use super::vector::Vector;
+use super::geometry::Vector;
 use crate::NO_ID;
 
 /// A corner of a [`Piece`](super::Piece).

@@ -1,21 +1,46 @@
 //! The caller's figure, and the checks on it.
 
-use super::vector::Vector;
+use std::borrow::Cow;
+
+use super::geometry::{Vector, largest, max};
 use crate::error::error;
+use crate::real::{Float, MAX_DOUBLE};
 use crate::{Result, memory};
 
-const MOST_CORNERS: usize = 1 << 28;
-const LARGEST_COORDINATE: f64 = 1e70;
+const MAX_CORNERS: usize = 1 << 28;
+
+#[derive(Clone, Copy, Debug)]
+enum Positions<'a> {
+    Doubles(&'a [[f64; 3]]),
+    Floats(&'a [[f32; 3]]),
+}
 
 /// Markers, segments and polygons over shared vertices.
 #[derive(Clone, Copy, Debug)]
 pub struct Figure<'a> {
-    pub(super) positions: &'a [[f64; 3]],
+    positions: Positions<'a>,
     pub(super) indices: &'a [u32],
     pub(super) sizes: &'a [u32],
     pub(super) line_bias: f64,
-    pub(super) tolerance: f64,
+    tolerance: f64,
     pub(super) visible_only: bool,
+}
+
+/// The vertices of a figure that has passed its checks.
+pub(super) struct Vertices<'a> {
+    pub(super) positions: Cow<'a, [Vector]>,
+    /// Whether an item has each of them.
+    used: Vec<bool>,
+    /// How far a coordinate may be from its true value.
+    pub(super) tolerance: f64,
+}
+
+impl Vertices<'_> {
+    /// The number and position of each one that an item has.
+    pub(super) fn used(&self) -> impl Iterator<Item = (usize, Vector)> {
+        let all = self.positions.iter().zip(&self.used).enumerate();
+        all.filter_map(|(vertex, (&position, &used))| used.then_some((vertex, position)))
+    }
 }
 
 impl<'a> Figure<'a> {
@@ -24,12 +49,31 @@ impl<'a> Figure<'a> {
     /// may hold anything, NaN included.
     pub fn new(positions: &'a [[f64; 3]], indices: &'a [u32], sizes: &'a [u32]) -> Self {
         Self {
-            positions,
+            positions: Positions::Doubles(positions),
             indices,
             sizes,
             line_bias: 0.0,
             tolerance: 0.0,
             visible_only: false,
+        }
+    }
+
+    /// As [`Self::new`], for positions in floats. The [tolerance](Self::with_tolerance) is then at
+    /// least the rounding of the largest coordinate.
+    ///
+    /// ```
+    /// use kousa::paint::{Figure, Painting};
+    ///
+    /// // A marker on a sloping triangle. As a float, 0.6 lies just behind it.
+    /// let positions = [[0.0, 0.0, 0.0], [10.0, 0.0, 1.0], [0.0, 10.0, 0.0], [6.0, 1.0, 0.6]];
+    /// let painting = Painting::new(&Figure::from_f32(&positions, &[0, 1, 2, 3], &[3, 1]), None)?;
+    /// assert!(painting.pieces().map(|piece| piece.item).eq([0, 1]));
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
+    pub fn from_f32(positions: &'a [[f32; 3]], indices: &'a [u32], sizes: &'a [u32]) -> Self {
+        Self {
+            positions: Positions::Floats(positions),
+            ..Self::new(&[], indices, sizes)
         }
     }
 
@@ -51,13 +95,34 @@ impl<'a> Figure<'a> {
         Self { line_bias, ..self }
     }
 
-    /// Says how far a coordinate may be from its true value.
+    /// Says how far a coordinate may be from its true value, in the units of the positions: 0.0005
+    /// for a file with three decimals.
+    ///
+    /// Corners that near one plane make a planar polygon. An item ties with a polygon, as coplanar
+    /// items do, when moving their corners that far could put it in the polygon's plane.
     #[must_use]
     pub fn with_tolerance(self, tolerance: f64) -> Self {
         Self { tolerance, ..self }
     }
 
     /// Treats polygons as opaque, and leaves out what they hide.
+    ///
+    /// Segments come back as just their visible stretches, and markers only if visible. Both count
+    /// as having no width. A piece of a polygon comes back, uncropped, if any of it shows. So
+    /// painting the result gives the same picture, and stroking only its segments gives a
+    /// hidden-line drawing.
+    ///
+    /// ```
+    /// use kousa::paint::{Figure, Painting};
+    ///
+    /// // A triangle, and a segment that runs out from behind it.
+    /// let positions = [[0., 0., 0.], [4., 0., 0.], [0., 4., 0.], [1., 1., 1.], [5., 1., 1.]];
+    /// let figure = Figure::new(&positions, &[0, 1, 2, 3, 4], &[3, 2]).with_visible_only(true);
+    /// let painting = Painting::new(&figure, None)?;
+    /// let stretch = painting.pieces().find(|piece| piece.item == 1).unwrap();
+    /// assert!((stretch.corners[0].screen[0] - 3.0).abs() < 1e-9);
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
     #[must_use]
     pub fn with_visible_only(self, visible_only: bool) -> Self {
         Self {
@@ -66,21 +131,61 @@ impl<'a> Figure<'a> {
         }
     }
 
-    /// Checks everything, and returns whether each vertex is used.
-    pub(super) fn check(&self) -> Result<Vec<bool>> {
-        self.check_counts()?;
+    /// Checks everything.
+    pub(super) fn check(&self) -> Result<Vertices<'a>> {
+        self.check_options()?;
+        let used = self.check_items()?;
+        let (positions, roundoff) = match self.positions {
+            Positions::Doubles(doubles) => (Cow::Borrowed(doubles), 0.0),
+            Positions::Floats(floats) => {
+                let doubles = floats.iter().map(|position| position.map(Float::widen));
+                (Cow::Owned(memory::collected(doubles)?), f32::ROUNDOFF)
+            }
+        };
+        let mut vertices = Vertices {
+            positions,
+            used,
+            tolerance: self.tolerance,
+        };
+        let mut magnitude = 0.0;
+        for (vertex, position) in vertices.used() {
+            let allowed = |x: &f64| x.abs() <= MAX_DOUBLE;
+            if let Some(axis) = position.iter().position(|x| !allowed(x)) {
+                let (name, value) = (["x", "y", "z"][axis], position[axis]);
+                return Err(error!(
+                    BadCoordinate,
+                    "vertex {vertex}: {name} is {value:e}, but must be finite and at most 1e70 in magnitude"
+                ));
+            }
+            magnitude = max(magnitude, largest(position.map(f64::abs)));
+        }
+        vertices.tolerance = self.tolerance.max(roundoff * magnitude);
+        Ok(vertices)
+    }
+
+    fn check_options(&self) -> Result<()> {
         if !self.line_bias.is_finite() {
             let bias = self.line_bias;
             return Err(error!(InvalidArgument, "line_bias is {bias}"));
         }
-        if !(0.0..=LARGEST_COORDINATE).contains(&self.tolerance) {
+        if !(0.0..=MAX_DOUBLE).contains(&self.tolerance) {
             let tolerance = self.tolerance;
             return Err(error!(
                 InvalidArgument,
                 "tolerance is {tolerance:e}, but must be from 0 to 1e70"
             ));
         }
-        let mut used = memory::filled(false, self.positions.len())?;
+        Ok(())
+    }
+
+    /// Returns whether each vertex is used.
+    fn check_items(&self) -> Result<Vec<bool>> {
+        let vertex_count = match self.positions {
+            Positions::Doubles(doubles) => doubles.len(),
+            Positions::Floats(floats) => floats.len(),
+        };
+        self.check_counts(vertex_count)?;
+        let mut used = memory::filled(false, vertex_count)?;
         let mut unread = self.indices;
         for (item, &size) in self.sizes.iter().enumerate() {
             if size == 0 {
@@ -111,41 +216,22 @@ impl<'a> Figure<'a> {
                 "the sizes add up to {sum}, but there are {count} indices"
             ));
         }
-        for (vertex, position) in used_among(self.positions, &used) {
-            let allowed = |x: &f64| x.abs() <= LARGEST_COORDINATE;
-            if let Some(axis) = position.iter().position(|x| !allowed(x)) {
-                let (name, value) = (["x", "y", "z"][axis], position[axis]);
-                return Err(error!(
-                    BadCoordinate,
-                    "vertex {vertex}: {name} is {value:e}, but must be finite and at most 1e70 in magnitude"
-                ));
-            }
-        }
         Ok(used)
     }
 
-    fn check_counts(&self) -> Result<()> {
+    fn check_counts(&self, vertex_count: usize) -> Result<()> {
         for (name, count) in [
-            ("vertices", self.positions.len()),
+            ("vertices", vertex_count),
             ("indices", self.indices.len()),
             ("items", self.sizes.len()),
         ] {
-            if count > MOST_CORNERS {
+            if count > MAX_CORNERS {
                 return Err(error!(
                     TooLarge,
-                    "{count} {name}, but a figure may have {MOST_CORNERS}"
+                    "{count} {name}, but a figure may have {MAX_CORNERS}"
                 ));
             }
         }
         Ok(())
     }
-}
-
-/// The used ones of some values that go with the vertices, with their numbers.
-pub(super) fn used_among<'a>(
-    values: &'a [Vector],
-    used: &'a [bool],
-) -> impl Iterator<Item = (usize, Vector)> + Clone + 'a {
-    let all = values.iter().zip(used).enumerate();
-    all.filter_map(|(vertex, (&value, &used))| used.then_some((vertex, value)))
 }

@@ -23,35 +23,47 @@
 //! # Ok::<(), kousa::Error>(())
 //! ```
 
-mod bond;
+// The stages, each of which uses only those above it:
+//
+//     model     what a polygon stands for; weights; cutting an outline
+//     project   to the screen, in a frame with its tolerances
+//     scene     parts and their cells
+//     compare   whether one cell must be painted before another
+//     cut       what to cut, and where, at a crossing or on a cycle
+//     hide      what is still uncovered, for a painting of only what is visible
+//     order     the search that drives the last three
+//
+// The terms:
+//
+//     part        an item, or a piece of one: what gets a place in the order
+//     stroke      a segment or a marker
+//     cell        a convex bit of a part, of at most four corners: what pairs are tested with
+//     area, wall  a polygon's cell that has area on the screen, and one that is seen edge-on
+//     constraint  one cell must be painted before another: an edge of the graph that is searched
+//     blocker     the part that a constraint makes another wait for
+//     sweep       the direction in depth in which parts are placed
+//     waive       to give up a constraint that contradicts others only within the tolerances
+//     slack       the error that our own rounding may cause
+//     play        the error that the caller's tolerance allows
+
 mod budget;
-mod cells;
-mod contact;
+mod compare;
 mod corner;
-mod crossings;
-mod cycles;
+mod cut;
 mod figure;
-mod frame;
-mod graph;
-mod links;
+mod geometry;
+mod hide;
 mod model;
 mod order;
-mod plane;
 mod project;
-mod ring;
 mod scene;
-mod tangle;
-mod trapezoids;
-mod tree;
-mod vector;
-mod view;
-mod window;
 
 pub use corner::Corner;
 pub use figure::Figure;
 
 use crate::Result;
 use crate::memory::{self, TryGrow};
+use model::view::View;
 use scene::Scene;
 
 /// An item, or a part of one.
@@ -67,11 +79,13 @@ pub struct Piece<'a> {
 /// The pieces of a figure, from back to front.
 ///
 /// Painting them in order shows the nearest item at every point. Depths within about 1e-9 of the
-/// figure's size count as equal: such items keep their input order, but lines and markers come
-/// after the faces that they lie on. Each item's pieces cover it once, hidden parts included.
+/// figure's size in depth count as equal: such items keep their input order, but lines and markers
+/// come after the faces that they lie on. Each item's pieces cover it once, hidden parts included,
+/// unless the figure asks for [only what is visible](Figure::with_visible_only).
 ///
 /// A polygon that isn't planar is the fan of triangles from its first corner. It comes back whole
-/// unless it is cut, or folds over on the screen.
+/// unless it is cut, or folds over on the screen. If it is concave, and that fan would cover a
+/// notch, it comes back as triangles within its outline.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Painting {
     /// Each piece's item, and where its corners end.
@@ -99,18 +113,23 @@ impl Painting {
     /// ```
     ///
     /// # Errors
-    /// A bad index, size, coordinate, bias or matrix, with its place.
+    /// A bad index, size, coordinate, bias, tolerance or matrix, with its place.
     /// [`TooLarge`](crate::ErrorKind::TooLarge) for more than 2^28 vertices or indices, or for a
     /// figure that needs far more work than any real plot, such as hundreds of planes that all
     /// cross. [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the allocator refuses.
     pub fn new(figure: &Figure, view_projection: Option<&[f64; 16]>) -> Result<Self> {
-        let mut scene = Scene::new(figure, view_projection)?;
-        let order = order::back_to_front(&mut scene)?;
-        let corner_count = order.iter().map(|&part| scene.corner_count(part)).sum();
+        let view = view_projection.map(View::new).transpose()?;
+        let vertices = figure.check()?;
+        let mut scene = Scene::new(figure, &vertices, view)?;
+        let order = order::back_to_front(&mut scene, figure.visible_only)?;
+        let corner_count = order
+            .iter()
+            .map(|&(part, _)| scene.corner_count(part))
+            .sum();
         let mut pieces = memory::reserved(order.len())?;
         let mut corners = memory::reserved(corner_count)?;
-        for part in order {
-            scene.write_corners(part, &mut corners)?;
+        for (part, span) in order {
+            scene.write_corners(part, span, &mut corners)?;
             pieces.try_push((scene.parts[part as usize].item, corners.len()))?;
         }
         Ok(Self { pieces, corners })

@@ -1,7 +1,6 @@
 //! What the order and the corners promise.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::process::Command;
 
 use kousa::NO_ID;
 use kousa::paint::Painting;
@@ -39,6 +38,34 @@ fn depths_within_a_billionth_of_the_size_are_equal() {
         assert_eq!(order(&scaled(-1e-9)), [0, 1]);
         assert_eq!(order(&scaled(1e-8)), [1, 0]);
     }
+}
+
+#[test]
+fn depth_has_its_own_scale() {
+    for height in [1.0, 1e6] {
+        let triangle = |depth: f64| [[0.0, 0.0, depth], [1e6, 0.0, depth], [0.0, height, depth]];
+        let drawing = Drawing::of([0.5, 0.501].map(triangle));
+        assert_eq!(
+            items(&Painting::new(&figure(&drawing), None).unwrap()),
+            [1, 0]
+        );
+    }
+}
+
+/// Near the eye, the projection's rounding is a million times what it is at the far end.
+#[test]
+fn a_floor_through_the_near_plane_blurs_no_far_depths() {
+    let (near, far) = (0.001, 1e4);
+    let mut matrix = FRUSTUM;
+    matrix[10] = (far + near) / (near - far);
+    matrix[14] = 2.0 * far * near / (near - far);
+    let triangle = |z: f64| vec![[-50.0, 0.0, z], [50.0, 0.0, z], [0.0, 80.0, z]];
+    let floor =
+        [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]].map(|[x, z]| [2e3 * x, -1.0, 2e3 * z]);
+    let drawing = Drawing::of([triangle(-1000.0), triangle(-1000.1), floor.to_vec()]);
+    let mut painted = items(&Painting::new(&figure(&drawing), Some(&matrix)).unwrap());
+    painted.retain(|&item| item < 2);
+    assert_eq!(painted, [1, 0]);
 }
 
 #[test]
@@ -266,7 +293,7 @@ fn vertices_that_no_item_uses_may_hold_anything() {
 }
 
 #[test]
-fn both_code_paths_give_the_same_bits() {
+fn all_code_paths_give_the_same_bits() {
     let mut hasher = DefaultHasher::new();
     for drawing in [
         figures::crossing_planes(12),
@@ -275,16 +302,18 @@ fn both_code_paths_give_the_same_bits() {
         figures::bars(4, 1.0),
         figures::rough_surface(12),
     ] {
-        let painting = Painting::new(&figure(&drawing), Some(&CAMERA.matrix(&drawing)));
-        format!("{:?}", painting.unwrap()).hash(&mut hasher);
+        let rounded = figure(&drawing)
+            .with_tolerance(1e-4)
+            .with_visible_only(true);
+        for figure in [figure(&drawing), rounded] {
+            let painting = Painting::new(&figure, Some(&CAMERA.matrix(&drawing)));
+            format!("{:?}", painting.unwrap()).hash(&mut hasher);
+        }
     }
     let digest = format!("digest {:x}", hasher.finish());
     println!("{digest}");
-    if kousa::isa() == "avx2" {
-        let mut again = Command::new(std::env::current_exe().unwrap());
-        again
-            .args(["both_code_paths", "--nocapture"])
-            .env("KOUSA_ISA", "portable");
+    for (_, mut again) in kousa_kit::reruns(kousa::isa()) {
+        again.args(["all_code_paths", "--nocapture"]);
         assert!(kousa_kit::hosts::run(&mut again).contains(&digest));
     }
 }

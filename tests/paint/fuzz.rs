@@ -62,7 +62,7 @@ fn item(random: &mut StdRng, on_lattice: bool) -> Vec<Point> {
     }
 }
 
-fn camera(random: &mut StdRng) -> Camera {
+pub fn camera(random: &mut StdRng) -> Camera {
     let is_round = random.random();
     let mut angle = |most: i32| match is_round {
         true => f64::from(45 * random.random_range(-most / 45..=most / 45)),
@@ -97,7 +97,7 @@ fn fuzz_seeds(
     }
 }
 
-fn soup(random: &mut StdRng, on_lattice: bool) -> Drawing {
+pub fn soup(random: &mut StdRng, on_lattice: bool) -> Drawing {
     let mut items: Vec<Vec<Point>> = Vec::new();
     for _ in 0..random.random_range(2..10) {
         let twin = items

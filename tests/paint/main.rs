@@ -5,11 +5,14 @@ mod cuts;
 mod depth;
 mod fuzz;
 mod grid;
+mod hosts;
 mod pieces;
 mod plots;
 mod polygons;
 mod refusals;
+mod rounded;
 mod truth;
+mod visible;
 
 use kousa::paint::{Figure, Painting};
 use kousa_kit::figures::{Camera, Drawing, Point};
@@ -23,6 +26,11 @@ const CAMERA: Camera = Camera {
     elevation: 24.0,
     distance: Some(2.5),
 };
+
+/// A tenth of their full size usually, and all of it when `KOUSA_EFFORT` is 10.
+fn dense_share() -> f64 {
+    kousa_kit::cases(100).min(1000) as f64 / 1000.0
+}
 
 fn figure(drawing: &Drawing) -> Figure<'_> {
     Figure::new(&drawing.positions, &drawing.indices, &drawing.sizes)

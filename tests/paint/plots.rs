@@ -6,7 +6,7 @@ use kousa_kit::figures::{self, Camera, Drawing, Facets};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::checked;
+use crate::{CAMERA, checked, dense_share};
 
 /// A view that gives the knot a long cycle, views along the axes, and random ones.
 fn views(random_count: usize) -> Vec<(f64, f64)> {
@@ -71,20 +71,27 @@ fn plots_are_right_from_every_side() {
 
 /// One view usually. Each whole step of `KOUSA_EFFORT` adds another, and prints the pieces.
 #[test]
-fn the_scripted_scenes_are_right_with_few_pieces() {
+fn plain_plots_are_right_with_few_pieces() {
     for (azimuth, elevation) in views(cases(1)).into_iter().take(cases(1)) {
-        for (name, drawing) in figures::scripted(azimuth, elevation, None) {
-            for matrix in [None, Some(Camera::deepened(&drawing, 2.5))] {
-                let kind = if matrix.is_some() {
-                    "perspective"
-                } else {
-                    "flat"
+        for (name, drawing) in figures::plain_plots() {
+            for distance in [None, Some(2.5)] {
+                let camera = Camera {
+                    azimuth,
+                    elevation,
+                    distance,
                 };
-                let view = format!("{name}, {kind}, from {azimuth} and {elevation}");
-                let painting = checked(&drawing, matrix.as_ref(), cases(1500).min(30_000), &view);
+                let (view, matrix) = (format!("{name}, {camera:?}"), camera.matrix(&drawing));
+                let painting = checked(&drawing, Some(&matrix), cases(1500).min(30_000), &view);
                 let ratio = pieces_an_item(&drawing, &painting);
                 println!("{view}: {ratio:.4} pieces an item");
-                if ["bars", "helix", "surface_tris", "surface_grid"].contains(&name.as_str()) {
+                if [
+                    "bar chart",
+                    "helix",
+                    "surface of triangles",
+                    "surface with grid lines",
+                ]
+                .contains(&name)
+                {
                     assert_eq!(ratio, 1.0, "{view}");
                 }
                 assert!(
@@ -97,17 +104,45 @@ fn the_scripted_scenes_are_right_with_few_pieces() {
 }
 
 #[test]
+fn dense_plots_are_right() {
+    for (name, drawing) in figures::dense_plots(dense_share()) {
+        checked(
+            &drawing,
+            Some(&CAMERA.matrix(&drawing)),
+            cases(600).min(10_000),
+            name,
+        );
+    }
+}
+
+/// Edges lie on faces that are in cycles, and meet each other at every vertex.
+#[test]
+fn meshes_with_their_edges_are_right() {
+    let own = [
+        figures::knot([60, 6]),
+        figures::molecule(4),
+        figures::boxes(40),
+    ];
+    let real = ["house", "engine"].into_iter().take(cases(100) / 100);
+    for drawing in own.into_iter().chain(real.filter_map(Drawing::model)) {
+        let drawing = drawing.with_edges();
+        let name = format!("{} items with edges", drawing.sizes.len());
+        checked(
+            &drawing,
+            Some(&CAMERA.matrix(&drawing)),
+            cases(600).min(10_000),
+            &name,
+        );
+    }
+}
+
+#[test]
 fn real_meshes_are_right() {
     let names = ["house", "elephant", "fandisk", "cheese", "engine"];
-    for name in names.into_iter().take(cases(2)) {
-        let Some(path) = kousa_kit::data(&format!("meshes/{name}.obj")) else {
+    for name in names.into_iter().take(cases(5)) {
+        let Some(drawing) = Drawing::model(name) else {
             continue;
         };
-        // Whole faces in a text file are only nearly planar, which the depth test doesn't model.
-        let mesh = kousa_support::load_obj(&path).unwrap();
-        let corners =
-            |triangle: &[u32; 3]| triangle.map(|k| mesh.positions[k as usize].map(f64::from));
-        let drawing = Drawing::of(mesh.triangles.iter().map(corners));
         for (azimuth, elevation) in views(0).into_iter().take(cases(1)) {
             let camera = Camera {
                 azimuth,

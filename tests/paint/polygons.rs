@@ -2,8 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use kousa::paint::Painting;
+use kousa::paint::{Corner, Painting, Piece};
+use kousa_kit::cases;
 use kousa_kit::figures::{self, Camera, Drawing, Point};
+use kousa_kit::vector::{cross, minus, scaled};
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 
 use crate::{checked, figure, items, level, order, piece_counts, square};
 
@@ -82,6 +86,112 @@ fn a_fan_stays_whole_unless_it_folds_over() {
         order(&Drawing::of([&saddle[..], &[[0.5, 0.5, 0.1]]])),
         [1, 0]
     );
+}
+
+/// The area that a painting's pieces cover on the screen, counting each overlap twice.
+fn area_covered(painting: &Painting) -> f64 {
+    let area = |piece: Piece| {
+        let arm = |corner: &Corner| minus(corner.screen, piece.corners[0].screen);
+        let fan = piece
+            .corners
+            .windows(2)
+            .map(|rim| cross(arm(&rim[0]), arm(&rim[1]))[2]);
+        fan.sum::<f64>().abs() / 2.0
+    };
+    painting.pieces().map(area).sum()
+}
+
+#[test]
+fn a_bent_face_keeps_its_notch_at_any_tolerance() {
+    let face = [
+        [3.634, 1.123, 2.041],
+        [1.001, 1.123, 0.603],
+        [1.001, 4.123, 0.603],
+        [0.123, 4.123, 0.123],
+        [0.123, 0.123, 0.123],
+        [3.634, 0.123, 2.041],
+    ];
+    let drawing = Drawing::of([face]);
+    for tolerance in [0.0, 1e-7, 0.0005, 0.1] {
+        let painting = Painting::new(&figure(&drawing).with_tolerance(tolerance), None).unwrap();
+        assert!((area_covered(&painting) - (3.511 + 3.0 * 0.878)).abs() < 1e-12);
+        assert_eq!(
+            painting.pieces().len(),
+            if tolerance < 0.0005 { 4 } else { 1 }
+        );
+    }
+}
+
+#[test]
+fn bent_outlines_are_filled_once() {
+    let frame = [
+        [0, 0],
+        [3, 0],
+        [3, 4],
+        [0, 4],
+        [0, 0],
+        [1, 1],
+        [1, 3],
+        [2, 3],
+        [2, 1],
+        [1, 1],
+    ];
+    let dart = [[0, 0], [2, 1], [4, 0], [2, 4]];
+    let mut rings = vec![fork(), level(&frame), level(&dart)];
+    let mut random = StdRng::seed_from_u64(3);
+    for count in (0..cases(100)).map(|k| 5 + k % 40) {
+        let corner = |k: usize| {
+            let (sin, cos) = (TAU * k as f64 / count as f64).sin_cos();
+            scaled([cos, sin, 0.0], random.random_range(0.5..2.0))
+        };
+        rings.push((0..count).map(corner).collect());
+    }
+    for mut ring in rings {
+        let flat = Drawing::of([&ring]);
+        let expected = area_covered(&Painting::new(&figure(&flat), None).unwrap());
+        for _ in 0..ring.len().min(4) {
+            ring.rotate_left(1);
+            let bent = Drawing::of([&ring]).moved(|[x, y, _]| [x, y, 0.3 * x + 1e-3 * x * y]);
+            let area = area_covered(&checked(&bent, None, 30, "bent"));
+            assert!(
+                (area - expected).abs() < 1e-9,
+                "{area} for {expected}: {ring:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_huge_bent_outline_is_triangulated() {
+    let corner = |k: u32| {
+        let (sin, cos) = (TAU * f64::from(k) / 10_000.0).sin_cos();
+        scaled([cos, sin, 0.01 * sin * cos], 1.0 - 0.1 * f64::from(k % 2))
+    };
+    let drawing = Drawing::of([Vec::from_iter((0..10_000).map(corner))]);
+    let painting = Painting::new(&figure(&drawing), None).unwrap();
+    assert!((area_covered(&painting) - 0.9 * TAU / 2.0).abs() < 1e-5);
+}
+
+/// Seen along its own normal, such a cell often looks concave.
+#[test]
+fn the_cells_of_a_noisy_grid_are_fans() {
+    let upright = figures::rough_surface(60).moved(|[x, y, z]| [x, y, 3.0 * z]);
+    let turned = upright
+        .clone()
+        .moved(|[x, y, z]| [0.6 * x - 0.8 * z, y, 0.8 * x + 0.6 * z]);
+    for drawing in [turned, upright.moved(|[x, y, z]| [x, 20.0 * y, z])] {
+        let items: Vec<&[u32]> = drawing.items().collect();
+        for piece in Painting::new(&figure(&drawing), None).unwrap().pieces() {
+            let has = |vertex: u32| {
+                piece
+                    .corners
+                    .iter()
+                    .any(|c| c.weight[0] == 1.0 && c.vertex[0] == vertex)
+            };
+            let quad = items[piece.item as usize];
+            assert!(piece.corners.len() == 4 || !(has(quad[1]) && has(quad[3])));
+        }
+    }
 }
 
 #[test]

@@ -4,7 +4,7 @@ use kousa::ErrorKind::{self, *};
 use kousa::paint::{Figure, Painting};
 use kousa_kit::figures::{self, Camera, Drawing, Facets, Heap};
 
-use crate::{CAMERA, Matrix, figure};
+use crate::{CAMERA, Matrix, dense_share, figure};
 
 #[global_allocator]
 static HEAP: Heap = Heap;
@@ -76,6 +76,14 @@ fn bad_numbers_are_named() {
             "line_bias",
         );
     }
+    for bad in [f64::NAN, f64::INFINITY, -1e-9] {
+        assert_refused(
+            triangle.with_tolerance(bad),
+            None,
+            InvalidArgument,
+            "tolerance is",
+        );
+    }
     assert_refused(
         triangle,
         Some(&[0.0; 16]),
@@ -90,7 +98,7 @@ fn thousands_of_planes_that_all_cross_are_too_large() {
         figure(&figures::crossing_planes(5000)),
         None,
         TooLarge,
-        "too many items cross",
+        "too many items cross or overlap for the limit on work; try a tolerance",
     );
 }
 
@@ -110,6 +118,13 @@ fn each_refused_allocation_is_reported_and_leaks_nothing() {
         [0.0, 0.9, 0.3],
     ]);
     mixed.add([[-1.0, -1.0, -1.0], [1.0, 0.9, 0.7]]);
+    mixed.add([
+        [0.9, 0.3, 0.1],
+        [0.3, 0.3, 0.0],
+        [0.3, 0.9, 0.0],
+        [0.0; 3],
+        [0.9, 0.0, 0.0],
+    ]);
     let from_inside = Camera {
         distance: Some(0.6),
         ..CAMERA
@@ -118,8 +133,14 @@ fn each_refused_allocation_is_reported_and_leaks_nothing() {
         elevation: 80.0,
         ..CAMERA
     };
-    for (drawing, camera) in [(mixed, from_inside), (figures::beams(), from_above)] {
-        let (figure, matrix) = (figure(&drawing), camera.matrix(&drawing));
+    let plots = [
+        (mixed.clone(), from_inside, false),
+        (figures::beams(), from_above, false),
+        (mixed.with_edges(), CAMERA, true),
+    ];
+    for (drawing, camera, visible_only) in plots {
+        let figure = figure(&drawing).with_visible_only(visible_only);
+        let matrix = camera.matrix(&drawing);
         let expected = Painting::new(&figure, Some(&matrix)).unwrap();
         let held = Heap::held();
         for granted in 0.. {
@@ -147,4 +168,15 @@ fn memory_grows_with_the_items_and_not_with_the_pairs() {
     assert!(surface(120) < surface(20) * 5 / 4);
     let stack = |count| bytes_an_item(figures::slices(count));
     assert!(stack(1000) < stack(100) * 5 / 4);
+}
+
+#[test]
+fn dense_plots_take_under_two_kilobytes_a_piece() {
+    for (name, drawing) in figures::dense_plots(dense_share()) {
+        let matrix = CAMERA.matrix(&drawing);
+        let (painting, peak) =
+            Heap::peak_during(|| Painting::new(&figure(&drawing), Some(&matrix)).unwrap());
+        let bytes = peak / painting.pieces().len();
+        assert!(bytes < 2000, "{name}: {bytes}");
+    }
 }

@@ -1,10 +1,11 @@
 //! What lies under a spot of the screen, straight from the input and without clipping.
 
-use kousa_kit::figures::{Drawing, Point, project};
+use kousa::paint::Painting;
+use kousa_kit::figures::{Camera, Drawing, Point, project};
 use kousa_kit::vector::{cross, dot, length, minus};
 
-use crate::Matrix;
 use crate::grid::{Grid, Spot};
+use crate::{Matrix, figure};
 
 /// By the even-odd rule.
 pub fn encloses(ring: &[Point], [x, y]: Spot) -> bool {
@@ -16,10 +17,39 @@ pub fn encloses(ring: &[Point], [x, y]: Spot) -> bool {
     crossed.count() % 2 == 1
 }
 
+/// The triangles that a bent polygon stands for. They are its fan, unless that reaches outside its
+/// outline. Then any triangles that tile the outline will do, so the library may choose them.
+fn triangles(ring: &[Point]) -> Vec<[usize; 3]> {
+    let normal_of = |[a, b, c]: [usize; 3]| cross(minus(ring[b], ring[a]), minus(ring[c], ring[a]));
+    let fan: Vec<[usize; 3]> = (2..ring.len()).map(|k| [0, k - 1, k]).collect();
+    let [x, y, z] = [0, 1, 2].map(|axis| fan.iter().map(|&t| normal_of(t)[axis]).sum::<f64>());
+    let faces_forward = |&triangle: &[usize; 3]| {
+        dot(normal_of(triangle), [x, y, z]) >= -1e-9 * (x * x + y * y + z * z)
+    };
+    if fan.iter().all(faces_forward) {
+        return fan;
+    }
+    let alone = Drawing::of([ring]);
+    let face_on = Camera {
+        azimuth: y.atan2(x).to_degrees(),
+        elevation: z.atan2(x.hypot(y)).to_degrees(),
+        distance: None,
+    };
+    let painting = Painting::new(&figure(&alone), Some(&face_on.matrix(&alone))).unwrap();
+    let chosen = painting.pieces().map(|piece| match piece.corners {
+        [a, b, c] if [a, b, c].iter().all(|corner| corner.weight[0] == 1.0) => {
+            Some([a, b, c].map(|corner| corner.vertex[0] as usize)).filter(faces_forward)
+        }
+        _ => None,
+    });
+    chosen.collect::<Option<_>>().unwrap_or(fan)
+}
+
 /// The items, before the divide by w.
 pub struct Truth {
     corners: Vec<Vec<[f64; 4]>>,
-    is_planar: Vec<bool>,
+    pub is_planar: Vec<bool>,
+    triangles: Vec<Vec<[usize; 3]>>,
     clips: bool,
 }
 
@@ -46,7 +76,12 @@ impl Truth {
                 .map(|vertex| project(matrix, position(vertex)))
                 .collect()
         };
+        let triangles = |item: &[u32]| match is_planar(item) {
+            true => (2..item.len()).map(|k| [0, k - 1, k]).collect(),
+            false => triangles(&Vec::from_iter(item.iter().map(position))),
+        };
         Self {
+            triangles: drawing.items().map(triangles).collect(),
             corners: drawing.items().map(corners).collect(),
             is_planar: drawing.items().map(is_planar).collect(),
             clips: matrix.is_some(),
@@ -76,8 +111,8 @@ impl Truth {
     pub fn depths(&self, item: usize, [x, y]: Spot) -> Vec<f64> {
         let corners = &self.corners[item];
         let seen = |p: [f64; 4]| [p[0] - x * p[3], p[1] - y * p[3], 0.0];
-        let hits = corners.windows(2).skip(1).filter_map(|rim| {
-            let triangle = [corners[0], rim[0], rim[1]];
+        let hits = self.triangles[item].iter().filter_map(|triangle| {
+            let triangle = triangle.map(|k| corners[k]);
             let [a, b, c] = triangle.map(seen);
             // A sample on a diagonal must count for just one of the triangles beside it.
             let sides = [

@@ -6,15 +6,11 @@ mod dense;
 mod heap;
 mod plots;
 
-use std::process::Command;
-
 pub use camera::{Camera, project};
 pub use crowds::*;
 pub use dense::*;
 pub use heap::Heap;
 pub use plots::*;
-
-use crate::{data, hosts, left_out};
 
 /// A position, or a direction.
 pub type Point = [f64; 3];
@@ -87,29 +83,10 @@ impl Drawing {
         outlines.items.iter().for_each(|item| drawing.join(item));
         Ok(drawing)
     }
-}
 
-/// The scenes that the data set's `make_scenes.py` writes for one view, in screen space. `model`
-/// names a mesh of the data set to add. None, with a notice, if the script isn't there.
-pub fn scripted(azimuth: f64, elevation: f64, model: Option<&str>) -> Vec<(String, Drawing)> {
-    let Some(script) = data("../tools/make_scenes.py") else {
-        return Vec::new();
-    };
-    if !script.exists() {
-        left_out("make_scenes.py", "it isn't beside KOUSA_DATA");
-        return Vec::new();
+    /// A mesh of the data set, stood upright. `None`, with a notice, if there is no data set.
+    pub fn model(name: &str) -> Option<Self> {
+        let drawing = Self::load(&crate::data(&format!("meshes/{name}.obj"))?).unwrap();
+        Some(drawing.moved(|[x, y, z]| [x, -z, y]))
     }
-    let folder = hosts::scratch(&format!("scenes_{azimuth}_{elevation}"));
-    let mut command = Command::new("python3");
-    command.arg(script);
-    if let Some(model) = model.and_then(|name| data(&format!("meshes/{name}.obj"))) {
-        command.arg("--model").arg(model);
-    }
-    command.arg("--").arg(&folder);
-    let listing = hosts::run(command.args([azimuth, elevation].map(|angle| angle.to_string())));
-    let names = listing.lines().filter_map(|line| line.split(':').next());
-    let load = |name: &str| Drawing::load(&folder.join(format!("{name}.obj"))).unwrap();
-    let scenes = names.map(|name| (name.to_owned(), load(name))).collect();
-    std::fs::remove_dir_all(folder).unwrap();
-    scenes
 }

@@ -15,12 +15,6 @@ pub struct Camera {
 }
 
 impl Camera {
-    /// Sees a drawing that is in screen space already from the same side, in perspective.
-    pub fn deepened(drawing: &Drawing, distance: f64) -> [f64; 16] {
-        let axes = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-        matrix(drawing, axes, Some(distance))
-    }
-
     /// The direction from the drawing to the eye.
     pub fn towards_eye(&self) -> Point {
         let (azimuth, elevation) = (self.azimuth.to_radians(), self.elevation.to_radians());

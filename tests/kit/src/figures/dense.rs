@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::f64::consts::{PI, TAU};
+use std::ops::RangeInclusive;
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -11,11 +12,14 @@ use super::{Drawing, Facets, Point, orbit};
 use crate::vector::{along, cross, minus, unit};
 
 impl Drawing {
-    /// The same items, and then each edge of a polygon, once, as a segment.
+    /// The same items, and then a segment for each edge of a polygon that has none yet.
     pub fn with_edges(mut self) -> Self {
-        let polygons = self.items().filter(|item| item.len() > 2);
-        let edges = polygons.flat_map(|item| item.iter().zip(item.iter().cycle().skip(1)));
-        let edges: BTreeSet<[u32; 2]> = edges.map(|(&a, &b)| [a.min(b), a.max(b)]).collect();
+        let edges_of = |sizes: RangeInclusive<usize>| -> BTreeSet<[u32; 2]> {
+            let items = self.items().filter(|item| sizes.contains(&item.len()));
+            let edges = items.flat_map(|item| item.iter().zip(item.iter().cycle().skip(1)));
+            edges.map(|(&a, &b)| [a.min(b), a.max(b)]).collect()
+        };
+        let edges = &edges_of(3..=usize::MAX) - &edges_of(2..=2);
         edges.iter().for_each(|ends| self.join(ends));
         self
     }
@@ -88,6 +92,21 @@ pub fn flooded_surface(cells: usize) -> Drawing {
     let mut drawing = drawing.moved(|[x, y, z]| [x, y, z + 0.05 * point()[0]]);
     drawing.add(SQUARE.map(|[x, y]| [x, y, 0.0]));
     drawing
+}
+
+/// The plots above with their names, at a share of their full number of items.
+pub fn dense_plots(share: f64) -> [(&'static str, Drawing); 5] {
+    let scaled = |full: f64, share: f64| ((full * share) as usize).max(2);
+    [
+        ("network", network(scaled(1250.0, share))),
+        ("molecule", molecule(scaled(200.0, share))),
+        ("boxes", boxes(scaled(1000.0, share))),
+        ("tube", tube(scaled(10_000.0, share))),
+        (
+            "flooded surface",
+            flooded_surface(scaled(450.0, share.sqrt())),
+        ),
+    ]
 }
 
 /// Concentric 32-gons on one sloping plane, from the largest, with their corners rounded to floats.

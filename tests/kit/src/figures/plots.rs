@@ -177,3 +177,21 @@ pub fn knot(cells: [usize; 2]) -> Drawing {
     });
     drawing
 }
+
+/// Clean plots at the sizes that people draw them, with their names.
+pub fn plain_plots() -> [(&'static str, Drawing); 9] {
+    [
+        ("surface of triangles", surface(100, Facets::Triangles)),
+        ("torus knot", knot([500, 20])),
+        (
+            "crossing surfaces",
+            crossing_surfaces(60, Facets::Triangles),
+        ),
+        ("surface of quads", surface(100, Facets::Quads)),
+        ("surface with grid lines", surface_with_grid(50, 1)),
+        ("bar chart", bars(8, 0.8)),
+        ("helix", helix()),
+        ("beams", beams()),
+        ("planes", planes()),
+    ]
+}

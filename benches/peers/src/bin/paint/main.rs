@@ -1,11 +1,9 @@
 //! Painting order beside a mean-depth sort and the plane-split crate.
 //!
-//! `paint [TABLE [NAME]]` prints all tables or one: `scenes`, `meshes`, `growth` or `limit`. `NAME`
+//! `paint [TABLE [NAME]]` prints all tables or one: `scenes`, `dense`, `growth` or `limit`. `NAME`
 //! keeps the rows that contain it.
 
 mod rivals;
-
-use std::time::Instant;
 
 use kousa::paint::{Figure, Painting};
 use kousa_kit::figures::{self, Camera, Drawing, Facets, Heap};
@@ -22,7 +20,6 @@ type Maker = fn(usize) -> Drawing;
 #[global_allocator]
 static HEAP: Heap = Heap;
 
-const VIEWS: [(f64, f64); 2] = [(-53.7, 28.3), (163.1, 47.7)];
 const CAMERA: Camera = Camera {
     azimuth: -53.7,
     elevation: 28.3,
@@ -31,30 +28,39 @@ const CAMERA: Camera = Camera {
 /// plane-split recurses once for each level of its tree.
 const STACK_BYTES: usize = 1 << 30;
 
-fn paint(drawing: &Drawing, matrix: Option<&Matrix>) -> kousa::Result<usize> {
+fn paint(drawing: &Drawing, matrix: &Matrix, visible_only: bool) -> kousa::Result<usize> {
     let figure = Figure::new(&drawing.positions, &drawing.indices, &drawing.sizes);
-    Ok(Painting::new(&figure, matrix)?.pieces().len())
+    let painting = Painting::new(&figure.with_visible_only(visible_only), Some(matrix))?;
+    Ok(painting.pieces().len())
+}
+
+fn heading(columns: &[&str]) {
+    println!(
+        "\n| {} |\n|---|{}",
+        columns.join(" | "),
+        "--:|".repeat(columns.len() - 1)
+    );
 }
 
 fn scenes(wanted: &str) {
-    println!(
-        "| Scene | View | Items | ms | Pieces an item | Time in sorts | Speed-up on plane-split | Its pieces an item |"
-    );
-    for (azimuth, elevation) in VIEWS {
-        for (name, drawing) in figures::scripted(azimuth, elevation, None) {
-            let perspective = Camera::deepened(&drawing, 2.5);
-            for (kind, matrix) in [("flat", None), ("perspective", Some(&perspective))] {
-                let label = format!("{name} | {azimuth}, {elevation}, {kind}");
-                if label.contains(wanted) {
-                    compare(&label, &drawing, matrix);
-                }
-            }
+    heading(&[
+        "Scene",
+        "Items",
+        "ms",
+        "Pieces an item",
+        "Time in sorts",
+        "Speed-up on plane-split",
+        "Its pieces an item",
+    ]);
+    for (name, drawing) in figures::plain_plots() {
+        if name.contains(wanted) {
+            compare(name, &drawing, &CAMERA.matrix(&drawing));
         }
     }
 }
 
-fn compare(label: &str, drawing: &Drawing, matrix: Option<&Matrix>) {
-    let mut ours = || paint(drawing, matrix).unwrap();
+fn compare(label: &str, drawing: &Drawing, matrix: &Matrix) {
+    let mut ours = || paint(drawing, matrix, false).unwrap();
     let with_sort = race(
         15,
         &mut [&mut ours, &mut || mean_depth_sort(drawing, matrix)],
@@ -80,16 +86,13 @@ fn compare(label: &str, drawing: &Drawing, matrix: Option<&Matrix>) {
     );
 }
 
-const COST_COLUMNS: &str =
-    "| Figure | Items | ms | ns an item | Time in sorts | Peak bytes an item | Pieces an item |";
-
 fn cost(name: &str, drawing: &Drawing) {
     let matrix = CAMERA.matrix(drawing);
-    let mut ours = || paint(drawing, Some(&matrix)).unwrap();
+    let mut ours = || paint(drawing, &matrix, false).unwrap();
     let (_, peak) = Heap::peak_during(ours);
     let times = race(
         5,
-        &mut [&mut ours, &mut || mean_depth_sort(drawing, Some(&matrix))],
+        &mut [&mut ours, &mut || mean_depth_sort(drawing, &matrix)],
     );
     let (items, seconds) = (drawing.sizes.len() as f64, times[0].seconds());
     println!(
@@ -103,7 +106,15 @@ fn cost(name: &str, drawing: &Drawing) {
 }
 
 fn growth(wanted: &str) {
-    println!("{COST_COLUMNS}");
+    heading(&[
+        "Figure",
+        "Items",
+        "ms",
+        "ns an item",
+        "Time in sorts",
+        "Peak bytes an item",
+        "Pieces an item",
+    ]);
     let kinds: [(&str, Maker); 4] = [
         ("surface", |cells| {
             figures::surface(cells, Facets::Triangles)
@@ -121,52 +132,96 @@ fn growth(wanted: &str) {
     }
 }
 
-fn meshes(wanted: &str) {
-    println!("{COST_COLUMNS}");
-    let names = ["fandisk", "cheese", "elephant", "house", "engine"];
-    for name in names.into_iter().filter(|name| name.contains(wanted)) {
-        if let Some(path) = kousa_kit::data(&format!("meshes/{name}.obj")) {
-            cost(
-                name,
-                &Drawing::load(&path).unwrap().moved(|[x, y, z]| [x, -z, y]),
-            );
-        }
+/// The time of a painting in seconds and in plain surfaces, its peak bytes, and its pieces. A figure
+/// that is refused has none.
+fn beside_a_surface(
+    drawing: &Drawing,
+    visible_only: bool,
+    rounds: usize,
+) -> (f64, f64, usize, usize) {
+    /// The surface is painted this often in a round, so that one slow run doesn't set the ratio.
+    const REPEATS: usize = 10;
+    let surface = figures::surface(100, Facets::Triangles);
+    let (matrices, mut peak) = ([drawing, &surface].map(|drawing| CAMERA.matrix(drawing)), 0);
+    let mut ours = || {
+        let pieces;
+        (pieces, peak) = Heap::peak_during(|| paint(drawing, &matrices[0], visible_only));
+        pieces.unwrap_or(0)
+    };
+    let mut plain = || {
+        (0..REPEATS)
+            .map(|_| paint(&surface, &matrices[1], false).unwrap())
+            .sum()
+    };
+    let times = race(rounds, &mut [&mut ours, &mut plain]);
+    let surfaces = REPEATS as f64 * times[1].speed_up(&times[0]);
+    (times[0].seconds(), surfaces, peak, times[0].hits)
+}
+
+/// Real plots with many crossings and cycles, whole and with only what is visible.
+fn dense(wanted: &str) {
+    heading(&[
+        "Figure",
+        "Items",
+        "Seconds",
+        "Time in surfaces",
+        "Pieces",
+        "Peak bytes a piece",
+        "Visible only: time in surfaces",
+        "Visible pieces",
+    ]);
+    let models = [
+        ("house with edges", "house"),
+        ("engine with edges", "engine"),
+    ]
+    .into_iter();
+    let models = models.filter_map(|(name, file)| Some((name, Drawing::model(file)?.with_edges())));
+    for (name, drawing) in models
+        .chain(figures::dense_plots(1.0))
+        .filter(|(name, _)| name.contains(wanted))
+    {
+        let (seconds, surfaces, peak, pieces) = beside_a_surface(&drawing, false, 3);
+        let (_, visible_surfaces, _, visible) = beside_a_surface(&drawing, true, 3);
+        let (items, bytes) = (drawing.sizes.len(), peak / pieces.max(1));
+        println!(
+            "| {name} | {items} | {seconds:.2} | {surfaces:.0} | {pieces} | {bytes} | {visible_surfaces:.0} | {visible} |"
+        );
     }
 }
 
 /// Figures whose work grows faster than their size, on both sides of the limit.
 fn limit(wanted: &str) {
-    println!("| Figure | Items | Seconds | Peak MB | Result |");
+    heading(&[
+        "Figure",
+        "Items",
+        "Seconds",
+        "Time in surfaces",
+        "Peak MB",
+        "Result",
+    ]);
     let kinds: [(&str, Maker, &[usize]); 7] = [
         (
             "planes that all cross",
             figures::crossing_planes,
-            &[30, 100, 300, 5000],
+            &[100, 300, 5000],
         ),
-        ("parallel slices", figures::slices, &[1000, 10_000]),
+        ("parallel slices", figures::slices, &[10_000]),
         ("slices along three axes", figures::slices_three_ways, &[30]),
-        (
-            "lines across a cube",
-            figures::random_lines,
-            &[1000, 3000, 10_000],
-        ),
-        ("turns of an orbit", figures::orbit, &[100_000, 1_000_000]),
+        ("lines across a cube", figures::random_lines, &[10_000]),
+        ("turns of an orbit", figures::orbit, &[1_000_000]),
         ("waterfall", figures::waterfall, &[300]),
         ("rough surface", figures::rough_surface, &[300]),
     ];
     for (name, make, counts) in kinds.into_iter().filter(|(name, ..)| name.contains(wanted)) {
         for drawing in counts.iter().map(|&count| make(count)) {
-            let (matrix, start) = (CAMERA.matrix(&drawing), Instant::now());
-            let (result, peak) = Heap::peak_during(|| paint(&drawing, Some(&matrix)));
-            let seconds = start.elapsed().as_secs_f64();
-            let result = result.map_or_else(
-                |error| format!("{:?}", error.kind()),
-                |count| format!("{count} pieces"),
-            );
-            let items = drawing.sizes.len();
+            let (seconds, surfaces, peak, pieces) = beside_a_surface(&drawing, false, 1);
+            let result = match pieces {
+                0 => "Refused".into(),
+                _ => format!("{pieces} pieces"),
+            };
+            let (items, megabytes) = (drawing.sizes.len(), peak / 1_000_000);
             println!(
-                "| {name} | {items} | {seconds:.2} | {} | {result} |",
-                peak / 1_000_000
+                "| {name} | {items} | {seconds:.2} | {surfaces:.0} | {megabytes} | {result} |"
             );
         }
     }
@@ -175,7 +230,7 @@ fn limit(wanted: &str) {
 fn main() {
     let tables: [(&str, Table); 4] = [
         ("scenes", scenes),
-        ("meshes", meshes),
+        ("dense", dense),
         ("growth", growth),
         ("limit", limit),
     ];

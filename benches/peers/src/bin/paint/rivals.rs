@@ -14,13 +14,13 @@ use crate::Matrix;
 /// plane-split's tolerances are meant for pixels, and our screen is two units wide.
 const PIXELS_A_UNIT: f64 = 500.0;
 
-fn on_screen(matrix: Option<&Matrix>, position: Point) -> Point {
-    let [x, y, z, w] = project(matrix, position);
+fn on_screen(matrix: &Matrix, position: Point) -> Point {
+    let [x, y, z, w] = project(Some(matrix), position);
     [x / w, y / w, z / w]
 }
 
 /// Sorts the items by the mean depth of their corners. It writes no corners.
-pub fn mean_depth_sort(drawing: &Drawing, matrix: Option<&Matrix>) -> usize {
+pub fn mean_depth_sort(drawing: &Drawing, matrix: &Matrix) -> usize {
     let positions = drawing.positions.iter();
     let depths: Vec<f64> = positions.map(|&p| on_screen(matrix, p)[2]).collect();
     let mean = |item: &[u32]| {
@@ -39,7 +39,7 @@ pub struct Bsp {
 }
 
 impl Bsp {
-    pub fn new(drawing: &Drawing, matrix: Option<&Matrix>, shuffled: bool) -> Self {
+    pub fn new(drawing: &Drawing, matrix: &Matrix, shuffled: bool) -> Self {
         let corner = |vertex: u32| {
             let screen = on_screen(matrix, drawing.positions[vertex as usize]);
             Point3D::from(screen) * PIXELS_A_UNIT

@@ -2,19 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-use super::corner::Corner;
-use super::frame::ROUNDING;
-use super::model::Model;
+use super::Model;
 use super::trapezoids::{self, Windings, along};
-use super::vector::*;
 use crate::Result;
 use crate::memory::{self, TryGrow};
+use crate::paint::corner::Corner;
+use crate::paint::geometry::*;
 
 /// The corners of a piece.
-pub(super) type Ring = Vec<Corner>;
+pub(crate) type Ring = Vec<Corner>;
 
 /// The part of a fan that joins its first corner to those in `rim`.
-pub(super) fn sector(fan: &[Corner], rim: RangeInclusive<usize>) -> Result<Ring> {
+pub(crate) fn sector(fan: &[Corner], rim: RangeInclusive<usize>) -> Result<Ring> {
     let (first, last) = (*rim.start(), *rim.end());
     let leaving_unless = |k: usize, follows: bool| if follows { fan[k] } else { fan[k].leaving() };
     let hub = [leaving_unless(0, first == 1)];
@@ -22,13 +21,25 @@ pub(super) fn sector(fan: &[Corner], rim: RangeInclusive<usize>) -> Result<Ring>
     memory::collected(hub.iter().chain(&fan[first..last]).chain(&end).copied())
 }
 
+/// The triangle of these corners of a ring, which come in the ring's order.
+pub(crate) fn triangle(ring: &[Corner], corners: [u32; 3]) -> Result<Ring> {
+    memory::collected([0, 1, 2].map(|k| {
+        let [from, to] = [k, (k + 1) % 3].map(|k| corners[k] as usize);
+        match (from + 1) % ring.len() == to {
+            true => ring[from],
+            false => ring[from].leaving(),
+        }
+    }))
+}
+
 /// A segment or planar polygon that a plane has cut.
-pub(super) struct Cut {
+pub(crate) struct Cut {
     /// The corners, and the points where edges pass through the plane.
     corners: Ring,
     /// For each of them, whether the edge that starts there lies above the plane.
     above: Vec<bool>,
-    /// For each of them, its place in the model.
+    /// For each of them, its place in the model. Empty if the outline just passes through the plane
+    /// twice, as a convex one does, which leaves nothing to decide.
     places: Vec<Vector>,
     /// The axis along which the line of the cut runs fastest.
     axis: usize,
@@ -38,7 +49,7 @@ pub(super) struct Cut {
 impl Cut {
     /// `heights` are the corners' distances above the plane. `between(a, b, t)` makes the corner
     /// where the height is zero. Returns `None` unless there are corners on both sides.
-    pub(super) fn new(
+    pub(crate) fn new(
         ring: &[Corner],
         heights: &[f64],
         model: &Model,
@@ -55,7 +66,7 @@ impl Cut {
             levels.try_push(heights[k])?;
             let next = (k + 1) % ring.len();
             let (from, to) = (heights[k], heights[next]);
-            if (closed || k == 0) && least(from, to) < 0.0 && most(from, to) > 0.0 {
+            if (closed || k == 0) && min(from, to) < 0.0 && max(from, to) > 0.0 {
                 // Start from the nearer end: that is more precise, and the same for a neighbour
                 // that runs along this edge the other way, so no crack opens.
                 let point = match (from.abs(), from) < (to.abs(), to) {
@@ -66,6 +77,16 @@ impl Cut {
                 corners.try_push(Corner { edge, ..point })?;
                 levels.try_push(0.0)?;
             }
+        }
+        if corners.len() <= ring.len() + 2 && !heights.contains(&0.0) {
+            let ahead = levels.iter().zip(levels[1..].iter().chain(&levels));
+            return Ok(Some(Self {
+                corners,
+                above: memory::collected(ahead.map(|(from, to)| from + to > 0.0))?,
+                places: Vec::new(),
+                axis: 0,
+                closed,
+            }));
         }
         let origin = ring[0].vertex[0];
         let places = memory::collected(corners.iter().map(|corner| model.place(corner, origin)))?;
@@ -85,7 +106,7 @@ impl Cut {
 
     /// The pieces on one side. A concave polygon may leave several, if it is known to be simple.
     /// Otherwise they might overlap, and only a single ring is sure to keep the fill.
-    pub(super) fn side(&self, above: bool, is_simple: bool) -> Result<Vec<Ring>> {
+    pub(crate) fn side(&self, above: bool, is_simple: bool) -> Result<Vec<Ring>> {
         let count = self.corners.len();
         if !self.closed {
             let start = usize::from(self.above[0] != above);
@@ -96,21 +117,28 @@ impl Cut {
         let inside = |k: usize| self.above[k % count] == above;
         let starts = (0..count).filter(|&k| inside(k) && !inside(k + count - 1));
         let end_of = |start: usize| (start..start + count).find(|&k| !inside(k));
+        let chain = |(start, end): (usize, usize)| {
+            let last = self.corners[end % count].leaving();
+            (start..end)
+                .map(move |k| self.corners[k % count])
+                .chain([last])
+        };
         let chains = memory::collected(starts.filter_map(|start| Some((start, end_of(start)?))))?;
 
+        if self.places.is_empty() {
+            return memory::collected([memory::collected(chain(chains[0]))?]);
+        }
         let mut successors = self.successors(&chains, is_simple)?;
         let (mut rings, mut outlines) = (Vec::new(), Vec::new());
         for first in 0..chains.len() {
-            let (mut ring, mut places, mut chain) = (Ring::new(), Vec::new(), first);
-            while let Some(next) = successors[chain].take() {
-                let (start, end) = chains[chain];
-                ring.try_reserve(end - start + 1)?;
-                ring.try_extend((start..end).map(|k| self.corners[k % count]))?;
-                ring.try_push(self.corners[end % count].leaving())?;
+            let (mut ring, mut places, mut number) = (Ring::new(), Vec::new(), first);
+            while let Some(next) = successors[number].take() {
+                let (start, end) = chains[number];
+                ring.try_extend(chain((start, end)))?;
                 if is_simple && chains.len() > 1 {
                     places.try_extend((start..end + 1).map(|k| self.places[k % count]))?;
                 }
-                chain = next;
+                number = next;
             }
             if !places.is_empty() {
                 outlines.try_push(places)?;
@@ -145,10 +173,7 @@ impl Cut {
                 .iter_mut()
                 .for_each(|place| *place = along(axis, *place));
             trapezoids::cover(&outline, ROUNDING, free, |tile| {
-                let [a, b, c, d] = tile.corners;
-                if turn(a, b, c) + turn(a, c, d) > ROUNDING * length(minus(b, a)) {
-                    windings.add(tile.winding);
-                }
+                windings.add_if_wide(&tile, ROUNDING);
                 Ok(())
             })?;
         }

@@ -12,9 +12,9 @@
 //!
 //! The fill is by the non-zero rule. That holds the even-odd fill, so the order suits both.
 
-use super::vector::{Vector, between, least, most};
 use crate::Result;
 use crate::memory::{self, TryGrow};
+use crate::paint::geometry::{Vector, between, length, max, min, minus, turn};
 
 /// An edge, with its left end first. The third coordinate is only carried along.
 #[derive(Clone, Copy)]
@@ -64,43 +64,51 @@ struct Region {
 }
 
 /// A part of a ring's fill.
-pub(super) struct Trapezoid {
+pub(crate) struct Trapezoid {
     /// From the lower left, turning left.
-    pub(super) corners: [Vector; 4],
+    pub(crate) corners: [Vector; 4],
     /// The ring's edges that it lies between.
-    pub(super) edges: [u32; 2],
+    pub(crate) edges: [u32; 2],
     /// How often the ring winds round it.
-    pub(super) winding: i32,
+    pub(crate) winding: i32,
 }
 
 /// The least and the most that some rings wind round a point.
 #[derive(Default)]
-pub(super) struct Windings([i32; 2]);
+pub(crate) struct Windings([i32; 2]);
 
 impl Windings {
-    pub(super) fn add(&mut self, winding: i32) {
+    pub(crate) fn add(&mut self, winding: i32) {
         self.0 = [self.0[0].min(winding), self.0[1].max(winding)];
     }
 
+    /// Counts a trapezoid, unless rounding alone may have made it.
+    pub(crate) fn add_if_wide(&mut self, tile: &Trapezoid, slack: f64) {
+        let [a, b, c, d] = tile.corners;
+        if turn(a, b, c) + turn(a, c, d) > slack * length(minus(b, a)) {
+            self.add(tile.winding);
+        }
+    }
+
     /// Whether each winds once round all of its fill, and always the same way.
-    pub(super) fn are_simple(&self) -> bool {
+    pub(crate) fn are_simple(&self) -> bool {
         self.0[1] - self.0[0] <= 1
     }
 }
 
 /// A point with this axis last, so that a plane which faces along it is seen face-on.
-pub(super) fn along(axis: usize, point: Vector) -> Vector {
+pub(crate) fn along(axis: usize, point: Vector) -> Vector {
     [1, 2, 3].map(|k| point[(axis + k) % 3])
 }
 
 /// Undoes [`along`].
-pub(super) fn back_from(axis: usize, point: Vector) -> Vector {
+pub(crate) fn back_from(axis: usize, point: Vector) -> Vector {
     along((4 - axis) % 3, point)
 }
 
 /// Calls `visit` with each trapezoid, and `spend` with the steps taken. Those no wider than
 /// `slack` are left out.
-pub(super) fn cover(
+pub(crate) fn cover(
     ring: &[Vector],
     slack: f64,
     mut spend: impl FnMut(usize) -> Result<()>,
@@ -187,7 +195,7 @@ impl Region {
         let [(x0, h0), (x1, h1)] = self.heights(divider, edge);
         let inside = |x: &f64| self.walls[0] < *x && *x < self.walls[1];
         let touches = [(x0, h0), (x1, h1)].map(|(x, h)| (h.abs() <= slack).then_some(x));
-        let crosses = least(h0, h1) < -slack && most(h0, h1) > slack;
+        let crosses = min(h0, h1) < -slack && max(h0, h1) > slack;
         let crossing = crosses.then(|| x0 + (x1 - x0) * (h0 / (h0 - h1)));
         touches.into_iter().chain([crossing]).flatten().find(inside)
     }

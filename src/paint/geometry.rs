@@ -1,27 +1,10 @@
-//! Vectors of three doubles. Nothing here is fused, so every CPU rounds alike.
+//! Points, boxes and turns on the screen. Nothing here is fused, so every CPU rounds alike.
 
-pub(super) use crate::real::{least, most};
+pub(super) use crate::real::{max, min};
+pub(super) use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
-pub(super) type Vector = [f64; 3];
-
-#[inline(always)]
-pub(super) fn minus(a: Vector, b: Vector) -> Vector {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-#[inline(always)]
-pub(super) fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline(always)]
-pub(super) fn cross(a: Vector, b: Vector) -> Vector {
-    [
-        a[1] * b[2] - a[2] * b[1],
-        a[2] * b[0] - a[0] * b[2],
-        a[0] * b[1] - a[1] * b[0],
-    ]
-}
+/// 256 roundings: far above the error of any test or cut, and far below what can be seen.
+pub(super) const ROUNDING: f64 = 256.0 * f64::EPSILON;
 
 /// The point that lies the share `t` of the way from `a` to `b`.
 #[inline(always)]
@@ -56,7 +39,7 @@ pub(super) fn main_axis(a: Vector) -> usize {
 
 #[inline(always)]
 pub(super) fn largest(a: Vector) -> f64 {
-    most(most(a[0], a[1]), a[2])
+    max(max(a[0], a[1]), a[2])
 }
 
 /// The first of the items with the highest score.
@@ -67,15 +50,29 @@ pub(super) fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> 
     best.map(|(_, item)| item)
 }
 
-/// A normal of a large triangle among points given as offsets from one of them. Unlike a sum over
-/// the edges, it doesn't cancel for a ring that crosses itself.
+/// Two corners that make a large triangle with the origin, among points given as offsets from one
+/// of them. Unlike a sum over the edges, its normal doesn't cancel for a ring that crosses itself.
+#[inline]
+pub(super) fn spanning_pair(offsets: impl Iterator<Item = Vector> + Clone) -> [Vector; 2] {
+    let farthest = best(offsets.clone(), |&offset| length(offset)).unwrap_or_default();
+    let widest = best(offsets, |&offset| length(cross(farthest, offset)));
+    [farthest, widest.unwrap_or_default()]
+}
+
+/// The normal of the [`spanning_pair`].
 #[inline]
 pub(super) fn spanning_normal(offsets: impl Iterator<Item = Vector> + Clone) -> Vector {
-    let farthest = best(offsets.clone(), |&offset| length(offset)).unwrap_or_default();
-    best(offsets.map(|offset| cross(farthest, offset)), |&n| {
-        length(n)
-    })
-    .unwrap_or_default()
+    let [a, b] = spanning_pair(offsets);
+    cross(a, b)
+}
+
+/// By how much an error at a triangle's corners can grow, when their plane is extended to a point:
+/// the sum of the magnitudes of its barycentric weights. It is 1 within the triangle.
+pub(super) fn leverage(triangle: [Vector; 3], point: Vector) -> f64 {
+    let [a, b, c] = triangle.map(|corner| minus(corner, point));
+    let normal = cross(minus(b, a), minus(c, a));
+    let weights = [cross(b, c), cross(c, a), cross(a, b)].map(|part| dot(part, normal));
+    length(weights) / max(dot(normal, normal), f64::MIN_POSITIVE)
 }
 
 /// A box along the axes.
@@ -99,19 +96,19 @@ impl Extent {
     #[inline(always)]
     pub(super) fn with(self, point: Vector) -> Self {
         Self {
-            low: [0, 1, 2].map(|axis| least(self.low[axis], point[axis])),
-            high: [0, 1, 2].map(|axis| most(self.high[axis], point[axis])),
+            low: [0, 1, 2].map(|axis| min(self.low[axis], point[axis])),
+            high: [0, 1, 2].map(|axis| max(self.high[axis], point[axis])),
         }
     }
 
     /// Zero if the box is empty.
     #[inline]
     pub(super) fn size(self) -> Vector {
-        minus(self.high, self.low).map(|size| most(size, 0.0))
+        minus(self.high, self.low).map(|size| max(size, 0.0))
     }
 
     /// The largest magnitude on each axis, or zero if the box is empty.
     pub(super) fn magnitude(self) -> Vector {
-        [0, 1, 2].map(|axis| most(most(-self.low[axis], self.high[axis]), 0.0))
+        [0, 1, 2].map(|axis| max(max(-self.low[axis], self.high[axis]), 0.0))
     }
 }

@@ -1,28 +1,28 @@
-//! The parts of the picture: whole items at first, and their pieces once they are cut.
+//! Stage 3: the parts of the picture, and their cells. Parts are whole items at first, and their
+//! pieces once they are cut.
+
+pub(crate) mod cells;
+pub(crate) mod plane;
+mod tiling;
 
 use std::ops::{Range, RangeInclusive};
 
 use super::budget::{Budget, CELL, CORNER};
-use super::cells::Cells;
 use super::corner::Corner;
-use super::figure::Figure;
-use super::frame::Frame;
-use super::model::Model;
-use super::plane::Plane;
-use super::project::Projection;
-use super::ring::{Cut, Ring, sector};
-use super::vector::{Vector, least, most, turn};
+use super::figure::{Figure, Vertices};
+use super::geometry::{Extent, Vector, length, screen_distance, turn};
+use super::model::ring::{Cut, Ring, sector, triangle};
+use super::model::view::View;
+use super::model::{Form, Model};
+use super::project::{Frame, Projection};
 use crate::Result;
 use crate::memory::{self, TryGrow};
+use cells::Cells;
+use plane::Plane;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
-    /// A marker or a segment.
-    Stroke,
-    Planar,
-    /// A fan that isn't planar, and doesn't fold over on the screen.
-    Fan,
-}
+/// A stretch of a segment, as two shares of the way along it on the screen.
+pub(crate) type Span = [f64; 2];
+pub(crate) const WHOLE: Span = [0.0, 1.0];
 
 #[derive(Clone, Copy)]
 enum Outline {
@@ -32,34 +32,20 @@ enum Outline {
     Piece(u32),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum State {
-    Intact,
-    /// One of its links was given up since they were found.
-    Loosened,
-    /// Its pieces have taken its place.
-    Cut,
-}
-
-pub(super) struct Part {
-    pub(super) item: u32,
-    pub(super) form: Form,
-    pub(super) state: State,
-    pub(super) cells: Range<u32>,
-    /// Its turn, lowest first, if no other part says otherwise.
-    pub(super) turn: u32,
+pub(crate) struct Part {
+    pub(crate) item: u32,
+    pub(crate) form: Form,
+    pub(crate) cells: Range<u32>,
+    /// Its turn to be painted, lowest first, if no constraint says otherwise.
+    pub(crate) turn: u32,
+    /// Of two parts that cross, the one of lower rank is cut. Pieces keep their parent's rank.
+    pub(crate) rank: u32,
     outline: Outline,
     /// False if its outline crosses itself.
     is_simple: bool,
 }
 
-impl Part {
-    pub(super) fn is_piece(&self) -> bool {
-        matches!(self.outline, Outline::Piece(_))
-    }
-}
-
-pub(super) struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     figure: Figure<'a>,
     model: Model<'a>,
     frame: Frame,
@@ -67,24 +53,28 @@ pub(super) struct Scene<'a> {
     bias: f64,
     /// The outlines of pieces, in the frame's units.
     rings: Vec<Ring>,
-    /// The links that are given up, sorted: they contradict others only within the tolerances.
-    waived: Vec<[u32; 2]>,
-    pub(super) parts: Vec<Part>,
-    pub(super) cells: Cells,
-    pub(super) budget: Budget,
+    pub(crate) parts: Vec<Part>,
+    pub(crate) cells: Cells,
+    pub(crate) budget: Budget,
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(figure: &Figure<'a>, matrix: Option<&[f64; 16]>) -> Result<Self> {
+    pub(crate) fn new(
+        figure: &Figure<'a>,
+        vertices: &'a Vertices,
+        view: Option<View>,
+    ) -> Result<Self> {
+        let mut budget = Budget::new(figure, vertices.tolerance);
         let Projection {
             model,
             frame,
             screen,
             clipped,
-        } = Projection::new(figure, matrix)?;
+        } = Projection::new(figure, vertices, view, &mut budget)?;
         let cells = Cells {
             points: memory::collected(screen.iter().map(|&point| frame.enter(point)))?,
             all: memory::reserved(figure.sizes.len())?,
+            owners: memory::reserved(figure.sizes.len())?,
             tolerance: frame.tolerance,
         };
         let mut scene = Self {
@@ -94,17 +84,16 @@ impl<'a> Scene<'a> {
             frame,
             screen,
             rings: Vec::new(),
-            waived: Vec::new(),
             parts: memory::reserved(figure.sizes.len())?,
             cells,
-            budget: Budget::for_corners(figure.indices.len()),
+            budget,
         };
         let mut clipped = clipped.into_iter().peekable();
         let mut start = 0;
         for (item, &size) in (0..).zip(figure.sizes) {
             match clipped.next_if(|(clipped, _)| *clipped == item) {
                 None => scene.add_item(item, start)?,
-                Some((_, rings)) => scene.add_clipped(item, rings)?,
+                Some((_, rings)) => scene.add_clipped(item, start, rings)?,
             }
             start += size;
         }
@@ -119,16 +108,20 @@ impl<'a> Scene<'a> {
     #[inline]
     fn add_item(&mut self, item: u32, start: u32) -> Result<()> {
         let vertices = self.vertices(item, start);
-        let form = match vertices.len() {
-            ..=2 => Form::Stroke,
-            3 => Form::Planar,
-            _ if self.model.is_planar(vertices) => Form::Planar,
-            _ => Form::Fan,
-        };
-        if form != Form::Fan || self.unfolded_rim(vertices, 1).end() + 1 == vertices.len() {
+        let form = self.model.form(vertices);
+        if form != Form::Bent {
+            return self.add_part(item, form, Outline::Whole(start), vertices);
+        }
+        let spend = |steps| self.budget.spend(steps, item);
+        let triangles = self.model.triangles(vertices, spend)?;
+        if triangles.is_empty() && self.unfolded_rim(vertices, 1).end() + 1 == vertices.len() {
             return self.add_part(item, form, Outline::Whole(start), vertices);
         }
         let fan = self.whole_ring(vertices)?;
+        if !triangles.is_empty() {
+            let add = |corners| self.add_piece(item, form, triangle(&fan, corners)?);
+            return triangles.into_iter().try_for_each(add);
+        }
         let mut first = 1;
         while first + 1 < vertices.len() {
             let rim = self.unfolded_rim(vertices, first);
@@ -166,16 +159,16 @@ impl<'a> Scene<'a> {
         first..=fan.len() - 1
     }
 
-    fn add_clipped(&mut self, item: u32, rings: Vec<Ring>) -> Result<()> {
+    fn add_clipped(&mut self, item: u32, start: u32, rings: Vec<Ring>) -> Result<()> {
+        let form = match self.model.form(self.vertices(item, start)) {
+            // It was clipped one triangle at a time.
+            Form::Bent => Form::Planar,
+            form => form,
+        };
         for mut ring in rings {
             for corner in &mut ring {
                 corner.screen = self.frame.enter(corner.screen);
             }
-            let form = if ring.len() <= 2 {
-                Form::Stroke
-            } else {
-                Form::Planar
-            };
             self.add_piece(item, form, ring)?;
         }
         Ok(())
@@ -188,7 +181,11 @@ impl<'a> Scene<'a> {
             .points
             .try_extend(ring.iter().map(|corner| corner.screen))?;
         let points = memory::collected(first..first + ring.len() as u32)?;
-        let form = if ring.len() == 3 { Form::Planar } else { form };
+        let form = if (form, ring.len()) == (Form::Bent, 3) {
+            Form::Planar
+        } else {
+            form
+        };
         let outline = Outline::Piece(self.rings.len() as u32);
         self.rings.try_push(ring)?;
         self.add_part(item, form, outline, &points)
@@ -197,14 +194,16 @@ impl<'a> Scene<'a> {
     #[inline(always)]
     fn add_part(&mut self, item: u32, form: Form, outline: Outline, points: &[u32]) -> Result<()> {
         let (part, first) = (self.parts.len() as u32, self.cells.all.len() as u32);
-        let depths = points
-            .iter()
-            .map(|&point| self.cells.points[point as usize][2]);
+        let extent = Extent::of(
+            points
+                .iter()
+                .map(|&point| self.cells.points[point as usize]),
+        );
         // A face goes by its farthest point and a line by its nearest, so that a line follows all
         // the faces that it touches, and they don't paint over the width of its stroke.
         let depth = match form {
-            Form::Stroke => depths.fold(f64::INFINITY, least) - self.bias,
-            _ => depths.fold(f64::NEG_INFINITY, most) + self.cells.tolerance.depth,
+            Form::Stroke => extent.low[2] - self.bias,
+            _ => extent.high[2] + self.cells.tolerance.max_depth(),
         };
         let mut is_simple = true;
         match (form, points) {
@@ -216,26 +215,29 @@ impl<'a> Scene<'a> {
                 ];
                 self.cells.add_line(part, ends)?;
             }
-            (Form::Planar, _) => {
-                is_simple = self
-                    .cells
-                    .add_planar(part, points, item, &mut self.budget)?;
+            (Form::Planar | Form::Rounded, _) => {
+                let spend = |steps| self.budget.spend(steps, item);
+                is_simple = self.cells.add_planar(part, points, form, spend)?;
             }
-            (Form::Fan, _) => {
+            (Form::Bent, _) => {
                 for rim in points[1..].windows(2) {
                     self.cells
                         .add_triangle(part, [points[0], rim[0], rim[1]], 0.0)?;
                 }
             }
         }
-        self.budget
-            .check_room(self.cells.points.len().max(self.cells.all.len()), item)?;
+        self.cells.points.truncate(self.screen.len());
+        self.budget.check_room(self.cells.all.len(), item)?;
+        let turn = farthest_first(depth) & !1 | u32::from(form == Form::Stroke);
+        for cell in &mut self.cells.all[first as usize..] {
+            cell.turn = turn;
+        }
         self.parts.try_push(Part {
             item,
             form,
-            state: State::Intact,
             cells: first..self.cells.all.len() as u32,
-            turn: farthest_first(depth) & !1 | u32::from(form == Form::Stroke),
+            turn,
+            rank: rank(item, extent),
             outline,
             is_simple,
         })
@@ -254,11 +256,11 @@ impl<'a> Scene<'a> {
         memory::collected((0..vertices.len()).map(corner))
     }
 
-    /// Replaces a part with smaller ones at the end of the list, or returns false if the plane only
-    /// grazes it. A fan is halved instead, which may be enough, until its triangles can be cut.
-    pub(super) fn cut(&mut self, part: u32, plane: &Plane) -> Result<bool> {
+    /// Replaces a part with smaller ones at the end of the list, and returns their cells. `None` if
+    /// the plane only grazes it. A fan is halved instead, which may be enough, until its triangles can be cut.
+    pub(crate) fn cut(&mut self, part: u32, plane: &Plane) -> Result<Option<Range<u32>>> {
         let old = &self.parts[part as usize];
-        let (item, form, outline) = (old.item, old.form, old.outline);
+        let (item, form, rank, outline) = (old.item, old.form, old.rank, old.outline);
         let whole;
         let ring = match outline {
             Outline::Piece(ring) => &self.rings[ring as usize],
@@ -268,16 +270,18 @@ impl<'a> Scene<'a> {
             }
         };
         self.budget.spend(CORNER * ring.len(), item)?;
-        let pieces = if form == Form::Fan {
+        let pieces = if form == Form::Bent {
             let (middle, last) = (ring.len() / 2, ring.len() - 1);
             memory::collected([sector(ring, 1..=middle)?, sector(ring, middle..=last)?])?
         } else {
             let bias = if form == Form::Stroke { self.bias } else { 0.0 };
-            let height = |[x, y, depth]: Vector| plane.clear_height([x, y, depth - bias]);
+            let height = |[x, y, depth]: Vector| {
+                plane.clear_height([x, y, depth - bias], &self.cells.tolerance)
+            };
             let heights = memory::collected(ring.iter().map(|corner| height(corner.screen)))?;
             let between = |a: &Corner, b: &Corner, t| Ok(self.model.between_on_screen(a, b, t));
             let Some(cut) = Cut::new(ring, &heights, &self.model, between)? else {
-                return Ok(false);
+                return Ok(None);
             };
             let mut pieces = cut.side(true, old.is_simple)?;
             pieces.try_extend(cut.side(false, old.is_simple)?)?;
@@ -286,36 +290,28 @@ impl<'a> Scene<'a> {
         if let Outline::Piece(ring) = outline {
             self.rings[ring as usize] = Ring::new();
         }
-        self.parts[part as usize].state = State::Cut;
+        let (first_piece, first_cell) = (self.parts.len(), self.cells.all.len() as u32);
         for ring in pieces {
             self.add_piece(item, form, ring)?;
         }
-        Ok(true)
-    }
-
-    /// Gives up the link from one cell to another.
-    pub(super) fn waive(&mut self, cells: [u32; 2]) -> Result<()> {
-        let part = &mut self.parts[self.cells.all[cells[0] as usize].part as usize];
-        part.state = State::Loosened;
-        self.budget
-            .spend(CELL + self.waived.len() / 32, part.item)?;
-        let place = self.waived.partition_point(|&other| other < cells);
-        self.waived.try_reserve(1)?;
-        self.waived.insert(place, cells);
-        Ok(())
+        for piece in &mut self.parts[first_piece..] {
+            piece.rank = rank;
+        }
+        Ok(Some(first_cell..self.cells.all.len() as u32))
     }
 
     #[inline]
-    pub(super) fn is_waived(&self, cells: [u32; 2]) -> bool {
-        self.waived.binary_search(&cells).is_ok()
+    pub(crate) fn part_of(&self, cell: u32) -> &Part {
+        &self.parts[self.cells.owners[cell as usize] as usize]
     }
 
-    #[inline]
-    pub(super) fn part_of(&self, cell: u32) -> &Part {
-        &self.parts[self.cells.all[cell as usize].part as usize]
+    /// The length of a stroke on the screen.
+    pub(crate) fn screen_size(&self, stroke: u32) -> f64 {
+        let [from, to, ..] = self.cells.corners(self.parts[stroke as usize].cells.start);
+        screen_distance(from, to)
     }
 
-    pub(super) fn corner_count(&self, part: u32) -> usize {
+    pub(crate) fn corner_count(&self, part: u32) -> usize {
         let part = &self.parts[part as usize];
         match part.outline {
             Outline::Whole(_) => self.figure.sizes[part.item as usize] as usize,
@@ -323,27 +319,60 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// Appends a part's corners, in the caller's screen coordinates.
+    /// Appends the corners of a part, or of a stretch of it, in the caller's screen coordinates.
     #[inline]
-    pub(super) fn write_corners(&self, part: u32, corners: &mut Vec<Corner>) -> Result<()> {
+    pub(crate) fn write_corners(
+        &self,
+        part: u32,
+        span: Span,
+        corners: &mut Vec<Corner>,
+    ) -> Result<()> {
         let part = &self.parts[part as usize];
         match part.outline {
-            Outline::Whole(start) => {
+            Outline::Whole(start) if span == WHOLE => {
                 let vertices = self.vertices(part.item, start);
                 let corner = |k| Corner::original(vertices, k, &self.screen);
                 corners.try_extend((0..vertices.len()).map(corner))
             }
+            Outline::Whole(start) => {
+                let vertices = self.vertices(part.item, start);
+                let ends = [0, 1].map(|k| Corner::original(vertices, k, &self.cells.points));
+                corners.try_extend(self.stretch(&ends, span))
+            }
+            Outline::Piece(ring) if span == WHOLE => {
+                let ring = self.rings[ring as usize].iter();
+                corners.try_extend(ring.map(|&corner| self.on_screen(corner)))
+            }
             Outline::Piece(ring) => {
-                corners.try_extend(self.rings[ring as usize].iter().map(|corner| {
-                    let screen = match corner.is_original() {
-                        true => self.screen[corner.vertex[0] as usize],
-                        false => self.frame.leave(corner.screen),
-                    };
-                    Corner { screen, ..*corner }
-                }))
+                corners.try_extend(self.stretch(&self.rings[ring as usize], span))
             }
         }
     }
+
+    fn stretch(&self, ends: &[Corner], span: Span) -> [Corner; 2] {
+        let [from, to] = span.map(|share| match share {
+            0.0 => ends[0],
+            1.0 => ends[1],
+            _ => self.model.between_on_screen(&ends[0], &ends[1], share),
+        });
+        [from, to.leaving()].map(|corner| self.on_screen(corner))
+    }
+
+    fn on_screen(&self, corner: Corner) -> Corner {
+        let screen = match corner.is_original() {
+            true => self.screen[corner.vertex[0] as usize],
+            false => self.frame.leave(corner.screen),
+        };
+        Corner { screen, ..corner }
+    }
+}
+
+/// Larger items rank higher, in 29 bits. So one large plane cuts the many facets that pass through
+/// it, and stays whole. Near equals are shuffled, so that a line through a stack is halved, not peeled.
+#[inline]
+fn rank(item: u32, extent: Extent) -> u32 {
+    let exponent = (length(extent.size()) as f32).to_bits() >> 23;
+    exponent << 21 | (item + 1).wrapping_mul(0x9e37_79b9) >> 11
 }
 
 /// A key that falls as depth grows.

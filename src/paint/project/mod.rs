@@ -1,48 +1,67 @@
-//! From the model to the screen: projection, and clipping at the near plane.
+//! Stage 2: from the model to the screen. Projection, clipping at the near plane, and tolerances.
 
+mod frame;
+mod tolerance;
+
+pub(crate) use frame::Frame;
+pub(crate) use tolerance::Tolerance;
+
+use super::budget::Budget;
 use super::corner::Corner;
-use super::figure::{Figure, used_among};
-use super::frame::Frame;
-use super::model::Model;
-use super::ring::{Cut, Ring, sector};
-use super::vector::{Extent, Vector, largest};
-use super::view::{Clip, View, divide, past_near_plane};
+use super::figure::{Figure, Vertices};
+use super::geometry::{Extent, Vector};
+use super::model::ring::{Cut, Ring, sector, triangle};
+use super::model::view::{Clip, View, divide, past_near_plane};
+use super::model::{Form, Model};
 use crate::Result;
 use crate::memory::{self, TryGrow};
+use frame::{Lens, depth_scale};
 
 /// Where a vertex appears if it is clipped away or unused.
 const NOWHERE: Vector = [f64::NAN; 3];
 
 /// A figure on the screen.
-pub(super) struct Projection<'a> {
-    pub(super) model: Model<'a>,
-    pub(super) frame: Frame,
+pub(crate) struct Projection<'a> {
+    pub(crate) model: Model<'a>,
+    pub(crate) frame: Frame,
     /// Where each vertex appears.
-    pub(super) screen: Vec<Vector>,
+    pub(crate) screen: Vec<Vector>,
     /// The items that have a corner before the near plane, in order, and what is left of each.
-    pub(super) clipped: Vec<(u32, Vec<Ring>)>,
+    pub(crate) clipped: Vec<(u32, Vec<Ring>)>,
 }
 
 impl<'a> Projection<'a> {
-    pub(super) fn new(figure: &Figure<'a>, matrix: Option<&[f64; 16]>) -> Result<Self> {
-        let view = matrix.map(View::new).transpose()?;
-        let used = figure.check()?;
-        let positions = used_among(figure.positions, &used);
-        let extent = Extent::of(positions.clone().map(|(_, position)| position));
-        let model = Model::new(figure.positions, extent, view);
+    pub(crate) fn new(
+        figure: &Figure,
+        vertices: &'a Vertices,
+        view: Option<View>,
+        budget: &mut Budget,
+    ) -> Result<Self> {
+        let (positions, tolerance) = (&*vertices.positions, vertices.tolerance);
+        let extent = Extent::of(vertices.used().map(|(_, position)| position));
         let Some(view) = view else {
+            let [width, height, _] = extent.size();
+            let (width, depth) = (width.max(height), depth_scale(extent));
+            let weights = [width, width, depth].map(|x| 1.0 / x.max(f64::MIN_POSITIVE));
             return Ok(Self {
-                model,
-                frame: Frame::new(extent, extent.magnitude(), None),
-                screen: memory::collected(figure.positions.iter().copied())?,
+                model: Model::new(positions, extent, weights, None, tolerance),
+                frame: Frame::new(extent, extent.magnitude(), None, tolerance),
+                screen: memory::collected(positions.iter().copied())?,
                 clipped: Vec::new(),
             });
         };
 
+        let model = Model::new(
+            positions,
+            extent,
+            view.axis_weights(),
+            Some(view),
+            tolerance,
+        );
         let mut seen = Seen::NOTHING;
-        let mut screen = memory::filled(NOWHERE, used.len())?;
+        let mut screen = memory::filled(NOWHERE, positions.len())?;
         let mut any_clipped = false;
-        for (vertex, position) in positions {
+        for (vertex, position) in vertices.used() {
             let clip = view.apply(position);
             if past_near_plane(clip) < 0.0 {
                 any_clipped = true;
@@ -54,18 +73,25 @@ impl<'a> Projection<'a> {
         let mut clipped = Vec::new();
         if any_clipped {
             let clipper = Clipper {
-                positions: figure.positions,
+                positions,
                 view,
                 model: &model,
                 screen: &screen,
             };
-            clipped = clipper.clip_all(figure, &mut seen)?;
+            clipped = clipper.clip_all(figure, &mut seen, budget)?;
         }
-        let magnitude = view.magnitude(extent, seen.extent, seen.least_w);
-        let model_depth = largest(extent.size()) * view.depth_rate(seen.farthest);
+        let magnitude = view.magnitude(extent, seen.extent, seen.min_w);
+        let nearness = view
+            .reciprocal_w()
+            .filter(|_| seen.min_w < seen.farthest[3]);
+        let lens = Lens {
+            model_depth: view.model_depth(extent, seen.farthest),
+            nearness: nearness.map_or([0.0, 0.0, 0.0, 1.0], |row| row.map(|x| x * seen.min_w)),
+            axes: view.axes().map(|axis| axis.map(|x| x / seen.min_w)),
+        };
         Ok(Self {
             model,
-            frame: Frame::new(seen.extent, magnitude, Some(model_depth)),
+            frame: Frame::new(seen.extent, magnitude, Some(lens), tolerance),
             screen,
             clipped,
         })
@@ -75,21 +101,21 @@ impl<'a> Projection<'a> {
 /// What the frame needs to know of the visible points.
 struct Seen {
     extent: Extent,
-    least_w: f64,
+    min_w: f64,
     farthest: Clip,
 }
 
 impl Seen {
     const NOTHING: Self = Self {
         extent: Extent::EMPTY,
-        least_w: f64::INFINITY,
+        min_w: f64::INFINITY,
         farthest: [0.0; 4],
     };
 
     #[inline]
     fn add(&mut self, screen: Vector, clip: Clip) {
         self.extent = self.extent.with(screen);
-        self.least_w = self.least_w.min(clip[3]);
+        self.min_w = self.min_w.min(clip[3]);
         if clip[3] > self.farthest[3] {
             self.farthest = clip;
         }
@@ -104,7 +130,12 @@ struct Clipper<'a> {
 }
 
 impl Clipper<'_> {
-    fn clip_all(&self, figure: &Figure, seen: &mut Seen) -> Result<Vec<(u32, Vec<Ring>)>> {
+    fn clip_all(
+        &self,
+        figure: &Figure,
+        seen: &mut Seen,
+        budget: &mut Budget,
+    ) -> Result<Vec<(u32, Vec<Ring>)>> {
         let is_clipped = |&vertex: &u32| self.screen[vertex as usize][0].is_nan();
         let mut clipped = Vec::new();
         let mut unread = figure.indices;
@@ -116,7 +147,9 @@ impl Clipper<'_> {
             }
             let mut left = Vec::new();
             if !vertices.iter().all(is_clipped) {
-                self.clip_item(vertices, &mut left)?;
+                self.clip_item(vertices, &mut left, |steps| {
+                    budget.spend(steps, item as u32)
+                })?;
             }
             for corner in left.iter().flatten().filter(|corner| !corner.is_original()) {
                 let [a, b, _] = corner.vertex;
@@ -128,11 +161,21 @@ impl Clipper<'_> {
         Ok(clipped)
     }
 
-    fn clip_item(&self, vertices: &[u32], left: &mut Vec<Ring>) -> Result<()> {
+    fn clip_item(
+        &self,
+        vertices: &[u32],
+        left: &mut Vec<Ring>,
+        spend: impl FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
         let corners = (0..vertices.len()).map(|k| Corner::original(vertices, k, self.screen));
         let ring = memory::collected(corners)?;
-        if ring.len() <= 3 || self.model.is_planar(vertices) {
+        if self.model.form(vertices) != Form::Bent {
             return self.clip_ring(ring, left);
+        }
+        let triangles = self.model.triangles(vertices, spend)?;
+        if !triangles.is_empty() {
+            let clip = |corners| self.clip_ring(triangle(&ring, corners)?, left);
+            return triangles.into_iter().try_for_each(clip);
         }
         (1..ring.len() - 1).try_for_each(|k| self.clip_ring(sector(&ring, k..=k + 1)?, left))
     }

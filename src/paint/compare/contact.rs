@@ -1,26 +1,31 @@
 //! Where two cells overlap on the screen, and which is farther there.
 
-use super::cells::{Cell, Cells, Shape};
-use super::plane::{Plane, snapped};
-use super::vector::*;
+use crate::paint::geometry::*;
+use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
+use crate::paint::scene::plane::{Plane, snapped};
+
+/// The play of a contact is at most this many times that of its flatter side.
+pub(super) const MAX_PLAY: f64 = 8.0;
 
 /// How one cell lies against another, where they overlap.
 #[derive(Clone, Copy)]
-pub(super) struct Contact {
+pub(crate) struct Contact {
     /// The least and the most that the first is farther by.
-    pub(super) gap: [f64; 2],
+    pub(crate) gap: [f64; 2],
     /// Gaps up to this count as zero.
-    pub(super) tolerance: f64,
+    pub(crate) tolerance: f64,
+    /// How much more of a gap the caller's tolerance could close.
+    pub(crate) play: f64,
     /// False if only the width of a stroke could show their order.
-    pub(super) firm: bool,
+    pub(crate) firm: bool,
     /// False if they merely touch, so that equal depths call for no order.
-    pub(super) shared: bool,
+    pub(crate) shared: bool,
 }
 
 /// Finds the contact between two cells, and calls `visit` with the corners of their overlap.
 /// Swapping the cells negates the gaps exactly.
 #[inline]
-pub(super) fn contact(
+pub(crate) fn contact(
     cells: &Cells,
     [first, second]: [u32; 2],
     mut visit: impl FnMut(Vector),
@@ -32,9 +37,11 @@ pub(super) fn contact(
         cells,
         slack: cells.tolerance.screen,
         visit: &mut visit,
+        nearest: [f64::INFINITY; 3],
         contact: Contact {
             gap: [f64::INFINITY, f64::NEG_INFINITY],
-            tolerance: cells.tolerance.depth,
+            tolerance: 0.0,
+            play: 0.0,
             firm: false,
             shared: false,
         },
@@ -46,8 +53,9 @@ pub(super) fn contact(
     }
     let [low, high] = overlap.contact.gap;
     let gap = if swapped { [low, high] } else { [-high, -low] };
-    (low <= high).then_some(Contact {
+    (low <= high).then(|| Contact {
         gap,
+        tolerance: overlap.contact.tolerance + cells.tolerance.depth_at(overlap.nearest),
         ..overlap.contact
     })
 }
@@ -57,6 +65,9 @@ struct Overlap<'a, V> {
     cells: &'a Cells,
     slack: f64,
     visit: &'a mut V,
+    /// The nearest corner of the overlap, where errors are largest.
+    nearest: Vector,
+    /// Its tolerance leaves out that on depth itself.
     contact: Contact,
 }
 
@@ -64,8 +75,15 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
     #[inline]
     fn add(&mut self, point: Vector, gap: f64) {
         let [low, high] = self.contact.gap;
-        self.contact.gap = [least(low, gap), most(high, gap)];
+        self.contact.gap = [min(low, gap), max(high, gap)];
+        if point[2] < self.nearest[2] {
+            self.nearest = point;
+        }
         (self.visit)(point);
+    }
+
+    fn play(&self, plane: &Plane) -> f64 {
+        self.cells.tolerance.play(plane.normal, self.nearest)
     }
 
     fn is_empty(&self) -> bool {
@@ -75,44 +93,70 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
     /// Clips the steeper to the flatter, whose plane is the better known.
     fn areas(&mut self, a: &Cell, b: &Cell) {
         let planes = [a, b].map(|cell| Plane::of(cell, self.cells));
-        let (flatter, steeper, plane, sign) = match planes[0].thickness <= planes[1].thickness {
+        let (flatter, steeper, plane, sign) = match planes[0].doubt <= planes[1].doubt {
             true => (a, b, &planes[0], 1.0),
             false => (b, a, &planes[1], -1.0),
         };
-        let window = self.cells.at(flatter.corners);
+        let window = flatter.corners();
         let mut rooms = Default::default();
-        let mut polygon = Polygon::of(self.cells.at(steeper.corners), &mut rooms);
+        let mut polygon = Polygon::of(steeper.corners(), &mut rooms);
         for (from, to) in edges(window) {
             polygon.keep_left_of(from, to, self.slack);
         }
         for &point in polygon.corners() {
             self.add(point, sign * plane.height(point));
         }
-        let [low, high] = self.contact.gap;
-        let tolerance = plane.thickness + f64::from(steeper.blur);
-        // Faces that meet at an angle are level in the sliver that rounding lets them share.
-        let level = -tolerance <= low && high <= tolerance;
-        self.contact.firm = !level || polygon.is_wider_than(1024.0 * self.slack);
+        if self.is_empty() {
+            return;
+        }
+        let Contact {
+            gap: [low, high], ..
+        } = self.contact;
+        let (tolerance, doubt) = (&self.cells.tolerance, plane.doubt + f64::from(steeper.blur));
+        // Rounding can stand a sliver on edge, so its slope says little.
+        let [first, second] = planes.each_ref().map(|plane| self.play(plane));
+        let play = min(first + second, MAX_PLAY * min(first, second));
+        // Neighbours are level in the sliver that rounding lets them share.
+        let is_level = max(-low, high) <= doubt + play + tolerance.depth_at(self.nearest);
+        let sliver = || 1024.0 * self.slack + 2.0 * tolerance.screen_play(self.nearest);
+        self.contact.firm = !is_level || polygon.is_wider_than(sliver());
         self.contact.shared = true;
-        self.contact.tolerance = tolerance;
+        (self.contact.tolerance, self.contact.play) = (doubt, play);
     }
 
     fn area_and_thin(&mut self, number: u32, thin: &Cell) {
         let area = &self.cells.all[number as usize];
-        let (window, ends) = (self.cells.at(area.corners), self.cells.at(thin.corners));
+        let (window, ends) = (area.corners(), thin.corners());
         let mut plane = None;
         let mut add_part = |this: &mut Self, from: Vector, to: Vector, inset: f64| {
             if let Some(span) = span_within(window, [from, to], inset, this.slack) {
                 let plane = plane.get_or_insert_with(|| Plane::of(area, this.cells));
-                this.contact.tolerance = plane.thickness + f64::from(thin.blur);
+                this.contact.tolerance = plane.doubt + f64::from(thin.blur);
                 for point in span.map(|t| between(from, to, t)) {
                     this.add(point, plane.height(point));
                 }
+                this.contact.play = 2.0 * this.play(plane);
             }
         };
         (self.contact.firm, self.contact.shared) = (true, true);
         if thin.shape != Shape::Wall {
-            return add_part(self, ends[0], ends[1], 0.0);
+            add_part(self, ends[0], ends[1], 0.0);
+            // Rounding may have moved the tip of a line just over the face that it ends on.
+            let Contact {
+                gap: [low, high],
+                play,
+                ..
+            } = self.contact;
+            if thin.shape == Shape::Line && play > 0.0 && max(-low, high) <= play {
+                let tip = min(
+                    4.0 * self.cells.tolerance.screen_play(self.nearest),
+                    0.5 * screen_distance(ends[0], ends[1]),
+                );
+                let span =
+                    span_within(window, [ends[0], ends[1]], 0.0, self.slack).unwrap_or_default();
+                self.contact.firm = (span[1] - span[0]) * screen_distance(ends[0], ends[1]) > tip;
+            }
+            return;
         }
         // A wall has nothing to hide, or be hidden by, an area that it only runs beside. But the
         // edge of one cell among several may be a seam, in the middle of their face.
@@ -128,29 +172,39 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
     }
 
     fn thin_cells(&mut self, a: &Cell, b: &Cell) {
-        let strokes = |cell: &Cell| {
-            let ends = self.cells.at(cell.corners);
-            let count = if cell.shape == Shape::Wall { 4 } else { 1 };
-            (0..count).map(move |k| [ends[k], ends[(k + 1) % 4]])
-        };
-        let (slack, these, those) = (self.slack, strokes(a), strokes(b));
-        let is_long = |&[from, to]: &[Vector; 2]| screen_distance(from, to) > slack;
-        if a.shape == Shape::Dot {
-            let ([p], [q]) = (self.cells.at([a.corners[0]]), self.cells.at([b.corners[0]]));
-            if screen_distance(p, q) <= slack {
-                self.add(p, q[2] - p[2]);
+        let (these, those) = (a.corners(), b.corners());
+        match a.shape {
+            Shape::Dot if screen_distance(these[0], those[0]) <= self.slack => {
+                self.add(these[0], those[0][2] - these[0][2]);
                 self.contact.shared = true;
             }
-        }
-        for line in these.filter(is_long) {
-            for other in those
-                .clone()
-                .filter(|other| b.shape == Shape::Dot || is_long(other))
-            {
-                self.lines(line, other);
-            }
+            Shape::Dot => {}
+            Shape::Line => self.lines([these[0], these[1]], [those[0], those[1]]),
+            _ => self.wall_and_thin(these, those, b.shape),
         }
         self.contact.firm = self.contact.shared && a.shape != Shape::Wall;
+        if self.cells.tolerance.has_play() && !self.is_empty() {
+            // Either may lie on a face that slopes across it.
+            let shared = cross(minus(these[1], these[0]), minus(those[1], those[0]));
+            let own = self.cells.tolerance.play([0.0, 0.0, 1.0], self.nearest);
+            let across = self.cells.tolerance.play(shared, self.nearest) / shared[2].abs();
+            self.contact.play = 2.0 * across.min(MAX_PLAY * own);
+            // They may have met only at their ends.
+            self.contact.firm &= max(-self.contact.gap[0], self.contact.gap[1]) > self.contact.play;
+        }
+    }
+
+    fn wall_and_thin(&mut self, wall: [Vector; 4], other: [Vector; 4], shape: Shape) {
+        let slack = self.slack;
+        let is_long = |&(from, to): &(Vector, Vector)| screen_distance(from, to) > slack;
+        for (from, to) in edges(wall).filter(is_long) {
+            match shape {
+                Shape::Wall => edges(other)
+                    .filter(is_long)
+                    .for_each(|(p, q)| self.lines([from, to], [p, q])),
+                _ => self.lines([from, to], [other[0], other[1]]),
+            }
+        }
     }
 
     /// The second may be a point.
@@ -191,9 +245,9 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
     fn collinear(&mut self, base: [Vector; 2], other: [Vector; 2], sign: f64) {
         let run = minus(base[1], base[0]);
         let axis = usize::from(run[1].abs() > run[0].abs());
-        let range = |[a, b]: [Vector; 2]| [least(a[axis], b[axis]), most(a[axis], b[axis])];
+        let range = |[a, b]: [Vector; 2]| [min(a[axis], b[axis]), max(a[axis], b[axis])];
         let ([a0, a1], [b0, b1]) = (range(base), range(other));
-        let (from, to) = (most(a0, b0), least(a1, b1));
+        let (from, to) = (max(a0, b0), min(a1, b1));
         if from > to + self.slack {
             return;
         }
@@ -206,22 +260,14 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
             self.add(point, sign * (point[2] - at(base, x)[2]));
         }
         let slope =
-            |[a, b]: [Vector; 2]| (b[2] - a[2]).abs() / most(screen_distance(a, b), self.slack);
+            |[a, b]: [Vector; 2]| (b[2] - a[2]).abs() / max(screen_distance(a, b), self.slack);
         self.allow(2.0 * self.slack * (slope(base) + slope(other)));
         self.contact.shared |= to - from > 2.0 * self.slack || other[0] == other[1];
     }
 
     fn allow(&mut self, doubt: f64) {
-        let tolerance = self.cells.tolerance.depth + doubt;
-        self.contact.tolerance = most(self.contact.tolerance, tolerance);
+        self.contact.tolerance = max(self.contact.tolerance, doubt);
     }
-}
-
-/// The edges of a cell, without the one that a repeated corner makes.
-#[inline(always)]
-fn edges([a, b, c, d]: [Vector; 4]) -> impl Iterator<Item = (Vector, Vector)> {
-    let count = if c == d { 3 } else { 4 };
-    [(a, b), (b, c), (d, a), (c, d)].into_iter().take(count)
 }
 
 /// The shares of the way along a segment between which it lies in an area, or on its outline. A
@@ -235,8 +281,8 @@ fn span_within(area: [Vector; 4], [p, q]: [Vector; 2], inset: f64, slack: f64) -
         match (a < 0.0, b < 0.0) {
             (false, false) => {}
             _ if a <= 0.0 && b <= 0.0 => return None,
-            (true, _) => enter = most(enter, a / (a - b)),
-            (_, true) => leave = least(leave, a / (a - b)),
+            (true, _) => enter = max(enter, a / (a - b)),
+            (_, true) => leave = min(leave, a / (a - b)),
         }
     }
     let whole = (enter, leave) == (0.0, 1.0);

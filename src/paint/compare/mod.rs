@@ -1,0 +1,182 @@
+//! Stage 4: whether one cell must be painted before another.
+
+pub(crate) mod contact;
+pub(crate) mod window;
+
+use std::collections::HashSet;
+use std::hash::{BuildHasherDefault, DefaultHasher};
+
+use super::budget::{CLIP, PLANES};
+use super::geometry::{leverage, min, screen_distance};
+use super::model::Form;
+use super::scene::Scene;
+use super::scene::cells::{Cells, Shape};
+use super::scene::plane::Plane;
+use crate::Result;
+use crate::memory::TryGrow;
+use crate::simd::Isa;
+use contact::{Contact, contact};
+use window::{Meeting, only_ends_on, side_of};
+
+/// How much a constraint matters.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Strength {
+    /// Only the width of a stroke could show the order, so it isn't worth a cut.
+    Loose,
+    Firm,
+    /// Each is partly behind the other, so the opposite constraint exists too.
+    Crossing,
+}
+
+/// The constraints that are given up, each as the cell to paint first and the other.
+#[derive(Default)]
+pub(crate) struct Waivers {
+    pairs: HashSet<[u32; 2], BuildHasherDefault<DefaultHasher>>,
+    /// Whether a cell is first in any pair, which spares nearly all look-ups.
+    is_first: Vec<bool>,
+}
+
+impl Waivers {
+    pub(crate) fn add(&mut self, cells: [u32; 2]) -> Result<()> {
+        let first = cells[0] as usize;
+        self.is_first
+            .try_extend((self.is_first.len()..first + 1).map(|_| false))?;
+        self.is_first[first] = true;
+        self.pairs.try_reserve(1)?;
+        self.pairs.insert(cells);
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, cells: [u32; 2]) -> bool {
+        self.is_first.get(cells[0] as usize) == Some(&true) && self.pairs.contains(&cells)
+    }
+}
+
+/// How firmly the first cell must be painted before the second, if at all. They must not be apart
+/// on the screen. Adds its work to `steps`.
+#[inline(always)]
+pub(crate) fn strength<I: Isa>(
+    scene: &Scene,
+    waivers: &Waivers,
+    cells: [u32; 2],
+    meeting: Meeting,
+    steps: &mut usize,
+) -> Option<Strength> {
+    let (before, after) = (
+        &scene.cells.all[cells[0] as usize],
+        &scene.cells.all[cells[1] as usize],
+    );
+    *steps += PLANES;
+    let (thinner, wider) = if before.shape > after.shape {
+        (before, after)
+    } else {
+        (after, before)
+    };
+    if meeting == Meeting::InDoubt
+        && thinner.shape == Shape::Line
+        && only_ends_on::<I>(thinner, wider, scene.cells.tolerance.screen)
+    {
+        return None;
+    }
+    let (first, second) = (
+        side_of::<I>(before, after, &scene.cells),
+        side_of::<I>(after, before, &scene.cells),
+    );
+    let is_behind = first.is_behind | second.is_in_front;
+    // A line that lies on a face comes after it.
+    let is_in_front = first.is_in_front
+        | second.is_behind
+        | first.is_never_behind & (before.shape == Shape::Line);
+    let found = match (is_behind, is_in_front) {
+        (false, true) => return None,
+        (true, false) if meeting == Meeting::Overlap => Strength::Firm,
+        _ => {
+            let are_areas = before.shape.max(after.shape) == Shape::Area;
+            *steps += if are_areas { CLIP } else { CLIP / 4 };
+            strength_in_overlap(scene, waivers, cells)?
+        }
+    };
+    (!waivers.has(cells)).then_some(found)
+}
+
+#[inline(never)]
+fn strength_in_overlap(
+    scene: &Scene,
+    waivers: &Waivers,
+    [before, after]: [u32; 2],
+) -> Option<Strength> {
+    let Contact {
+        gap: [low, high],
+        mut tolerance,
+        play,
+        firm,
+        shared,
+    } = contact(&scene.cells, [before, after], |_| {})?;
+    let shapes = [before, after].map(|cell| match scene.cells.all[cell as usize].shape {
+        // A sliver of a wall, which must not be firmer than the rest of it.
+        Shape::Dot if scene.part_of(cell).form != Form::Stroke => Shape::Wall,
+        shape => shape,
+    });
+    let (has_wall, has_area) = (shapes.contains(&Shape::Wall), shapes.contains(&Shape::Area));
+    let reach = tolerance + play;
+    if play > 0.0
+        && (!has_area
+            || (-reach <= low && high <= reach && are_coplanar(&scene.cells, [before, after])))
+    {
+        tolerance = reach;
+    }
+    let (behind, in_front) = (high > tolerance, low < -tolerance);
+    // A wall has a range of depths at each place. A line anywhere in that range lies on it.
+    let on_wall = has_wall && !has_area && low <= tolerance && high >= -tolerance;
+    let strength = |firm: bool| {
+        if firm {
+            Strength::Firm
+        } else {
+            Strength::Loose
+        }
+    };
+    if on_wall || !(behind || in_front) {
+        let precedence = |cell: u32| {
+            let part = scene.part_of(cell);
+            (part.form == Form::Stroke, part.item, cell)
+        };
+        // The line may run behind a face from there, and the marker must follow that face.
+        let is_under_tip = shapes == [Shape::Dot, Shape::Line] && is_tip(before, after, scene);
+        let firm = firm && !has_wall && !is_under_tip;
+        return (shared && precedence(before) < precedence(after)).then(|| strength(firm));
+    }
+    match (behind, in_front && !waivers.has([after, before])) {
+        // One pokes through by no more than the play, as a rounded bar does through its floor.
+        (true, true) if min(high, -low) <= reach => (high > -low).then(|| strength(firm)),
+        (true, true) => firm.then_some(Strength::Crossing),
+        (true, false) => Some(strength(firm)),
+        (false, _) => None,
+    }
+}
+
+/// Whether the caller's tolerance could put one of two cells in the plane of the other.
+fn are_coplanar(cells: &Cells, [first, second]: [u32; 2]) -> bool {
+    let lies_in = |cell: u32, area: u32| {
+        let [a, b, c, _] = cells.corners(area);
+        let area = &cells.all[area as usize];
+        if area.shape != Shape::Area {
+            return false;
+        }
+        let (plane, tolerance) = (Plane::of(area, cells), &cells.tolerance);
+        let play = |point| tolerance.play(plane.normal, point);
+        let own_play = play(a).max(play(b)).max(play(c));
+        cells.corners(cell).into_iter().all(|corner| {
+            let allowed = play(corner) + own_play * leverage([a, b, c], corner);
+            plane.height(corner).abs() <= plane.thickness(corner, tolerance) + allowed
+        })
+    };
+    lies_in(first, second) || lies_in(second, first)
+}
+
+/// Whether a dot appears at an end of a line.
+fn is_tip(dot: u32, line: u32, scene: &Scene) -> bool {
+    let cells = &scene.cells;
+    let [[dot, ..], [from, to, ..]] = [dot, line].map(|cell| cells.corners(cell));
+    min(screen_distance(dot, from), screen_distance(dot, to)) <= 8.0 * cells.tolerance.screen
+}

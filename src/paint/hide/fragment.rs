@@ -1,0 +1,225 @@
+//! Convex polygons on the screen, and half-planes to clip them with.
+
+use crate::paint::geometry::{Vector, max, min};
+use crate::paint::scene::Span;
+
+pub(super) type Point = [f64; 2];
+
+/// A fragment that is kept has at most this many corners. A cell's edges may add four more.
+const MAX_CORNERS: usize = 6;
+
+/// A box on the screen.
+#[derive(Clone, Copy)]
+pub(super) struct Rect {
+    pub(super) low: Point,
+    pub(super) high: Point,
+}
+
+impl Rect {
+    pub(super) const EMPTY: Self = Self {
+        low: [f64::INFINITY; 2],
+        high: [f64::NEG_INFINITY; 2],
+    };
+
+    #[inline]
+    pub(super) fn of(points: &[Point]) -> Self {
+        let each = points.iter().map(|&point| Self {
+            low: point,
+            high: point,
+        });
+        each.fold(Self::EMPTY, Self::union)
+    }
+
+    #[inline]
+    pub(super) fn union(self, other: Self) -> Self {
+        Self {
+            low: [0, 1].map(|axis| min(self.low[axis], other.low[axis])),
+            high: [0, 1].map(|axis| max(self.high[axis], other.high[axis])),
+        }
+    }
+
+    pub(super) fn grown(self, margin: f64) -> Self {
+        Self {
+            low: self.low.map(|x| x - margin),
+            high: self.high.map(|x| x + margin),
+        }
+    }
+
+    #[inline]
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        let meets = |axis: usize| {
+            (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis])
+        };
+        meets(0) & meets(1)
+    }
+}
+
+/// The points to the left of a line.
+#[derive(Clone, Copy, Default)]
+pub(super) struct HalfPlane {
+    origin: Point,
+    /// Its components' magnitudes add up to 1, or both are zero.
+    normal: Point,
+}
+
+impl HalfPlane {
+    #[inline]
+    pub(super) fn left_of(from: Point, to: Point) -> Self {
+        let [x, y] = [to[0] - from[0], to[1] - from[1]];
+        let scale = 1.0 / max(x.abs() + y.abs(), f64::MIN_POSITIVE);
+        Self {
+            origin: from,
+            normal: [-y * scale, x * scale],
+        }
+    }
+
+    /// Where the coordinate on an axis is over `limit`.
+    pub(super) fn past(axis: usize, limit: f64) -> Self {
+        Self {
+            origin: [limit; 2],
+            normal: [f64::from(axis == 0), f64::from(axis == 1)],
+        }
+    }
+
+    /// How far inside a point lies.
+    #[inline]
+    fn height(&self, [x, y]: Point) -> f64 {
+        self.normal[0] * (x - self.origin[0]) + self.normal[1] * (y - self.origin[1])
+    }
+
+    /// How far inside a box reaches.
+    #[inline]
+    pub(super) fn reach(&self, rect: &Rect) -> f64 {
+        let part = |k: usize| {
+            let ends = [rect.low[k], rect.high[k]].map(|x| self.normal[k] * (x - self.origin[k]));
+            max(ends[0], ends[1])
+        };
+        part(0) + part(1)
+    }
+
+    /// A point, moved this far along the normal.
+    pub(super) fn moved(&self, point: Point, distance: f64) -> Point {
+        [0, 1].map(|axis| point[axis] + distance * self.normal[axis])
+    }
+}
+
+pub(super) fn flat([x, y, _]: Vector) -> Point {
+    [x, y]
+}
+
+/// A convex polygon that turns left.
+#[derive(Clone, Copy)]
+pub(super) struct Fragment {
+    pub(super) bounds: Rect,
+    count: usize,
+    points: [Point; MAX_CORNERS + 4],
+}
+
+/// Where a fragment lies against a half-plane.
+pub(super) enum Side {
+    Inside,
+    Outside,
+    /// Its part inside, and its part outside.
+    Both([Fragment; 2]),
+}
+
+impl Fragment {
+    const EMPTY: Self = Self {
+        bounds: Rect::EMPTY,
+        count: 0,
+        points: [[0.0; 2]; MAX_CORNERS + 4],
+    };
+
+    pub(super) fn of(corners: impl IntoIterator<Item = Point>) -> Self {
+        let mut fragment = Self::EMPTY;
+        corners.into_iter().for_each(|corner| fragment.push(corner));
+        fragment
+    }
+
+    /// Rounding might make more corners than there is room for, which are dropped.
+    #[inline]
+    fn push(&mut self, point: Point) {
+        if let Some(slot) = self.points.get_mut(self.count) {
+            (*slot, self.count) = (point, self.count + 1);
+            self.bounds = self.bounds.union(Rect::of(&[point]));
+        }
+    }
+
+    #[inline]
+    fn corners(&self) -> &[Point] {
+        &self.points[..self.count]
+    }
+
+    /// Itself, or its two halves if it has too many corners to keep.
+    pub(super) fn trimmed(self) -> impl Iterator<Item = Self> {
+        let (corners, middle) = (self.corners(), self.count / 2);
+        let halves = match self.count <= MAX_CORNERS {
+            true => [Some(self), None],
+            false => [
+                Some(Self::of(corners[..=middle].iter().copied())),
+                Some(Self::of(
+                    corners[middle..].iter().chain(&corners[..1]).copied(),
+                )),
+            ],
+        };
+        halves.into_iter().flatten()
+    }
+
+    /// How far inside a half-plane it reaches.
+    #[inline]
+    pub(super) fn reach(&self, plane: &HalfPlane) -> f64 {
+        let heights = self.corners().iter().map(|&corner| plane.height(corner));
+        heights.fold(f64::NEG_INFINITY, max)
+    }
+
+    /// A part no thicker than `thin` isn't split off.
+    #[inline]
+    pub(super) fn split(&self, plane: &HalfPlane, thin: f64) -> Side {
+        let heights = self.corners().iter().map(|&corner| plane.height(corner));
+        let [low, high] = heights.fold([0.0; 2], |[low, high], h| [min(low, h), max(high, h)]);
+        if high <= thin {
+            return Side::Outside;
+        }
+        if low >= -thin {
+            return Side::Inside;
+        }
+        let mut sides = [Self::EMPTY; 2];
+        let mut last = self.points[self.count - 1];
+        let mut before = plane.height(last);
+        for &point in self.corners() {
+            let now = plane.height(point);
+            // A corner this near the line goes to both sides, in place of two that nearly coincide.
+            let near = thin / 4.0;
+            if min(before, now) < -near && max(before, now) > near {
+                let t = before / (before - now);
+                let crossing = [0, 1].map(|axis| last[axis] + t * (point[axis] - last[axis]));
+                sides.iter_mut().for_each(|side| side.push(crossing));
+            }
+            if now >= -near {
+                sides[0].push(point);
+            }
+            if now <= near {
+                sides[1].push(point);
+            }
+            (last, before) = (point, now);
+        }
+        Side::Both(sides)
+    }
+
+    /// The stretch of a segment that lies within `slack` of it, if any.
+    pub(super) fn span_of(&self, ends: [Point; 2], slack: f64) -> Option<Span> {
+        let (mut enter, mut leave, mut last) = (0.0, 1.0, self.points[self.count - 1]);
+        for &point in self.corners() {
+            let edge = HalfPlane::left_of(last, point);
+            let [a, b] = ends.map(|end| edge.height(end) + slack);
+            match (a < 0.0, b < 0.0) {
+                (false, false) => {}
+                (true, true) => return None,
+                (true, false) => enter = max(enter, a / (a - b)),
+                (false, true) => leave = min(leave, a / (a - b)),
+            }
+            last = point;
+        }
+        (enter <= leave).then_some([enter, leave])
+    }
+}

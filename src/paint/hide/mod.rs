@@ -1,0 +1,141 @@
+//! Stage 6: what shows, for a painting of only what is visible.
+//!
+//! Parts are placed from the front, so all that is placed lies before all that isn't. Whether a part
+//! shows is then a question in the plane, and ties go just as they do in the order.
+
+mod fragment;
+mod openings;
+
+use super::geometry::{Extent, max, min, screen_distance, turn};
+use super::model::Form;
+use super::scene::cells::{Shape, edges};
+use super::scene::{Scene, Span, WHOLE};
+use crate::Result;
+use crate::memory::TryGrow;
+use fragment::{HalfPlane, Point, Rect, flat};
+use openings::{Openings, Probe};
+
+/// A crack is at most this share of the cell beside it, so that fine detail keeps its own gaps.
+const CRACK_OF_CELL: f64 = 1e-3;
+
+/// What the polygons that are placed have covered.
+pub(crate) struct Coverage {
+    openings: Openings,
+    /// The open stretches of the last segment.
+    spans: Vec<Span>,
+}
+
+impl Coverage {
+    pub(crate) fn new(scene: &Scene) -> Result<Self> {
+        let cells = 0..scene.cells.all.len() as u32;
+        let extent = Extent::of(cells.flat_map(|cell| scene.cells.corners(cell)));
+        // The frame's unit is about the figure's width, and no tolerance is over four.
+        let margin = 0.25 + 64.0 * scene.cells.tolerance.screen;
+        let screen = Rect::of(&[flat(extent.low), flat(extent.high)]).grown(margin);
+        Ok(Self {
+            openings: Openings::new(screen)?,
+            spans: Vec::new(),
+        })
+    }
+
+    /// Whether none of a part shows.
+    pub(crate) fn hides(&mut self, scene: &mut Scene, part: u32) -> Result<bool> {
+        let mut shows = false;
+        for cell in scene.parts[part as usize].cells.clone() {
+            shows = shows || self.shows(scene, cell, false)?;
+        }
+        self.pay(scene, part)?;
+        Ok(!shows)
+    }
+
+    /// Appends a part to `placed` if any of it shows, or a segment's stretches that do, last first.
+    /// A polygon then covers what lies behind it.
+    pub(crate) fn show(
+        &mut self,
+        scene: &mut Scene,
+        part: u32,
+        placed: &mut Vec<(u32, Span)>,
+    ) -> Result<()> {
+        let mut shows = false;
+        for cell in scene.parts[part as usize].cells.clone() {
+            shows |= self.shows(scene, cell, true)?;
+            self.pay(scene, part)?;
+        }
+        match scene.parts[part as usize].form {
+            Form::Stroke => placed.try_extend(self.spans.iter().rev().map(|&span| (part, span))),
+            _ => placed.try_extend(shows.then_some((part, WHOLE))),
+        }
+    }
+
+    fn pay(&mut self, scene: &mut Scene, part: u32) -> Result<()> {
+        let steps = std::mem::take(&mut self.openings.steps);
+        scene.budget.spend(steps, scene.parts[part as usize].item)
+    }
+
+    /// Whether any of a cell shows. If `covers`, an area then hides what lies behind it.
+    fn shows(&mut self, scene: &Scene, number: u32, covers: bool) -> Result<bool> {
+        let (cell, tolerance) = (&scene.cells.all[number as usize], &scene.cells.tolerance);
+        let corners @ [a, b, c, d] = scene.cells.corners(number);
+        let size = screen_distance(a, b) + screen_distance(b, c);
+        let slack = 2.0 * tolerance.screen;
+        let crack = max(min(tolerance.crack, CRACK_OF_CELL * size), 2.0 * slack);
+        if cell.shape == Shape::Dot {
+            return self.stretches([flat(a); 2], slack, 0.0);
+        }
+        if cell.shape == Shape::Line {
+            return self.stretches([flat(a), flat(b)], slack, 2.0 * crack / size);
+        }
+        if cell.shape == Shape::Area {
+            let probe = Probe::new(&corners.map(flat)[..if c == d { 3 } else { 4 }], crack);
+            let shows = match covers && cell.is_filled {
+                true => self.openings.cover(&probe)?,
+                false => self.openings.meet(&probe)?,
+            };
+            if shows || turn(a, b, c) + turn(a, c, d) > 4.0 * crack * size {
+                return Ok(shows);
+            }
+        }
+        // A face seen edge-on may be stroked. That shows only where it is open on both sides, and
+        // not where it runs along the outline of another.
+        for (from, to) in edges(corners).filter(|&(from, to)| screen_distance(from, to) > slack) {
+            let ends = [flat(from), flat(to)];
+            let beside = HalfPlane::left_of(ends[0], ends[1]);
+            let mut is_open = true;
+            for distance in [-16.0 * crack, 16.0 * crack] {
+                let moved = ends.map(|end| beside.moved(end, distance));
+                is_open = is_open
+                    && self.stretches(
+                        moved,
+                        slack,
+                        min(64.0 * crack / screen_distance(from, to), 0.25),
+                    )?;
+            }
+            if is_open {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Finds the open stretches of a segment, and returns whether there are any. Stretches and gaps
+    /// of no more than the share `short` of it don't count.
+    fn stretches(&mut self, ends: [Point; 2], slack: f64, short: f64) -> Result<bool> {
+        let spans = &mut self.spans;
+        spans.clear();
+        self.openings.spans(ends, slack, spans)?;
+        spans.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+        spans.dedup_by(|next, last| {
+            let joins = next[0] <= last[1] + short;
+            if joins {
+                last[1] = max(last[1], next[1]);
+            }
+            joins
+        });
+        spans.retain(|&span| span[1] - span[0] > short || span == WHOLE);
+        for [from, to] in spans.iter_mut() {
+            *from = if *from <= short { 0.0 } else { *from };
+            *to = if *to >= 1.0 - short { 1.0 } else { *to };
+        }
+        Ok(!spans.is_empty())
+    }
+}

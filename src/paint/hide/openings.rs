@@ -1,0 +1,268 @@
+//! The part of the screen that no opaque cell covers yet, as convex fragments in a k-d tree.
+//!
+//! Only what is still open takes memory or time, so a test in a covered region ends at once.
+
+use super::fragment::{Fragment, HalfPlane, Point, Rect, Side};
+use crate::Result;
+use crate::memory::{self, TryGrow};
+use crate::paint::budget::CLIP;
+use crate::paint::scene::Span;
+
+/// A leaf of more fragments than this is halved.
+const LEAF_FRAGMENTS: usize = 12;
+
+/// A convex shape to look under: a cell, or a segment as two opposite edges.
+pub(super) struct Probe {
+    bounds: Rect,
+    edges: [HalfPlane; 4],
+    count: usize,
+    /// Overlaps and gaps no thicker than this don't count.
+    thin: f64,
+}
+
+impl Probe {
+    /// The corners turn left.
+    pub(super) fn new(corners: &[Point], thin: f64) -> Self {
+        let count = corners.len();
+        let mut edges = [HalfPlane::default(); 4];
+        for k in 0..count {
+            edges[k] =
+                HalfPlane::left_of(corners[k], corners[if k + 1 < count { k + 1 } else { 0 }]);
+        }
+        Self {
+            bounds: Rect::of(corners).grown(thin),
+            edges,
+            count,
+            thin,
+        }
+    }
+
+    #[inline]
+    fn edges(&self) -> &[HalfPlane] {
+        &self.edges[..self.count]
+    }
+
+    #[inline]
+    fn may_meet(&self, rect: &Rect) -> bool {
+        self.bounds.meets(rect)
+            && self
+                .edges()
+                .iter()
+                .all(|edge| edge.reach(rect) >= -self.thin)
+    }
+
+    /// Whether it covers some of a fragment. If so, `rest` was called with the other parts.
+    #[inline]
+    fn clip(
+        &self,
+        fragment: &Fragment,
+        steps: &mut usize,
+        mut rest: impl FnMut(&Fragment),
+    ) -> bool {
+        *steps += 1;
+        if !self.bounds.meets(&fragment.bounds)
+            || self
+                .edges()
+                .iter()
+                .any(|edge| fragment.reach(edge) <= self.thin)
+        {
+            return false;
+        }
+        *steps += 2 * CLIP;
+        let mut inside = *fragment;
+        for edge in self.edges() {
+            match inside.split(edge, self.thin) {
+                Side::Inside => {}
+                Side::Outside => return false,
+                Side::Both([within, without]) => {
+                    rest(&without);
+                    inside = within;
+                }
+            }
+        }
+        true
+    }
+}
+
+struct Node {
+    /// Tight round the fragments below.
+    bounds: Rect,
+    /// The first of its two children, or zero for a leaf.
+    children: u32,
+    /// How many fragments a leaf may have before it is halved.
+    capacity: u32,
+    fragments: Vec<Fragment>,
+}
+
+impl Node {
+    fn leaf(fragments: Vec<Fragment>) -> Self {
+        Self {
+            bounds: bounds_of(&fragments),
+            children: 0,
+            capacity: LEAF_FRAGMENTS as u32,
+            fragments,
+        }
+    }
+}
+
+fn bounds_of(fragments: &[Fragment]) -> Rect {
+    fragments
+        .iter()
+        .fold(Rect::EMPTY, |rect, fragment| rect.union(fragment.bounds))
+}
+
+pub(super) struct Openings {
+    nodes: Vec<Node>,
+    /// The nodes that the last probe may meet, parents first.
+    met: Vec<u32>,
+    rest: Vec<Fragment>,
+    /// The work since this was last reset.
+    pub(super) steps: usize,
+}
+
+impl Openings {
+    pub(super) fn new(Rect { low, high }: Rect) -> Result<Self> {
+        let all = Fragment::of([low, [high[0], low[1]], high, [low[0], high[1]]]);
+        Ok(Self {
+            nodes: memory::collected([Node::leaf(memory::collected([all])?)])?,
+            met: Vec::new(),
+            rest: Vec::new(),
+            steps: 0,
+        })
+    }
+
+    #[inline]
+    fn find(&mut self, probe: &Probe) -> Result<()> {
+        self.met.clear();
+        self.met.try_push(0)?;
+        let mut read = 0;
+        while let Some(&number) = self.met.get(read) {
+            read += 1;
+            let first = self.nodes[number as usize].children;
+            for child in (first..first + 2).filter(|_| first != 0) {
+                if probe.may_meet(&self.nodes[child as usize].bounds) {
+                    self.met.try_push(child)?;
+                }
+            }
+        }
+        self.steps += 3 * read;
+        Ok(())
+    }
+
+    /// Whether any of a cell is open.
+    pub(super) fn meet(&mut self, cell: &Probe) -> Result<bool> {
+        self.find(cell)?;
+        let mut fragments = self
+            .met
+            .iter()
+            .flat_map(|&number| &self.nodes[number as usize].fragments);
+        Ok(fragments.any(|fragment| cell.clip(fragment, &mut self.steps, |_| {})))
+    }
+
+    /// Appends the stretches of a segment that lie within `slack` of each fragment.
+    pub(super) fn spans(
+        &mut self,
+        ends: [Point; 2],
+        slack: f64,
+        spans: &mut Vec<Span>,
+    ) -> Result<()> {
+        let probe = Probe::new(&ends, slack);
+        self.find(&probe)?;
+        for fragment in self
+            .met
+            .iter()
+            .flat_map(|&number| &self.nodes[number as usize].fragments)
+        {
+            self.steps += 1;
+            if probe.may_meet(&fragment.bounds) {
+                self.steps += CLIP / 2;
+                spans.try_extend(fragment.span_of(ends, slack))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Closes what a cell covers, and returns whether any of that was open.
+    pub(super) fn cover(&mut self, cell: &Probe) -> Result<bool> {
+        self.find(cell)?;
+        let mut was_open = false;
+        for k in (0..self.met.len()).rev() {
+            let number = self.met[k] as usize;
+            match self.nodes[number].children as usize {
+                0 => was_open |= self.cover_leaf(number, cell)?,
+                first => {
+                    self.nodes[number].bounds =
+                        self.nodes[first].bounds.union(self.nodes[first + 1].bounds)
+                }
+            }
+        }
+        Ok(was_open)
+    }
+
+    fn cover_leaf(&mut self, number: usize, cell: &Probe) -> Result<bool> {
+        let leaf = &mut self.nodes[number];
+        let count = leaf.fragments.len();
+        self.rest.clear();
+        for k in (0..count).rev() {
+            let kept = self.rest.len();
+            // Each of four edges may leave a fragment, which may be halved.
+            self.rest.try_reserve(8)?;
+            match cell.clip(&leaf.fragments[k], &mut self.steps, |rest| {
+                self.rest.extend(rest.trimmed())
+            }) {
+                true => _ = leaf.fragments.swap_remove(k),
+                false => self.rest.truncate(kept),
+            }
+        }
+        if leaf.fragments.len() == count {
+            return Ok(false);
+        }
+        leaf.fragments.try_extend(self.rest.iter().copied())?;
+        leaf.bounds = bounds_of(&leaf.fragments);
+        if leaf.fragments.is_empty() {
+            leaf.fragments = Vec::new();
+        } else if leaf.fragments.len() > leaf.capacity as usize {
+            self.halve(number, cell.thin)?;
+        }
+        Ok(true)
+    }
+
+    /// Halves a leaf, unless that would cut most of its fragments, as it does round a common corner.
+    fn halve(&mut self, number: usize, thin: f64) -> Result<()> {
+        let Node {
+            bounds: Rect { low, high },
+            fragments,
+            ..
+        } = &self.nodes[number];
+        let middle = |axis: usize| 0.5 * (low[axis] + high[axis]);
+        let halves_few = |&axis: &usize| {
+            let is_cut = |f: &&Fragment| {
+                f.bounds.low[axis] < middle(axis) && middle(axis) < f.bounds.high[axis]
+            };
+            2 * fragments.iter().filter(is_cut).count() <= fragments.len()
+        };
+        let longer = usize::from(high[1] - low[1] > high[0] - low[0]);
+        self.steps += CLIP * fragments.len();
+        let mut sides = [Vec::new(), Vec::new()];
+        if let Some(axis) = [longer, 1 - longer].into_iter().find(halves_few) {
+            let plane = HalfPlane::past(axis, middle(axis));
+            for fragment in fragments {
+                match fragment.split(&plane, thin) {
+                    Side::Inside => sides[0].try_push(*fragment)?,
+                    Side::Outside => sides[1].try_push(*fragment)?,
+                    Side::Both(halves) => {
+                        sides[0].try_extend(halves[0].trimmed())?;
+                        sides[1].try_extend(halves[1].trimmed())?;
+                    }
+                }
+            }
+        }
+        if sides.iter().any(Vec::is_empty) {
+            self.nodes[number].capacity = (2 * fragments.len()) as u32;
+            return Ok(());
+        }
+        self.nodes[number].children = self.nodes.len() as u32;
+        self.nodes[number].fragments = Vec::new();
+        self.nodes.try_extend(sides.map(Node::leaf))
+    }
+}

@@ -1,0 +1,387 @@
+//! A BVH of the cells that have no place in the order yet.
+//!
+//! It knows depth as well as place, so a query skips all that lies wholly ahead in the sweep. And
+//! cells leave it as they are placed, so it skips nearly all that the sweep has passed. What is left
+//! is a cell's neighbours in space, however many layers the picture has.
+
+use std::ops::Range;
+
+use crate::Result;
+use crate::memory::{self, TryGrow};
+use crate::paint::geometry::{Vector, length, max, min};
+use crate::simd::{Isa, Lanes, prefetch, set_lanes};
+
+const WIDTH: usize = 8;
+const NO_SLOT: u32 = u32::MAX;
+
+/// A box in screen space, with depth falling along the sweep. Rounding to floats keeps order, so boxes that met still do.
+#[derive(Clone, Copy)]
+pub(crate) struct Aabb {
+    pub(crate) low: [f32; 3],
+    pub(crate) high: [f32; 3],
+}
+
+impl Aabb {
+    #[inline(always)]
+    pub(crate) fn new(low: Vector, high: Vector) -> Self {
+        Self {
+            low: [low[0] as f32, low[1] as f32, low[2] as f32],
+            high: [high[0] as f32, high[1] as f32, high[2] as f32],
+        }
+    }
+}
+
+/// The points where `normal . point` is at least some offset, and a few more for rounding.
+#[derive(Clone, Copy)]
+pub(crate) struct HalfSpace {
+    /// Whether the normal's x and y are negative, which picks the rows of a node to read.
+    rows: [bool; 2],
+    /// The magnitudes of the normal's components. Its third isn't negative.
+    weights: [f32; 3],
+    offset: f32,
+}
+
+impl HalfSpace {
+    #[inline(always)]
+    pub(crate) fn new(normal: Vector, offset: f64) -> Self {
+        let scale = 1.0 / length(normal);
+        Self {
+            rows: [normal[0] < 0.0, normal[1] < 0.0],
+            weights: normal.map(|x| (x.abs() * scale) as f32),
+            // A coordinate is at most 26, with a bias and a lean, and is rounded five times.
+            offset: (offset * scale) as f32 - 65.0 * f32::EPSILON,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(32))]
+struct Node {
+    /// How far each child reaches: right, up, back along the sweep, left and down.
+    reach: [[f32; WIDTH]; 5],
+    /// Numbers of nodes where `inner` is set, and of cells elsewhere.
+    children: [u32; WIDTH],
+    /// This node's place in its parent: `WIDTH * node + lane`.
+    slot: u32,
+    inner: u8,
+    /// The children that hold a cell which is present.
+    present: u8,
+}
+
+impl Node {
+    fn in_slot(slot: u32) -> Self {
+        Self {
+            reach: [[f32::NEG_INFINITY; WIDTH]; 5],
+            children: [0; WIDTH],
+            slot,
+            inner: 0,
+            present: 0,
+        }
+    }
+
+    #[inline]
+    fn set(&mut self, lane: usize, reach: [f32; 5]) {
+        for (row, value) in self.reach.iter_mut().zip(reach) {
+            row[lane] = value;
+        }
+        self.present |= 1 << lane;
+    }
+
+    #[inline]
+    fn set_cell(&mut self, lane: usize, cell: u32, Aabb { low, high }: &Aabb) {
+        self.set(lane, [high[0], high[1], high[2], -low[0], -low[1]]);
+        self.children[lane] = cell;
+        self.inner &= !(1 << lane);
+    }
+
+    /// How far the children that are present reach together.
+    fn union(&self) -> [f32; 5] {
+        let mut union = [f32::NEG_INFINITY; 5];
+        for lane in set_lanes(self.present.into()) {
+            union = std::array::from_fn(|row| max(union[row], self.reach[row][lane % WIDTH]));
+        }
+        union
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Bvh {
+    nodes: Vec<Node>,
+    /// For each cell of the scene, its place in a node.
+    slots: Vec<u32>,
+    queue: Vec<u32>,
+    found: Vec<u32>,
+}
+
+impl Bvh {
+    /// Indexes the scene's first cells.
+    pub(crate) fn new(boxes: &[Aabb]) -> Result<Self> {
+        let mut bvh = Self {
+            nodes: memory::reserved(boxes.len() / 4 + 1)?,
+            slots: memory::filled(NO_SLOT, boxes.len())?,
+            ..Self::default()
+        };
+        bvh.build(boxes, 0, NO_SLOT)?;
+        bvh.make_room()?;
+        Ok(bvh)
+    }
+
+    /// Indexes the scene's next cells, in the place of one that was just removed.
+    pub(crate) fn graft(&mut self, removed: u32, boxes: &[Aabb]) -> Result<()> {
+        let (slot, first) = (self.slots[removed as usize], self.slots.len() as u32);
+        self.slots.try_extend(boxes.iter().map(|_| NO_SLOT))?;
+        let number = slot as usize / WIDTH;
+        let node = &mut self.nodes[number];
+        if boxes.len() <= node.present.count_zeros() as usize {
+            for ((cell, aabb), lane) in (first..).zip(boxes).zip(set_lanes((!node.present).into()))
+            {
+                node.set_cell(lane, cell, aabb);
+                self.slots[cell as usize] = (WIDTH * number + lane) as u32;
+            }
+        } else {
+            node.inner |= 1 << (slot as usize % WIDTH);
+            self.build(boxes, first, slot)?;
+        }
+        self.refit(removed);
+        self.make_room()
+    }
+
+    /// Fits the boxes above the place where a cell was to the cells that are present.
+    pub(crate) fn refit(&mut self, cell: u32) {
+        let mut number = self.slots[cell as usize] as usize / WIDTH;
+        while self.nodes[number].slot != NO_SLOT {
+            let node = &self.nodes[number];
+            let (reach, slot, is_empty) = (node.union(), node.slot as usize, node.present == 0);
+            let (parent, lane) = (&mut self.nodes[slot / WIDTH], slot % WIDTH);
+            if !is_empty {
+                let is_same = (0..5).fold(true, |same, row| {
+                    same & (parent.reach[row][lane] == reach[row])
+                });
+                if is_same && parent.present >> lane & 1 == 1 {
+                    break;
+                }
+                parent.set(lane, reach);
+            }
+            number = slot / WIDTH;
+        }
+    }
+
+    /// Builds a subtree of the cells from `first` on, under `root`.
+    fn build(&mut self, boxes: &[Aabb], first: u32, root: u32) -> Result<()> {
+        let first_node = self.nodes.len();
+        let mut curve = Curve {
+            boxes,
+            keys: memory::collected(0..boxes.len() as u64)?,
+        };
+        let mut pending = memory::collected([(0..boxes.len(), root)])?;
+        while let Some((run, slot)) = pending.pop() {
+            let number = self.nodes.len();
+            if slot != NO_SLOT {
+                self.nodes[slot as usize / WIDTH].children[slot as usize % WIDTH] = number as u32;
+            }
+            let mut node = Node::in_slot(slot);
+            for (lane, run) in curve.divide(run).into_iter().enumerate() {
+                let slot = (WIDTH * number + lane) as u32;
+                if run.len() == 1 {
+                    let index = curve.keys[run.start] as u32;
+                    node.set_cell(lane, first + index, &boxes[index as usize]);
+                    self.slots[(first + index) as usize] = slot;
+                } else if !run.is_empty() {
+                    node.inner |= 1 << lane;
+                    pending.try_push((run, slot))?;
+                }
+            }
+            self.nodes.try_push(node)?;
+        }
+        // Children come after their parents.
+        for number in (first_node.max(1)..self.nodes.len()).rev() {
+            let (reach, slot) = (self.nodes[number].union(), self.nodes[number].slot as usize);
+            self.nodes[slot / WIDTH].set(slot % WIDTH, reach);
+        }
+        Ok(())
+    }
+
+    /// Makes room for a query to reach everything, and to write a whole node past the end.
+    fn make_room(&mut self) -> Result<()> {
+        self.queue
+            .try_extend((self.queue.len()..self.nodes.len() + WIDTH).map(|_| 0))?;
+        self.found
+            .try_extend((self.found.len()..self.slots.len() + WIDTH).map(|_| 0))
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, cell: u32) {
+        let mut slot = self.slots[cell as usize] as usize;
+        while let Some(node) = self
+            .nodes
+            .get_mut(slot / WIDTH)
+            .filter(|_| slot != NO_SLOT as usize)
+        {
+            node.present &= !(1 << (slot % WIDTH));
+            if node.present != 0 {
+                break;
+            }
+            slot = node.slot as usize;
+        }
+    }
+
+    /// Brings back a cell that was just removed.
+    pub(crate) fn restore(&mut self, cell: u32) {
+        let mut slot = self.slots[cell as usize];
+        while slot != NO_SLOT {
+            let (node, bit) = (
+                &mut self.nodes[slot as usize / WIDTH],
+                1 << (slot as usize % WIDTH),
+            );
+            if node.present & bit != 0 {
+                break;
+            }
+            node.present |= bit;
+            slot = node.slot;
+        }
+    }
+
+    /// The cells whose boxes meet this one on the screen, aren't wholly ahead of it, and reach into
+    /// the half-spaces. Also the number of nodes that were read.
+    #[inline(always)]
+    pub(crate) fn not_ahead<I: Isa, const N: usize>(
+        &mut self,
+        isa: I,
+        Aabb { low, high }: Aabb,
+        half_spaces: [HalfSpace; N],
+    ) -> (&[u32], usize) {
+        let needed = [low[0], low[1], low[2], -high[0], -high[1]];
+        let (nodes, queue, cells) = (&self.nodes[..], &mut self.queue[..], &mut self.found[..]);
+        let (mut read, mut queued, mut found) = (0, 1, 0);
+        queue[0] = 0;
+        while read < queued {
+            let node = &nodes[queue[read] as usize];
+            read += 1;
+            let mut meets = I::F32x8::splat(needed[0]).le(I::F32x8::load(&node.reach[0]));
+            for (&value, row) in needed.iter().zip(&node.reach).skip(1) {
+                meets = meets & I::F32x8::splat(value).le(I::F32x8::load(row));
+            }
+            for HalfSpace {
+                rows,
+                weights,
+                offset,
+            } in &half_spaces
+            {
+                let reach = I::F32x8::load(&node.reach[3 * usize::from(rows[0])])
+                    * I::F32x8::splat(weights[0])
+                    + I::F32x8::load(&node.reach[3 * usize::from(rows[1]) + 1])
+                        * I::F32x8::splat(weights[1])
+                    + I::F32x8::load(&node.reach[2]) * I::F32x8::splat(weights[2]);
+                meets = meets & I::F32x8::splat(*offset).le(reach);
+            }
+            let meets = meets.bits() as u8 & node.present;
+            queued += append(
+                isa,
+                &node.children,
+                meets & node.inner,
+                &mut queue[queued..],
+            );
+            found += append(
+                isa,
+                &node.children,
+                meets & !node.inner,
+                &mut cells[found..],
+            );
+            let ahead = nodes
+                .as_ptr()
+                .wrapping_add(queue[read + 2] as usize)
+                .cast::<u8>();
+            (0..4).for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+        }
+        (&cells[..found], read)
+    }
+}
+
+/// Writes the chosen children at the start of a list with no branch, and returns how many.
+#[inline(always)]
+fn append<I: Isa>(isa: I, children: &[u32; WIDTH], chosen: u8, list: &mut [u32]) -> usize {
+    const IN_ORDER: u32 = 0o7654_3210;
+    let row = I::F32x8::load(&children.map(f32::from_bits));
+    let [kept, _] = isa.compress(IN_ORDER, chosen.into(), [row; 2]);
+    list[..WIDTH].copy_from_slice(&kept.to_array().map(f32::to_bits));
+    chosen.count_ones() as usize
+}
+
+/// Cells along a Morton curve.
+struct Curve<'a> {
+    boxes: &'a [Aabb],
+    /// A place on the curve in the high half, and an index into `boxes` in the low.
+    keys: Vec<u64>,
+}
+
+impl Curve<'_> {
+    /// The runs of a node's children. Spare ones are empty.
+    fn divide(&mut self, run: Range<usize>) -> [Range<usize>; WIDTH] {
+        if run.len() <= WIDTH {
+            return std::array::from_fn(|lane| run.start + lane..run.end.min(run.start + lane + 1));
+        }
+        let mut runs = [const { 0..0 }; WIDTH];
+        runs[0] = run;
+        for spare in 1..WIDTH {
+            let longest = (0..spare)
+                .max_by_key(|&lane| runs[lane].len())
+                .unwrap_or_default();
+            let Range { start, end } = runs[longest];
+            if end - start <= WIDTH {
+                break;
+            }
+            let middle = self.middle(start..end);
+            (runs[longest], runs[spare]) = (start..middle, middle..end);
+        }
+        runs
+    }
+
+    /// Where the highest bit that differs within a run changes.
+    fn middle(&mut self, run: Range<usize>) -> usize {
+        let differing = |keys: &[u64]| (keys[run.start] ^ keys[run.end - 1]) >> 32;
+        // The grid is laid anew for cells that share one step of it, so outliers do no harm.
+        if differing(&self.keys) == 0 {
+            self.sort(run.clone());
+        }
+        match differing(&self.keys).checked_ilog2() {
+            Some(bit) => {
+                run.start + self.keys[run].partition_point(|key| key >> 32 >> bit & 1 == 0)
+            }
+            None => run.start + run.len() / 2,
+        }
+    }
+
+    fn sort(&mut self, run: Range<usize>) {
+        let (all, keys) = (self.boxes, &mut self.keys[run]);
+        let aabb = |key: u64| all[key as u32 as usize];
+        let centre = |aabb: Aabb| [0, 1, 2].map(|axis| aabb.low[axis] + aabb.high[axis]);
+        let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
+        let mut sizes = [0.0; 3];
+        for aabb in keys.iter().map(|&key| aabb(key)) {
+            for (axis, centre) in centre(aabb).into_iter().enumerate() {
+                (low[axis], high[axis]) = (min(low[axis], centre), max(high[axis], centre));
+                sizes[axis] += aabb.high[axis] - aabb.low[axis];
+            }
+        }
+        // The grid's steps have the shape of the average box: a stack is parted by depth first.
+        let spread = [0, 1, 2].map(|axis| max(high[axis] - low[axis], 1e-30));
+        let boxes = [0, 1, 2].map(|axis| spread[axis] / (sizes[axis] + spread[axis]));
+        let finest = boxes.into_iter().fold(0.0, max);
+        let scale = [0, 1, 2].map(|axis| 1023.0 * boxes[axis] / finest / spread[axis]);
+        for key in keys.iter_mut() {
+            let centre = centre(aabb(*key));
+            let [x, y, z] = [0, 1, 2].map(|k| spaced(((centre[k] - low[k]) * scale[k]) as u32));
+            *key = u64::from(z << 2 | y << 1 | x) << 32 | u64::from(*key as u32);
+        }
+        keys.sort_unstable();
+    }
+}
+
+/// The low ten bits, with two zeros after each.
+#[inline]
+fn spaced(bits: u32) -> u32 {
+    let bits = (bits | bits << 16) & 0x0300_00ff;
+    let bits = (bits | bits << 8) & 0x0300_f00f;
+    let bits = (bits | bits << 4) & 0x030c_30c3;
+    (bits | bits << 2) & 0x0924_9249
+}

@@ -1,0 +1,219 @@
+//! Finding the constraints on a part: through the BVH, or among those that its parent had.
+
+use std::ops::Range;
+
+use super::agenda::{Agenda, Constraint, FIRM, IS_CUT, Reason, State};
+use super::bvh::Bvh;
+use super::sweep::Sweep;
+use crate::Result;
+use crate::memory::{self, TryGrow};
+use crate::paint::budget::{CELL, CONSTRAINT, NODE, PAIR};
+use crate::paint::compare::window::{Meeting, Window};
+use crate::paint::compare::{Strength, Waivers, strength};
+use crate::paint::cut;
+use crate::paint::scene::Scene;
+use crate::paint::scene::cells::Cells;
+use crate::simd::{Isa, prefetch};
+
+/// Pieces with more cells than this are paired through the BVH, and not one by one.
+pub(super) const FEW_CELLS: usize = 16;
+
+/// Once searches read 20 nodes each, it pays to shrink the boxes as cells leave.
+const CROWDED: usize = 16 * 20;
+
+pub(super) struct Finder {
+    pub(super) sweep: Sweep,
+    pub(super) waivers: Waivers,
+    /// Searches append to this.
+    pub(super) found: Vec<Constraint>,
+    bvh: Bvh,
+    /// 16 times the mean number of nodes that recent searches have read.
+    crowding: usize,
+    /// The cells that aren't apart from the one in hand.
+    near: Vec<(u32, Meeting)>,
+    /// The cells of pieces that are still to be tested.
+    heirs: Vec<u32>,
+}
+
+impl Finder {
+    pub(super) fn new(scene: &Scene, from_back: bool) -> Result<Self> {
+        let sweep = Sweep::new(&scene.cells, from_back);
+        let boxes = memory::collected(scene.cells.all.iter().map(|cell| sweep.aabb(cell)))?;
+        Ok(Self {
+            sweep,
+            waivers: Waivers::default(),
+            found: Vec::new(),
+            bvh: Bvh::new(&boxes)?,
+            crowding: 0,
+            near: Vec::new(),
+            heirs: Vec::new(),
+        })
+    }
+
+    /// Leaves a part out of all further searches.
+    #[inline]
+    pub(super) fn retire(&mut self, scene: &Scene, part: u32) {
+        for cell in scene.parts[part as usize].cells.clone() {
+            self.bvh.remove(cell);
+            if self.crowding > CROWDED {
+                self.bvh.refit(cell);
+            }
+        }
+    }
+
+    /// Puts the pieces that have these cells in the place of a part.
+    pub(super) fn replace(
+        &mut self,
+        scene: &mut Scene,
+        part: u32,
+        cells: Range<u32>,
+    ) -> Result<()> {
+        let old = &scene.parts[part as usize];
+        old.cells.clone().for_each(|cell| self.bvh.remove(cell));
+        scene.budget.spend(CELL * cells.len(), old.item)?;
+        let boxes = cells.map(|cell| self.sweep.aabb(&scene.cells.all[cell as usize]));
+        self.bvh.graft(old.cells.start, &memory::collected(boxes)?)
+    }
+
+    /// Finds all the constraints on a part. If it has none, it is left retired.
+    #[inline(always)]
+    pub(super) fn search<I: Isa>(&mut self, isa: I, scene: &mut Scene, part: u32) -> Result<()> {
+        let (own, item) = (
+            scene.parts[part as usize].cells.clone(),
+            scene.parts[part as usize].item,
+        );
+        own.clone().for_each(|cell| self.bvh.remove(cell));
+        self.found.clear();
+        for number in own.clone() {
+            let cell = &scene.cells.all[number as usize];
+            let (candidates, nodes_read) = match self.sweep.region(cell, &scene.cells) {
+                (aabb, Some(half_spaces)) => self.bvh.not_ahead(isa, aabb, half_spaces),
+                (aabb, None) => self.bvh.not_ahead(isa, aabb, []),
+            };
+
+            self.crowding = self.crowding - self.crowding / 16 + nodes_read;
+            let mut steps = NODE * nodes_read + PAIR * candidates.len();
+            for k in 0..cull::<I>(&scene.cells, number, candidates, &mut self.near)? {
+                let (blocker, meeting) = self.near[k];
+                self.test::<I>(scene, [blocker, number], meeting, &mut steps)?;
+            }
+            scene.budget.spend(steps, item)?;
+            scene.budget.check_constraints(self.found.len(), item)?;
+        }
+        if !self.found.is_empty() {
+            own.for_each(|cell| self.bvh.restore(cell));
+        } else if self.crowding > CROWDED {
+            self.retire(scene, part);
+        }
+        Ok(())
+    }
+
+    /// Finds the constraints on a cell from some others, of which those of one part must stand
+    /// together. With an `agenda`, a part that was cut stands for its pieces, and the search stops
+    /// and returns false at pieces of many cells.
+    #[inline(always)]
+    pub(super) fn search_among<I: Isa>(
+        &mut self,
+        scene: &mut Scene,
+        agenda: Option<&Agenda>,
+        cell: u32,
+        blockers: &[u32],
+    ) -> Result<bool> {
+        let mut steps = PAIR * blockers.len();
+        let mut count = cull::<I>(&scene.cells, cell, blockers, &mut self.near)?;
+        while count > 0 {
+            self.heirs.clear();
+            for k in 0..count {
+                let (blocker, meeting) = self.near[k];
+                let state = |agenda: &Agenda| {
+                    agenda.states[scene.cells.all[blocker as usize].part as usize]
+                };
+                match agenda.map(state) {
+                    Some(State::Done) => {}
+                    Some(State::Cut(_, count)) if usize::from(count) > FEW_CELLS => {
+                        return Ok(false);
+                    }
+                    Some(State::Cut(first, count)) => {
+                        let heirs = first..first + u32::from(count);
+                        if self.heirs.last() != Some(&(heirs.end - 1)) {
+                            self.heirs.try_extend(heirs)?;
+                        }
+                    }
+                    _ => self.test::<I>(scene, [blocker, cell], meeting, &mut steps)?,
+                }
+            }
+            steps += PAIR * (count + self.heirs.len());
+
+            count = cull::<I>(&scene.cells, cell, &self.heirs, &mut self.near)?;
+        }
+        let item = scene.part_of(cell).item;
+        scene.budget.spend(steps, item)?;
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn test<I: Isa>(
+        &mut self,
+        scene: &Scene,
+        pair @ [blocker, cell]: [u32; 2],
+        meeting: Meeting,
+        steps: &mut usize,
+    ) -> Result<()> {
+        let Some(strength) = strength::<I>(
+            scene,
+            &self.waivers,
+            self.sweep.painted(pair),
+            meeting,
+            steps,
+        ) else {
+            return Ok(());
+        };
+
+        *steps += CONSTRAINT;
+        let rank = |cell: u32| (cut::rank(scene, cell), cell);
+        let earliness = !self.sweep.turn(scene.cells.all[blocker as usize].turn) >> 2;
+        let (reason, urgency) = match strength {
+            Strength::Loose => (Reason::Loose, earliness),
+            Strength::Firm => (Reason::Firm, FIRM + earliness),
+            Strength::Crossing if rank(blocker) < rank(cell) => (Reason::Cuts, FIRM + earliness),
+            Strength::Crossing => (Reason::IsCut, IS_CUT + rank(blocker).0),
+        };
+        self.found.try_push(Constraint {
+            urgency,
+            cell,
+            blocker,
+            reason,
+        })
+    }
+}
+
+/// Writes the candidates that aren't apart from a cell at the start of `near`, and returns how many.
+#[inline(always)]
+fn cull<I: Isa>(
+    cells: &Cells,
+    cell: u32,
+    candidates: &[u32],
+    near: &mut Vec<(u32, Meeting)>,
+) -> Result<usize> {
+    let all = &cells.all[..];
+    for &other in candidates {
+        let address = all.as_ptr().wrapping_add(other as usize).cast::<u8>();
+        for offset in [0, 64, size_of_val(&all[0]) - 1] {
+            prefetch(address.wrapping_add(offset));
+        }
+    }
+    if near.len() < candidates.len() {
+        near.try_extend((near.len()..candidates.len()).map(|_| (0, Meeting::Apart)))?;
+    }
+    // No branch depends on a candidate, since they are apart at random.
+    let (window, mut count) = (
+        Window::<I>::new(&all[cell as usize], cells.tolerance.screen),
+        0,
+    );
+    for &other in candidates {
+        let meeting = window.meeting(&all[other as usize]);
+        near[count] = (other, meeting);
+        count += usize::from(meeting != Meeting::Apart);
+    }
+    Ok(count)
+}
