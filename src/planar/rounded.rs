@@ -183,28 +183,31 @@ impl<I: Isa> Evidence<I> {
         self.is_inside |= crossed.count_ones() % 2 == 1;
     }
 
+    /// A bit for each lane that has seen two edges surely cross.
     #[inline(always)]
-    pub(super) fn has_crossing(&self) -> bool {
-        (self.lowest_gap + self.error).bits() != 0
+    pub(super) fn crossings(&self) -> u32 {
+        (self.lowest_gap + self.error).bits()
     }
 
+    /// A bit for each lane that has used a sign that rounding could have changed.
     #[inline(always)]
-    fn is_clear(&self) -> bool {
-        self.margin.le(self.error).bits() == 0
+    fn doubts(&self) -> u32 {
+        self.margin.le(self.error).bits()
     }
 
     /// Once all that can meet was compared, and each ring that can be inside has cast a ray.
     #[inline(always)]
     pub(super) fn verdict(&self, enough: Overlap) -> Option<Overlap> {
-        let crosses = self.has_crossing();
-        let verdict = [Overlap::Disjoint, enough][usize::from(crosses | self.is_inside)];
-        (self.is_clear() | crosses & (enough == Overlap::Touching)).then_some(verdict)
+        let meet = (self.crossings() != 0) | self.is_inside;
+        // That the rings meet is settled by one crossing, whatever the doubts. Asking both in one
+        // comparison keeps the compiler from a branch on the crossing, which no CPU can predict.
+        let excused = self.crossings() * (u32::from(enough == Overlap::Touching) << WIDTH);
+        (self.doubts() <= excused).then_some([Overlap::Disjoint, enough][usize::from(meet)])
     }
 
     /// As [`Self::verdict`]: whether one ring lies wholly inside the other.
     #[inline(always)]
     pub(super) fn is_nested(&self) -> Option<bool> {
-        self.is_clear()
-            .then_some(self.is_inside & !self.has_crossing())
+        (self.doubts() == 0).then_some(self.is_inside & (self.crossings() == 0))
     }
 }

@@ -89,7 +89,7 @@ fn in_blocks<I: Isa, const N: usize>(a: &Ring, b: &Ring, enough: Overlap) -> Opt
     let table = Table::of(&ours);
     for block in set_lanes(blocks) {
         table.compare(rows, &theirs[block % N], &mut evidence);
-        if N > 1 && enough == Overlap::Touching && evidence.has_crossing() {
+        if N > 1 && enough == Overlap::Touching && evidence.crossings() != 0 {
             return Some(enough);
         }
     }
