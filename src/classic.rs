@@ -25,18 +25,15 @@ use robust::{Coord, orient2d};
 
 use crate::Result;
 use crate::error::error;
+use crate::real::MAX_DOUBLE;
+use crate::vector::{Vector, cross, dot, minus};
 
 /// The margin inside each edge, in barycentric units, and the least `-direction . normal`.
 pub const EPSILON: f64 = 1e-10;
 
-/// The binormals' denominators are of degree four in the coordinates, and must not overflow.
-const COORDINATE_LIMIT: f64 = 1e70;
-
 /// [`Record::from_origin`] multiplies rounding errors by the corners' distance from the world's
 /// origin over the plane's. Past this factor they reach [`EPSILON`].
 const WORST_AMPLIFICATION: f64 = 1e6;
-
-type Vector = [f64; 3];
 
 /// A ray in the classic form. Its direction need not be of unit length.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,7 +82,7 @@ impl Record {
             let value = corners.as_flattened()[place];
             return Err(error!(
                 BadCoordinate,
-                "vertex {vertex}: {axis} is {value:e}, but the limit is {COORDINATE_LIMIT:e}"
+                "vertex {vertex}: {axis} is {value:e}, but the limit is {MAX_DOUBLE:e}"
             ));
         }
         let (v0, [e1, e2]) = (corners[0], edges(corners));
@@ -170,7 +167,7 @@ pub fn intersect(corners: &[[f64; 3]; 3], ray: &Ray, dist: f64) -> Option<Inters
 #[inline(always)]
 fn meet_plane(v0: Vector, normal: Vector, ray: &Ray, dist: f64) -> Option<(f64, Vector)> {
     let approach = Some(-dot(ray.direction, normal)).filter(|&x| x >= EPSILON)?;
-    let origin = sub(ray.origin, v0);
+    let origin = minus(ray.origin, v0);
     let t = Some(dot(origin, normal) / approach).filter(|t| (0.0..=dist).contains(t))?;
     Some((t, [0, 1, 2].map(|i| origin[i] + t * ray.direction[i])))
 }
@@ -191,7 +188,7 @@ fn binormal(along: Vector, across: Vector, normal: Vector) -> Vector {
 
 fn bad_coordinate(corners: &[Vector; 3]) -> Option<usize> {
     let mut coordinates = corners.as_flattened().iter();
-    coordinates.position(|x| x.is_nan() || x.abs() > COORDINATE_LIMIT)
+    coordinates.position(|x| x.is_nan() || x.abs() > MAX_DOUBLE)
 }
 
 /// Exact, because rounded edges can give corners on one line a normal that isn't zero.
@@ -208,24 +205,5 @@ fn largest(values: &[f64]) -> f64 {
 
 #[inline(always)]
 fn edges(corners: &[Vector; 3]) -> [Vector; 2] {
-    [sub(corners[1], corners[0]), sub(corners[2], corners[0])]
-}
-
-#[inline(always)]
-fn sub(a: Vector, b: Vector) -> Vector {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-#[inline(always)]
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-#[inline(always)]
-fn cross(a: Vector, b: Vector) -> Vector {
-    [
-        a[1] * b[2] - a[2] * b[1],
-        a[2] * b[0] - a[0] * b[2],
-        a[0] * b[1] - a[1] * b[0],
-    ]
+    [minus(corners[1], corners[0]), minus(corners[2], corners[0])]
 }

@@ -71,8 +71,6 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
-pub(crate) use {max as most, min as least};
-
 impl Float for f32 {
     type Bits = u32;
 

@@ -1,5 +1,4 @@
 //! Vectors of three doubles. Nothing here is fused, so every CPU rounds alike.
-#![allow(dead_code)]
 
 use crate::real::{Float, max};
 

@@ -67,6 +67,14 @@ impl Aabb {
         let [x, y, z] = from_fn(|axis| f64::from(max(self.high[axis] - self.low[axis], 0.0)));
         x * (y + z) + y * z
     }
+
+    /// As a node would store it.
+    pub(super) fn padded(self) -> Self {
+        let mut planes = from_fn(|row| [[self.low, self.high][row % 2][row / 2]; 4]);
+        pad::<wide::f32x4, 4>(&mut planes);
+        let [low, high] = [0, 1].map(|side| from_fn(|axis| planes[2 * axis + side][0]));
+        Self { low, high }
+    }
 }
 
 /// Grows boxes by their share of a slab test's error. The rows are those of a node.

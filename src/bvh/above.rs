@@ -88,7 +88,7 @@ impl Bvh {
                 // SAFETY: the wave has this size. Each is the root or a node in a used slot.
                 let (node, point) = unsafe {
                     let (child, point) = task.assume_init();
-                    (self.node(child), point)
+                    (self.nodes().node(child), point)
                 };
                 let [x, y, z] = points[point as usize];
                 let (x, y, planes) = (I::F32x8::splat(x), I::F32x8::splat(y), &node.planes);
@@ -112,7 +112,8 @@ impl Bvh {
             waiting -= size;
             for (index, task) in wave[..size].iter_mut().enumerate() {
                 // SAFETY: it was below the end a moment ago.
-                self.prefetch(task.write(unsafe { nodes.get(waiting + index) }).0);
+                self.nodes()
+                    .prefetch(task.write(unsafe { nodes.get(waiting + index) }).0);
             }
             // SAFETY: each index is below the end.
             let leaf = |index: usize| unsafe { leaves.get(index) };

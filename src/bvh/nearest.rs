@@ -182,7 +182,7 @@ impl Bvh {
         let mut room = [MaybeUninit::uninit(); MAX_DEPTH];
         let mut path = Path::new(&mut room);
         // SAFETY: the root is a node.
-        let mut level = seeker.open::<I::F32x8>(unsafe { self.node(Child::ROOT) }, limit);
+        let mut level = seeker.open::<I::F32x8>(unsafe { self.nodes().node(Child::ROOT) }, limit);
         loop {
             let (key, child) = level.next();
             if key > limit {
@@ -193,7 +193,7 @@ impl Bvh {
             } else {
                 path.push_if(level.has_more(limit), level);
                 // SAFETY: it is in a used slot, and is no leaf.
-                level = seeker.open::<I::F32x8>(unsafe { self.node(child) }, limit);
+                level = seeker.open::<I::F32x8>(unsafe { self.nodes().node(child) }, limit);
             }
         }
     }
@@ -224,7 +224,7 @@ impl Bvh {
                     // SAFETY: it is the root or in a used slot, and is no leaf.
                     level.write(
                         seat.seeker
-                            .open::<I::F32x8>(unsafe { self.node(seat.child) }, seat.limit),
+                            .open::<I::F32x8>(unsafe { self.nodes().node(seat.child) }, seat.limit),
                     );
                     seat.depth += 1;
                 } else {
@@ -264,7 +264,7 @@ impl Bvh {
                 at_leaves |= bit(child.is_leaf(), number);
             }
             (at_nodes, at_leaves) = (at_children & !at_leaves, at_children & at_leaves);
-            set_lanes(at_nodes).for_each(|number| self.prefetch(seats[number].child));
+            set_lanes(at_nodes).for_each(|number| self.nodes().prefetch(seats[number].child));
             set_lanes(at_leaves).for_each(|number| searches.prefetch(seats[number].child));
             for number in set_lanes(free) {
                 searches.finish(number);

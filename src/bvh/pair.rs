@@ -147,7 +147,7 @@ fn descend<I: Isa>(
                 (first, second)
             };
             // SAFETY: it is that BVH's root or in a used slot, as an empty one overlaps nothing.
-            let node = unsafe { bvhs[usize::from(opens_second)].node(opened.child) };
+            let node = unsafe { bvhs[usize::from(opens_second)].nodes().node(opened.child) };
             let planes = match map {
                 Some(map) if opens_second => {
                     mapped[depth].write(map.apply::<I::F64x4>(&node.planes))
@@ -210,7 +210,7 @@ impl Bvh {
         waiting.push_if(true, Child::ROOT);
         while let Some(parent) = waiting.pop() {
             // SAFETY: it is the root or in a used slot, and is no leaf.
-            let node = unsafe { self.node(parent) };
+            let node = unsafe { self.nodes().node(parent) };
             for slot in set_lanes(Subtree::ROOT.overlaps::<I::F32x8>(&node.planes)) {
                 let first = Subtree::in_slot(node, &node.planes, slot);
                 let is_leaf = first.child.is_leaf();

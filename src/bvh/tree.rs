@@ -6,7 +6,7 @@
 use super::line::Line;
 use super::refit::fit;
 use super::topology::Topology;
-use super::{Aabb, Build, Child, Contents, Node, Primitives};
+use super::{Aabb, Build, Child, Contents, Primitives};
 use crate::Result;
 use crate::memory::Pages;
 use crate::shared::Shared;
@@ -57,9 +57,9 @@ impl Bvh {
         self.topology.count
     }
 
-    /// The union of its leaves' boxes, without padding.
+    /// The union of its leaves' boxes, padded like any other.
     pub(crate) fn bounds(&self) -> Aabb {
-        self.bounds
+        self.bounds.padded()
     }
 
     /// The memory that it keeps on the heap.
@@ -83,26 +83,5 @@ impl Bvh {
     #[inline(always)]
     pub(crate) fn base(&self) -> *const u8 {
         self.lines.as_ptr().cast()
-    }
-
-    /// # Safety
-    /// `child` is the root, or comes from a node of this tree and is no leaf.
-    #[inline(always)]
-    pub(crate) unsafe fn node(&self, child: Child) -> &Node {
-        // SAFETY: the same contract.
-        unsafe { self.nodes().node(child) }
-    }
-
-    /// # Safety
-    /// `child` is a leaf of this tree, and its [`Primitives::Leaf`] starts with an `L`.
-    #[inline(always)]
-    pub(crate) unsafe fn leaf<L>(&self, child: Child) -> &L {
-        // SAFETY: the same contract.
-        unsafe { self.nodes().leaf(child) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn prefetch(&self, child: Child) {
-        self.nodes().prefetch(child);
     }
 }

@@ -25,7 +25,7 @@ impl Bvh {
         };
         let (all, depth) = self.validate_node(Child::ROOT, 1, &of_leaf, &mut reached);
         assert!(
-            holds(padded(self.bounds(), 1.0), all.bounds)
+            holds(self.bounds(), padded(all.bounds, 1.0))
                 && self.bounds().is_empty() == all.bounds.is_empty()
         );
 
@@ -51,7 +51,7 @@ impl Bvh {
         let (mut hasher, mut waiting) = (DefaultHasher::new(), vec![Child::ROOT]);
         while let Some(at) = waiting.pop() {
             // SAFETY: the root, or a node's child that is no leaf.
-            let node = unsafe { self.node(at) };
+            let node = unsafe { self.nodes().node(at) };
             let planes = node.planes.map(|row| row.map(f32::to_bits));
             (planes, node.children.map(|child| child.0), node.orders).hash(&mut hasher);
             waiting.extend(
@@ -79,7 +79,7 @@ impl Bvh {
         );
         reached.push(at);
         // SAFETY: the root or a node's child, within the lines.
-        let node = unsafe { self.node(at) };
+        let node = unsafe { self.nodes().node(at) };
         for order in node.orders {
             let slots = (0..WIDE).fold(0, |slots, rank| slots | 1 << (order >> (3 * rank) & 7));
             assert_eq!(slots, 0xff, "an order names each slot");

@@ -8,6 +8,7 @@
 
 use super::line::{Corners, Line, MIN_MODERATE, Quad};
 use crate::real::Float;
+use crate::simd::vectors::{dot, splat};
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, minus};
 
@@ -106,16 +107,6 @@ impl<V: Lanes<f64, 4>> Terms<V> {
 }
 
 #[inline(always)]
-fn splat<V: Lanes<f64, 4>>(vector: Vector) -> [V; 3] {
-    each!(|axis| V::splat(vector[axis]))
-}
-
-#[inline(always)]
-fn dot<V: Lanes<f64, 4>>(a: [V; 3], b: [V; 3]) -> V {
-    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
-}
-
-#[inline(always)]
 fn stored<V: Lanes<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
     Estimate {
         value: value.to_array(),
@@ -137,7 +128,7 @@ impl Estimates {
         let corners = each!(|k| each!(|axis| I::F64x4::load(&wide[k][axis])));
         let (d, origin) = (
             Terms::of(splat(line.direction)),
-            splat::<I::F64x4>(line.origin),
+            splat::<_, 4, I::F64x4>(line.origin),
         );
         let mut p = each!(|k| Terms::of(each!(|i| corners[k][i] - origin[i])));
         let mut e =

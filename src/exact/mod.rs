@@ -10,12 +10,10 @@ pub(crate) mod plane;
 mod scaled;
 pub(crate) mod space;
 pub(crate) mod triangles;
-#[allow(unsafe_code, dead_code)]
+#[allow(unsafe_code)]
 pub(crate) mod wide;
 
 pub(crate) use affine::Affine;
-#[allow(unused_imports)]
-pub(crate) use affine::MatrixFault;
 pub(crate) use crossing::Crossing;
 pub(crate) use determinants::{Determinant, order_of_crossings};
 pub(crate) use estimate::{Estimate, Estimates};

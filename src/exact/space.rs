@@ -5,8 +5,7 @@ use super::estimate::ESTIMATE_BOUND;
 use super::line::are_moderate;
 use super::wide::{self, Arena};
 use crate::real::Float;
-use crate::vector::Vector;
-pub(crate) use crate::vector::{minus, widen};
+use crate::vector::{Vector, minus, widen};
 
 const AXES: [(usize, usize); 3] = [(1, 2), (2, 0), (0, 1)];
 

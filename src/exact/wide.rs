@@ -92,15 +92,6 @@ impl Arena {
         Big { limbs, ..result }
     }
 
-    /// Returns what `work` does, which holds no [`Big`], and frees all that it made.
-    #[inline]
-    pub(crate) fn scope<R: 'static>(&self, work: impl FnOnce() -> R) -> R {
-        let mark = self.used.get();
-        let result = work();
-        self.used.set(mark);
-        result
-    }
-
     #[inline]
     fn trimmed<'a>(
         &'a self,
@@ -256,20 +247,4 @@ pub(crate) fn cross<'a>(a: [Big<'a>; 3], b: [Big<'a>; 3]) -> [Big<'a>; 3] {
 
 pub(crate) fn dot<'a>(a: [Big<'a>; 3], b: [Big<'a>; 3]) -> Big<'a> {
     a[0].arena.keep(|| a[0] * b[0] + a[1] * b[1] + a[2] * b[2])
-}
-
-/// The sum of the terms, each the product of its factors. The sign is exact, and the value is
-/// rounded once.
-#[inline(never)]
-pub(crate) fn sum<const FACTORS: usize>(terms: &[[f64; FACTORS]]) -> Scaled {
-    let arena = Arena::new();
-    let product = |term: &[f64; FACTORS]| term.iter().map(|&x| arena.of(x)).reduce(Mul::mul);
-    let mut total = arena.of(0.0);
-    let mark = arena.used.get();
-    for term in terms {
-        let next = product(term).map_or(total, |product| total + product);
-        arena.used.set(mark);
-        total = arena.keep(|| next);
-    }
-    total.rounded()
 }

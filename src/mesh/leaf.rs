@@ -55,7 +55,7 @@ impl MeshData {
     #[inline(always)]
     pub(crate) unsafe fn rows(&self, leaf: Child) -> &FilterRows<f32, LEAF> {
         // SAFETY: both kinds of leaf start with these.
-        unsafe { self.bvh.leaf(leaf) }
+        unsafe { self.bvh.nodes().leaf(leaf) }
     }
 
     /// A leaf's true coordinates, by corner, axis and lane. An empty lane holds zeros.
@@ -66,10 +66,10 @@ impl MeshData {
     pub(crate) unsafe fn corners(&self, leaf: Child) -> [[[f64; LEAF]; 3]; 3] {
         if self.frame.is_some() {
             // SAFETY: a mesh with a frame has these leaves.
-            return unsafe { self.bvh.leaf::<DoubleLeaf>(leaf) }.corners;
+            return unsafe { self.bvh.nodes().leaf::<DoubleLeaf>(leaf) }.corners;
         }
         // SAFETY: any other has these.
-        let packet = unsafe { self.bvh.leaf::<FloatLeaf>(leaf) };
+        let packet = unsafe { self.bvh.nodes().leaf::<FloatLeaf>(leaf) };
         let (mut corners, mut has_subnormal) = ([[[0.0; LEAF]; 3]; 3], false);
         let narrow = [&packet.rows.v0, &packet.v1, &packet.v2];
         for (wide, narrow) in corners.iter_mut().zip(narrow) {

@@ -19,7 +19,6 @@ use crate::shared::Shared;
 pub(crate) use leaf::{Frame, LEAF};
 pub use proximity::Closest;
 #[cfg(feature = "capi")]
-#[allow(unused_imports)]
 pub(crate) use rays::Batched;
 
 /// Triangles in a BVH, in floats or doubles. Its answers are those of testing every triangle.

@@ -15,6 +15,7 @@ use crate::Real;
 use crate::ray::RoundedRay;
 use crate::real::power_of_two;
 use crate::simd::Lanes;
+use crate::simd::vectors::{cross, dot, minus};
 
 /// The error of a weight, in roundings of `(|s| + size + slack) * |direction|`.
 const WEIGHT_BOUND: f64 = 20.0;
@@ -255,11 +256,7 @@ impl<V: Copy> TriangleLanes<V> {
     where
         V: Lanes<T, N>,
     {
-        let s = [
-            self.v0[0] - origin[0],
-            self.v0[1] - origin[1],
-            self.v0[2] - origin[2],
-        ];
+        let s = minus(self.v0, origin);
         let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + (self.size + slack));
         let terms = dot_terms(s, slack, self.normal, reach * constant(T::LEAST_NORMAL));
         (s, reach, [dot(s, self.normal), terms])
@@ -314,20 +311,6 @@ impl<T: Real, const N: usize> FilterRows<T, N> {
 #[inline(always)]
 fn constant<T: Real, const N: usize, V: Lanes<T, N>>(value: f64) -> V {
     V::splat(T::of(value))
-}
-
-#[inline(always)]
-fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
-    [
-        a[1].mul_sub(b[2], a[2] * b[1]),
-        a[2].mul_sub(b[0], a[0] * b[2]),
-        a[0].mul_sub(b[1], a[1] * b[0]),
-    ]
-}
-
-#[inline(always)]
-fn dot<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> V {
-    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 
 /// `floor` plus the magnitudes of a dot product's terms, where `a` is uncertain by `slack`.

@@ -91,7 +91,6 @@ impl Scene {
     }
 
     #[cfg(feature = "capi")]
-    #[allow(dead_code)]
     pub(crate) fn nearest_many(
         &self,
         rays: &[SceneRay],

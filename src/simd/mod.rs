@@ -11,6 +11,7 @@ mod pair;
 mod plane;
 mod portable;
 mod quads;
+pub(crate) mod vectors;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -85,7 +86,6 @@ pub(crate) trait Isa: Copy {
 }
 
 /// An instruction set whose widest vector holds `N` floats.
-
 pub(crate) trait Wide<const N: usize>: Isa {
     type F32: QuadOps<N>;
 }

@@ -26,7 +26,6 @@ fn threads_share_objects_and_keep_their_own_errors() {
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
-#[ignore = "batches take more"]
 fn every_call_fits_a_stack_of_64_kb() {
     let host = compile("stack", "c99", &["tests/hosts/stack.c"], &[]);
     for used in kousa_kit::hosts::run_on_each_path(&host, &[]) {

@@ -8,11 +8,7 @@ use kousa_kit::{cases, flush, grids};
 
 use crate::kinds::{Input, Kind, Scalar, for_each_pairing, judge, mesh_of};
 
-for_each_pairing!(
-    #[ignore = "fails on a known fault"]
-    hard_scenes,
-    a_few_triangles
-);
+for_each_pairing!(hard_scenes, a_few_triangles);
 
 fn hard_scenes<M: Scalar, R: Scalar>() {
     let (mut hard, mut tally) = (Hard::new(11, M::PRECISION, R::PRECISION), Tally::default());

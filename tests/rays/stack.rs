@@ -10,9 +10,7 @@ use crate::number::{self, Number};
 
 for_each_kind!(widest_numbers_in_packets);
 for_each_pairing!(
-    #[ignore = "fails on a known fault"]
     widest_numbers_in_meshes,
-    #[ignore = "fails on a known fault"]
     triangles_that_grow_over_the_whole_range
 );
 
@@ -78,7 +76,6 @@ fn widest_numbers_in_meshes<M: Scalar, R: Scalar>() {
 
 /// No verdict is promised here. The numbers are accepted, so they must not overflow anything.
 #[test]
-#[ignore = "fails on a known fault"]
 fn doubles_past_the_promised_range_are_answered() {
     let all = Precision {
         least: 5e-324,

@@ -15,7 +15,6 @@ use crate::layout::{Layout, Placement, compare, judge, scene_ray};
 const FLOAT: Precision = Precision::FLOAT;
 
 #[test]
-#[ignore = "fails on a known fault"]
 fn hard_scenes() {
     let (mut hard, mut tally) = (Hard::new(21, FLOAT, FLOAT), Tally::default());
     for round in 0..cases(1200) {
@@ -95,7 +94,6 @@ fn frames_of_a_cloud() {
 /// Every ray passes exactly through the image of each mesh's corner at (0, 0, 0), and all other
 /// numbers come from both ends of the floats' range.
 #[test]
-#[ignore = "fails on a known fault"]
 fn the_widest_numbers_fit_a_small_stack() {
     let (mut hard, mut tally) = (Hard::new(24, FLOAT, FLOAT), Tally::default());
     for round in 0..cases(8) {
@@ -144,7 +142,6 @@ fn the_widest_numbers_fit_a_small_stack() {
 
 /// Sizes that grow geometrically make both the top level and the mesh as deep as they get.
 #[test]
-#[ignore = "fails on a known fault"]
 fn the_deepest_trees_fit_a_small_stack() {
     let sizes = |largest: f32, count: usize| {
         std::iter::successors(Some(largest), |size| Some(size / 2.0)).take(count)

@@ -176,12 +176,13 @@ fn read_primitive(primitive: &Primitive<'_>, buffers: &[Vec<u8>]) -> Outcome<Opt
         return Err(format!("index {index}, but there are {count} vertices").into());
     }
 
-    let threes = indices.windows(3).enumerate();
+    let threes = indices.windows(3);
     let triangles: Vec<[u32; 3]> = match mode {
         Mode::TriangleStrip => threes
+            .enumerate()
             .map(|(k, w)| [w[0], w[1 + k % 2], w[2 - k % 2]])
             .collect(),
-        Mode::TriangleFan => threes.map(|(_, w)| [w[1], w[2], indices[0]]).collect(),
+        Mode::TriangleFan => threes.map(|w| [w[1], w[2], indices[0]]).collect(),
         _ if indices.len() % 3 == 0 => indices.as_chunks().0.to_vec(),
         _ => return Err(format!("{} corners are not a multiple of 3", indices.len()).into()),
     };

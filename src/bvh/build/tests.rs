@@ -28,7 +28,7 @@ impl<const N: usize> Boxes<N> {
         bvh.validate(&|leaf, numbers| {
             // SAFETY: the validator passes this tree's leaves.
             #[allow(unsafe_code)]
-            let first = unsafe { bvh.leaf::<u32>(leaf) };
+            let first = unsafe { bvh.nodes().leaf::<u32>(leaf) };
             assert!(*first == numbers[0] && numbers.len() <= N);
             self.contents(numbers)
         });
@@ -174,10 +174,10 @@ fn each_octant_takes_the_nearest_child_first() {
     // SAFETY: the root, and its eight leaves.
     #[allow(unsafe_code)]
     let (orders, numbers) = unsafe {
-        let root = bvh.node(Child::ROOT);
+        let root = bvh.nodes().node(Child::ROOT);
         (
             root.orders,
-            root.children.map(|leaf| *bvh.leaf::<u32>(leaf)),
+            root.children.map(|leaf| *bvh.nodes().leaf::<u32>(leaf)),
         )
     };
     for (octant, order) in (0..).zip(orders) {

@@ -189,7 +189,7 @@ fn a_flat_floor_is_marked_in_the_root() {
     let floor = Vec::from_iter((0..100_u8).map(|x| tile(x.into())));
     let mesh = Mesh::new(Triangles::new(&floor)).unwrap();
     // SAFETY: every tree has a root.
-    let root = unsafe { mesh.data.bvh.node(Child::ROOT) };
+    let root = unsafe { mesh.data.bvh.nodes().node(Child::ROOT) };
     assert_eq!(
         root.orders.map(|order| order >> 24 & 1),
         [0, 0, 1, 1, 0, 0, 1, 1]

@@ -3,11 +3,12 @@
 use std::hint::select_unpredictable;
 
 use super::foot::{point_at, project};
-use super::leaf::{Leaf, prefetch_leaf, splat};
+use super::leaf::{Leaf, prefetch_leaf};
 use super::{frame_of, is_valid};
 use crate::bvh::{Child, SEATS, Searches, Seeker};
 use crate::mesh::MeshData;
 use crate::real::{Float, max, min};
+use crate::simd::vectors::splat;
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, abs, dot, minus};
 use crate::work::{self, Step};

@@ -1,7 +1,8 @@
 //! The nearest point of a triangle, in lanes. docs/proximity.md derives its error.
 
-use super::leaf::{Doubles, dot, minus, minus_scaled};
+use super::leaf::Doubles;
 use crate::real::Float;
+use crate::simd::vectors::{dot, minus, minus_scaled};
 use crate::vector::{self, Vector};
 
 /// The point with these weights. It measures from the heaviest corner, so that a corner comes back as it was given.

@@ -1,4 +1,4 @@
-//! A leaf's triangles in lanes of doubles, and vectors of such lanes.
+//! A leaf's triangles in lanes of doubles.
 
 use crate::bvh::Child;
 use crate::mesh::MeshData;
@@ -30,12 +30,12 @@ impl<'a, I: Isa> Leaf<'a, I> {
             let DoubleLeaf {
                 rows,
                 corners: [a, b, c],
-            } = unsafe { mesh.bvh.leaf(leaf) };
+            } = unsafe { mesh.bvh.nodes().leaf(leaf) };
             let corners = [load(a), load(b), load(c)];
             return Self { rows, corners };
         }
         // SAFETY: any other has these.
-        let FloatLeaf { rows, v1, v2 } = unsafe { mesh.bvh.leaf(leaf) };
+        let FloatLeaf { rows, v1, v2 } = unsafe { mesh.bvh.nodes().leaf(leaf) };
         let corners = match has_subnormal::<I::F32x4>([&rows.v0, v1, v2]) {
             false => [widened(&rows.v0), widened(v1), widened(v2)],
             true => {
@@ -128,38 +128,4 @@ pub(super) fn stored<F: Doubles>(triangles: Triangles<F>) -> [[[f64; 4]; 3]; 3] 
 #[inline(always)]
 fn load<F: Doubles>([x, y, z]: &[[f64; 4]; 3]) -> [F; 3] {
     [F::load(x), F::load(y), F::load(z)]
-}
-
-#[inline(always)]
-pub(super) fn splat<F: Doubles>([x, y, z]: Vector) -> [F; 3] {
-    [F::splat(x), F::splat(y), F::splat(z)]
-}
-
-#[inline(always)]
-pub(super) fn minus<F: Doubles>(a: [F; 3], b: [F; 3]) -> [F; 3] {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
-}
-
-/// `a - b * factor`.
-#[inline(always)]
-pub(super) fn minus_scaled<F: Doubles>(a: [F; 3], b: [F; 3], factor: F) -> [F; 3] {
-    [
-        b[0].neg_mul_add(factor, a[0]),
-        b[1].neg_mul_add(factor, a[1]),
-        b[2].neg_mul_add(factor, a[2]),
-    ]
-}
-
-#[inline(always)]
-pub(super) fn dot<F: Doubles>(a: [F; 3], b: [F; 3]) -> F {
-    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
-}
-
-#[inline(always)]
-pub(super) fn cross<F: Doubles>(a: [F; 3], b: [F; 3]) -> [F; 3] {
-    [
-        a[1].mul_sub(b[2], a[2] * b[1]),
-        a[2].mul_sub(b[0], a[0] * b[2]),
-        a[0].mul_sub(b[1], a[1] * b[0]),
-    ]
 }

@@ -1,6 +1,6 @@
 //! Inside or outside, by the parity of the triangles above a point.
 
-use super::leaf::{Leaf, prefetch_leaf, splat};
+use super::leaf::{Leaf, prefetch_leaf};
 use super::{frame_of, is_valid};
 use crate::bvh::{Child, WAVE};
 use crate::error::error;
@@ -9,6 +9,7 @@ use crate::exact::triangles::{Overhead, overhead};
 use crate::mesh::MeshData;
 use crate::planar::Location;
 use crate::real::Float;
+use crate::simd::vectors::splat;
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::Vector;
 use crate::{Mesh, Result};

@@ -3,9 +3,10 @@
 //! A corner that two neighbours have in common may lie on that plane. They then share nothing but
 //! that corner, or the edge between two such.
 
-use super::leaf::{Doubles, Leaf, Triangles, cross, dot, minus, splat, stored};
+use super::leaf::{Doubles, Leaf, Triangles, stored};
 use crate::exact::corners::{LEAST_LENGTH, Placement};
 use crate::real::Float;
+use crate::simd::vectors::{cross, dot, minus, splat};
 use crate::simd::{Isa, Lanes, set_lanes};
 
 /// The pairs of lanes that may cross: bit `4 * i + j` for lane `i` of `first` and `j` of `second`.

@@ -116,6 +116,10 @@ pub(super) struct Fragment {
 }
 
 /// Where a fragment lies against a half-plane.
+#[allow(
+    clippy::large_enum_variant,
+    reason = "it is only returned, and a box would allocate"
+)]
 pub(super) enum Side {
     Inside,
     Outside,

@@ -300,9 +300,8 @@ impl Bvh {
 /// Writes the chosen children at the start of a list with no branch, and returns how many.
 #[inline(always)]
 fn append<I: Isa>(isa: I, children: &[u32; WIDTH], chosen: u8, list: &mut [u32]) -> usize {
-    const IN_ORDER: u32 = 0o7654_3210;
     let row = I::F32x8::load(&children.map(f32::from_bits));
-    let [kept, _] = isa.compress(IN_ORDER, chosen.into(), [row; 2]);
+    let kept = isa.compress(chosen.into(), row);
     list[..WIDTH].copy_from_slice(&kept.to_array().map(f32::to_bits));
     chosen.count_ones() as usize
 }

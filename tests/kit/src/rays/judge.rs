@@ -229,7 +229,7 @@ fn ask<R, S: Subject<R> + ?Sized>(
         };
         assert_eq!(
             count,
-            replies.iter().map(|reply| reply.count).sum(),
+            replies.iter().map(|reply| reply.count).sum::<usize>(),
             "the count of {query:?}"
         );
     }

@@ -1,0 +1,41 @@
+//! Vectors in space, with one in each lane. Products may be fused with their sums.
+
+use super::Lanes;
+
+#[inline(always)]
+pub(crate) fn splat<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [T; 3]) -> [V; 3] {
+    [V::splat(x), V::splat(y), V::splat(z)]
+}
+
+#[inline(always)]
+pub(crate) fn minus<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+}
+
+/// `a - b * factor`.
+#[inline(always)]
+pub(crate) fn minus_scaled<T, const N: usize, V: Lanes<T, N>>(
+    a: [V; 3],
+    b: [V; 3],
+    factor: V,
+) -> [V; 3] {
+    [
+        b[0].neg_mul_add(factor, a[0]),
+        b[1].neg_mul_add(factor, a[1]),
+        b[2].neg_mul_add(factor, a[2]),
+    ]
+}
+
+#[inline(always)]
+pub(crate) fn dot<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> V {
+    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
+}
+
+#[inline(always)]
+pub(crate) fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+    [
+        a[1].mul_sub(b[2], a[2] * b[1]),
+        a[2].mul_sub(b[0], a[0] * b[2]),
+        a[0].mul_sub(b[1], a[1] * b[0]),
+    ]
+}
