@@ -42,6 +42,8 @@ pub(crate) trait Float:
     fn narrow(value: f64) -> Self;
     /// As [`Self::widen`], but quicker, and a subnormal may become zero.
     fn into_f64(self) -> f64;
+    /// Its bits.
+    fn raw(self) -> u64;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
 }
@@ -57,6 +59,11 @@ pub(crate) const fn power_of_two(exponent: i32) -> f64 {
 /// The largest power of two that is at most the magnitude of a normal number.
 pub(crate) const fn binade(value: f64) -> f64 {
     f64::from_bits(value.to_bits() & f64::INFINITY.to_bits())
+}
+
+/// `1.0 / binade(value)` with no division, for a magnitude from 2^-1022 to below 2^1023.
+pub(crate) const fn inverse_binade(value: f64) -> f64 {
+    f64::from_bits(power_of_two(1023).to_bits().wrapping_sub(binade(value).to_bits()))
 }
 
 /// `a.min(b)` in one instruction, for numbers that aren't NaN.
@@ -113,6 +120,11 @@ impl Float for f32 {
     }
 
     #[inline(always)]
+    fn raw(self) -> u64 {
+        self.to_bits().into()
+    }
+
+    #[inline(always)]
     fn magnitude(self) -> Self {
         self.abs()
     }
@@ -151,6 +163,11 @@ impl Float for f64 {
     #[inline(always)]
     fn into_f64(self) -> f64 {
         self
+    }
+
+    #[inline(always)]
+    fn raw(self) -> u64 {
+        self.to_bits()
     }
 
     #[inline(always)]

@@ -8,8 +8,11 @@ use super::determinants::Determinant;
 use super::estimate::{ESTIMATE_BOUND, Estimate, Estimates};
 use super::line::{Line, Placed, Quad, is_zero};
 use super::scaled::split;
+use crate::array::Each;
 use crate::real::{Float, power_of_two};
 use crate::vector::{Vector, minus};
+
+type Grid = [i32; 3];
 
 /// A line, and one triangle of a quad.
 pub(crate) struct Crossing<'a> {
@@ -17,8 +20,8 @@ pub(crate) struct Crossing<'a> {
     quad: &'a Quad<'a>,
     estimates: &'a Estimates,
     lane: usize,
-    /// Every point, and the direction, are whole multiples of 2 to these powers.
-    grids: OnceCell<[i32; 2]>,
+    /// On each axis, every point and the direction are whole multiples of 2 to these powers.
+    grids: OnceCell<[Grid; 2]>,
 }
 
 impl<'a> Crossing<'a> {
@@ -143,11 +146,14 @@ impl<'a> Crossing<'a> {
     #[inline(never)]
     fn close_sign(&self, largest: f64, which: Determinant) -> Ordering {
         let &[points, direction] = self.grids.get_or_init(|| self.find_grids());
+        // Each term of a determinant has one factor from each axis.
+        let across = |axis: usize, a: Grid, b: Grid| a[(axis + 1) % 3] + b[(axis + 2) % 3];
+        let along = |axis: usize| direction[axis] + across(axis, points, points);
         let grid = match which {
-            Determinant::Weight(_) | Determinant::Facing => 2 * points + direction,
-            Determinant::Height(_) => 3 * points,
-            Determinant::Normal(_) => 2 * points,
-            Determinant::Sweep { .. } => points + direction,
+            Determinant::Weight(_) | Determinant::Facing => along(0).min(along(1)).min(along(2)),
+            Determinant::Height(_) => points[0] + across(0, points, points),
+            Determinant::Normal(axis) => across(axis, points, points),
+            Determinant::Sweep { axis, .. } => across(axis, points, direction).min(across(axis, direction, points)),
         };
         if grid > -1000 && largest < power_of_two(grid.min(1000) - 1) {
             return Ordering::Equal;
@@ -155,33 +161,34 @@ impl<'a> Crossing<'a> {
         which.of(self.line, &self.triangle()).sign()
     }
 
-    fn find_grids(&self) -> [i32; 2] {
-        let (Placed { corners, placement }, line) = (self.triangle(), self.line);
-        let mut points = grid_of(&corners);
+    fn find_grids(&self) -> [Grid; 2] {
+        let (Placed { corners: [a, b, c], placement }, line) = (self.triangle(), self.line);
+        let mut points = finer(finer(grid_of(a), grid_of(b)), grid_of(c));
         if let Some(placement) = placement {
-            let (axes, shift) = placement.transform.columns.split_at(3);
-            points = (points + grid_of(axes)).min(grid_of(shift));
+            let columns = placement.transform.columns;
+            let term = |k: usize| grid_of(columns[k]).each(|entry| entry + points[k]);
+            points = finer(finer(term(0), term(1)), finer(term(2), grid_of(columns[3])));
         }
-        let origin = grid_of(&[line.origin]);
+        let origin = grid_of(line.origin);
         let direction = match line.point {
-            Some(point) => grid_of(&[point]).min(origin),
-            None => grid_of(&[line.direction]),
+            Some(point) => finer(grid_of(point), origin),
+            None => grid_of(line.direction),
         };
-        [points.min(origin), direction]
+        [finer(points, origin), direction]
     }
 }
 
-/// The exponent of the lowest bit that is set in any coordinate.
+/// The exponent of the lowest bit that is set in each coordinate.
 #[inline(always)]
-fn grid_of(points: &[Vector]) -> i32 {
+fn grid_of(point: Vector) -> Grid {
     const OF_ZERO: i32 = 1 << 12;
-    let lowest = |&x: &f64| match split(x) {
+    point.each(|x| match split(x) {
         (0, _) => OF_ZERO,
         (integer, exponent) => exponent + integer.trailing_zeros() as i32,
-    };
-    points
-        .as_flattened()
-        .iter()
-        .map(lowest)
-        .fold(OF_ZERO, i32::min)
+    })
+}
+
+#[inline(always)]
+fn finer(a: Grid, b: Grid) -> Grid {
+    [0, 1, 2].each(|axis| a[axis].min(b[axis]))
 }

@@ -154,7 +154,9 @@ impl Estimates {
             let mut extreme = zero;
             for &coordinate in corners.as_flattened() {
                 let size = coordinate.abs();
-                let tiny = size.lt(constant(MIN_MODERATE)).and_not(size.eq(zero));
+                // A subnormal may compare equal to zero, but its bits show in another number.
+                let is_zero = size.eq(zero) & (size | constant(1.0)).eq(constant(1.0));
+                let tiny = size.lt(constant(MIN_MODERATE)).and_not(is_zero);
                 extreme = extreme | tiny;
             }
             // A mask is a NaN. No corner is too large: those are refused.

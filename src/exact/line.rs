@@ -134,8 +134,11 @@ impl Placed<'_> {
 /// Whether estimates in double can be trusted on these points. On floats they always can.
 #[inline(always)]
 pub(super) fn are_moderate<T: Float>(points: &[[T; 3]]) -> bool {
-    let moderate = |x: f64| is_zero(x) || (MIN_MODERATE..=1.0 / MIN_MODERATE).contains(&x.abs());
-    size_of::<T>() == 4 || points.as_flattened().iter().all(|x| moderate(x.widen()))
+    // In integers, without the sign, a subnormal can't pass for zero.
+    let [low, high] = [MIN_MODERATE, 1.0 / MIN_MODERATE].each(|x| x.to_bits() << 1);
+    let moderate = |bits: u64| (bits.wrapping_sub(1) >= low - 1) & (bits <= high);
+    let numbers = points.as_flattened().iter();
+    size_of::<T>() == 4 || numbers.fold(true, |all, x| all & moderate(x.widen().to_bits() << 1))
 }
 
 /// False for a subnormal, even where the CPU reads it as zero.

@@ -171,7 +171,6 @@ impl MeshData {
             bvh,
             frame,
             bounds,
-            local_bounds: [[0.0; 3]; 2],
             radius: 0.0,
         };
         data.describe(frame, bounds);
@@ -179,9 +178,7 @@ impl MeshData {
     }
 
     fn describe(&mut self, frame: Option<Frame>, bounds: Bounds) {
-        let local = self.bvh.bounds();
-        (self.frame, self.bounds) = (frame, bounds);
-        (self.local_bounds, self.radius) = ([local.low, local.high], local.radius());
+        (self.frame, self.bounds, self.radius) = (frame, bounds, self.bvh.bounds().radius());
     }
 }
 

@@ -51,9 +51,7 @@ pub(crate) struct MeshData {
     pub(crate) frame: Option<Frame>,
     /// The tight box of the triangles that can be hit, in true coordinates.
     pub(crate) bounds: Option<[[f64; 3]; 2]>,
-    /// That box in the BVH's coordinates, rounded outward; inside out if there is none.
-    pub(crate) local_bounds: [[f32; 3]; 2],
-    /// The largest magnitude in `local_bounds`, or 0.
+    /// The largest magnitude in the BVH's padded box, or 0. The padding keeps it from being subnormal.
     pub(crate) radius: f32,
 }
 

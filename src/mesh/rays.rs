@@ -62,17 +62,11 @@ unsafe impl Target for MeshData {
 
 /// What differs between the two precisions of a mesh's rays.
 pub(crate) trait Batched: Precision {
-    fn nearest(mesh: &MeshData, ray: &Ray<Self>, found: impl FnOnce(Hit<Self>)) -> bool;
     fn rays(rays: &[Ray<Self>]) -> Rays<'_>;
     fn answers(slots: Slots<'_, Hit<Self>>) -> Answers<'_>;
 }
 
 impl Batched for f32 {
-    #[inline(always)]
-    fn nearest(mesh: &MeshData, ray: &Ray, found: impl FnOnce(Hit)) -> bool {
-        trace::trace_float::<_, false>(mesh, ray, found)
-    }
-
     fn rays(rays: &[Ray<Self>]) -> Rays<'_> {
         Rays::Floats(rays)
     }
@@ -83,11 +77,6 @@ impl Batched for f32 {
 }
 
 impl Batched for f64 {
-    #[inline(always)]
-    fn nearest(mesh: &MeshData, ray: &Ray<f64>, found: impl FnOnce(Hit<f64>)) -> bool {
-        trace::nearest(mesh, Self::erased(ray), &mut None, found)
-    }
-
     fn rays(rays: &[Ray<Self>]) -> Rays<'_> {
         Rays::Doubles(rays)
     }
@@ -100,16 +89,13 @@ impl Batched for f64 {
 /// The queries in either precision, as Rust's and C's calls share them.
 impl Mesh {
     #[inline(always)]
-    pub(crate) fn nearest<T: Batched>(&self, ray: &Ray<T>, found: impl FnOnce(Hit<T>)) -> bool {
-        T::nearest(&self.data, ray, found)
+    pub(crate) fn nearest<T: Precision>(&self, ray: &Ray<T>, found: impl FnOnce(Hit<T>)) -> bool {
+        trace::trace_unfiltered::<_, _, false>(&*self.data, ray, found)
     }
 
     #[inline(always)]
     pub(crate) fn any<T: Precision>(&self, ray: &Ray<T>) -> bool {
-        match T::erased(ray).in_floats() {
-            Some(ray) => trace::trace_float::<_, true>(&*self.data, ray, drop),
-            None => trace::any(&*self.data, T::erased(ray), &mut None),
-        }
+        trace::trace_unfiltered::<_, _, true>(&*self.data, ray, drop)
     }
 
     pub(crate) fn all<T: Precision>(

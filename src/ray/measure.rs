@@ -1,11 +1,11 @@
 //! From a candidate to the hit that is reported, in the ray's precision.
 
-use super::{Candidate, Context, ExactRay, Face, Grade, HIT_FRONT, Hit, Record, Store};
+use super::{AnyRay, Candidate, Context, ExactRay, Face, Grade, HIT_FRONT, Hit, Record, Store, TO_POINT};
 use crate::Real;
 use crate::array::Each;
 use crate::exact::space::quick_normal;
 use crate::exact::{Determinant, Estimates, Line, Placed, Scaled};
-use crate::real::{Float, binade, max, power_of_two};
+use crate::real::{Float, inverse_binade, max, power_of_two};
 use crate::vector::{Vector, cross, dot, max_norm, minus, plus, scaled};
 
 /// A stored normal below this has lost digits, or would when squared.
@@ -49,10 +49,25 @@ impl Context<'_> {
             _ => Hit {
                 id,
                 flags,
-                ..self.measure(candidate, normal)
+                ..match self.measure_in_doubles(store, candidate) {
+                    Some(hit) => hit,
+                    None => self.measure(candidate, normal),
+                }
             },
         };
         H::new(hit.normalised(), instance)
+    }
+
+    /// [`Self::measure`] in line, for the usual hit of a ray in doubles.
+    #[inline(always)]
+    fn measure_in_doubles<T: Real>(&self, store: &(impl Store + ?Sized), candidate: &Candidate) -> Option<Hit<T>> {
+        let (AnyRay::Double(ray), Grade::Rough, 8) = (self.ray, candidate.grade, size_of::<T>()) else {
+            return None;
+        };
+        let line = Line::new(ray.origin, ray.direction, ray.flags & TO_POINT != 0);
+        let triangle = store.quad(candidate.location).triangle(candidate.location.lane.into());
+        let measures = Measures::in_doubles(&line, &triangle.corners)?;
+        Some(measures.clamped([ray.t_min, ray.t_max], Candidate::INTERIOR))
     }
 
     #[inline(never)]
@@ -79,14 +94,7 @@ impl Context<'_> {
             }
             _ => self.measure_anew(&line, candidate, in_floats),
         };
-        let (u, v) = clamp_weights(measures.u, measures.v, candidate.contact);
-        Hit {
-            t: clamp_to_range(measures.t, range),
-            u,
-            v,
-            normal: measures.normal.each(T::of),
-            ..Hit::default()
-        }
+        measures.clamped(range, candidate.contact)
     }
 
     #[inline(always)]
@@ -138,6 +146,18 @@ impl Context<'_> {
 }
 
 impl Measures {
+    #[inline(always)]
+    fn clamped<T: Real>(self, range: [f64; 2], contact: u8) -> Hit<T> {
+        let (u, v) = clamp_weights(self.u, self.v, contact);
+        Hit {
+            t: clamp_to_range(self.t, range),
+            u,
+            v,
+            normal: self.normal.each(T::of),
+            ..Hit::default()
+        }
+    }
+
     /// The filter's formulas. Its error bounds then hold, with a double's rounding.
     #[inline(always)]
     fn in_doubles(line: &Line, corners: &[Vector; 3]) -> Option<Self> {
@@ -152,7 +172,7 @@ impl Measures {
             t: dot(to_corner, normal) * inverse,
             u: dot(minus(a, c), moment) * inverse,
             v: dot(minus(b, a), moment) * inverse,
-            normal: scaled(normal, 1.0 / binade(size)),
+            normal: scaled(normal, inverse_binade(size)),
         };
         let in_range = facing.abs() > MIN_FACING && size * max_norm(to_corner) > MIN_FACING;
         (in_range && (measures.t + measures.u + measures.v + facing).is_finite())
@@ -168,7 +188,7 @@ impl Measures {
             t: estimates.t.value[lane],
             u: estimates.weights[1].value[lane] / facing,
             v: estimates.weights[2].value[lane] / facing,
-            normal: scaled(normal, 1.0 / binade(max_norm(normal))),
+            normal: scaled(normal, inverse_binade(max_norm(normal))),
         })
     }
 
@@ -217,6 +237,8 @@ fn clamp_weights<T: Real>(u: f64, v: f64, contact: u8) -> (T, T) {
         _ => x,
     };
     match (unit(u, 0b010), unit(v, 0b100)) {
+        // The usual case, which spares a branch that no CPU can predict.
+        (u, v) if u + v < T::of(1.0) => (u, v),
         (u, v) if u < v => (rest(u, v), v),
         (u, v) => (u, rest(v, u)),
     }

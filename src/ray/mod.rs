@@ -291,6 +291,30 @@ impl<'a> AnyRay<'a> {
     }
 }
 
+/// A type of ray.
+pub(crate) trait Query {
+    type Hit: Record;
+    fn erased(&self) -> AnyRay<'_>;
+}
+
+impl<T: Precision> Query for Ray<T> {
+    type Hit = Hit<T>;
+
+    #[inline(always)]
+    fn erased(&self) -> AnyRay<'_> {
+        T::erased(self)
+    }
+}
+
+impl Query for SceneRay {
+    type Hit = SceneHit;
+
+    #[inline(always)]
+    fn erased(&self) -> AnyRay<'_> {
+        AnyRay::Scene(self)
+    }
+}
+
 /// A ray in doubles, with nothing rounded.
 struct ExactRay {
     line: Line,

@@ -1,11 +1,11 @@
 //! The ray that the box test and the filter see: in their precision and coordinates, with a stated
 //! slack for how far it is from the true one. docs/exactness.md derives the slack.
 
-use super::{AnyRay, ExactRay, Ray, TO_POINT};
+use super::{AnyRay, ExactRay, Ray, SceneRay, TO_POINT};
 use crate::Real;
 use crate::array::Each;
 use crate::exact::{Estimate, is_zero};
-use crate::real::{Float, binade, max, min, power_of_two};
+use crate::real::{Float, binade, inverse_binade, max, min, power_of_two};
 use crate::simd::{Isa, Lanes, max_of_three, read_alone};
 use crate::vector::{Vector, max_norm, minus, plus, scaled};
 
@@ -95,7 +95,7 @@ impl RoundedRay {
     /// A *plain* ray needs no conversion: its numbers are moderate, and its range holds no negative
     /// `t`. `reach` is from [`Space::plain_reach`].
     #[inline(always)]
-    pub(crate) fn plain<I: Isa>(ray: &Ray, reach: f32) -> Option<Self> {
+    fn plain<I: Isa>(ray: &Ray, reach: f32) -> Option<Self> {
         let ([ox, oy, oz], [x, y, z]) = (ray.origin, ray.direction);
         let origin = I::F32x4::load(&[ox, oy, oz, ray.t_min]);
         let mut direction = I::F32x4::load(&[x, y, z, ray.t_max]);
@@ -108,9 +108,7 @@ impl RoundedRay {
             direction: [dx, dy, dz],
             ..Self::with_origin(ray, ray.origin)
         };
-        // Flush-to-zero would fool a comparison of floats.
-        let is_forward = (ray.t_min.to_bits() <= (-0.0_f32).to_bits()) & (ray.t_min <= ray.t_max);
-        if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !is_forward {
+        if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !is_forward(ray) {
             return None;
         }
         if direction.eq(Lanes::splat(0.0)).bits() & 7 != 0 {
@@ -120,12 +118,19 @@ impl RoundedRay {
     }
 }
 
+/// Whether the range isn't empty, and holds no negative `t`.
+#[inline(always)]
+fn is_forward<T: Real>(ray: &Ray<T>) -> bool {
+    // Flush-to-zero would fool a comparison of floats.
+    (ray.t_min.raw() <= T::of(-0.0).raw()) & (ray.t_min <= ray.t_max)
+}
+
 /// In integers, since flush-to-zero would take a subnormal for zero.
 #[inline(never)]
-fn still_axes(ray: &Ray) -> u32 {
+fn still_axes<T: Real>(ray: &Ray<T>) -> u32 {
     axes_where(|axis| match ray.flags & TO_POINT {
         0 => is_zero(ray.direction[axis].widen()),
-        _ => ray.direction[axis].to_bits() == ray.origin[axis].to_bits(),
+        _ => ray.direction[axis].raw() == ray.origin[axis].raw(),
     })
 }
 
@@ -217,8 +222,12 @@ pub(crate) struct PreciseRay {
 }
 
 impl PreciseRay {
+    /// Only a scene needs it, so for any other ray it is zero.
     #[inline(always)]
-    pub(crate) fn of_plain(ray: &Ray) -> Self {
+    pub(crate) fn of_plain(ray: AnyRay<'_>) -> Self {
+        let AnyRay::Scene(SceneRay { ray, .. }) = ray else {
+            return Self::default();
+        };
         let wide = |[x, y, z]: [f32; 3]| [x.into(), y.into(), z.into()];
         let (origin, second) = (wide(ray.origin), wide(ray.direction));
         let direction = if ray.flags & TO_POINT != 0 {
@@ -268,6 +277,54 @@ impl Space {
         }
     }
 
+    /// Rounds a ray of the commonest kinds, in lanes: one in floats that is plain, or one in doubles
+    /// that starts near the triangles and looks only forward.
+    #[inline(always)]
+    pub(crate) fn enter_quickly<I: Isa>(&self, ray: AnyRay<'_>) -> Option<(RoundedRay, Clock)> {
+        match ray {
+            AnyRay::Float(ray) | AnyRay::Scene(SceneRay { ray, .. }) => {
+                Some((RoundedRay::plain::<I>(ray, self.plain_reach())?, Clock::SAME))
+            }
+            AnyRay::Double(ray) => self.enter_nearby::<I>(ray),
+        }
+    }
+
+    /// What [`Self::enter`] gives where it doesn't move the origin.
+    #[inline(always)]
+    fn enter_nearby<I: Isa>(&self, ray: &Ray<f64>) -> Option<(RoundedRay, Clock)> {
+        let (centre, scale) = self.frame.unwrap_or(([0.0; 3], 1.0));
+        let (splat, lanes) = (I::F64x4::splat, inlined!(|[x, y, z]: Vector, w: f64| I::F64x4::load(&[x, y, z, w])));
+        let (origin, mut direction) = (lanes(ray.origin, ray.t_min), lanes(ray.direction, ray.t_max));
+        if ray.flags & TO_POINT != 0 {
+            direction = std::hint::black_box(direction) - origin;
+        }
+        let origin = (origin - lanes(centre, 0.0)) * splat(scale);
+        let (farthest, longest) = (max_of_three(origin), max_of_three(direction));
+        let is_usual = origin.abs().lt(splat(f64::from(FAR * self.radius)))
+            & direction.abs().le(splat(power_of_two(500)))
+            & splat(power_of_two(-500)).le(longest);
+        if is_usual.bits() & 7 != 7 || !is_forward(ray) {
+            return None;
+        }
+        let (farthest, longest) = (farthest.to_array()[0], longest.to_array()[0]);
+        let rate = binade(longest) * scale;
+        let [ox, oy, oz, _] = origin.to_array().each(f32::of);
+        let [dx, dy, dz, _] = (direction * splat(inverse_binade(longest))).to_array().each(f32::of);
+        let is_still = direction.eq(splat(0.0)).bits() & 7 != 0;
+        let rounded = RoundedRay {
+            origin: [ox, oy, oz],
+            t_min: (ray.t_min * rate) as f32,
+            direction: [dx, dy, dz],
+            t_max: (ray.t_max * rate) as f32,
+            slack: slack_for((2.0 * f32::ROUNDOFF + f64::ROUNDOFF) * farthest),
+            shift: -0.0,
+            t_slack: f32::UNDERFLOW as f32,
+            still: if is_still { still_axes(ray) } else { 0 },
+        };
+        let clock = Clock { start: 0.0, rate, is_faithful: false, is_same: false };
+        Some((rounded, clock))
+    }
+
     /// Rounds any ray. The result has a direction of about unit length, an origin near the
     /// triangles, and no hit at a negative `t`.
     #[inline(never)]
@@ -287,7 +344,7 @@ impl Space {
         if !is_usual(longest) || !is_usual(rate) || max_norm(origin) > power_of_two(900) {
             return Entry::Blind;
         }
-        let direction = scaled(line.direction, 1.0 / binade(longest));
+        let direction = scaled(line.direction, inverse_binade(longest));
 
         let is_far = max_norm(origin) > f64::from(FAR) * radius;
         let (mut start, mut error) = (0.0, f64::ROUNDOFF * max_norm(origin));

@@ -65,18 +65,23 @@ unsafe impl Target for Scene {
 
 /// The queries as Rust's and C's calls share them.
 impl Scene {
+    #[inline(always)]
     pub(crate) fn nearest(&self, ray: &SceneRay, filter: Filter<'_>) -> Option<SceneHit> {
         let mut best = None;
-        accepting(filter, |accept| {
-            trace::nearest(self, AnyRay::Scene(ray), accept, |hit| best = Some(hit))
-        });
+        let found = |hit| best = Some(hit);
+        match filter {
+            None => trace::trace_unfiltered::<_, _, false>(self, ray, found),
+            _ => accepting(filter, |accept| trace::nearest(self, AnyRay::Scene(ray), accept, found)),
+        };
         best
     }
 
+    #[inline(always)]
     pub(crate) fn any(&self, ray: &SceneRay, filter: Filter<'_>) -> bool {
-        accepting(filter, |accept| {
-            trace::any(self, AnyRay::Scene(ray), accept)
-        })
+        match filter {
+            None => trace::trace_unfiltered::<_, _, true>(self, ray, drop),
+            _ => accepting(filter, |accept| trace::any(self, AnyRay::Scene(ray), accept)),
+        }
     }
 
     pub(crate) fn all(

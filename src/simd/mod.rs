@@ -256,7 +256,7 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 
 /// The largest magnitude among the first three lanes, in every lane.
 #[inline(always)]
-pub(crate) fn max_of_three<V: Lanes<f32, 4>>(vector: V) -> V {
+pub(crate) fn max_of_three<T, V: Lanes<T, 4>>(vector: V) -> V {
     let [x, y, z, _] = vector.abs().to_array();
     V::splat(x).max(V::splat(y)).max(V::splat(z))
 }

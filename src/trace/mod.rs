@@ -15,7 +15,7 @@ use std::mem::MaybeUninit;
 
 pub(crate) use batch::{Answers, Rays, Slots, trace_many};
 pub(crate) use instance::PlacedMesh;
-pub(crate) use single::trace_float;
+pub(crate) use single::trace_unfiltered;
 
 use crate::bvh::Bvh;
 use crate::packet::FilterRows;

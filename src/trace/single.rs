@@ -6,11 +6,11 @@ use crate::bvh::trace::{Nodes, SlabRay, traverse};
 use crate::bvh::{Bvh, Child};
 use crate::packet::{RayLanes, Visitor};
 use crate::ray::{
-    Accept, AnyRay, Context, Entry, Location, Options, PreciseRay, RoundedRay, Search, Space,
+    Accept, AnyRay, Clock, Context, Entry, Location, Options, PreciseRay, Query, RoundedRay, Search,
 };
 use crate::real::min;
 use crate::simd::{Isa, Portable};
-use crate::{Hit, NO_ID, Ray};
+use crate::NO_ID;
 
 /// Traces any ray, and says whether a search for any hit has found one.
 #[inline(never)]
@@ -40,38 +40,41 @@ pub(super) fn trace<T: Target, const ANY: bool>(
     }
 }
 
-/// The commonest call: a ray in floats against a mesh, with no filter. It is compiled apart so that
-/// all that a plain ray doesn't need falls away. Says whether there is a hit, and but for `ANY`
-/// gives it to `found`.
+/// The commonest calls, which have no filter. They are compiled for each type of ray, so that all
+/// that it doesn't need falls away. Says whether there is a hit, and but for `ANY` gives it to `found`.
 #[inline(always)]
-pub(crate) fn trace_float<T: Target, const ANY: bool>(
-    mesh: &T,
-    ray: &Ray,
-    found: impl FnOnce(Hit),
+pub(crate) fn trace_unfiltered<T: Target, R: Query, const ANY: bool>(
+    target: &T,
+    ray: &R,
+    found: impl FnOnce(R::Hit),
 ) -> bool {
-    const { assert!(!T::INSTANCED) };
-    dispatch_narrow!(|isa, mesh, ray, found| {
-        let mut search = Search::new(Context::new(AnyRay::Float(ray), 0, mesh));
-        let ended = match (plain(isa, ray, mesh.space()), ray.options()) {
-            (Some(rounded), Some(options)) => {
+    dispatch_narrow!(|isa, target, ray, found| {
+        let ray = ray.erased();
+        let mut search = Search::new(Context::new(ray, 0, target));
+        let ended = match enter_quickly(isa, target, ray) {
+            Some((rounded, clock, options)) => {
+                search.context.clock = clock;
                 let visitor = Visitor::<ANY> {
                     search: &mut search,
                     accept: &mut None,
                     options,
                 };
-                let tree = (mesh.bvh().nodes(), NO_ID);
-                // SAFETY: the target is a mesh.
+                let (nodes, t_max) = (target.bvh().nodes(), &mut { rounded.t_max });
+                // SAFETY: a target's leaves are of the kind that it says.
                 unsafe {
-                    in_mesh(isa, tree, Child::ROOT, &rounded, visitor, &mut {
-                        rounded.t_max
-                    })
+                    if T::INSTANCED {
+                        let world = WorldRay::new(PreciseRay::of_plain(ray));
+                        in_scene(isa, nodes, Child::ROOT, (&rounded, &world), visitor, t_max)
+                    } else {
+                        in_mesh(isa, (nodes, NO_ID), Child::ROOT, &rounded, visitor, t_max)
+                    }
                 }
             }
-            _ => trace::<T, ANY>(mesh, &mut search, &mut None),
+            None => trace::<T, ANY>(target, &mut search, &mut None),
         };
         match search.nearest() {
             Some(best) if !ANY => {
-                found(search.context.report(mesh, best));
+                found(search.context.report(target, best));
                 true
             }
             _ => ended,
@@ -80,8 +83,9 @@ pub(crate) fn trace_float<T: Target, const ANY: bool>(
 }
 
 #[inline(always)]
-fn plain<I: Isa>(_: I, ray: &Ray, space: Space) -> Option<RoundedRay> {
-    RoundedRay::plain::<I>(ray, space.plain_reach())
+fn enter_quickly<I: Isa>(_: I, target: &impl Target, ray: AnyRay<'_>) -> Option<(RoundedRay, Clock, Options)> {
+    let (rounded, clock) = target.space().enter_quickly::<I>(ray)?;
+    Some((rounded, clock, ray.options()?))
 }
 
 /// [`in_mesh`], as a function.
@@ -133,14 +137,13 @@ pub(super) fn start<I: Isa, T: Target>(
     accept: &mut Accept<'_>,
 ) -> Start {
     let ray = search.context.ray;
+    if let Some((rounded, clock, options)) = enter_quickly(isa, target, ray) {
+        search.context.clock = clock;
+        return Start::Rounded(rounded, PreciseRay::of_plain(ray), options);
+    }
     let Some(options) = ray.options() else {
         return Start::Over(false);
     };
-    if let Some(ray) = ray.in_floats()
-        && let Some(rounded) = plain(isa, ray, target.space())
-    {
-        return Start::Rounded(rounded, PreciseRay::of_plain(ray), options);
-    }
     match target.space().enter(ray) {
         Entry::Miss => Start::Over(false),
         // SAFETY: a target's leaves are of the kind that it says.

@@ -4,7 +4,7 @@ use super::instances::WorldRays;
 use super::{Searches, TileRays};
 use crate::array::Each;
 use crate::bvh::trace::{TILE, groups};
-use crate::ray::{AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, PreciseRay, TO_POINT, is_moderate};
+use crate::ray::{AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, PreciseRay, Query, TO_POINT, is_moderate};
 use crate::real::Float;
 use crate::simd::{QuadOps, Wide, set_bits};
 use crate::trace::Target;
@@ -61,7 +61,7 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
     if let Some(world) = &mut world {
         for ray in set_bits(members) {
             if let AnyRay::Scene(given) = batch.rays.get(first + ray) {
-                world.set(ray, PreciseRay::of_plain(&given.ray), given);
+                world.set(ray, PreciseRay::of_plain(given.erased()), given);
             }
         }
     }

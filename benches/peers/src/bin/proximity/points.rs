@@ -142,7 +142,11 @@ fn squared_distance(point: [f32; 3], [a, b, c]: [[f32; 3]; 3]) -> f32 {
     let (ab, ac, offset) = (minus(b, a), minus(c, a), minus(point, a));
     let along = |corner| (dot(minus(point, corner), ab), dot(minus(point, corner), ac));
     let ((a_ab, a_ac), (b_ab, b_ac), (c_ab, c_ac)) = (along(a), along(b), along(c));
-    let weights = [b_ab * c_ac - c_ab * b_ac, c_ab * a_ac - a_ab * c_ac, a_ab * b_ac - b_ab * a_ac];
+    let weights = [
+        b_ab * c_ac - c_ab * b_ac,
+        c_ab * a_ac - a_ab * c_ac,
+        a_ab * b_ac - b_ab * a_ac,
+    ];
     let (past_b, before_c) = (b_ac - b_ab, c_ab - c_ac);
     let (u, v) = if a_ab <= 0.0 && a_ac <= 0.0 {
         (0.0, 0.0)
