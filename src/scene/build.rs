@@ -1,13 +1,16 @@
 //! From instances to a scene.
 
+use std::array::from_fn;
+
 use super::{Instance, Scene};
-use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives};
+use crate::bvh::{Aabb, Bvh, Child, WIDE, Contents, MAX_PRIMITIVES, Place, Primitives};
 use crate::error::error;
 use crate::exact::Affine;
 use crate::memory::{collected, reserved};
-use crate::real::Float;
+use crate::real::{Float, min};
+use crate::array::Each;
 use crate::trace::PlacedMesh;
-use crate::vector::{abs, max_norm, minus, plus, scaled};
+use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::{Build, Result};
 
 /// Instances that one task checks.
@@ -92,9 +95,7 @@ impl Shown {
             columns: [abs(x), abs(y), abs(z), [0.0; 3]],
         };
         let (centre, half) = (scaled(plus(low, high), 0.5), scaled(minus(high, low), 0.5));
-        let terms = plus(magnitudes.apply(plus(abs(centre), half)), abs(shift));
-        let (centre, half) = (transform.apply(centre), magnitudes.apply(half));
-        let reach = max_norm(plus(abs(centre), half));
+        let reach = max_norm(plus(abs(transform.apply(centre)), magnitudes.apply(half)));
         if reach > f32::LIMIT {
             return Err(error!(
                 BadCoordinate,
@@ -102,9 +103,11 @@ impl Shown {
                 f32::LIMIT
             ));
         }
-        // No term passes through more than seven roundings. What cancels past 2^61 is cut off there.
-        let half = plus(half, scaled(terms, 16.0 * f64::ROUNDOFF));
-        let corners = [minus(centre, half), plus(centre, half)];
+        // The padding of a mesh's boxes covers the roundings, but for those of the translation.
+        // What cancels past 2^61 is cut off there.
+        let [low, high] = placed_bounds(&instance.mesh.data.bvh, &transform);
+        let pad = scaled(abs(shift), 4.0 * f64::ROUNDOFF);
+        let corners = [minus(low, pad), plus(high, pad)];
         let bounds = Aabb::around(
             corners.map(|corner| corner.map(|x| x.clamp(-2.0 * f32::LIMIT, 2.0 * f32::LIMIT))),
         );
@@ -114,6 +117,25 @@ impl Shown {
             determinant,
         }))
     }
+}
+
+/// The bounds of the boxes in a tree's root, once they are moved. A turned mesh fills those far
+/// better than its one box, so fewer rays enter it in vain.
+#[inline]
+fn placed_bounds(bvh: &Bvh, transform: &Affine) -> [Vector; 2] {
+    // SAFETY: it is the root.
+    let planes = unsafe { bvh.nodes().node(Child::ROOT) }.planes.each(|row| row.each(f64::from));
+    let lowest = |factors: Vector| {
+        let [x, y, z] = [0, 1, 2].each(|k| &planes[2 * k + usize::from(factors[k] < 0.0)]);
+        let sums: [f64; WIDE] = from_fn(|slot| dot(factors, [x[slot], y[slot], z[slot]]));
+        // An empty slot gives infinity or a NaN, which `min` passes over.
+        let halves = [0, 1, 2, 3].each(|k| min(sums[k], min(sums[k + 4], f64::INFINITY)));
+        min(min(halves[0], halves[2]), min(halves[1], halves[3]))
+    };
+    let [x, y, z, shift] = transform.columns;
+    [1.0, -1.0].each(|sign| {
+        [0, 1, 2].each(|axis| shift[axis] + sign * lowest(scaled([x[axis], y[axis], z[axis]], sign)))
+    })
 }
 
 struct Input<'s, 'a> {
