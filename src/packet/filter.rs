@@ -20,9 +20,9 @@ use crate::simd::vectors::{cross, dot, minus};
 /// The error of a weight, in roundings of `(|s| + size + slack) * |direction|`.
 const WEIGHT_BOUND: f64 = 20.0;
 /// The error of a dot product with the normal, in roundings of its terms' magnitudes.
-const DOT_BOUND: f64 = 10.0;
+pub(super) const DOT_BOUND: f64 = 10.0;
 /// The bound is worked out this much too large, so that it overflows before what it bounds.
-const HEADROOM: f64 = 4.0;
+pub(super) const HEADROOM: f64 = 4.0;
 /// Only where `t` and `facing` are known to this part of themselves do first-order bounds hold.
 const T_PRECISION: f64 = power_of_two(-10);
 
@@ -50,8 +50,8 @@ pub(crate) struct RangeLanes<V> {
 /// A triangle in each lane.
 pub(crate) struct TriangleLanes<V> {
     v0: [V; 3],
-    size: V,
-    edges: [[V; 3]; 2],
+    pub(super) size: V,
+    pub(super) edges: [[V; 3]; 2],
     pub(crate) normal: [V; 3],
 }
 
@@ -121,46 +121,9 @@ impl<V: Copy> RayLanes<V> {
     {
         let (s, reach, height) = triangles.seen_from(self.origin, self.slack);
         let m = cross(s, self.direction);
-        self.compare(
-            triangles,
-            [dot(triangles.edges[1], m), dot(triangles.edges[0], m)],
-            reach,
-            height,
-        )
-    }
-
-    /// As [`Self::weigh`], for rays that all start where `pencil` was made for.
-    #[inline(always)]
-    pub(crate) fn weigh_pencil<T: Real, const N: usize>(
-        &self,
-        triangles: &TriangleLanes<V>,
-        pencil: &Pencil<V>,
-    ) -> Weights<V>
-    where
-        V: Lanes<T, N>,
-    {
-        let [ux, uy, uz, vx, vy, vz, reach, height, height_terms] = pencil.0;
-        let weights = [
-            dot([ux, uy, uz], self.direction),
-            dot([vx, vy, vz], self.direction),
-        ];
-        self.compare(triangles, weights, reach, [height, height_terms])
-    }
-
-    #[inline(always)]
-    fn compare<T: Real, const N: usize>(
-        &self,
-        triangles: &TriangleLanes<V>,
-        [u, v]: [V; 2],
-        reach: V,
-        height: [V; 2],
-    ) -> Weights<V>
-    where
-        V: Lanes<T, N>,
-    {
         let facing = dot(self.direction, triangles.normal);
         let sign = facing & constant(-0.0);
-        let (u, v) = (u ^ sign, v ^ sign);
+        let (u, v) = (dot(triangles.edges[1], m) ^ sign, dot(triangles.edges[0], m) ^ sign);
         let min_weight = u.min(v).min(facing.abs().mul_sub(triangles.size, u) - v);
         let below = (reach * self.length).mul_sub(
             constant(-WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
@@ -245,14 +208,10 @@ impl<V> RangeLanes<V> {
     }
 }
 
-/// What a *pencil* of rays, which share their origin, need work out only once for a triangle:
-/// `edge2 x s`, `edge1 x s`, the reach, and the height with its terms.
-pub(crate) struct Pencil<V>(pub(crate) [V; 9]);
-
 impl<V: Copy> TriangleLanes<V> {
     /// `s`, the length that the bound on the weights grows with, and the height with its terms.
     #[inline(always)]
-    fn seen_from<T: Real, const N: usize>(&self, origin: [V; 3], slack: V) -> ([V; 3], V, [V; 2])
+    pub(super) fn seen_from<T: Real, const N: usize>(&self, origin: [V; 3], slack: V) -> ([V; 3], V, [V; 2])
     where
         V: Lanes<T, N>,
     {
@@ -260,16 +219,6 @@ impl<V: Copy> TriangleLanes<V> {
         let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + (self.size + slack));
         let terms = dot_terms(s, slack, self.normal, reach * constant(T::LEAST_NORMAL));
         (s, reach, [dot(s, self.normal), terms])
-    }
-
-    #[inline(always)]
-    pub(crate) fn pencil<T: Real, const N: usize>(&self, origin: [V; 3]) -> Pencil<V>
-    where
-        V: Lanes<T, N>,
-    {
-        let (s, reach, [height, terms]) = self.seen_from(origin, constant(-0.0));
-        let ([ux, uy, uz], [vx, vy, vz]) = (cross(self.edges[1], s), cross(self.edges[0], s));
-        Pencil([ux, uy, uz, vx, vy, vz, reach, height, terms])
     }
 
     /// `row(k)` gives the lanes of [`FilterRows::row`] `k`.

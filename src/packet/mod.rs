@@ -2,6 +2,7 @@
 
 mod filter;
 mod layout;
+mod pencil;
 pub(crate) mod quad;
 mod single;
 mod store;
@@ -11,9 +12,10 @@ mod visit;
 use std::mem::MaybeUninit;
 use std::slice;
 
-pub(crate) use filter::{Filtered, Pencil, RangeLanes, RayLanes, TriangleLanes};
+pub(crate) use filter::{Filtered, RangeLanes, RayLanes, TriangleLanes};
 pub(crate) use layout::{FilterRows, Width};
 pub use layout::{Packet, Packet4, Packet4D, Packet8};
+pub(crate) use pencil::Pencil;
 pub(crate) use single::nearest_in_one;
 pub(crate) use visit::Visitor;
 

@@ -29,6 +29,15 @@ pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
         Self::transpose(rows!(0 1 2 3))
     }
 
+    /// The minimum of each vector's lanes.
+    #[inline(always)]
+    fn minima(vectors: [Self; 4]) -> [f32; 4] {
+        let [a, b, c, d] = Self::transpose(vectors);
+        let quads = a.min(b).min(c.min(d)).to_array();
+        let quads = quads.as_chunks::<4>().0.iter().map(|&quad| f32x4::from_array(quad));
+        quads.reduce(f32x4::fast_min).unwrap_or_default().to_array()
+    }
+
     /// The inverse of [`Self::gather`].
     #[inline(always)]
     fn scatter(vectors: [Self; 4], mut to_lane: impl FnMut(usize, [f32; 4])) {

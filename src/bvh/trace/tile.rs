@@ -11,7 +11,6 @@ use super::slab::ROUNDING_PAD;
 use super::{Nodes, Slabs};
 use crate::array::Each;
 use crate::bvh::{Child, MAX_DEPTH, Node, Row};
-use crate::real::min;
 use crate::simd::{Lanes, QuadOps, Wide};
 use crate::work::{self, Step};
 
@@ -288,7 +287,7 @@ impl TileSlabs {
             lower(&mut minima[3][1], t_max.get::<I::F32, N>(group) ^ sign);
         }
         let splat = I::F32x8::splat;
-        let [before, after, ..] = across::<I::F32, N>(minima[3]);
+        let [before, after, ..] = I::F32::minima(minima[3]);
         let mut intervals = Intervals {
             origins: [[splat(0.0); 2]; 3],
             inverses: [[splat(0.0); 2]; 3],
@@ -298,7 +297,7 @@ impl TileSlabs {
             ],
         };
         for (axis, &minima) in minima[..3].iter().enumerate() {
-            let [low, high, slowest, fastest] = across::<I::F32, N>(minima);
+            let [low, high, slowest, fastest] = I::F32::minima(minima);
             let (foremost, rearmost) = if octant >> axis & 1 == 0 {
                 (-high, low)
             } else {
@@ -309,17 +308,6 @@ impl TileSlabs {
         }
         intervals
     }
-}
-
-/// The minimum of each vector's lanes.
-#[inline(always)]
-fn across<V: QuadOps<N>, const N: usize>(vectors: [V; 4]) -> [f32; 4] {
-    let [a, b, c, d] = V::transpose(vectors);
-    let quads = a.min(b).min(c.min(d)).to_array();
-    let (first, rest) = quads.as_chunks::<4>().0.split_at(1);
-    rest.iter().fold(first[0], |all, quad| {
-        [0, 1, 2, 3].each(|k| min(all[k], quad[k]))
-    })
 }
 
 impl<V: Lanes<f32, 8>> Intervals<V> {

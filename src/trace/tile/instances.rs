@@ -77,6 +77,7 @@ pub(super) struct Instances<'s, 'a, 'b, 'f, I, const N: usize, T, const ANY: boo
     pub(super) local: &'s mut TileRays,
     /// The axes of the world on which no ray moves.
     pub(super) still: u32,
+    pub(super) converges: bool,
     pub(super) cost: &'s mut TileCost,
 }
 
@@ -169,6 +170,7 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
             &mut *self.batch,
             &*local,
         );
+        let pencil = rays.pencil::<I::F32, N>(&searches.t_max, active & usable, self.converges);
         let mut leaves = Packets::<I, N, T, ANY> {
             isa,
             batch,
@@ -176,7 +178,7 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
             rays,
             nodes,
             instance,
-            origin: None,
+            pencil,
         };
         rays.slabs.traverse(
             isa,

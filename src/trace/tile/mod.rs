@@ -11,8 +11,9 @@ use super::Target;
 use super::batch::Batch;
 use crate::NO_ID;
 use crate::array::Each;
-use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs, groups};
-use crate::ray::{Candidate, Clock, RoundedRay};
+use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs, groups, lanes_of};
+use crate::ray::{Candidate, Clock, RoundedRay, slack_for};
+use crate::packet::Pencil;
 use crate::simd::{Lanes, QuadOps, Wide};
 use instances::{Instances, WorldRays};
 use nearest::Nearest;
@@ -73,16 +74,50 @@ impl TileRays {
         }
     }
 
+    /// Whether the rays are likelier to share their end than their origin.
     #[inline(always)]
-    fn common_origin<I: Wide<N>, const N: usize>(&self, members: u64) -> Option<[f32; 3]> {
-        let (origin, mut same) = ([0, 1, 2].each(|axis| self.origin[axis].0[0]), 0);
-        for group in groups::<N>(members) {
-            let [x, y, z] = [0, 1, 2]
-                .each(inlined!(|axis: usize| I::F32::splat(origin[axis])
-                    .same_bits(self.origin[axis].get(group))));
-            same |= u64::from((x & y & z).bits()) << group;
+    fn may_converge(&self, members: u64) -> bool {
+        let [first, last] = [members.trailing_zeros(), members.leading_zeros() ^ 63].each(|ray| ray as usize % TILE);
+        self.origin.iter().any(|axis| axis.0[first] != axis.0[last])
+    }
+
+    /// The rays as a pencil, however blunt. `None` if there are none, or the first has no end.
+    #[inline(always)]
+    fn pencil<V: QuadOps<N>, const N: usize>(&self, t_max: &Column, members: u64, converges: bool) -> Option<Pencil> {
+        let first = members.trailing_zeros() as usize;
+        let end = if converges { *t_max.0.get(first)? } else { 0.0 };
+        if members == 0 || end == f32::INFINITY {
+            return None;
         }
-        (members & !same == 0).then_some(origin)
+        let way = end - self.shift.0[first];
+        let apex = [0, 1, 2].each(|axis| self.origin[axis].0[first] + way * self.direction[axis].0[first]);
+        let (zero, infinity) = (V::splat(0.0), V::splat(f32::INFINITY));
+        let (mut slacks, mut lengths) = (zero, zero);
+        for group in groups::<N>(members) {
+            let get = inlined!(|column: &Column| column.get::<V, N>(group));
+            let way = if converges { get(t_max) } else { zero } - get(&self.shift);
+            let (mut length, mut apart) = (zero, zero);
+            for (axis, apex) in apex.into_iter().enumerate() {
+                let (origin, direction) = (get(&self.origin[axis]), get(&self.direction[axis]));
+                length = length + direction.abs();
+                apart = apart + (direction.mul_add(way, origin) - V::splat(apex)).abs();
+            }
+            let error = length.mul_add(get(&self.t_slack), apart);
+            let slack = error.mul_add(V::splat(slack_for(1.0)), get(&self.slack));
+            let slack = (length + length).mul_add(way.abs(), slack);
+            // A maximum may pass over a NaN.
+            let slack = slack.lt(infinity).select(slack, infinity);
+            let chosen = V::mask(lanes_of::<N>(members, group));
+            (slacks, lengths) = (slacks.max(chosen & slack), lengths.max(chosen & length));
+        }
+        let negated = inlined!(|lanes: V| lanes ^ V::splat(-0.0));
+        let [slack, length, ..] = V::minima([negated(slacks), negated(lengths), zero, zero]);
+        Some(Pencil {
+            apex,
+            slack: apex[0].abs() + apex[1].abs() + apex[2].abs() - slack,
+            length: -length,
+            converges,
+        })
     }
 
     #[inline(always)]
@@ -142,11 +177,7 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         let (members, still) = load::load::<I, N, T, ANY>(isa, batch, count, rays, searches, world);
         let (mut cost, mut inner_cost) = (TileCost::default(), TileCost::default());
         let (searching, rays) = (&mut *searches, &*rays);
-        let origin = if ANY || T::INSTANCED || searching.converted != 0 {
-            None
-        } else {
-            rays.common_origin::<I, N>(members)
-        };
+let converges = rays.may_converge(members);
         if let Some((world, local)) = &mut in_scene {
             let mut leaves = Instances::<I, N, T, ANY> {
                 isa,
@@ -156,11 +187,13 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
                 world,
                 local,
                 still,
+                converges,
                 cost: &mut inner_cost,
             };
             rays.slabs
                 .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);
         } else {
+            let pencil = rays.pencil::<I::F32, N>(&searching.t_max, members, converges);
             let mut leaves = Packets::<I, N, T, ANY> {
                 isa,
                 batch,
@@ -168,7 +201,7 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
                 rays,
                 nodes,
                 instance: (NO_ID, None),
-                origin,
+                pencil,
             };
             rays.slabs
                 .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);

@@ -20,8 +20,7 @@ pub(super) struct Packets<'s, 'a, 'b, 'f, I, const N: usize, T, const ANY: bool>
     pub(super) nodes: Nodes<'s>,
     /// In a scene, the top-level leaf and what it holds.
     pub(super) instance: (u32, Option<&'s PlacedMesh>),
-    /// The origin, if the rays are plain and all have the same.
-    pub(super) origin: Option<[f32; 3]>,
+    pub(super) pencil: Option<Pencil>,
 }
 
 impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
@@ -34,29 +33,18 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
 
     #[inline(always)]
     fn visit(&mut self, leaf: Child, active: u64) -> u64 {
-        match self.origin {
-            Some(origin) if !ANY && !T::INSTANCED => self.test(leaf, active, Some(origin)),
-            _ => self.test(leaf, active, None),
-        }
+        self.test(leaf, active)
     }
 }
 
 impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_, '_, I, N, T, ANY> {
     #[inline(always)]
-    fn test(&mut self, leaf: Child, active: u64, origin: Option<[f32; 3]>) -> u64 {
+    fn test(&mut self, leaf: Child, active: u64) -> u64 {
         // SAFETY: the traversal gives only leaves of its tree, which is a mesh's.
         let (rows, rays) = (unsafe { self.nodes.leaf::<Rows>(leaf) }, self.rays);
         // A filter must see each hit, and some instances' normals take more work.
         let trusts_lanes = self.batch.accept.is_none()
             && (ANY || self.instance.1.is_none_or(PlacedMesh::has_quick_normals));
-        let mut pencils = [[0.0; 4]; 9];
-        if let Some([x, y, z]) = origin {
-            let origin = [I::F32x4::splat(x), I::F32x4::splat(y), I::F32x4::splat(z)];
-            pencils = TriangleLanes::of(rows)
-                .pencil(origin)
-                .0
-                .each(inlined!(|part: I::F32x4| part.to_array()));
-        }
         let weigh = inlined!(|group: usize, lane: usize| {
             let get = inlined!(|column: &Column| column.get::<I::F32, N>(group));
             let ([ox, oy, oz], [dx, dy, dz]) = (&rays.origin, &rays.direction);
@@ -66,24 +54,20 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_,
                 get(&rays.slack),
             );
             let triangle = TriangleLanes::new(inlined!(|k| I::F32::splat(rows.row(k)[lane])));
-            let pencil = inlined!(|k: usize| I::F32::splat(pencils[k][lane]));
-            let weights = match origin {
-                Some(_) => {
-                    lanes.weigh_pencil(&triangle, &Pencil([0, 1, 2, 3, 4, 5, 6, 7, 8].each(pencil)))
-                }
-                None => lanes.weigh(&triangle),
-            };
+            let weights = lanes.weigh(&triangle);
             (lanes, triangle, weights)
         });
         // Whether a group meets a triangle can't be predicted, so that is first found for all.
-        let mut pairs = 0;
-        for group in groups::<N>(active) {
-            work::count(Step::TilePacket);
-            for lane in 0..4 {
-                let met = weigh(group, lane).2.met & lanes_of::<N>(active, group);
-                pairs |= u64::from(met != 0) << (group + lane);
-            }
-        }
+        let pairs = if let Some(pencil) = &self.pencil
+            && let Some(wedges) = &pencil.wedges::<I::F32x4>(rows)
+        {
+            pairs::<N>(active, inlined!(|group, lane| {
+                let [x, y, z] = &rays.direction;
+                !wedges.missed::<I::F32, N>(lane, [x.get(group), y.get(group), z.get(group)])
+            }))
+        } else {
+            pairs::<N>(active, inlined!(|group, lane| weigh(group, lane).2.met))
+        };
         let mut in_doubt = [0_u64; 4];
         for pair in set_bits(pairs) {
             let (group, lane, searches) = (pair / N * N, pair % 4, &mut *self.searches);
@@ -186,6 +170,18 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_,
         }
         self.searches.apart &= !(u64::from(hits) << group);
     }
+}
+
+/// A bit, at the group's place plus the triangle's lane, wherever `met` holds one of the rays.
+#[inline(always)]
+fn pairs<const N: usize>(rays: u64, met: impl Fn(usize, usize) -> u32) -> u64 {
+    let mut pairs = 0;
+    for group in groups::<N>(rays) {
+        work::count(Step::TilePacket);
+        let meets = inlined!(|lane: usize| u64::from(met(group, lane) & lanes_of::<N>(rays, group) != 0) << lane);
+        pairs |= (meets(0) | meets(1) | meets(2) | meets(3)) << group;
+    }
+    pairs
 }
 
 /// Tests each triangle of a packet against the rays that it left in doubt, one by one.
