@@ -43,13 +43,14 @@ impl<'a> Rays<'a> {
         }
     }
 
-    /// Asks for rays that are soon to be read. A large batch comes from memory, not from a cache.
+    /// Where a ray lies, to ask for it ahead of time. It may be past the end: a host's next call
+    /// often has it.
     #[inline(always)]
-    pub(super) fn prefetch(self, first: usize, count: usize) {
+    pub(super) fn address(self, index: usize) -> usize {
         match self {
-            Self::Floats(rays) => prefetch_items(rays, first, count),
-            Self::Doubles(rays) => prefetch_items(rays, first, count),
-            Self::Scene(rays) => prefetch_items(rays, first, count),
+            Self::Floats(rays) => rays.as_ptr().wrapping_add(index).addr(),
+            Self::Doubles(rays) => rays.as_ptr().wrapping_add(index).addr(),
+            Self::Scene(rays) => rays.as_ptr().wrapping_add(index).addr(),
         }
     }
 

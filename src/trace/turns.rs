@@ -12,7 +12,7 @@ use crate::bvh::trace::{Nodes, SLOTS, SlabRay, TILE, TurnLeaves, Turns, Walker};
 use crate::packet::{RangeLanes, RayLanes, TriangleLanes, Visitor};
 use crate::ray::{Location, Options, RoundedRay, Search};
 use crate::real::min;
-use crate::simd::{Lanes, QuadOps, Wide, set_bits};
+use crate::simd::{Lanes, QuadOps, Wide, prefetch, set_bits};
 use crate::work::{self, Step};
 
 /// Rays filtered before any of their hits is looked at: four bits for each fill a mask.
@@ -95,7 +95,7 @@ impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool> TurnLeaves<'a>
                 (&raw mut (*place).search).write(batch.search(batch.next));
                 &mut (*place).search
             };
-            batch.rays.prefetch(batch.next + 2 * SLOTS, 1);
+            prefetch(std::ptr::without_provenance(batch.rays.address(batch.next + 2 * SLOTS)));
             batch.next += 1;
             match single::start(self.isa, batch.target, search, ANY, batch.accept) {
                 Start::Over(ended) => batch.answer::<ANY>(search, ended),

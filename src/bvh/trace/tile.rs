@@ -65,6 +65,8 @@ pub(crate) fn lanes_of<const N: usize>(rays: u64, group: usize) -> u32 {
 pub(crate) trait TileLeaves {
     /// Each ray's current `t_max`.
     fn t_max(&self) -> &Column;
+    /// Called between steps, to ask for a little memory at a time.
+    fn fetch_ahead(&mut self);
     /// Returns those of the rays that need go no further.
     fn visit(&mut self, leaf: Child, rays: u64) -> u64;
 }
@@ -184,6 +186,7 @@ impl TileSlabs {
         let (mut depth, mut child, mut rays, mut going) = (0, Child::ROOT, members, members);
         loop {
             cost.ray_visits += rays.count_ones();
+            leaves.fetch_ahead();
             if child.is_leaf() {
                 going &= !leaves.visit(child, rays);
                 if going == 0 {

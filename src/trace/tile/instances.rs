@@ -109,6 +109,11 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
     }
 
     #[inline(always)]
+    fn fetch_ahead(&mut self) {
+        self.searches.upcoming.fetch_some();
+    }
+
+    #[inline(always)]
     fn visit(&mut self, leaf: Child, mut active: u64) -> u64 {
         let Self {
             isa, outer, world, ..

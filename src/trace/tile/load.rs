@@ -3,7 +3,7 @@
 use super::instances::WorldRays;
 use super::{Searches, TileRays};
 use crate::array::Each;
-use crate::bvh::trace::{TILE, groups};
+use crate::bvh::trace::groups;
 use crate::ray::{AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, PreciseRay, Query, TO_POINT, is_moderate};
 use crate::real::Float;
 use crate::simd::{QuadOps, Wide, set_bits};
@@ -95,12 +95,12 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         world.measure();
     }
     for group in groups::<N>(all) {
-        batch.rays.prefetch(first + group + 2 * TILE, N);
         rays.prepare_slabs::<I, N>(&searches.t_min, group);
         searches
             .nearest
             .clear(group, searches.t_max.get::<I::F32, N>(group));
     }
+    searches.upcoming.advance(batch.rays, first);
     (members, still)
 }
 

@@ -8,13 +8,13 @@ mod packets;
 use std::mem::MaybeUninit;
 
 use super::Target;
-use super::batch::Batch;
+use super::batch::{Batch, Rays};
 use crate::NO_ID;
 use crate::array::Each;
 use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs, groups, lanes_of};
 use crate::ray::{Candidate, Clock, RoundedRay, slack_for};
 use crate::packet::Pencil;
-use crate::simd::{Lanes, QuadOps, Wide};
+use crate::simd::{Lanes, QuadOps, Wide, prefetch};
 use instances::{Instances, WorldRays};
 use nearest::Nearest;
 use packets::Packets;
@@ -40,6 +40,7 @@ struct TileRays {
 struct Searches {
     /// The first ray's place in the batch.
     first: usize,
+    upcoming: Upcoming,
     t_min: Column,
     t_max: Column,
     /// Those that cull the back, and the front.
@@ -131,6 +132,33 @@ impl TileRays {
         let line = [get([ox, oy, oz]), get([dx, dy, dz])];
         self.slabs
             .set(group, line, get([t_min, &self.slack, &self.shift]));
+    }
+}
+
+/// The addresses of rays that later tiles will read. A large batch comes from memory, and asking for
+/// a whole tile at once would stall the CPU as reading it does.
+struct Upcoming {
+    next: usize,
+    end: usize,
+}
+
+impl Upcoming {
+    /// At the tile that starts at `first`: asks for what is left of the next, and allows a few more.
+    #[inline(always)]
+    fn advance(&mut self, rays: Rays<'_>, first: usize) {
+        self.next = self.next.max(rays.address(first + TILE));
+        while self.next < rays.address(first + 2 * TILE) {
+            self.end = usize::MAX;
+            self.fetch_some();
+        }
+        self.end = rays.address(first + 8 * TILE);
+    }
+
+    #[inline(always)]
+    fn fetch_some(&mut self) {
+        const LINES: usize = 4;
+        (0..LINES).for_each(|line| prefetch(std::ptr::without_provenance(self.next + 64 * line)));
+        self.next = (self.next + 64 * LINES).min(self.end);
     }
 }
 
