@@ -38,16 +38,20 @@ pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
         quads.reduce(f32x4::fast_min).unwrap_or_default().to_array()
     }
 
-    /// The inverse of [`Self::gather`].
+    /// Four vectors, rearranged so that each lane's four numbers lie together.
     #[inline(always)]
-    fn scatter(vectors: [Self; 4], mut to_lane: impl FnMut(usize, [f32; 4])) {
+    fn scatter(vectors: [Self; 4]) -> Scattered<N> {
         let [a, b, c, d] = Self::transpose(vectors);
-        let rows = [a.to_array(), b.to_array(), c.to_array(), d.to_array()];
-        for quad in 0..N / 4 {
-            for (row, numbers) in rows.iter().enumerate() {
-                to_lane(4 * quad + row, numbers.as_chunks().0[quad]);
-            }
-        }
+        Scattered([a.to_array(), b.to_array(), c.to_array(), d.to_array()])
+    }
+}
+
+pub(crate) struct Scattered<const N: usize>([[f32; N]; 4]);
+
+impl<const N: usize> Scattered<N> {
+    #[inline(always)]
+    pub(crate) fn of_lane(&self, lane: usize) -> [f32; 4] {
+        self.0[lane % 4].as_chunks().0[lane / 4]
     }
 }
 

@@ -175,7 +175,6 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
             &mut *self.batch,
             &*local,
         );
-        let pencil = rays.pencil::<I::F32, N>(&searches.t_max, active & usable, self.converges);
         let mut leaves = Packets::<I, N, T, ANY> {
             isa,
             batch,
@@ -183,7 +182,8 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
             rays,
             nodes,
             instance,
-            pencil,
+            pending: Some((active & usable, self.converges)),
+            pencil: None,
         };
         rays.slabs.traverse(
             isa,

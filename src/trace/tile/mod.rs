@@ -151,7 +151,7 @@ impl Upcoming {
             self.end = usize::MAX;
             self.fetch_some();
         }
-        self.end = rays.address(first + 8 * TILE);
+        self.end = rays.address(first + 4 * TILE);
     }
 
     #[inline(always)]
@@ -221,7 +221,6 @@ let converges = rays.may_converge(members);
             rays.slabs
                 .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);
         } else {
-            let pencil = rays.pencil::<I::F32, N>(&searching.t_max, members, converges);
             let mut leaves = Packets::<I, N, T, ANY> {
                 isa,
                 batch,
@@ -229,7 +228,8 @@ let converges = rays.may_converge(members);
                 rays,
                 nodes,
                 instance: (NO_ID, None),
-                pencil,
+                pending: Some((members, converges)),
+                pencil: None,
             };
             rays.slabs
                 .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);

@@ -63,6 +63,9 @@ impl Nearest {
         found: u32,
         hits: &mut [MaybeUninit<H>; N],
     ) {
+        if found == 0 {
+            return hits.fill(MaybeUninit::new(H::default()));
+        }
         let (found, zero) = (V::mask(found), V::splat(0.0));
         let get = inlined!(|column: &Column, miss: V| found.select(column.get(group), miss));
         let (no_id, one) = (V::splat(f32::from_bits(NO_ID)), V::splat(1.0));
@@ -75,29 +78,21 @@ impl Nearest {
         let is_back = (get(&self.lane, zero) & V::splat(-0.0)).same_bits(zero);
         let flags = V::splat(f32::from_bits(HIT_FRONT)).and_not(is_back);
         let instances = get(&self.instance[1], no_id).to_array();
-        let mut places = [[0.0; 4]; N];
-        let first = [
+        let places = V::scatter([
             get(&self.t, V::splat(f32::INFINITY)),
             get(&self.u, zero),
             get(&self.v, zero),
             get(&self.id, no_id),
-        ];
-        V::scatter(first, inlined!(|lane, quad| places[lane] = quad));
-        V::scatter(
-            [x / length, y / length, z / length, flags],
-            inlined!(|lane: usize, [x, y, z, flags]: [f32; 4]| {
-                let [t, u, v, id] = places[lane];
-                let hit = Hit {
-                    t,
-                    u,
-                    v,
-                    id: id.to_bits(),
-                    normal: [x, y, z],
-                    flags: flags.to_bits(),
-                };
-                hits[lane].write(H::new(hit, instances[lane].to_bits()));
-            }),
-        );
+        ]);
+        let normals = V::scatter([x / length, y / length, z / length, flags]);
+        // Without the barrier, the compiler undoes the transposes and moves each number by itself.
+        let (places, normals) = std::hint::black_box((&places, &normals));
+        for (lane, slot) in hits.iter_mut().enumerate() {
+            let quads = [places.of_lane(lane), normals.of_lane(lane)];
+            // SAFETY: a hit is these eight numbers in this order, and any bits make one.
+            let hit = unsafe { std::mem::transmute::<[[f32; 4]; 2], Hit>(quads) };
+            slot.write(H::new(hit, instances[lane].to_bits()));
+        }
     }
 }
 

@@ -20,6 +20,8 @@ pub(super) struct Packets<'s, 'a, 'b, 'f, I, const N: usize, T, const ANY: bool>
     pub(super) nodes: Nodes<'s>,
     /// In a scene, the top-level leaf and what it holds.
     pub(super) instance: (u32, Option<&'s PlacedMesh>),
+    /// The rays, and whether they may converge, until the first leaf makes `pencil` of them.
+    pub(super) pending: Option<(u64, bool)>,
     pub(super) pencil: Option<Pencil>,
 }
 
@@ -38,6 +40,9 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
 
     #[inline(always)]
     fn visit(&mut self, leaf: Child, active: u64) -> u64 {
+        if let Some((members, converges)) = self.pending.take() {
+            self.pencil = self.rays.pencil::<I::F32, N>(&self.searches.t_max, members, converges);
+        }
         self.test(leaf, active)
     }
 }
@@ -73,7 +78,7 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_,
         } else {
             pairs::<N>(active, inlined!(|group, lane| weigh(group, lane).2.met))
         };
-        let mut in_doubt = [0_u64; 4];
+        let (mut in_doubt, mut any_doubt) = ([0_u64; 4], 0);
         for pair in set_bits(pairs) {
             let (group, lane, searches) = (pair / N * N, pair % 4, &mut *self.searches);
             let (lanes, triangle, weights) = weigh(group, lane);
@@ -114,9 +119,10 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_,
             }
             self.searches.found |= u64::from(hits) << group;
             in_doubt[lane] |= u64::from(open & !hits) << group;
+            any_doubt |= u64::from(open & !hits) << group;
         }
         let ended = if ANY { self.searches.found } else { 0 };
-        if (in_doubt[0] | in_doubt[1] | in_doubt[2] | in_doubt[3]) & !ended != 0 {
+        if any_doubt & !ended != 0 {
             let Self {
                 isa,
                 batch,
