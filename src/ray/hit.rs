@@ -93,7 +93,7 @@ impl Default for SceneHit {
 pub(crate) trait Record: Copy + Default {
     type Real: Real;
     fn new(hit: Hit<Self::Real>, instance: u32) -> Self;
-    fn t(&mut self) -> &mut Self::Real;
+    fn hit(&mut self) -> &mut Hit<Self::Real>;
 }
 
 impl<T: Real> Record for Hit<T> {
@@ -104,8 +104,9 @@ impl<T: Real> Record for Hit<T> {
         hit
     }
 
-    fn t(&mut self) -> &mut T {
-        &mut self.t
+    #[inline(always)]
+    fn hit(&mut self) -> &mut Self {
+        self
     }
 }
 
@@ -117,7 +118,8 @@ impl Record for SceneHit {
         Self { hit, instance }
     }
 
-    fn t(&mut self) -> &mut f32 {
-        &mut self.hit.t
+    #[inline(always)]
+    fn hit(&mut self) -> &mut Hit {
+        &mut self.hit
     }
 }

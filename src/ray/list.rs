@@ -157,7 +157,7 @@ impl<'a, H: Record> HitList<'a, H> {
         for index in 0..kept {
             let candidate = self.get(index);
             let mut hit: H = context.report(context.store, &candidate);
-            let t = hit.t();
+            let t = &mut hit.hit().t;
             if exactly {
                 *t = context.exact_t(&candidate).0;
             }

@@ -5,12 +5,11 @@
 //! Each ray then tests those boxes in its own lane, and a mask of the rays follows them down.
 //! docs/exactness.md derives the interval test.
 
-use std::mem::MaybeUninit;
-
 use super::slab::ROUNDING_PAD;
+use super::stack::{Room, Stack};
 use super::{Nodes, Slabs};
 use crate::array::Each;
-use crate::bvh::{Child, MAX_DEPTH, Node, Row};
+use crate::bvh::{Child, Node, Row, WIDE};
 use crate::simd::{Lanes, QuadOps, Wide};
 use crate::work::{self, Step};
 
@@ -67,7 +66,7 @@ pub(crate) trait TileLeaves {
     fn t_max(&self) -> &Column;
     /// Called between steps, to ask for a little memory at a time.
     fn fetch_ahead(&mut self);
-    /// Returns those of the rays that need go no further.
+    /// Returns all the rays that have found a hit so far.
     fn visit(&mut self, leaf: Child, rays: u64) -> u64;
 }
 
@@ -101,14 +100,13 @@ struct Intervals<V> {
     range: [V; 2],
 }
 
-/// A node whose children are not all done.
+/// A child that has been put off, and the rays that met its box. Packed, to fit a fiber's stack.
 #[derive(Clone, Copy)]
-struct Fork<'a> {
-    /// Those to do, the next one last.
-    slots: [f32; 8],
-    count: usize,
-    node: &'a Node,
+#[repr(C, packed)]
+struct Waiting {
     rays: u64,
+    parent: Child,
+    slot: u8,
 }
 
 impl TileSlabs {
@@ -143,18 +141,17 @@ impl TileSlabs {
         self.shift.set(group, shift);
     }
 
-    /// Visits each leaf with those of `rays` that meet its box, and returns the rays that `leaves`
-    /// has ended. None of them moves on the axes `still`.
+    /// Visits each leaf with those of `rays` that meet its box; with `ANY`, only until they
+    /// have a hit. None of them moves on the axes `still`.
     #[inline(always)]
-    pub(crate) fn traverse<I: Wide<N>, const N: usize>(
+    pub(crate) fn traverse<I: Wide<N>, const N: usize, const ANY: bool>(
         &self,
         isa: I,
         nodes: Nodes<'_>,
         (mut rays, still): (u64, u32),
         leaves: &mut impl TileLeaves,
         cost: &mut TileCost,
-    ) -> u64 {
-        let mut ended = 0;
+    ) {
         while rays != 0 {
             let (first, mut members, mut octant) = (rays.trailing_zeros(), rays, 0);
             for (axis, &backward) in self.backward.iter().enumerate() {
@@ -163,69 +160,64 @@ impl TileSlabs {
                 octant |= (sign as u32) << axis;
             }
             rays &= !members;
-            ended |= self.traverse_octant(isa, nodes, (members, octant, still), leaves, cost);
+            self.traverse_octant::<I, N, ANY>(isa, nodes, (members, octant, still), leaves, cost);
         }
-        ended
     }
 
     #[inline(always)]
-    fn traverse_octant<I: Wide<N>, const N: usize>(
+    fn traverse_octant<I: Wide<N>, const N: usize, const ANY: bool>(
         &self,
         isa: I,
         nodes: Nodes<'_>,
         (members, octant, still): (u64, u32, u32),
         leaves: &mut impl TileLeaves,
         cost: &mut TileCost,
-    ) -> u64 {
+    ) {
         let (rows, intervals) = (
             Row::in_order(octant),
             self.intervals::<I, N>(members, octant, leaves.t_max()),
         );
         let numbers = I::F32x8::load(&[0, 1, 2, 3, 4, 5, 6, 7].each(f32::from_bits));
-        let mut path = [MaybeUninit::<Fork<'_>>::uninit(); MAX_DEPTH];
-        let (mut depth, mut child, mut rays, mut going) = (0, Child::ROOT, members, members);
+        let mut room = Room::new();
+        let mut stack = Stack::<Waiting>::new(&mut room);
+        let (mut child, mut rays, mut found) = (Child::ROOT, members, 0);
         loop {
             cost.ray_visits += rays.count_ones();
             leaves.fetch_ahead();
+            // The rays whose `t_max` may have fallen since the top of the stack was tested.
+            let mut stale = found;
             if child.is_leaf() {
-                going &= !leaves.visit(child, rays);
-                if going == 0 {
-                    return members;
+                found = leaves.visit(child, rays) & members;
+                if ANY && found == members {
+                    return;
                 }
+                stale = found;
             } else {
                 work::count(Step::TileNode);
                 // SAFETY: `child` is the root, or was read from a node of this tree.
                 let node = unsafe { nodes.node(child) };
                 let ([slots, _], count) =
                     node.sift(isa, [octant, still], intervals.spans(node, rows), numbers);
-                let (slots, count) = (slots.to_array(), count as usize);
-                path[depth].write(Fork {
-                    slots,
-                    count,
-                    node,
-                    rays,
-                });
-                depth += usize::from(count != 0);
+                let slots = slots.to_array();
+                // All the children are tested at once, so that no test waits for another's branch.
+                for place in 0..count as usize {
+                    let slot = slots[place % WIDE].to_bits() as usize % WIDE;
+                    nodes.prefetch(node.children[slot]);
+                    let rays = self.meet::<I::F32, N>(node, slot, rows, rays, leaves.t_max(), cost);
+                    let waiting = Waiting { rays, parent: child, slot: slot as u8 };
+                    // SAFETY: each child of a node on the path is pushed at most once.
+                    unsafe { stack.push_if(rays != 0, waiting) };
+                    stale = if rays != 0 { 0 } else { stale };
+                }
             }
             loop {
-                if depth == 0 {
-                    return members & !going;
+                let Some(waiting) = stack.pop() else { return };
+                // SAFETY: it has been visited as a node.
+                let (node, slot) = (unsafe { nodes.node(waiting.parent) }, usize::from(waiting.slot) % WIDE);
+                (child, rays) = (node.children[slot], waiting.rays & !if ANY { found } else { stale });
+                if !ANY && rays != { waiting.rays } {
+                    rays |= self.meet::<I::F32, N>(node, slot, rows, waiting.rays & stale, leaves.t_max(), cost);
                 }
-                // SAFETY: the first `depth` have been written.
-                let fork = unsafe { path[depth - 1].assume_init_mut() };
-                fork.count -= 1;
-                depth -= usize::from(fork.count == 0);
-                let slot = fork.slots[fork.count % 8].to_bits() as usize % 8;
-                child = fork.node.children[slot];
-                nodes.prefetch(child);
-                rays = self.meet::<I::F32, N>(
-                    fork.node,
-                    slot,
-                    rows,
-                    fork.rays & going,
-                    leaves.t_max(),
-                    cost,
-                );
                 if rays != 0 {
                     break;
                 }

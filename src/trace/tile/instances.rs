@@ -185,13 +185,13 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
             pending: Some((active & usable, self.converges)),
             pencil: None,
         };
-        rays.slabs.traverse(
+        rays.slabs.traverse::<I, N, ANY>(
             isa,
             nodes,
             (active & usable, placed.still(self.still)),
             &mut leaves,
             self.cost,
         );
-        if ANY { self.searches.found } else { 0 }
+        self.searches.found
     }
 }

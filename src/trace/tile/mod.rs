@@ -219,7 +219,7 @@ let converges = rays.may_converge(members);
                 cost: &mut inner_cost,
             };
             rays.slabs
-                .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);
+                .traverse::<I, N, ANY>(isa, nodes, (members, still), &mut leaves, &mut cost);
         } else {
             let mut leaves = Packets::<I, N, T, ANY> {
                 isa,
@@ -232,7 +232,7 @@ let converges = rays.may_converge(members);
                 pencil: None,
             };
             rays.slabs
-                .traverse(isa, nodes, (members, still), &mut leaves, &mut cost);
+                .traverse::<I, N, ANY>(isa, nodes, (members, still), &mut leaves, &mut cost);
         }
         searches.answer::<I, N, T, ANY>(batch, count);
         batch.next += count;

@@ -88,10 +88,11 @@ impl Nearest {
         // Without the barrier, the compiler undoes the transposes and moves each number by itself.
         let (places, normals) = std::hint::black_box((&places, &normals));
         for (lane, slot) in hits.iter_mut().enumerate() {
-            let quads = [places.of_lane(lane), normals.of_lane(lane)];
+            let hit = slot.write(H::new(Hit::default(), instances[lane].to_bits())).hit();
             // SAFETY: a hit is these eight numbers in this order, and any bits make one.
-            let hit = unsafe { std::mem::transmute::<[[f32; 4]; 2], Hit>(quads) };
-            slot.write(H::new(hit, instances[lane].to_bits()));
+            let quads = unsafe { &mut *std::ptr::from_mut(hit).cast::<[[f32; 4]; 2]>() };
+            quads[0] = places.of_lane(lane);
+            quads[1] = normals.of_lane(lane);
         }
     }
 }

@@ -137,7 +137,7 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_,
                 resolve::<I, N, T, ANY>(batch, searches, rays, packet, in_doubt)
             );
         }
-        if ANY { self.searches.found } else { 0 }
+        self.searches.found
     }
 
     /// Makes a triangle the nearest hit of some lanes of a group.
