@@ -7,6 +7,7 @@ use super::{Frame, Mesh, MeshData};
 use crate::bvh::{Bvh, MAX_PRIMITIVES, Primitives};
 use crate::error::error;
 use crate::ray::triangles::Source;
+use crate::ray::Space;
 use crate::shared::Shared;
 use crate::vector::Vector;
 use crate::{Build, Real, Result, Triangles, Vertex};
@@ -171,14 +172,16 @@ impl MeshData {
             bvh,
             frame,
             bounds,
-            radius: 0.0,
+            space: Space::new(None, 0.0),
         };
         data.describe(frame, bounds);
         data
     }
 
     fn describe(&mut self, frame: Option<Frame>, bounds: Bounds) {
-        (self.frame, self.bounds, self.radius) = (frame, bounds, self.bvh.bounds().radius());
+        (self.frame, self.bounds) = (frame, bounds);
+        let frame = frame.map(|frame| (frame.centre, frame.scale));
+        self.space = Space::new(frame, self.bvh.bounds().radius());
     }
 }
 

@@ -15,6 +15,7 @@ mod survey;
 use std::fmt;
 
 use crate::bvh::Bvh;
+use crate::ray::Space;
 use crate::shared::Shared;
 pub(crate) use leaf::{Frame, LEAF};
 pub use proximity::Closest;
@@ -51,8 +52,8 @@ pub(crate) struct MeshData {
     pub(crate) frame: Option<Frame>,
     /// The tight box of the triangles that can be hit, in true coordinates.
     pub(crate) bounds: Option<[[f64; 3]; 2]>,
-    /// The largest magnitude in the BVH's padded box, or 0. The padding keeps it from being subnormal.
-    pub(crate) radius: f32,
+    /// Its radius is that of the BVH's padded box, and so never subnormal.
+    pub(crate) space: Space,
 }
 
 impl Mesh {

@@ -51,12 +51,8 @@ unsafe impl Target for MeshData {
     }
 
     #[inline(always)]
-    fn space(&self) -> Space {
-        let frame = self.frame.map(|frame| (frame.centre, frame.scale));
-        Space {
-            frame,
-            radius: self.radius,
-        }
+    fn space(&self) -> &Space {
+        &self.space
     }
 }
 

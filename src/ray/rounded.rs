@@ -96,16 +96,17 @@ impl RoundedRay {
     /// `t`. `reach` is from [`Space::plain_reach`].
     #[inline(always)]
     fn plain<I: Isa>(ray: &Ray, reach: f32) -> Option<Self> {
-        let ([ox, oy, oz], [x, y, z]) = (ray.origin, ray.direction);
-        let origin = I::F32x4::load(&[ox, oy, oz, ray.t_min]);
-        let mut direction = I::F32x4::load(&[x, y, z, ray.t_max]);
+        // Read as whole vectors, which the slab test can use as they are.
+        let [origin, mut direction] = [0, 1].each(inlined!(|k| I::F32x4::load(&Self::with_origin(ray, ray.origin).quads()[k])));
         if ray.flags & TO_POINT != 0 {
+            let [x, y, z] = ray.origin;
             // The barrier keeps this a branch, which other rays don't wait for.
-            direction = std::hint::black_box(direction) - origin;
+            direction = std::hint::black_box(direction) - I::F32x4::load(&[x, y, z, 0.0]);
         }
-        let ([dx, dy, dz, _], longest) = (direction.to_array(), max_of_three(direction));
+        let ([dx, dy, dz, t_max], longest) = (direction.to_array(), max_of_three(direction));
         let mut rounded = Self {
             direction: [dx, dy, dz],
+            t_max,
             ..Self::with_origin(ray, ray.origin)
         };
         if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !is_forward(ray) {
@@ -206,9 +207,14 @@ impl Clock {
 /// The coordinates of a BVH: `(x - centre) * scale`, none above `radius` in magnitude.
 #[derive(Clone, Copy)]
 pub(crate) struct Space {
-    /// The centre, and the scale, which is a power of two. `None` if the triangles are floats.
-    pub(crate) frame: Option<(Vector, f64)>,
+    centre: Vector,
+    /// A power of two.
+    scale: f64,
+    /// Whether the triangles are floats, in their own coordinates.
+    in_floats: bool,
     pub(crate) radius: f32,
+    /// The largest coordinate of a plain ray's origin.
+    pub(crate) plain_reach: f32,
 }
 
 /// A rounded ray while it was still in doubles, for taking into an instance's space.
@@ -267,14 +273,13 @@ pub(crate) enum Entry {
 }
 
 impl Space {
-    /// The largest coordinate of a plain ray's origin.
-    #[inline(always)]
-    pub(crate) fn plain_reach(&self) -> f32 {
-        if self.frame.is_some() {
-            -1.0
-        } else {
-            min(FAR * self.radius, FARTHEST)
-        }
+    pub(crate) fn new(frame: Option<(Vector, f64)>, radius: f32) -> Self {
+        let (centre, scale) = frame.unwrap_or(([0.0; 3], 1.0));
+        let plain_reach = match frame {
+            Some(_) => -1.0,
+            None => min(FAR * radius, FARTHEST),
+        };
+        Self { centre, scale, in_floats: frame.is_none(), radius, plain_reach }
     }
 
     /// Rounds a ray of the commonest kinds, in lanes: one in floats that is plain, or one in doubles
@@ -283,7 +288,7 @@ impl Space {
     pub(crate) fn enter_quickly<I: Isa>(&self, ray: AnyRay<'_>) -> Option<(RoundedRay, Clock)> {
         match ray {
             AnyRay::Float(ray) | AnyRay::Scene(SceneRay { ray, .. }) => {
-                Some((RoundedRay::plain::<I>(ray, self.plain_reach())?, Clock::SAME))
+                Some((RoundedRay::plain::<I>(ray, self.plain_reach)?, Clock::SAME))
             }
             AnyRay::Double(ray) => self.enter_nearby::<I>(ray),
         }
@@ -292,7 +297,7 @@ impl Space {
     /// What [`Self::enter`] gives where it doesn't move the origin.
     #[inline(always)]
     fn enter_nearby<I: Isa>(&self, ray: &Ray<f64>) -> Option<(RoundedRay, Clock)> {
-        let (centre, scale) = self.frame.unwrap_or(([0.0; 3], 1.0));
+        let Self { centre, scale, .. } = *self;
         let (splat, lanes) = (I::F64x4::splat, inlined!(|[x, y, z]: Vector, w: f64| I::F64x4::load(&[x, y, z, w])));
         let (origin, mut direction) = (lanes(ray.origin, ray.t_min), lanes(ray.direction, ray.t_max));
         if ray.flags & TO_POINT != 0 {
@@ -332,7 +337,7 @@ impl Space {
         let Some(ExactRay { line, range, .. }) = ray.exact() else {
             return Entry::Miss;
         };
-        let (centre, scale) = self.frame.unwrap_or(([0.0; 3], 1.0));
+        let Self { centre, scale, .. } = *self;
         let (radius, longest) = (self.radius.widen(), max_norm(line.direction));
         let still = axes_where(|axis| is_zero(line.direction[axis]));
         if radius == 0.0 || still == 0b111 {
@@ -372,7 +377,7 @@ impl Space {
         }
 
         let is_faithful =
-            self.frame.is_none() && ray.in_floats().is_some() && (is_far || start == 0.0);
+            self.in_floats && ray.in_floats().is_some() && (is_far || start == 0.0);
         let clock = Clock {
             start,
             rate,

@@ -7,6 +7,7 @@ use crate::bvh::{Aabb, Bvh, Child, WIDE, Contents, MAX_PRIMITIVES, Place, Primit
 use crate::error::error;
 use crate::exact::Affine;
 use crate::memory::{collected, reserved};
+use crate::ray::Space;
 use crate::real::{Float, min};
 use crate::array::Each;
 use crate::trace::PlacedMesh;
@@ -59,11 +60,11 @@ impl Scene {
         chunks.into_iter().for_each(|chunk| shown.extend(chunk));
         let meshes = collected((0..count).map(|index| instance(index).mesh.clone()))?;
         let bvh = Bvh::build(&Input { shown, instance }, build)?;
-        let radius = bvh.bounds().radius();
+        let space = Space::new(None, bvh.bounds().radius());
         Ok(Self {
             bvh,
             meshes,
-            radius,
+            space,
         })
     }
 }

@@ -9,6 +9,7 @@ use std::fmt;
 
 use crate::Mesh;
 use crate::bvh::Bvh;
+use crate::ray::Space;
 
 /// A mesh, and where a scene puts it.
 #[derive(Clone, Copy, Debug)]
@@ -64,8 +65,7 @@ pub struct Scene {
     bvh: Bvh,
     /// Each instance's mesh. One that is shared never changes.
     meshes: Vec<Mesh>,
-    /// The largest magnitude in its bounds, or 0.
-    radius: f32,
+    space: Space,
 }
 
 impl Scene {

@@ -55,11 +55,8 @@ unsafe impl Target for Scene {
     }
 
     #[inline(always)]
-    fn space(&self) -> Space {
-        Space {
-            frame: None,
-            radius: self.radius,
-        }
+    fn space(&self) -> &Space {
+        &self.space
     }
 }
 

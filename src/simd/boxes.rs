@@ -31,7 +31,7 @@ mod avx2 {
     use std::arch::x86_64::*;
 
     use super::super::x86::F32x8;
-    use super::{BoxOps, Lanes};
+    use super::BoxOps;
 
     macro_rules! as_integers {
         ($intrinsic:ident($a:expr, $b:expr)) => {{
@@ -41,6 +41,27 @@ mod avx2 {
                 _mm256_castsi256_ps($intrinsic(_mm256_castps_si256(a), _mm256_castps_si256(b)))
             })
         }};
+    }
+
+    /// Spelled out, since with AVX-512 the compiler would go through a mask register, which takes
+    /// longer, and a ray waits for this at each node.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn after(a: __m256, b: __m256) -> u32 {
+        let bits;
+        // SAFETY: they are instructions of AVX2, and touch only these registers.
+        unsafe {
+            std::arch::asm!(
+                "vpcmpgtd {mask}, {a}, {b}",
+                "vmovmskps {bits:e}, {mask}",
+                a = in(ymm_reg) a,
+                b = in(ymm_reg) b,
+                mask = lateout(ymm_reg) _,
+                bits = lateout(reg) bits,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        bits
     }
 
     impl BoxOps for F32x8 {
@@ -56,7 +77,8 @@ mod avx2 {
 
         #[inline(always)]
         fn not_after(self, other: Self) -> u32 {
-            as_integers!(_mm256_cmpgt_epi32(self, other)).bits() ^ 0xff
+            // SAFETY: an `F32x8` exists, so the CPU has AVX2.
+            unsafe { after(self.0, other.0) ^ 0xff }
         }
     }
 }

@@ -90,53 +90,32 @@ pub(crate) trait Wide<const N: usize>: Isa {
     type F32: QuadOps<N>;
 }
 
-/// `dispatch!(|isa| kernel(isa, ...))` runs the kernel on the chosen instruction set.
+/// `dispatch!(|isa| kernel(isa, ...))` runs the kernel on the chosen instruction set. Three values
+/// that are named after `isa` go in registers.
 macro_rules! dispatch {
-    (|$isa:ident| $kernel:expr) => {
+    (|$isa:ident $(, $value:ident)*| $kernel:expr) => {
         match $crate::simd::choose() {
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Choice::Avx512($isa) => entered!($isa, $kernel),
+            $crate::simd::Choice::Avx512($isa) => entered!($isa, [$($value),*] => $kernel),
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Choice::Avx2($isa) => entered!($isa, $kernel),
+            $crate::simd::Choice::Avx2($isa) => entered!($isa, [$($value),*] => $kernel),
             _ => {
                 let $isa = $crate::simd::Portable;
-                entered!($isa, $kernel)
+                entered!($isa, [$($value),*] => $kernel)
             }
         }
     };
 }
 
-/// As [`dispatch!`], but on AVX2 where there is AVX-512, for a kernel that waits on each comparison:
-/// a result takes longer through a mask register. Three named values go in registers.
+/// As [`dispatch!`], but on AVX2 where there is AVX-512: for a kernel that isn't worth a third copy.
 macro_rules! dispatch_narrow {
-    (|$isa:ident| $kernel:expr) => {{
-        let (a, b, c) = ((), (), ());
-        dispatch_narrow!(|$isa, a, b, c| {
-            let _ = (a, b, c);
-            $kernel
-        })
-    }};
-    (|$isa:ident, $a:ident, $b:ident, $c:ident| $kernel:expr) => {
+    (|$isa:ident| $kernel:expr) => {
         match $crate::simd::choose_narrow() {
             #[cfg(target_arch = "x86_64")]
-            Some($isa) => $crate::simd::Isa::enter_with(
-                $isa,
-                $a,
-                $b,
-                $c,
-                #[inline(always)]
-                move |$a, $b, $c| $kernel,
-            ),
+            Some($isa) => entered!($isa, $kernel),
             _ => {
                 let $isa = $crate::simd::Portable;
-                $crate::simd::Isa::enter_with(
-                    $isa,
-                    $a,
-                    $b,
-                    $c,
-                    #[inline(always)]
-                    move |$a, $b, $c| $kernel,
-                )
+                entered!($isa, $kernel)
             }
         }
     };
@@ -160,15 +139,21 @@ pub(crate) fn apart<R>(call: impl FnOnce() -> R) -> R {
 /// `entered!(isa, kernel(isa, ...))` makes a function of a kernel, so that it can recurse. The
 /// compiler may still inline it into another.
 macro_rules! entered {
-    ($isa:expr, $kernel:expr) => {
+    ($isa:expr, [$a:tt, $b:tt, $c:tt] => $kernel:expr) => {
         $crate::simd::Isa::enter_with(
             $isa,
-            (),
-            (),
-            (),
+            $a,
+            $b,
+            $c,
             #[inline(always)]
-            move |(), (), ()| $kernel,
+            move |$a, $b, $c| $kernel,
         )
+    };
+    ($isa:expr, [] => $kernel:expr) => {
+        entered!($isa, [(), (), ()] => $kernel)
+    };
+    ($isa:expr, $kernel:expr) => {
+        entered!($isa, [] => $kernel)
     };
 }
 

@@ -33,7 +33,7 @@ pub(crate) unsafe trait Target: Store + Sized {
     const INSTANCED: bool;
 
     fn bvh(&self) -> &Bvh;
-    fn space(&self) -> Space;
+    fn space(&self) -> &Space;
 }
 
 /// A caller's test of a hit, and of its ray's place in a batch.
@@ -54,7 +54,7 @@ pub(crate) fn accepting<H: Record, R>(
 }
 
 /// Writes the nearest hit through `found`.
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn nearest<T: Target, H: Record>(
     target: &T,
     ray: AnyRay<'_>,
@@ -69,7 +69,7 @@ pub(crate) fn nearest<T: Target, H: Record>(
         .is_some()
 }
 
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn any<T: Target>(target: &T, ray: AnyRay<'_>, accept: &mut Accept<'_>) -> bool {
     single::trace::<T, true>(
         target,

@@ -1,7 +1,7 @@
 //! One ray at a time. Batches also come here with what they can't do in lanes.
 
 use super::instance::WorldRay;
-use super::{PlacedMesh, Rows, Target};
+use super::{PlacedMesh, Rows, Target, any, nearest};
 use crate::bvh::trace::{Nodes, SlabRay, traverse};
 use crate::bvh::{Bvh, Child};
 use crate::packet::{RayLanes, Visitor};
@@ -48,29 +48,29 @@ pub(crate) fn trace_unfiltered<T: Target, R: Query, const ANY: bool>(
     ray: &R,
     found: impl FnOnce(R::Hit),
 ) -> bool {
-    dispatch_narrow!(|isa, target, ray, found| {
+    dispatch!(|isa, target, ray, found| {
         let ray = ray.erased();
-        let mut search = Search::new(Context::new(ray, 0, target));
-        let ended = match enter_quickly(isa, target, ray) {
-            Some((rounded, clock, options)) => {
-                search.context.clock = clock;
-                let visitor = Visitor::<ANY> {
-                    search: &mut search,
-                    accept: &mut None,
-                    options,
-                };
-                let (nodes, t_max) = (target.bvh().nodes(), &mut { rounded.t_max });
-                // SAFETY: a target's leaves are of the kind that it says.
-                unsafe {
-                    if T::INSTANCED {
-                        let world = WorldRay::new(PreciseRay::of_plain(ray));
-                        in_scene(isa, nodes, Child::ROOT, (&rounded, &world), visitor, t_max)
-                    } else {
-                        in_mesh(isa, (nodes, NO_ID), Child::ROOT, &rounded, visitor, t_max)
-                    }
-                }
+        let Some((rounded, clock, options)) = enter_quickly(isa, target, ray) else {
+            return match ANY {
+                true => any(target, ray, &mut None),
+                false => nearest(target, ray, &mut None, found),
+            };
+        };
+        let mut search = Search::new(Context { clock, ..Context::new(ray, 0, target) });
+        let visitor = Visitor::<ANY> {
+            search: &mut search,
+            accept: &mut None,
+            options,
+        };
+        let (nodes, t_max) = (target.bvh().nodes(), &mut { rounded.t_max });
+        // SAFETY: a target's leaves are of the kind that it says.
+        let ended = unsafe {
+            if T::INSTANCED {
+                let world = WorldRay::new(PreciseRay::of_plain(ray));
+                in_scene(isa, nodes, Child::ROOT, (&rounded, &world), visitor, t_max)
+            } else {
+                in_mesh(isa, (nodes, NO_ID), Child::ROOT, &rounded, visitor, t_max)
             }
-            None => trace::<T, ANY>(target, &mut search, &mut None),
         };
         match search.nearest() {
             Some(best) if !ANY => {

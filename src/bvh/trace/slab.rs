@@ -70,11 +70,9 @@ pub(crate) struct SlabRay {
 impl SlabRay {
     #[inline(always)]
     pub(crate) fn new<I: Isa>(ray: &RoundedRay) -> Self {
-        let ([ox, oy, oz], [dx, dy, dz]) = (ray.origin, ray.direction);
-        let (origin, direction) = (
-            I::F32x4::load(&[ox, oy, oz, 1.0]),
-            I::F32x4::load(&[dx, dy, dz, 1.0]),
-        );
+        // The fourth lanes come to nothing that is used.
+        let [origin, direction, _] = ray.quads();
+        let (origin, direction) = (I::F32x4::load(&origin), I::F32x4::load(&direction));
         let (farthest, longest) = (max_of_three(origin), max_of_three(direction));
         let rest = [Lanes::splat(ray.slack), Lanes::splat(ray.shift)];
         let slabs = Slabs::new([origin, farthest], [direction, longest], rest);

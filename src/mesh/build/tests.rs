@@ -63,7 +63,7 @@ fn validate<T: Real>(mesh: &Mesh, triangles: &[[[T; 3]; 3]]) {
             ]
         });
     assert_eq!(mesh.bounds(), bounds);
-    assert!(data.frame.is_none() || data.radius < 1.001);
+    assert!(data.frame.is_none() || data.space.radius < 1.001);
 }
 
 fn leaf_contents<T: Real>(

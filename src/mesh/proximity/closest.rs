@@ -184,7 +184,7 @@ impl<'a> Search<'a> {
         };
         Some((
             search,
-            Seeker::new(frame.local(anchor), mesh.radius, beyond, frame.scale),
+            Seeker::new(frame.local(anchor), mesh.space.radius, beyond, frame.scale),
         ))
     }
 

@@ -112,7 +112,7 @@ fn box_map([first, second]: [&MeshData; 2], affine: Affine) -> BoxMap {
         scaled(shift, to.scale),
         // No term of the shift takes more than five roundings.
         scaled(terms, 6.0 * f64::ROUNDOFF * to.scale),
-        second.radius,
+        second.space.radius,
     )
 }
 

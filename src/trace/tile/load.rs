@@ -25,7 +25,7 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
 ) -> (u64, u32) {
     let (all, first) = (u64::MAX >> (64 - count), batch.next);
     searches.clear(first);
-    let (reach, mut plain, mut moving) = (batch.target.space().plain_reach(), 0, [0; 3]);
+    let (reach, mut plain, mut moving) = (batch.target.space().plain_reach, 0, [0; 3]);
     for group in groups::<N>(all).filter(|_| reach > 0.0) {
         // A short last group is filled with copies of a ray.
         let (start, end) = (first + group, first + count.min(group + N));
