@@ -115,7 +115,7 @@ impl Fork<'_> {
 
     #[inline(always)]
     unsafe fn in_order(&self, met: u32, stack: &mut Stack<'_, Waiting>) -> Child {
-        let first = self.child(met.trailing_zeros() as usize);
+        let first = self.node.children[met.trailing_zeros() as usize % WIDE];
         for slot in set_lanes(met & (met - 1)) {
             // SAFETY: each child is pushed at most once.
             unsafe { stack.push(Waiting(self.child(slot).0.into())) };
@@ -134,10 +134,11 @@ impl Fork<'_> {
         };
         let waiting = |slot| self.waiting(slot, self.child(slot));
         let first = take(&mut met);
-        let child = self.child(first);
+        let child = self.node.children[first];
         if met == 0 {
             return child;
         }
+        self.nodes.prefetch(child);
         let (a, b) = self.waiting(first, child).sort(waiting(take(&mut met)));
         // SAFETY: each child is pushed at most once, and `pushed` counts those of this node.
         unsafe {
