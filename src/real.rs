@@ -63,7 +63,11 @@ pub(crate) const fn binade(value: f64) -> f64 {
 
 /// `1.0 / binade(value)` with no division, for a magnitude from 2^-1022 to below 2^1023.
 pub(crate) const fn inverse_binade(value: f64) -> f64 {
-    f64::from_bits(power_of_two(1023).to_bits().wrapping_sub(binade(value).to_bits()))
+    f64::from_bits(
+        power_of_two(1023)
+            .to_bits()
+            .wrapping_sub(binade(value).to_bits()),
+    )
 }
 
 /// `a.min(b)` in one instruction, for numbers that aren't NaN.

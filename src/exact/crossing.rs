@@ -153,7 +153,9 @@ impl<'a> Crossing<'a> {
             Determinant::Weight(_) | Determinant::Facing => along(0).min(along(1)).min(along(2)),
             Determinant::Height(_) => points[0] + across(0, points, points),
             Determinant::Normal(axis) => across(axis, points, points),
-            Determinant::Sweep { axis, .. } => across(axis, points, direction).min(across(axis, direction, points)),
+            Determinant::Sweep { axis, .. } => {
+                across(axis, points, direction).min(across(axis, direction, points))
+            }
         };
         if grid > -1000 && largest < power_of_two(grid.min(1000) - 1) {
             return Ordering::Equal;
@@ -162,7 +164,13 @@ impl<'a> Crossing<'a> {
     }
 
     fn find_grids(&self) -> [Grid; 2] {
-        let (Placed { corners: [a, b, c], placement }, line) = (self.triangle(), self.line);
+        let (
+            Placed {
+                corners: [a, b, c],
+                placement,
+            },
+            line,
+        ) = (self.triangle(), self.line);
         let mut points = finer(finer(grid_of(a), grid_of(b)), grid_of(c));
         if let Some(placement) = placement {
             let columns = placement.transform.columns;

@@ -117,7 +117,7 @@ fn stored<V: Lanes<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
 impl Estimates {
     #[inline(never)]
     pub(crate) fn new(line: &Line, quad: &Quad<'_>) -> Self {
-        dispatch_narrow!(|isa| Self::on(isa, line, quad))
+        dispatch!(|isa| Self::on(isa, line, quad))
     }
 
     #[inline(always)]

@@ -1,5 +1,8 @@
 //! A ray's line and triangles as the caller gave them, with nothing rounded.
 
+use wide::bytemuck::cast;
+use wide::{u32x4, u64x4};
+
 use super::Affine;
 use crate::array::Each;
 use crate::real::{Float, power_of_two};
@@ -73,6 +76,28 @@ impl Corners<'_> {
             widened_with_care(rows)
         } else {
             wide
+        }
+    }
+
+    /// A bit for each triangle that has a corner with the very bits of one of `other`'s.
+    #[inline(always)]
+    pub(crate) fn holding(&self, other: &Corners<'_>, corner: usize, lane: usize) -> u32 {
+        macro_rules! compared {
+            ($ours:ident, $theirs:ident as $lanes:ty) => {{
+                let point =
+                    $theirs[corner % 3].each(|row| <$lanes>::splat(row[lane % 4].to_bits()));
+                let [a, b, c] = $ours.each(|rows| {
+                    let [x, y, z] =
+                        [0, 1, 2].each(|axis| cast::<_, $lanes>(*rows[axis]).simd_eq(point[axis]));
+                    x & y & z
+                });
+                (a | b | c).to_bitmask()
+            }};
+        }
+        match (self, other) {
+            (Self::Floats(ours), Corners::Floats(theirs)) => compared!(ours, theirs as u32x4),
+            (Self::Doubles(ours), Corners::Doubles(theirs)) => compared!(ours, theirs as u64x4),
+            _ => 0,
         }
     }
 

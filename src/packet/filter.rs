@@ -123,7 +123,10 @@ impl<V: Copy> RayLanes<V> {
         let m = cross(s, self.direction);
         let facing = dot(self.direction, triangles.normal);
         let sign = facing & constant(-0.0);
-        let (u, v) = (dot(triangles.edges[1], m) ^ sign, dot(triangles.edges[0], m) ^ sign);
+        let (u, v) = (
+            dot(triangles.edges[1], m) ^ sign,
+            dot(triangles.edges[0], m) ^ sign,
+        );
         let min_weight = u.min(v).min(facing.abs().mul_sub(triangles.size, u) - v);
         let below = (reach * self.length).mul_sub(
             constant(-WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
@@ -211,7 +214,11 @@ impl<V> RangeLanes<V> {
 impl<V: Copy> TriangleLanes<V> {
     /// `s`, the length that the bound on the weights grows with, and the height with its terms.
     #[inline(always)]
-    pub(super) fn seen_from<T: Real, const N: usize>(&self, origin: [V; 3], slack: V) -> ([V; 3], V, [V; 2])
+    pub(super) fn seen_from<T: Real, const N: usize>(
+        &self,
+        origin: [V; 3],
+        slack: V,
+    ) -> ([V; 3], V, [V; 2])
     where
         V: Lanes<T, N>,
     {

@@ -41,7 +41,12 @@ impl Pencil {
     pub(crate) fn wedges<V: Lanes<f32, 4>>(&self, rows: &FilterRows<f32, 4>) -> Option<Wedges> {
         let constant = inlined!(|value: f64| V::splat(value as f32));
         let (triangles, slack) = (TriangleLanes::<V>::of(rows), V::splat(self.slack));
-        let TriangleLanes { size, edges, normal, .. } = triangles;
+        let TriangleLanes {
+            size,
+            edges,
+            normal,
+            ..
+        } = triangles;
         if (slack * constant(MIN_SIZE * f32::ROUNDOFF)).lt(size).bits() == 0 {
             return None;
         }
@@ -55,7 +60,9 @@ impl Pencil {
             & bound.lt(constant(f64::INFINITY));
         let sign = (height ^ constant(if self.converges { -0.0 } else { 0.0 })) & constant(-0.0);
         let (u, v) = (cross(edges[1], s), cross(edges[0], s));
-        let w = [0, 1, 2].each(inlined!(|axis: usize| normal[axis].mul_sub(size, u[axis]) - v[axis]));
+        let w = [0, 1, 2].each(inlined!(
+            |axis: usize| normal[axis].mul_sub(size, u[axis]) - v[axis]
+        ));
         let inward = inlined!(|part: V| ((part ^ sign) & is_sure).to_array());
         Some(Wedges {
             normals: [u.each(inward), v.each(inward), w.each(inward)],
@@ -67,7 +74,11 @@ impl Pencil {
 impl Wedges {
     /// A bit for each direction that surely misses one of the triangles.
     #[inline(always)]
-    pub(crate) fn missed<V: Lanes<f32, N>, const N: usize>(&self, triangle: usize, [x, y, z]: [V; 3]) -> u32 {
+    pub(crate) fn missed<V: Lanes<f32, N>, const N: usize>(
+        &self,
+        triangle: usize,
+        [x, y, z]: [V; 3],
+    ) -> u32 {
         let of = inlined!(|row: &[f32; 4]| V::splat(row[triangle]));
         let side = inlined!(|[a, b, c]: &[[f32; 4]; 3]| {
             z.mul_add(of(c), y.mul_add(of(b), x.mul_add(of(a), of(&self.bounds))))

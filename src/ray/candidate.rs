@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use super::{AnyRay, Clock};
 use crate::array::Each;
 use crate::exact::{Estimates, Quad, order_of_crossings};
+use crate::simd::set_lanes;
 use crate::vector::Vector;
 
 /// Where a triangle is kept.
@@ -108,43 +109,24 @@ impl Candidate {
 ///
 /// A line that isn't parallel to a triangle meets its plane only once. So any triangle with all
 /// these corners is hit at the same `t`, or not at all.
-#[derive(Clone, Copy)]
-pub(super) struct Contact {
-    /// Their bits, with repeats if there are fewer than three.
-    corners: [[u64; 3]; 3],
-    instance: u32,
-    pub(super) id: u32,
-}
+pub(super) struct Contact<'a>(pub(super) &'a Candidate, pub(super) &'a Quad<'a>);
 
-impl Contact {
+impl Contact<'_> {
+    /// A bit for each triangle that it is part of, in a quad of this instance.
     #[inline(always)]
-    pub(super) fn new(candidate: &Candidate, quad: &Quad<'_>) -> Self {
-        let (lane, first) = (
-            usize::from(candidate.location.lane),
-            candidate.contact.trailing_zeros() as usize % 3,
-        );
-        let all = quad.corners.bits(lane);
-        Self {
-            corners: [0, 1, 2].each(|k| {
-                all[if candidate.contact >> k & 1 != 0 {
-                    k
-                } else {
-                    first
-                }]
-            }),
-            instance: candidate.location.instance,
-            id: quad.ids[lane % 4],
+    pub(super) fn shared_by(&self, other: &Quad<'_>, instance: u32) -> u32 {
+        let Self(candidate, quad) = self;
+        let mut lanes = if candidate.location.instance == instance {
+            0b1111
+        } else {
+            0
+        };
+        for corner in set_lanes(candidate.contact.into()) {
+            lanes &= other
+                .corners
+                .holding(&quad.corners, corner, candidate.location.lane.into());
         }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_part_of(&self, quad: &Quad<'_>, location: Location) -> bool {
-        let [a, b, c] = quad.corners.bits(location.lane.into());
-        let differs = |p: [u64; 3], q: [u64; 3]| (p[0] ^ q[0]) | (p[1] ^ q[1]) | (p[2] ^ q[2]) != 0;
-        let [p, q, r] = self
-            .corners
-            .each(|p| differs(p, a) & differs(p, b) & differs(p, c));
-        !(p | q | r) & (self.instance == location.instance)
+        lanes
     }
 }
 
@@ -204,7 +186,10 @@ impl<'a> Context<'a> {
                 .all(|p| p[axis] == first[0][axis])
         };
         let share_plane = a.location.instance == b.location.instance && (0..3).any(is_level);
-        if share_plane || Contact::new(a, &quads[0]).is_part_of(&quads[1], b.location) {
+        if share_plane
+            || Contact(a, &quads[0]).shared_by(&quads[1], b.location.instance) >> (lanes[1] % 4) & 1
+                != 0
+        {
             return Ordering::Equal;
         }
         let Some(ray) = self.ray.exact() else {

@@ -1,6 +1,8 @@
 //! From a candidate to the hit that is reported, in the ray's precision.
 
-use super::{AnyRay, Candidate, Context, ExactRay, Face, Grade, HIT_FRONT, Hit, Record, Store, TO_POINT};
+use super::{
+    AnyRay, Candidate, Context, ExactRay, Face, Grade, HIT_FRONT, Hit, Record, Store, TO_POINT,
+};
 use crate::Real;
 use crate::array::Each;
 use crate::exact::space::quick_normal;
@@ -60,12 +62,19 @@ impl Context<'_> {
 
     /// [`Self::measure`] in line, for the usual hit of a ray in doubles.
     #[inline(always)]
-    fn measure_in_doubles<T: Real>(&self, store: &(impl Store + ?Sized), candidate: &Candidate) -> Option<Hit<T>> {
-        let (AnyRay::Double(ray), Grade::Rough, 8) = (self.ray, candidate.grade, size_of::<T>()) else {
+    fn measure_in_doubles<T: Real>(
+        &self,
+        store: &(impl Store + ?Sized),
+        candidate: &Candidate,
+    ) -> Option<Hit<T>> {
+        let (AnyRay::Double(ray), Grade::Rough, 8) = (self.ray, candidate.grade, size_of::<T>())
+        else {
             return None;
         };
         let line = Line::new(ray.origin, ray.direction, ray.flags & TO_POINT != 0);
-        let triangle = store.quad(candidate.location).triangle(candidate.location.lane.into());
+        let triangle = store
+            .quad(candidate.location)
+            .triangle(candidate.location.lane.into());
         let measures = Measures::in_doubles(&line, &triangle.corners)?;
         Some(measures.clamped([ray.t_min, ray.t_max], Candidate::INTERIOR))
     }

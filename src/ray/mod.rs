@@ -176,12 +176,13 @@ impl<T: Real> Ray<T> {
             v.iter()
                 .fold(true, |all, x| all & (x.magnitude() <= T::of(T::LARGEST)))
         };
-        (finite(self.origin) && finite(self.direction) && self.t_min <= self.t_max).then(|| {
-            ExactRay {
-                line: Line::new(self.origin, self.direction, self.flags & TO_POINT != 0),
-                range: [self.t_min.widen(), self.t_max.widen()],
-                flags: self.flags,
-            }
+        if !(finite(self.origin) && finite(self.direction) && self.t_min <= self.t_max) {
+            return None;
+        }
+        Some(ExactRay {
+            line: Line::new(self.origin, self.direction, self.flags & TO_POINT != 0),
+            range: [self.t_min.widen(), self.t_max.widen()],
+            flags: self.flags,
         })
     }
 }

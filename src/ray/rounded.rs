@@ -97,7 +97,9 @@ impl RoundedRay {
     #[inline(always)]
     fn plain<I: Isa>(ray: &Ray, reach: f32) -> Option<Self> {
         // Read as whole vectors, which the slab test can use as they are.
-        let [origin, mut direction] = [0, 1].each(inlined!(|k| I::F32x4::load(&Self::with_origin(ray, ray.origin).quads()[k])));
+        let [origin, mut direction] = [0, 1].each(inlined!(|k| I::F32x4::load(
+            &Self::with_origin(ray, ray.origin).quads()[k]
+        )));
         if ray.flags & TO_POINT != 0 {
             let [x, y, z] = ray.origin;
             // The barrier keeps this a branch, which other rays don't wait for.
@@ -279,7 +281,13 @@ impl Space {
             Some(_) => -1.0,
             None => min(FAR * radius, FARTHEST),
         };
-        Self { centre, scale, in_floats: frame.is_none(), radius, plain_reach }
+        Self {
+            centre,
+            scale,
+            in_floats: frame.is_none(),
+            radius,
+            plain_reach,
+        }
     }
 
     /// Rounds a ray of the commonest kinds, in lanes: one in floats that is plain, or one in doubles
@@ -298,8 +306,14 @@ impl Space {
     #[inline(always)]
     fn enter_nearby<I: Isa>(&self, ray: &Ray<f64>) -> Option<(RoundedRay, Clock)> {
         let Self { centre, scale, .. } = *self;
-        let (splat, lanes) = (I::F64x4::splat, inlined!(|[x, y, z]: Vector, w: f64| I::F64x4::load(&[x, y, z, w])));
-        let (origin, mut direction) = (lanes(ray.origin, ray.t_min), lanes(ray.direction, ray.t_max));
+        let (splat, lanes) = (
+            I::F64x4::splat,
+            inlined!(|[x, y, z]: Vector, w: f64| I::F64x4::load(&[x, y, z, w])),
+        );
+        let (origin, mut direction) = (
+            lanes(ray.origin, ray.t_min),
+            lanes(ray.direction, ray.t_max),
+        );
         if ray.flags & TO_POINT != 0 {
             direction = std::hint::black_box(direction) - origin;
         }
@@ -314,7 +328,9 @@ impl Space {
         let (farthest, longest) = (farthest.to_array()[0], longest.to_array()[0]);
         let rate = binade(longest) * scale;
         let [ox, oy, oz, _] = origin.to_array().each(f32::of);
-        let [dx, dy, dz, _] = (direction * splat(inverse_binade(longest))).to_array().each(f32::of);
+        let [dx, dy, dz, _] = (direction * splat(inverse_binade(longest)))
+            .to_array()
+            .each(f32::of);
         let is_still = direction.eq(splat(0.0)).bits() & 7 != 0;
         let rounded = RoundedRay {
             origin: [ox, oy, oz],
@@ -326,7 +342,12 @@ impl Space {
             t_slack: f32::UNDERFLOW as f32,
             still: if is_still { still_axes(ray) } else { 0 },
         };
-        let clock = Clock { start: 0.0, rate, is_faithful: false, is_same: false };
+        let clock = Clock {
+            start: 0.0,
+            rate,
+            is_faithful: false,
+            is_same: false,
+        };
         Some((rounded, clock))
     }
 
@@ -376,8 +397,7 @@ impl Space {
             }
         }
 
-        let is_faithful =
-            self.in_floats && ray.in_floats().is_some() && (is_far || start == 0.0);
+        let is_faithful = self.in_floats && ray.in_floats().is_some() && (is_far || start == 0.0);
         let clock = Clock {
             start,
             rate,

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::candidate::Contact;
 use super::{CROSS_ONCE, Candidate, Context, ExactRay, Grade, Location, OPEN_ENDS, culls};
+use crate::array::Each;
 use crate::exact::{Crossing, Estimates, Quad};
 use crate::real::Float;
 use crate::work::{self, Step};
@@ -78,55 +79,53 @@ impl<'a> Search<'a> {
         any: bool,
         accept: &mut Accept<'_>,
     ) -> bool {
-        let Some(ray) = self.context.ray.exact() else {
-            return false;
-        };
         let store = self.context.store;
-        // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
-        let is_on_rim = self
-            .nearest()
-            .is_some_and(|best| best.contact != Candidate::INTERIOR);
-        let mut contact =
-            is_on_rim.then(|| Contact::new(&self.best, &store.quad(self.best.location)));
         for first in [0, 4].into_iter().filter(|first| lanes >> first & 15 != 0) {
-            let (quad, mut estimates) = (store.quad(packet.at(first)), None);
-            let mut waiting = lanes >> first & 15;
+            let quad = store.quad(packet.at(first));
+            let (mut waiting, mut ties) = (lanes >> first & 15, 0);
+            // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
+            let tie_with = inlined!(|best: &Candidate, its_quad: &Quad<'_>, waiting: &mut u32| {
+                let ties = Contact(best, its_quad).shared_by(&quad, packet.instance);
+                let id = its_quad.ids[usize::from(best.location.lane % 4)];
+                let [a, b, c, d] = quad.ids.each(|other| u32::from(other < id));
+                *waiting &= a | b << 1 | c << 2 | d << 3 | !ties;
+                ties
+            });
+            if let Some(best) = self
+                .nearest()
+                .filter(|best| best.contact != Candidate::INTERIOR)
+            {
+                ties = tie_with(best, &store.quad(best.location), &mut waiting);
+                if waiting == 0 {
+                    continue;
+                }
+            }
+            let Some(ray) = &self.context.ray.exact() else {
+                return false;
+            };
+            work::count(Step::Undecided);
+            let estimates = Estimates::new(&ray.line, &quad);
+            waiting &= !estimates.missed;
             while waiting != 0 {
                 // The lowest id first, since that wins a tie.
                 let key = |lane: usize| {
-                    if waiting >> lane & 1 == 0 {
-                        u64::MAX
-                    } else {
-                        u64::from(quad.ids[lane]) << 2 | lane as u64
-                    }
+                    let absent = u64::from(waiting >> lane & 1).wrapping_sub(1);
+                    u64::from(quad.ids[lane]) << 2 | lane as u64 | absent
                 };
                 let lane = key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4;
-                let location = packet.at(first + lane);
                 waiting &= !(1 << lane);
-                let tie = contact
-                    .as_ref()
-                    .filter(|contact| contact.is_part_of(&quad, location));
-                if tie.is_some_and(|contact| contact.id <= quad.ids[lane]) {
+                let Some(candidate) = self.judge(ray, &quad, &estimates, packet.at(first + lane))
+                else {
                     continue;
-                }
-                let estimates = estimates.get_or_insert_with(|| {
-                    work::count(Step::Undecided);
-                    Estimates::new(&ray.line, &quad)
-                });
-                waiting &= !estimates.missed;
-                if estimates.missed >> lane & 1 == 0
-                    && let Some(candidate) = self.judge(&ray, &quad, estimates, location)
-                    && if tie.is_some() {
-                        self.take(candidate, any, accept)
-                    } else {
-                        self.offer(candidate, any, accept)
-                    }
-                {
-                    if any {
-                        return true;
-                    }
-                    contact = (candidate.contact != Candidate::INTERIOR)
-                        .then(|| Contact::new(&candidate, &quad));
+                };
+                let is_taken = match ties >> lane & 1 {
+                    0 => self.offer(candidate, any, accept),
+                    _ => self.take(candidate, any, accept),
+                };
+                if is_taken && any {
+                    return true;
+                } else if is_taken && waiting != 0 {
+                    ties = tie_with(&candidate, &quad, &mut waiting);
                 }
             }
         }

@@ -3,13 +3,13 @@
 use std::array::from_fn;
 
 use super::{Instance, Scene};
-use crate::bvh::{Aabb, Bvh, Child, WIDE, Contents, MAX_PRIMITIVES, Place, Primitives};
+use crate::array::Each;
+use crate::bvh::{Aabb, Bvh, Child, Contents, MAX_PRIMITIVES, Place, Primitives, WIDE};
 use crate::error::error;
 use crate::exact::Affine;
 use crate::memory::{collected, reserved};
 use crate::ray::Space;
 use crate::real::{Float, min};
-use crate::array::Each;
 use crate::trace::PlacedMesh;
 use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::{Build, Result};
@@ -61,11 +61,7 @@ impl Scene {
         let meshes = collected((0..count).map(|index| instance(index).mesh.clone()))?;
         let bvh = Bvh::build(&Input { shown, instance }, build)?;
         let space = Space::new(None, bvh.bounds().radius());
-        Ok(Self {
-            bvh,
-            meshes,
-            space,
-        })
+        Ok(Self { bvh, meshes, space })
     }
 }
 
@@ -125,7 +121,9 @@ impl Shown {
 #[inline]
 fn placed_bounds(bvh: &Bvh, transform: &Affine) -> [Vector; 2] {
     // SAFETY: it is the root.
-    let planes = unsafe { bvh.nodes().node(Child::ROOT) }.planes.each(|row| row.each(f64::from));
+    let planes = unsafe { bvh.nodes().node(Child::ROOT) }
+        .planes
+        .each(|row| row.each(f64::from));
     let lowest = |factors: Vector| {
         let [x, y, z] = [0, 1, 2].each(|k| &planes[2 * k + usize::from(factors[k] < 0.0)]);
         let sums: [f64; WIDE] = from_fn(|slot| dot(factors, [x[slot], y[slot], z[slot]]));
@@ -135,7 +133,8 @@ fn placed_bounds(bvh: &Bvh, transform: &Affine) -> [Vector; 2] {
     };
     let [x, y, z, shift] = transform.columns;
     [1.0, -1.0].each(|sign| {
-        [0, 1, 2].each(|axis| shift[axis] + sign * lowest(scaled([x[axis], y[axis], z[axis]], sign)))
+        [0, 1, 2]
+            .each(|axis| shift[axis] + sign * lowest(scaled([x[axis], y[axis], z[axis]], sign)))
     })
 }
 

@@ -68,7 +68,9 @@ impl Scene {
         let found = |hit| best = Some(hit);
         match filter {
             None => trace::trace_unfiltered::<_, _, false>(self, ray, found),
-            _ => accepting(filter, |accept| trace::nearest(self, AnyRay::Scene(ray), accept, found)),
+            _ => accepting(filter, |accept| {
+                trace::nearest(self, AnyRay::Scene(ray), accept, found)
+            }),
         };
         best
     }
@@ -77,7 +79,9 @@ impl Scene {
     pub(crate) fn any(&self, ray: &SceneRay, filter: Filter<'_>) -> bool {
         match filter {
             None => trace::trace_unfiltered::<_, _, true>(self, ray, drop),
-            _ => accepting(filter, |accept| trace::any(self, AnyRay::Scene(ray), accept)),
+            _ => accepting(filter, |accept| {
+                trace::any(self, AnyRay::Scene(ray), accept)
+            }),
         }
     }
 

@@ -34,7 +34,11 @@ pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
     fn minima(vectors: [Self; 4]) -> [f32; 4] {
         let [a, b, c, d] = Self::transpose(vectors);
         let quads = a.min(b).min(c.min(d)).to_array();
-        let quads = quads.as_chunks::<4>().0.iter().map(|&quad| f32x4::from_array(quad));
+        let quads = quads
+            .as_chunks::<4>()
+            .0
+            .iter()
+            .map(|&quad| f32x4::from_array(quad));
         quads.reduce(f32x4::fast_min).unwrap_or_default().to_array()
     }
 

@@ -2,6 +2,7 @@
 
 use super::instance::WorldRay;
 use super::{PlacedMesh, Rows, Target, any, nearest};
+use crate::NO_ID;
 use crate::bvh::trace::{Nodes, SlabRay, traverse};
 use crate::bvh::{Bvh, Child};
 use crate::packet::{RayLanes, Visitor};
@@ -10,7 +11,6 @@ use crate::ray::{
 };
 use crate::real::min;
 use crate::simd::{Isa, Portable};
-use crate::NO_ID;
 
 /// Traces any ray, and says whether a search for any hit has found one.
 #[inline(never)]
@@ -56,7 +56,10 @@ pub(crate) fn trace_unfiltered<T: Target, R: Query, const ANY: bool>(
                 false => nearest(target, ray, &mut None, found),
             };
         };
-        let mut search = Search::new(Context { clock, ..Context::new(ray, 0, target) });
+        let mut search = Search::new(Context {
+            clock,
+            ..Context::new(ray, 0, target)
+        });
         let visitor = Visitor::<ANY> {
             search: &mut search,
             accept: &mut None,
@@ -83,7 +86,11 @@ pub(crate) fn trace_unfiltered<T: Target, R: Query, const ANY: bool>(
 }
 
 #[inline(always)]
-fn enter_quickly<I: Isa>(_: I, target: &impl Target, ray: AnyRay<'_>) -> Option<(RoundedRay, Clock, Options)> {
+fn enter_quickly<I: Isa>(
+    _: I,
+    target: &impl Target,
+    ray: AnyRay<'_>,
+) -> Option<(RoundedRay, Clock, Options)> {
     let (rounded, clock) = target.space().enter_quickly::<I>(ray)?;
     Some((rounded, clock, ray.options()?))
 }

@@ -95,7 +95,9 @@ impl<'a, I: Wide<N>, const N: usize, T: Target, const ANY: bool> TurnLeaves<'a>
                 (&raw mut (*place).search).write(batch.search(batch.next));
                 &mut (*place).search
             };
-            prefetch(std::ptr::without_provenance(batch.rays.address(batch.next + 2 * SLOTS)));
+            prefetch(std::ptr::without_provenance(
+                batch.rays.address(batch.next + 2 * SLOTS),
+            ));
             batch.next += 1;
             match single::start(self.isa, batch.target, search, ANY, batch.accept) {
                 Start::Over(ended) => batch.answer::<ANY>(search, ended),

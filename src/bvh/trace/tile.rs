@@ -204,7 +204,11 @@ impl TileSlabs {
                     let slot = slots[place % WIDE].to_bits() as usize % WIDE;
                     nodes.prefetch(node.children[slot]);
                     let rays = self.meet::<I::F32, N>(node, slot, rows, rays, leaves.t_max(), cost);
-                    let waiting = Waiting { rays, parent: child, slot: slot as u8 };
+                    let waiting = Waiting {
+                        rays,
+                        parent: child,
+                        slot: slot as u8,
+                    };
                     // SAFETY: each child of a node on the path is pushed at most once.
                     unsafe { stack.push_if(rays != 0, waiting) };
                     stale = if rays != 0 { 0 } else { stale };
@@ -213,10 +217,23 @@ impl TileSlabs {
             loop {
                 let Some(waiting) = stack.pop() else { return };
                 // SAFETY: it has been visited as a node.
-                let (node, slot) = (unsafe { nodes.node(waiting.parent) }, usize::from(waiting.slot) % WIDE);
-                (child, rays) = (node.children[slot], waiting.rays & !if ANY { found } else { stale });
+                let (node, slot) = (
+                    unsafe { nodes.node(waiting.parent) },
+                    usize::from(waiting.slot) % WIDE,
+                );
+                (child, rays) = (
+                    node.children[slot],
+                    waiting.rays & !if ANY { found } else { stale },
+                );
                 if !ANY && rays != { waiting.rays } {
-                    rays |= self.meet::<I::F32, N>(node, slot, rows, waiting.rays & stale, leaves.t_max(), cost);
+                    rays |= self.meet::<I::F32, N>(
+                        node,
+                        slot,
+                        rows,
+                        waiting.rays & stale,
+                        leaves.t_max(),
+                        cost,
+                    );
                 }
                 if rays != 0 {
                     break;

@@ -4,7 +4,9 @@ use super::instances::WorldRays;
 use super::{Searches, TileRays};
 use crate::array::Each;
 use crate::bvh::trace::groups;
-use crate::ray::{AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, PreciseRay, Query, TO_POINT, is_moderate};
+use crate::ray::{
+    AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, PreciseRay, Query, TO_POINT, is_moderate,
+};
 use crate::real::Float;
 use crate::simd::{QuadOps, Wide, set_bits};
 use crate::trace::Target;

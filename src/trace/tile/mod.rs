@@ -12,8 +12,8 @@ use super::batch::{Batch, Rays};
 use crate::NO_ID;
 use crate::array::Each;
 use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs, groups, lanes_of};
-use crate::ray::{Candidate, Clock, RoundedRay, slack_for};
 use crate::packet::Pencil;
+use crate::ray::{Candidate, Clock, RoundedRay, slack_for};
 use crate::simd::{Lanes, QuadOps, Wide, prefetch};
 use instances::{Instances, WorldRays};
 use nearest::Nearest;
@@ -22,6 +22,9 @@ use packets::Packets;
 /// A tile pays while each of its rays' visits to a node or a leaf takes at most this many lanes of
 /// box tests: about what a step in turns costs.
 const MAX_LANES_A_VISIT: u32 = 12;
+
+/// A ray that is in doubt at a leaf is filtered twice, which costs about as much as this many lanes.
+const LANES_A_DOUBT: u32 = 64;
 
 /// A tile's rounded rays, in the space of one tree.
 struct TileRays {
@@ -53,6 +56,8 @@ struct Searches {
     apart: u64,
     /// Those that have a hit.
     found: u64,
+    /// How often a ray has been in doubt at a leaf.
+    doubts: u32,
     clocks: [MaybeUninit<Clock>; TILE],
     candidates: [MaybeUninit<Candidate>; TILE],
 }
@@ -78,20 +83,27 @@ impl TileRays {
     /// Whether the rays are likelier to share their end than their origin.
     #[inline(always)]
     fn may_converge(&self, members: u64) -> bool {
-        let [first, last] = [members.trailing_zeros(), members.leading_zeros() ^ 63].each(|ray| ray as usize % TILE);
+        let [first, last] = [members.trailing_zeros(), members.leading_zeros() ^ 63]
+            .each(|ray| ray as usize % TILE);
         self.origin.iter().any(|axis| axis.0[first] != axis.0[last])
     }
 
     /// The rays as a pencil, however blunt. `None` if there are none, or the first has no end.
     #[inline(always)]
-    fn pencil<V: QuadOps<N>, const N: usize>(&self, t_max: &Column, members: u64, converges: bool) -> Option<Pencil> {
+    fn pencil<V: QuadOps<N>, const N: usize>(
+        &self,
+        t_max: &Column,
+        members: u64,
+        converges: bool,
+    ) -> Option<Pencil> {
         let first = members.trailing_zeros() as usize;
         let end = if converges { *t_max.0.get(first)? } else { 0.0 };
         if members == 0 || end == f32::INFINITY {
             return None;
         }
         let way = end - self.shift.0[first];
-        let apex = [0, 1, 2].each(|axis| self.origin[axis].0[first] + way * self.direction[axis].0[first]);
+        let apex =
+            [0, 1, 2].each(|axis| self.origin[axis].0[first] + way * self.direction[axis].0[first]);
         let (zero, infinity) = (V::splat(0.0), V::splat(f32::INFINITY));
         let (mut slacks, mut lengths) = (zero, zero);
         for group in groups::<N>(members) {
@@ -205,7 +217,7 @@ pub(super) fn trace<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         let (members, still) = load::load::<I, N, T, ANY>(isa, batch, count, rays, searches, world);
         let (mut cost, mut inner_cost) = (TileCost::default(), TileCost::default());
         let (searching, rays) = (&mut *searches, &*rays);
-let converges = rays.may_converge(members);
+        let converges = rays.may_converge(members);
         if let Some((world, local)) = &mut in_scene {
             let mut leaves = Instances::<I, N, T, ANY> {
                 isa,
@@ -236,7 +248,8 @@ let converges = rays.may_converge(members);
         }
         searches.answer::<I, N, T, ANY>(batch, count);
         batch.next += count;
-        let lanes = (cost.group_tests + inner_cost.group_tests) * N.max(8) as u32;
+        let lanes = (cost.group_tests + inner_cost.group_tests) * N.max(8) as u32
+            + searches.doubts * LANES_A_DOUBT;
         let paid = lanes <= MAX_LANES_A_VISIT * (cost.ray_visits + inner_cost.ray_visits);
         batch.note_tile(paid);
         if batch.next == batch.rays.len() || !(paid || batch.wants_tile()) {

@@ -88,7 +88,9 @@ impl Nearest {
         // Without the barrier, the compiler undoes the transposes and moves each number by itself.
         let (places, normals) = std::hint::black_box((&places, &normals));
         for (lane, slot) in hits.iter_mut().enumerate() {
-            let hit = slot.write(H::new(Hit::default(), instances[lane].to_bits())).hit();
+            let hit = slot
+                .write(H::new(Hit::default(), instances[lane].to_bits()))
+                .hit();
             // SAFETY: a hit is these eight numbers in this order, and any bits make one.
             let quads = unsafe { &mut *std::ptr::from_mut(hit).cast::<[[f32; 4]; 2]>() };
             quads[0] = places.of_lane(lane);
@@ -101,7 +103,7 @@ impl Searches {
     #[inline(always)]
     pub(super) fn clear(&mut self, first: usize) {
         (self.first, self.culling, self.skipping) = (first, [0; 2], 0);
-        (self.converted, self.apart, self.found) = (0, 0, 0);
+        (self.converted, self.apart, self.found, self.doubts) = (0, 0, 0, 0);
     }
 
     /// One ray's search as it stands, to go on with outside the lanes.

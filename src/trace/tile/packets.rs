@@ -41,7 +41,9 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> TileLeaves
     #[inline(always)]
     fn visit(&mut self, leaf: Child, active: u64) -> u64 {
         if let Some((members, converges)) = self.pending.take() {
-            self.pencil = self.rays.pencil::<I::F32, N>(&self.searches.t_max, members, converges);
+            self.pencil = self
+                .rays
+                .pencil::<I::F32, N>(&self.searches.t_max, members, converges);
         }
         self.test(leaf, active)
     }
@@ -71,10 +73,13 @@ impl<I: Wide<N>, const N: usize, T: Target, const ANY: bool> Packets<'_, '_, '_,
         let pairs = if let Some(pencil) = &self.pencil
             && let Some(wedges) = &pencil.wedges::<I::F32x4>(rows)
         {
-            pairs::<N>(active, inlined!(|group, lane| {
-                let [x, y, z] = &rays.direction;
-                !wedges.missed::<I::F32, N>(lane, [x.get(group), y.get(group), z.get(group)])
-            }))
+            pairs::<N>(
+                active,
+                inlined!(|group, lane| {
+                    let [x, y, z] = &rays.direction;
+                    !wedges.missed::<I::F32, N>(lane, [x.get(group), y.get(group), z.get(group)])
+                }),
+            )
         } else {
             pairs::<N>(active, inlined!(|group, lane| weigh(group, lane).2.met))
         };
@@ -189,7 +194,9 @@ fn pairs<const N: usize>(rays: u64, met: impl Fn(usize, usize) -> u32) -> u64 {
     let mut pairs = 0;
     for group in groups::<N>(rays) {
         work::count(Step::TilePacket);
-        let meets = inlined!(|lane: usize| u64::from(met(group, lane) & lanes_of::<N>(rays, group) != 0) << lane);
+        let meets = inlined!(|lane: usize| u64::from(
+            met(group, lane) & lanes_of::<N>(rays, group) != 0
+        ) << lane);
         pairs |= (meets(0) | meets(1) | meets(2) | meets(3)) << group;
     }
     pairs
@@ -207,6 +214,7 @@ fn resolve<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
     let ended = if ANY { searches.found } else { 0 };
     for ray in set_bits((in_doubt[0] | in_doubt[1] | in_doubt[2] | in_doubt[3]) & !ended) {
         work::count(Step::Alone);
+        searches.doubts += 1;
         let among = (0..4).fold(0, |lanes, lane| {
             lanes | ((in_doubt[lane] >> ray) as u32 & 1) << lane
         });
