@@ -211,7 +211,7 @@ unsafe fn nearest<T: Batched>(
     answer(|| {
         // SAFETY: null or valid, by the caller's word.
         let ((mesh, ray), slot) = unsafe { (query(mesh, ray)?, hit.as_mut()?) };
-        Some(mesh.nearest(ray, move |hit| _ = slot.write(hit)))
+        Some(mesh.nearest_into(ray, slot))
     })
 }
 

@@ -1,6 +1,7 @@
 //! Rays against instances of meshes.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use super::boundary::*;
@@ -161,11 +162,13 @@ pub unsafe extern "C" fn kousa_scene_intersect(
 ) -> bool {
     let nearest = |scene: &Scene, filter: Filter<'_>| {
         // SAFETY: null or valid, as the header asks.
-        let ray = unsafe { ray.cast::<SceneRay>().as_ref() }.filter(|_| !hit.is_null())?;
-        let found = scene.nearest(ray, filter)?;
-        // SAFETY: not null, and valid as the header asks.
-        unsafe { hit.cast::<SceneHit>().write(found) };
-        Some(true)
+        let (ray, hit) = unsafe {
+            (
+                ray.cast::<SceneRay>().as_ref()?,
+                hit.cast::<MaybeUninit<SceneHit>>().as_mut()?,
+            )
+        };
+        Some(scene.nearest_into(ray, filter, hit))
     };
     // SAFETY: null or valid, as the header asks.
     unsafe { query(scene, filter, nearest) }

@@ -8,7 +8,7 @@ use crate::array::Each;
 use crate::bvh::{Bvh, Child};
 use crate::exact::{Corners, Quad};
 use crate::ray::{Face, Location, Precision, Sealed, Space, Store, as_slots};
-use crate::trace::{self, Answers, Rays, Slots, Target, accepting, trace_many};
+use crate::trace::{self, Answers, Rays, Slots, Target, trace_many};
 use crate::{Hit, Intersect, Ray};
 
 impl Store for MeshData {
@@ -84,14 +84,19 @@ impl Batched for f64 {
 
 /// The queries in either precision, as Rust's and C's calls share them.
 impl Mesh {
+    #[cfg(feature = "capi")]
     #[inline(always)]
-    pub(crate) fn nearest<T: Precision>(&self, ray: &Ray<T>, found: impl FnOnce(Hit<T>)) -> bool {
-        trace::trace_unfiltered::<_, _, false>(&*self.data, ray, found)
+    pub(crate) fn nearest_into<T: Precision>(
+        &self,
+        ray: &Ray<T>,
+        hit: &mut MaybeUninit<Hit<T>>,
+    ) -> bool {
+        trace::nearest_into(&*self.data, ray, None, hit)
     }
 
     #[inline(always)]
     pub(crate) fn any<T: Precision>(&self, ray: &Ray<T>) -> bool {
-        trace::trace_unfiltered::<_, _, true>(&*self.data, ray, drop)
+        trace::any(&*self.data, ray, None)
     }
 
     pub(crate) fn all<T: Precision>(
@@ -107,11 +112,7 @@ impl Mesh {
         ray: &Ray<T>,
         accept: &mut dyn FnMut(&Hit<T>) -> bool,
     ) -> Option<Hit<T>> {
-        let mut best = None;
-        accepting(Some(&mut |hit, _| accept(hit)), |accept| {
-            trace::nearest(&*self.data, T::erased(ray), accept, |hit| best = Some(hit))
-        });
-        best
+        trace::nearest(&*self.data, ray, Some(&mut |hit, _| accept(hit)))
     }
 
     pub(crate) fn any_if<T: Precision>(
@@ -119,9 +120,7 @@ impl Mesh {
         ray: &Ray<T>,
         accept: &mut dyn FnMut(&Hit<T>) -> bool,
     ) -> bool {
-        accepting(Some(&mut |hit, _| accept(hit)), |accept| {
-            trace::any(&*self.data, T::erased(ray), accept)
-        })
+        trace::any(&*self.data, ray, Some(&mut |hit, _| accept(hit)))
     }
 
     #[cfg(feature = "capi")]
@@ -171,9 +170,7 @@ impl Sealed for Mesh {}
 
 impl Intersect<f32> for Mesh {
     fn intersect(&self, ray: &Ray) -> Option<Hit> {
-        let mut best = None;
-        self.nearest(ray, |hit| best = Some(hit));
-        best
+        trace::nearest(&*self.data, ray, None)
     }
 
     fn occluded(&self, ray: &Ray) -> bool {
@@ -221,9 +218,7 @@ impl Mesh {
 impl Mesh {
     /// As [`Intersect::intersect`].
     pub fn intersect_d(&self, ray: &Ray<f64>) -> Option<Hit<f64>> {
-        let mut best = None;
-        self.nearest(ray, |hit| best = Some(hit));
-        best
+        trace::nearest(&*self.data, ray, None)
     }
 
     /// As [`Intersect::occluded`].

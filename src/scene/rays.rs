@@ -62,27 +62,21 @@ unsafe impl Target for Scene {
 
 /// The queries as Rust's and C's calls share them.
 impl Scene {
+    #[cfg(feature = "capi")]
     #[inline(always)]
-    pub(crate) fn nearest(&self, ray: &SceneRay, filter: Filter<'_>) -> Option<SceneHit> {
-        let mut best = None;
-        let found = |hit| best = Some(hit);
-        match filter {
-            None => trace::trace_unfiltered::<_, _, false>(self, ray, found),
-            _ => accepting(filter, |accept| {
-                trace::nearest(self, AnyRay::Scene(ray), accept, found)
-            }),
-        };
-        best
+    pub(crate) fn nearest_into(
+        &self,
+        ray: &SceneRay,
+        filter: Filter<'_>,
+        hit: &mut MaybeUninit<SceneHit>,
+    ) -> bool {
+        trace::nearest_into(self, ray, filter, hit)
     }
 
+    #[cfg(feature = "capi")]
     #[inline(always)]
     pub(crate) fn any(&self, ray: &SceneRay, filter: Filter<'_>) -> bool {
-        match filter {
-            None => trace::trace_unfiltered::<_, _, true>(self, ray, drop),
-            _ => accepting(filter, |accept| {
-                trace::any(self, AnyRay::Scene(ray), accept)
-            }),
-        }
+        trace::any(self, ray, filter)
     }
 
     pub(crate) fn all(
@@ -138,7 +132,7 @@ impl Scene {
 impl Scene {
     /// The nearest hit.
     pub fn intersect(&self, ray: &SceneRay) -> Option<SceneHit> {
-        self.nearest(ray, None)
+        trace::nearest(self, ray, None)
     }
 
     /// As [`Self::intersect`], with a filter.
@@ -147,17 +141,17 @@ impl Scene {
         ray: &SceneRay,
         mut accept: impl FnMut(&SceneHit) -> bool,
     ) -> Option<SceneHit> {
-        self.nearest(ray, Some(&mut |hit, _| accept(hit)))
+        trace::nearest(self, ray, Some(&mut |hit, _| accept(hit)))
     }
 
     /// Whether there is any hit.
     pub fn occluded(&self, ray: &SceneRay) -> bool {
-        self.any(ray, None)
+        trace::any(self, ray, None)
     }
 
     /// As [`Self::occluded`], with a filter.
     pub fn occluded_if(&self, ray: &SceneRay, mut accept: impl FnMut(&SceneHit) -> bool) -> bool {
-        self.any(ray, Some(&mut |hit, _| accept(hit)))
+        trace::any(self, ray, Some(&mut |hit, _| accept(hit)))
     }
 
     /// Returns how many hits there are, and writes the nearest to the start of `hits`, in order.

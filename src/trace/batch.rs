@@ -2,16 +2,16 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Target, single, tile, turns};
+use super::{Target, any, nearest, nearest_into, single, tile, turns};
 use crate::array::Each;
 use crate::bvh::trace::TILE;
-use crate::ray::{Accept, AnyRay, Context, Record, Search, TO_POINT};
+use crate::ray::{Accept, AnyRay, Context, Query, Record, Search, TO_POINT};
 use crate::simd::prefetch;
 use crate::vector::{Vector, dot, minus};
 use crate::{Hit, Ray, Real, SceneHit, SceneRay};
 
 /// Fewer rays than this are traced one by one.
-const MIN_BATCH: usize = 16;
+const MIN_BATCH: usize = 11;
 /// The square of the least cosine between directions that are worth trying as a tile.
 const MIN_COSINE_SQUARED: f64 = 0.8;
 /// After tiles that didn't pay, at most this many runs go in turns before the next try.
@@ -113,6 +113,39 @@ impl<H: Record> Slots<'_, H> {
             Self::Optional(slots) => slots[index] = hit,
         }
     }
+
+    /// Answers the rays from `first` on by single calls, and returns how many hit.
+    #[inline(always)]
+    fn fill(&mut self, target: &impl Target, rays: &[impl Query<Hit = H>], first: usize) -> usize {
+        let mut count = 0;
+        for (index, ray) in rays.iter().enumerate().skip(first) {
+            count += usize::from(match self {
+                Self::Plain(slots) => {
+                    slots[index].write(H::default());
+                    nearest_into(target, ray, None, &mut slots[index])
+                }
+                Self::Optional(slots) => {
+                    slots[index] = nearest(target, ray, None);
+                    slots[index].is_some()
+                }
+            });
+        }
+        count
+    }
+}
+
+/// As [`Slots::fill`], for any hit.
+#[inline(always)]
+fn fill_verdicts(
+    slots: &mut [MaybeUninit<bool>],
+    target: &impl Target,
+    rays: &[impl Query],
+    first: usize,
+) -> usize {
+    let verdicts = slots[first..].iter_mut().zip(&rays[first..]);
+    verdicts
+        .map(|(slot, ray)| usize::from(*slot.write(any(target, ray, None))))
+        .sum()
 }
 
 pub(crate) enum Answers<'a> {
@@ -186,14 +219,47 @@ impl<'a, T: Target> Batch<'a, '_, '_, T> {
         }
     }
 
+    #[inline(never)]
+    fn trace_together<const ANY: bool>(&mut self) {
+        match self.wants_tile() {
+            true => dispatch!(|isa| tile::trace::<_, _, T, ANY>(isa, self)),
+            false => dispatch!(|isa| turns::trace::<_, _, T, ANY>(isa, self)),
+        }
+    }
+
+    #[inline(always)]
     fn trace<const ANY: bool>(&mut self) {
         while self.rays.len() - self.next >= MIN_BATCH {
-            let batch = &mut *self;
-            match batch.wants_tile() {
-                true => dispatch!(|isa| tile::trace::<_, _, T, ANY>(isa, batch)),
-                false => dispatch!(|isa| turns::trace::<_, _, T, ANY>(isa, batch)),
-            }
+            self.trace_together::<ANY>();
         }
+        let (target, rest) = (self.target, self.next);
+        self.hit_count += match (self.rays, &mut self.answers) {
+            _ if self.accept.is_some() => return self.filter_rest::<ANY>(),
+            (Rays::Floats(rays), Answers::Hits(slots)) if !ANY && !T::INSTANCED => {
+                slots.fill(target, rays, rest)
+            }
+            (Rays::Doubles(rays), Answers::DoubleHits(slots)) if !ANY && !T::INSTANCED => {
+                slots.fill(target, rays, rest)
+            }
+            (Rays::Scene(rays), Answers::SceneHits(slots)) if !ANY && T::INSTANCED => {
+                slots.fill(target, rays, rest)
+            }
+            (Rays::Floats(rays), Answers::Occluded(slots)) if ANY && !T::INSTANCED => {
+                fill_verdicts(slots, target, rays, rest)
+            }
+            (Rays::Doubles(rays), Answers::Occluded(slots)) if ANY && !T::INSTANCED => {
+                fill_verdicts(slots, target, rays, rest)
+            }
+            (Rays::Scene(rays), Answers::Occluded(slots)) if ANY && T::INSTANCED => {
+                fill_verdicts(slots, target, rays, rest)
+            }
+            _ => unreachable!(),
+        };
+    }
+
+    /// Traces the rays that are left one by one, under a filter.
+    #[inline(never)]
+    fn filter_rest<const ANY: bool>(&mut self) {
         for index in self.next..self.rays.len() {
             let mut search = self.search(index);
             let ended = single::trace::<T, ANY>(self.target, &mut search, self.accept);
@@ -203,7 +269,7 @@ impl<'a, T: Target> Batch<'a, '_, '_, T> {
 }
 
 /// Answers each ray, and returns how many hit. There are as many answers as rays, of their kind.
-#[inline(never)]
+#[inline(always)]
 pub(crate) fn trace_many<T: Target>(
     target: &T,
     rays: Rays<'_>,

@@ -9,7 +9,7 @@ use crate::bvh::trace::Nodes;
 use crate::bvh::{Aabb, Bvh};
 use crate::exact::{Affine, Placement};
 use crate::ray::{AnyRay, Options, PreciseRay, RoundedRay, slack_for};
-use crate::real::{Float, binade, max, power_of_two};
+use crate::real::{Float, binade, inverse_binade, max, power_of_two};
 use crate::vector::{Vector, abs, cross, dot, max_norm, minus, plus, scaled};
 
 /// The error of a transformed vector, in roundings of the inverse's norm times the vector's terms.
@@ -233,7 +233,8 @@ impl PlacedMesh {
         let offset = offset + sway * f64::from(shift);
         // The ray meets the mesh, if at all, before it has gone this far on its longest axis.
         let extent = farthest + offset + f64::from(self.radius);
-        let error = f32::ROUNDOFF * farthest + offset + 2.0 * extent * (sway / longest);
+        let error =
+            f32::ROUNDOFF * farthest + offset + 2.0 * extent * (sway * inverse_binade(longest));
         let is_usable = (16.0 * sway <= longest)
             & (longest <= power_of_two(44))
             & (max(extent * power_of_two(-80), power_of_two(-60)) <= longest)

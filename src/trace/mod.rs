@@ -15,11 +15,13 @@ use std::mem::MaybeUninit;
 
 pub(crate) use batch::{Answers, Rays, Slots, trace_many};
 pub(crate) use instance::PlacedMesh;
-pub(crate) use single::trace_unfiltered;
+use single::trace_unfiltered;
 
 use crate::bvh::Bvh;
 use crate::packet::FilterRows;
-use crate::ray::{Accept, AnyRay, Candidate, Context, HitList, Record, Search, Space, Store};
+use crate::ray::{
+    Accept, AnyRay, Candidate, Context, HitList, Query, Record, Search, Space, Store,
+};
 
 /// Every leaf of triangles starts with these.
 type Rows = FilterRows<f32, 4>;
@@ -53,24 +55,64 @@ pub(crate) fn accepting<H: Record, R>(
     query(&mut accept.as_mut().map(|accept| accept as _))
 }
 
-/// Writes the nearest hit through `found`.
+/// Runs one of the queries here that write a hit and say whether they did.
+#[inline(always)]
+fn written<H>(query: impl FnOnce(&mut MaybeUninit<H>) -> bool) -> Option<H> {
+    let mut hit = MaybeUninit::uninit();
+    // SAFETY: it says that it has written the hit.
+    query(&mut hit).then(|| unsafe { hit.assume_init() })
+}
+
+/// Writes the nearest hit, if there is one.
+#[inline(always)]
+pub(crate) fn nearest_into<T: Target, R: Query>(
+    target: &T,
+    ray: &R,
+    filter: Filter<'_, R::Hit>,
+    hit: &mut MaybeUninit<R::Hit>,
+) -> bool {
+    match filter {
+        None => trace_unfiltered::<T, R, false>(target, ray, hit),
+        _ => accepting(filter, |accept| {
+            nearest_accepted(target, ray.erased(), accept, hit)
+        }),
+    }
+}
+
+#[inline(always)]
+pub(crate) fn nearest<T: Target, R: Query>(
+    target: &T,
+    ray: &R,
+    filter: Filter<'_, R::Hit>,
+) -> Option<R::Hit> {
+    written(|hit| nearest_into(target, ray, filter, hit))
+}
+
+#[inline(always)]
+pub(crate) fn any<T: Target, R: Query>(target: &T, ray: &R, filter: Filter<'_, R::Hit>) -> bool {
+    match filter {
+        None => trace_unfiltered::<T, R, true>(target, ray, &mut MaybeUninit::uninit()),
+        _ => accepting(filter, |accept| any_accepted(target, ray.erased(), accept)),
+    }
+}
+
 #[inline(never)]
-pub(crate) fn nearest<T: Target, H: Record>(
+fn nearest_accepted<T: Target, H: Record>(
     target: &T,
     ray: AnyRay<'_>,
     accept: &mut Accept<'_>,
-    found: impl FnOnce(H),
+    hit: &mut MaybeUninit<H>,
 ) -> bool {
     let mut search = Search::new(Context::new(ray, 0, target));
     single::trace::<T, false>(target, &mut search, accept);
     search
         .nearest()
-        .map(|best| found(search.context.report(target, best)))
+        .map(|best| hit.write(search.context.report(target, best)))
         .is_some()
 }
 
 #[inline(never)]
-pub(crate) fn any<T: Target>(target: &T, ray: AnyRay<'_>, accept: &mut Accept<'_>) -> bool {
+fn any_accepted<T: Target>(target: &T, ray: AnyRay<'_>, accept: &mut Accept<'_>) -> bool {
     single::trace::<T, true>(
         target,
         &mut Search::new(Context::new(ray, 0, target)),

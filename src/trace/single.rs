@@ -1,7 +1,9 @@
 //! One ray at a time. Batches also come here with what they can't do in lanes.
 
+use std::mem::MaybeUninit;
+
 use super::instance::WorldRay;
-use super::{PlacedMesh, Rows, Target, any, nearest};
+use super::{PlacedMesh, Rows, Target, any_accepted, nearest_accepted};
 use crate::NO_ID;
 use crate::bvh::trace::{Nodes, SlabRay, traverse};
 use crate::bvh::{Bvh, Child};
@@ -41,19 +43,19 @@ pub(super) fn trace<T: Target, const ANY: bool>(
 }
 
 /// The commonest calls, which have no filter. They are compiled for each type of ray, so that all
-/// that it doesn't need falls away. Says whether there is a hit, and but for `ANY` gives it to `found`.
+/// that it doesn't need falls away. Says whether there is a hit, and but for `ANY` writes it.
 #[inline(always)]
-pub(crate) fn trace_unfiltered<T: Target, R: Query, const ANY: bool>(
+pub(super) fn trace_unfiltered<T: Target, R: Query, const ANY: bool>(
     target: &T,
     ray: &R,
-    found: impl FnOnce(R::Hit),
+    hit: &mut MaybeUninit<R::Hit>,
 ) -> bool {
-    dispatch!(|isa, target, ray, found| {
+    dispatch!(|isa, target, ray, hit| {
         let ray = ray.erased();
         let Some((rounded, clock, options)) = enter_quickly(isa, target, ray) else {
             return match ANY {
-                true => any(target, ray, &mut None),
-                false => nearest(target, ray, &mut None, found),
+                true => any_accepted(target, ray, &mut None),
+                false => nearest_accepted(target, ray, &mut None, hit),
             };
         };
         let mut search = Search::new(Context {
@@ -77,7 +79,7 @@ pub(crate) fn trace_unfiltered<T: Target, R: Query, const ANY: bool>(
         };
         match search.nearest() {
             Some(best) if !ANY => {
-                found(search.context.report(target, best));
+                hit.write(search.context.report(target, best));
                 true
             }
             _ => ended,
