@@ -58,9 +58,9 @@ pub unsafe extern "C" fn intersect_packet(
 ) -> bool {
     /// Only this part can panic. As a C function it doesn't unwind, so it is reached by a jump.
     #[inline(never)]
-    extern "C" fn general<F: FnOnce(Hit)>(packet: &Packet8, ray: &Ray, found: F) -> bool {
+    extern "C" fn general(packet: &Packet8, ray: &Ray, hit: &mut MaybeUninit<Hit>) -> bool {
         let packets = std::slice::from_ref(packet);
-        answer(|| Some(packet::nearest_by_sweep(packets, ray, found)))
+        answer(|| Some(packet::nearest_by_sweep(packets, ray, hit)))
     }
     let (packet, ray) = (packet.cast::<Packet8>(), ray.cast::<Ray>());
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
@@ -72,7 +72,7 @@ pub unsafe extern "C" fn intersect_packet(
         )
     } {
         (Some(packet), Some(ray), Some(slot)) => {
-            packet::nearest_in_one(packet, ray, writer(slot), |p, r, f| general(p, r, f))
+            packet::nearest_in_one(packet, ray, slot, |p, r, f| general(p, r, f))
         }
         _ => false,
     }
@@ -242,13 +242,8 @@ unsafe fn nearest<T: Width<N>, const N: usize>(
         // SAFETY: null or valid, by the caller's word.
         let (packets, ray, slot) =
             unsafe { (try_array(packets, count)?, ray.as_ref()?, hit.as_mut()?) };
-        Some(packet::nearest(packets, ray, writer(slot)))
+        Some(packet::nearest(packets, ray, slot))
     })
-}
-
-#[inline(always)]
-fn writer<T>(slot: &mut MaybeUninit<Hit<T>>) -> impl FnOnce(Hit<T>) {
-    move |hit| _ = slot.write(hit)
 }
 
 #[inline(always)]

@@ -22,10 +22,11 @@ pub(crate) use visit::Visitor;
 use crate::error::error;
 use crate::memory::collected;
 use crate::ray::triangles::Source;
-use crate::ray::{Accept, Context, HitList, Intersect, Sealed, Search, as_slots};
+use crate::ray::{Accept, Context, HitList, Intersect, Sealed, Search, TO_POINT, as_slots};
+use crate::simd::Isa;
 use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
 use store::Packets;
-use sweep::sweep;
+use sweep::{MIN_CULLED, sweep};
 
 /// Checks the triangles and the room for them, and then gives their packets one by one.
 pub(crate) fn pack<T: Real, const N: usize>(
@@ -45,36 +46,51 @@ pub(crate) fn pack<T: Real, const N: usize>(
     Ok((0..needed).map(move |packet| Packet::of(triangles(packet))))
 }
 
-/// Writes the nearest hit through `found`.
+/// Writes the nearest hit, if there is one.
 #[inline(always)]
 pub(crate) fn nearest<T: Width<N>, const N: usize>(
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
-    found: impl FnOnce(Hit<T>),
+    hit: &mut MaybeUninit<Hit<T>>,
 ) -> bool {
     match packets {
-        [packet] => nearest_in_one(packet, ray, found, |packet, ray, found| {
-            nearest_by_sweep(slice::from_ref(packet), ray, found)
+        [packet] => nearest_in_one(packet, ray, hit, |packet, ray, hit| {
+            nearest_by_sweep(slice::from_ref(packet), ray, hit)
         }),
-        _ => nearest_by_sweep(packets, ray, found),
+        _ => nearest_by_sweep(packets, ray, hit),
     }
 }
 
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn nearest_by_sweep<T: Width<N>, const N: usize>(
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
-    found: impl FnOnce(Hit<T>),
+    hit: &mut MaybeUninit<Hit<T>>,
+) -> bool {
+    // Two copies: a short sweep is mostly set-up, and this one is spared that of culling.
+    if packets.len() < MIN_CULLED && ray.flags & TO_POINT == 0 {
+        return dispatch!(|isa, packets, ray, hit| {
+            assert!(packets.len() < MIN_CULLED && ray.flags & TO_POINT == 0);
+            sweep_for_nearest(isa, packets, ray, hit)
+        });
+    }
+    dispatch!(|isa, packets, ray, hit| sweep_for_nearest(isa, packets, ray, hit))
+}
+
+#[inline(always)]
+fn sweep_for_nearest<T: Width<N>, const N: usize>(
+    isa: impl Isa,
+    packets: &[Packet<T, N>],
+    ray: &Ray<T>,
+    hit: &mut MaybeUninit<Hit<T>>,
 ) -> bool {
     let store = Packets(packets);
-    dispatch!(|isa| {
-        let mut search = Search::new(Context::new(T::erased(ray), 0, &store));
-        sweep::<_, T, N, false>(isa, packets, ray, &mut search, &mut None);
-        search
-            .nearest()
-            .map(|best| found(search.context.report(&store, best)))
-            .is_some()
-    })
+    let mut search = Search::new(Context::new(T::erased(ray), 0, &store));
+    sweep::<_, T, N, false>(isa, packets, ray, &mut search, &mut None);
+    search
+        .nearest()
+        .map(|best| hit.write(search.context.report(&store, best)))
+        .is_some()
 }
 
 #[inline(always)]
@@ -145,9 +161,8 @@ macro_rules! calls {
 
         impl Intersect<$real> for [$packet] {
             fn intersect(&self, ray: &Ray<$real>) -> Option<Hit<$real>> {
-                let mut best = None;
-                nearest(self, ray, |hit| best = Some(hit));
-                best
+                let mut hit = [Hit::default()];
+                nearest(self, ray, &mut as_slots(&mut hit)[0]).then_some(hit[0])
             }
 
             fn occluded(&self, ray: &Ray<$real>) -> bool {

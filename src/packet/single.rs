@@ -3,44 +3,46 @@
 //! Here the cost of the call counts. So this code calls nothing but in its last step, which lets it
 //! save no registers, and it hands all but a miss or one sure hit to the general path.
 
+use std::mem::MaybeUninit;
+
 use super::filter::{RangeLanes, RayLanes, TriangleLanes};
 use super::{Packet, Width};
 use crate::ray::{HIT_FRONT, RoundedRay, TO_POINT, culls};
 use crate::simd::{self, Choice, Isa, Lanes, Portable, read_alone};
 use crate::{Hit, Ray};
 
-/// Writes the hit through `found`, or leaves the whole job to `general`.
+/// Writes the hit, or leaves the whole job to `general`.
 #[inline(always)]
-pub(crate) fn nearest_in_one<T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
+pub(crate) fn nearest_in_one<T: Width<N>, const N: usize>(
     packet: &Packet<T, N>,
     ray: &Ray<T>,
-    found: F,
-    general: impl FnOnce(&Packet<T, N>, &Ray<T>, F) -> bool,
+    slot: &mut MaybeUninit<Hit<T>>,
+    general: impl FnOnce(&Packet<T, N>, &Ray<T>, &mut MaybeUninit<Hit<T>>) -> bool,
 ) -> bool {
     match simd::choice() {
-        Choice::Avx512(isa) => run(isa, packet, ray, found, general),
-        Choice::Avx2(isa) => run(isa, packet, ray, found, general),
-        Choice::Portable => run(Portable, packet, ray, found, general),
-        Choice::NotYet => general(packet, ray, found),
+        Choice::Avx512(isa) => run(isa, packet, ray, slot, general),
+        Choice::Avx2(isa) => run(isa, packet, ray, slot, general),
+        Choice::Portable => run(Portable, packet, ray, slot, general),
+        Choice::NotYet => general(packet, ray, slot),
     }
 }
 
 #[inline(always)]
-fn run<I: Isa, T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
+fn run<I: Isa, T: Width<N>, const N: usize>(
     isa: I,
     packet: &Packet<T, N>,
     ray: &Ray<T>,
-    found: F,
-    general: impl FnOnce(&Packet<T, N>, &Ray<T>, F) -> bool,
+    slot: &mut MaybeUninit<Hit<T>>,
+    general: impl FnOnce(&Packet<T, N>, &Ray<T>, &mut MaybeUninit<Hit<T>>) -> bool,
 ) -> bool {
     isa.enter_with(
         packet,
         ray,
-        found,
+        slot,
         #[inline(always)]
-        move |packet, ray, found| {
+        move |packet, ray, slot| {
             if ray.flags & TO_POINT != 0 {
-                return general(packet, ray, found);
+                return general(packet, ray, slot);
             }
             let (rows, rounded) = (&packet.rows, RoundedRay::of(ray));
             let (lanes, triangles) = (
@@ -62,7 +64,7 @@ fn run<I: Isa, T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
             );
             // In this order a sure hit doesn't wait for the work that rules lanes out of range.
             if weights.met != hits.sure || !weights.met.is_power_of_two() {
-                return hits.open != 0 && general(packet, ray, found);
+                return hits.open != 0 && general(packet, ray, slot);
             }
             let lane = weights.met.trailing_zeros() as usize % N;
             let (id, front) = (rows.id(lane), hits.facing.bits() >> lane & 1 != 0);
@@ -83,7 +85,7 @@ fn run<I: Isa, T: Width<N>, const N: usize, F: FnOnce(Hit<T>)>(
                 normal: [x[lane], y[lane], z[lane]],
                 flags: if front { HIT_FRONT } else { 0 },
             };
-            found(hit.normalised());
+            slot.write(hit.normalised());
             true
         },
     )

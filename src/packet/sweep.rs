@@ -4,11 +4,11 @@
 //! is then within the triangle's own size of it. It reads four rows, and doesn't depend on the
 //! order of the triangles. docs/exactness.md derives its bound.
 
-use super::filter::RayLanes;
+use super::filter::{RayLanes, TriangleLanes};
 use super::{FilterRows, Packet, Visitor, Width};
 use crate::Real;
 use crate::ray::{Accept, Location, RoundedRay, Search};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, set_bits};
 use crate::{NO_ID, Ray};
 
 /// The error of a sheared coordinate, in roundings of the origin's coordinates and the depth.
@@ -16,7 +16,7 @@ const SHEAR_BOUND: f64 = 64.0;
 /// Packets culled between branches: a bit for each.
 const BLOCK: usize = u64::BITS as usize;
 /// Fewer packets don't repay the set-up of culling.
-const MIN_CULLED: usize = 5;
+pub(super) const MIN_CULLED: usize = 5;
 
 /// Says whether a search for any hit has found one.
 #[inline(always)]
@@ -37,11 +37,16 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
         accept,
         options,
     };
-    let shear = if packets.len() < MIN_CULLED {
-        None
-    } else {
-        Shear::<T::Lanes<I>>::new(&ray)
-    };
+    if packets.len() < MIN_CULLED {
+        for (index, packet) in packets.iter().enumerate() {
+            let packet = (&packet.rows, Location::new(NO_ID, index));
+            if visitor.visit((&ray, &lanes), packet, u32::MAX, &mut t_max) {
+                return true;
+            }
+        }
+        return false;
+    }
+    let shear = Shear::<T::Lanes<I>>::new(&ray);
     for (block, first) in packets.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
         let mut near = match &shear {
             Some(shear) => shear.near(block),
@@ -51,13 +56,18 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
         if near == u64::MAX && !visitor.search.context.ray.is_sound() {
             break;
         }
-        while near != 0 {
-            let index = near.trailing_zeros() as usize;
+        if !ANY {
+            // Whether the line meets a packet can't be predicted, so that is first found for all.
+            for index in set_bits(near) {
+                let is_missed = lanes.weigh(&TriangleLanes::of(&block[index].rows)).met == 0;
+                near ^= u64::from(is_missed) << index;
+            }
+        }
+        for index in set_bits(near) {
             let packet = (&block[index].rows, Location::new(NO_ID, first + index));
             if visitor.visit((&ray, &lanes), packet, u32::MAX, &mut t_max) {
                 return true;
             }
-            near &= near - 1;
         }
     }
     false

@@ -14,7 +14,7 @@ use crate::array::Each;
 use crate::bvh::trace::{Column, TILE, TileCost, TileSlabs, groups, lanes_of};
 use crate::packet::Pencil;
 use crate::ray::{Candidate, Clock, RoundedRay, slack_for};
-use crate::simd::{Lanes, QuadOps, Wide, prefetch};
+use crate::simd::{QuadOps, Wide, prefetch};
 use instances::{Instances, WorldRays};
 use nearest::Nearest;
 use packets::Packets;
