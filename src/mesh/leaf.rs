@@ -7,7 +7,7 @@ use crate::bvh::Child;
 use crate::packet::{FilterRows, Packet};
 use crate::real::{Float, binade, max, power_of_two};
 
-/// Triangles in a leaf. docs/performance.md sets four beside eight.
+/// Triangles in a leaf. Eight trace no faster on AVX2, and slower on the portable path.
 pub(crate) const LEAF: usize = 4;
 
 pub(crate) type FloatLeaf = Packet<f32, LEAF>;

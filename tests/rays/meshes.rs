@@ -49,6 +49,20 @@ fn a_few_triangles<M: Scalar, R: Scalar>() {
     }
 }
 
+#[test]
+fn subnormal_corners_count_under_flush_to_zero() {
+    let (s, z) = (f32::from_bits(1 << 9), f64::from_bits(1));
+    let tiny = [[[0.0; 3], [4.0 * s, 0.0, 0.0], [0.0, 4.0 * s, 0.0]]];
+    let raised = [[[0.0, 0.0, z], [4.0, 0.0, z], [0.0, 4.0, z]]];
+    let raised = Mesh::new_with(Triangles::new(&raised), &kousa::Build::new()).unwrap();
+    flush::to_zero(|| {
+        let tiny = Mesh::new(Triangles::new(&tiny)).unwrap();
+        assert!(tiny.occluded(&Ray::new([s, s, 1.0], [0.0, 0.0, -1.0])));
+        assert!(!raised.occluded_d(&Ray::new([1.0, 1.0, 0.0], [0.0, 0.0, -1.0])));
+        assert!(raised.occluded_d(&Ray::new([1.0, 1.0, 0.0], [0.0, 0.0, 1.0])));
+    });
+}
+
 /// Rays at the corners and edges of a real mesh, from near and far.
 #[test]
 fn hard_rays_at_real_meshes() {

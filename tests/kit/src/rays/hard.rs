@@ -186,10 +186,19 @@ impl Hard {
         if style < 8 {
             (middle.range[0], middle.culls, middle.once) = (0.0, [false; 2], false);
         }
+        // Some end together, at the triangle or past it, as shadow rays do at a light.
+        let end = (style % 6 == 1).then(|| {
+            let way = match middle.to_point {
+                true => minus(middle.direction, middle.origin),
+                false => middle.direction,
+            };
+            let end = along(middle.origin, way, [1.0, 1.001, 2.0, 50.0][self.below(4)]);
+            end.map(|x| precision.rounded(x))
+        });
         let spread = [0.0, 2.0 * precision.epsilon, 1e-4, 1e-2, 0.2][self.below(5)];
         let oddity = [100, 1000, usize::MAX][self.below(3)];
         let mut rays = vec![middle; count];
-        for ray in rays.iter_mut().skip(1) {
+        for ray in &mut rays[usize::from(end.is_none())..] {
             let mut shake = |point: Point| {
                 point.map(|x| {
                     precision.rounded(x * (1.0 + spread * self.rng.random_range(-1.0..1.0)))
@@ -201,6 +210,10 @@ impl Hard {
             }
             if style % 3 != 0 {
                 ray.origin = shake(ray.origin);
+            }
+            if let Some(end) = end {
+                let way = minus(end, ray.origin).map(|x| precision.rounded(x));
+                (ray.direction, ray.range) = (if ray.to_point { end } else { way }, [0.0, 1.0]);
             }
             match self.below(oddity) {
                 0..5 => ray.skipped[self.below(2)] = Some(triangle.key),
