@@ -3,7 +3,7 @@
 use kousa_kit::shapes::*;
 
 use crate::c::{self, Layer, Shape};
-use crate::{compare, counting, geos, geos_point, parsed, ring_text, tg, work};
+use crate::{compare, counting, geos, geos_point, heading, parsed, ring_text, tg, work};
 
 fn indexed(texts: &[String]) -> Vec<Shape> {
     parsed(texts, |text| Shape::new(&Geometry::parse(text)))
@@ -42,7 +42,7 @@ fn race_covers(label: &str, outer: &[String], inner: &[String], pairs: &[(usize,
 }
 
 pub fn covers() {
-    println!("\nkousa_shape_covers | tg | tg with y-stripes | GEOS");
+    heading("kousa_shape_covers", &["tg", "tg with y-stripes", "GEOS"]);
     let twins = |count: usize| Vec::from_iter((0..count).map(|at| (at, at)));
     for (corners, convex) in [(4, true), (8, false), (32, true), (32, false)] {
         let pairs = work::nested_pairs(corners, convex);
@@ -81,7 +81,7 @@ pub fn joins() {
     let Some(counties) = lines("shapes/counties.wkt") else {
         return;
     };
-    println!("\nkousa_layer_query, or kousa_layer_locate_many | GEOS's STRtree, prepared");
+    heading("kousa_layer_query, or kousa_layer_locate_many", &["GEOS"]);
     let quads = quads_over(&counties, 40_000);
     let (layer, given) = (Layer::new(&indexed(&counties)), indexed(&quads));
     let [zones, plots] = [&counties, &quads].map(|texts| parsed(texts, geos::Geometry::parse));

@@ -23,7 +23,6 @@ use self::c::Shape;
 
 fn main() {
     println!("Kousa on {}, GEOS {}", kousa::isa(), geos::version());
-    println!("For each entrant: ns a query, hits, and how many times faster Kousa is");
     let sections: [(&str, fn()); 6] = [
         ("polygons", polygons),
         ("maps", maps),
@@ -37,19 +36,26 @@ fn main() {
     }
 }
 
+fn heading(title: &str, peers: &[&str]) {
+    let columns = String::from_iter(peers.iter().map(|peer| format!(" vs {peer} |")));
+    println!("\n### {title}\n\n| Work | ns a query | Hits |{columns}");
+    println!("{}|", "|---".repeat(3 + peers.len()));
+}
+
 /// Kousa is the first entrant.
 fn compare(label: &str, queries: usize, rounds: usize, entrants: &mut [&mut dyn FnMut() -> usize]) {
     let timings = race(rounds, entrants);
-    print!("{label:<22}");
-    for timing in &timings {
-        let each = timing.seconds() * 1e9 / queries as f64;
-        print!(
-            "{each:>9.1} {:>6} {:>6.2}x |",
-            timing.hits,
-            timings[0].speed_up(timing)
-        );
-    }
-    println!();
+    let mut hits = Vec::from_iter(timings.iter().map(|timing| timing.hits.to_string()));
+    hits.dedup();
+    let each = timings[0].seconds() * 1e9 / queries as f64;
+    let speeds = timings[1..]
+        .iter()
+        .map(|peer| format!(" {:.2} |", timings[0].speed_up(peer)));
+    println!(
+        "| {label} | {each:.1} | {} |{}",
+        hits.join(", "),
+        String::from_iter(speeds)
+    );
 }
 
 fn ring_text(ring: &[Point]) -> String {
@@ -90,7 +96,7 @@ fn counting<T>(
 }
 
 fn polygons() {
-    println!("\nkousa_polygons_intersect | tg | GEOS | geo");
+    heading("kousa_polygons_intersect", &["tg", "GEOS", "geo"]);
     for (corners, convex) in work::SMALL_POLYGONS {
         let rings = work::small_pairs(corners, convex).concat();
         let pairs = Vec::from_iter((0..rings.len()).step_by(2).map(|a| (a, a + 1)));
@@ -113,7 +119,10 @@ fn polygons() {
 }
 
 fn maps() {
-    println!("\nkousa_shapes_intersect, or kousa_shapes_overlap | tg | GEOS | geo");
+    heading(
+        "kousa_shapes_intersect, or kousa_shapes_overlap",
+        &["tg", "GEOS", "geo"],
+    );
     for name in ["counties", "countries"] {
         let Some(texts) = lines(&format!("shapes/{name}.wkt")) else {
             continue;
@@ -154,7 +163,7 @@ fn points() {
     let Some(texts) = lines("shapes/large_polygon.wkt") else {
         return;
     };
-    println!("\nkousa_shape_locate | tg with y-stripes | GEOS | geo");
+    heading("kousa_shape_locate", &["tg with y-stripes", "GEOS", "geo"]);
     let (text, geometry) = (&texts[0], Geometry::parse(&texts[0]));
     let (kousa, tg) = (Shape::new(&geometry), tg::Geometry::parse(text, true));
     let (geos, geo) = (
@@ -200,7 +209,10 @@ fn points() {
         );
     }
 
-    println!("\nBuilding it, a point: kousa_shape_new | tg with y-stripes | tg (hits are bytes)");
+    heading(
+        "kousa_shape_new, a point; hits are bytes",
+        &["tg with y-stripes", "tg"],
+    );
     compare(
         "large_polygon",
         coast.len(),
@@ -214,7 +226,10 @@ fn points() {
 }
 
 fn pairs() {
-    println!("\nkousa_shapes_pairs, a shape | GEOS with its STRtree built | and building it");
+    heading(
+        "kousa_shapes_pairs, a shape",
+        &["GEOS with its STRtree built", "GEOS building it"],
+    );
     let rings = work::octagons(100_000);
     let geos = Vec::from_iter(
         rings

@@ -112,6 +112,7 @@ pub fn trace(bench: &Bench) {
         "Embree's best mode",
         "One a call vs single",
         "Batches vs best mode",
+        "Batches vs coherent or single",
         "Flags, one a call",
         "Flags, in batches",
     ];
@@ -151,6 +152,7 @@ pub fn trace(bench: &Bench) {
                 text(mode),
                 speed(one, &times[2]),
                 speed(many, best),
+                speed(many, best_mode(&times[2..4]).0),
             ];
             let others = times
                 .iter()

@@ -1,0 +1,48 @@
+//! What each bar of the chart shows.
+
+use crate::results::Cells;
+
+pub struct Bar {
+    pub work: &'static str,
+    pub peer: &'static str,
+    pub speeds: Cells,
+}
+
+const TILES: &[&str] = &["camera tiles", "bounce shuffled", "shadow tiles"];
+const ROWS: &[&str] = &["camera rows", "bounce shuffled", "shadow rows"];
+const BEST: &str = "vs coherent or single";
+
+/// The texts are the work, the peer, and then the file, table and column of [`Cells`].
+const fn bar(
+    [work, peer, file, table, column]: [&'static str; 5],
+    rows: &'static [&'static str],
+) -> Bar {
+    let speeds = Cells {
+        file,
+        table,
+        rows,
+        column,
+    };
+    Bar { work, peer, speeds }
+}
+
+#[rustfmt::skip]
+pub const ALL: &[Bar] = &[
+    bar(["Batches in tiles, AVX-512", "Embree", "rays.md", "Batches on", BEST], TILES),
+    bar(["Batches in tiles, AVX2", "Embree on AVX2", "rays-avx2.md", "Batches on", BEST], TILES),
+    bar(["Batches in rows, AVX-512", "Embree", "rays.md", "Batches on", BEST], ROWS),
+    bar(["One ray a call", "Embree", "rays.md", "One ray a call", "vs default"], &[]),
+    bar(["One ray a call", "Embree, robust", "rays.md", "One ray a call", "vs robust"], &[]),
+    bar(["Instances, batches", "Embree", "rays.md", "Scenes", "Batches vs coherent or single"], &[]),
+    bar(["Instances, one ray a call", "Embree", "rays.md", "Scenes", "One a call vs single"], &[]),
+    bar(["Packets, 32 triangles", "inexact, 8 wide", "packets.md", "`edges`, both", "intersect8"], &["| 32 ", "| 32,"]),
+    bar(["Packets, 4,096 triangles", "inexact, 8 wide", "packets.md", "`edges`, both", "intersect8"], &["| 4096 ", "| 4096,"]),
+    bar(["Inside or outside", "CGAL", "proximity.md", "Inside", "vs CGAL"], &[]),
+    bar(["Closest point", "CGAL", "proximity.md", "vs FCPW", "vs CGAL"], &[]),
+    bar(["Closest point", "FCPW", "proximity.md", "vs FCPW", "vs FCPW"], &[]),
+    bar(["Self-intersections", "CGAL", "proximity.md", "With the build", "vs CGAL"], &[]),
+    bar(["Mesh against mesh", "FCL", "proximity.md", "Poses", "vs FCL"], &[]),
+    bar(["Small polygons", "tg", "planar.md", "kousa_polygons_intersect", "vs tg"], &[]),
+    bar(["Joining layers", "GEOS", "planar.md", "kousa_layer_query", "vs GEOS"], &[]),
+    bar(["Painting order", "plane-split", "paint.md", "Scene", "Speed-up on plane-split"], &[]),
+];
