@@ -139,6 +139,31 @@ fn a_ray_whose_short_stack_fills_goes_on_alone() {
 }
 
 #[test]
+fn a_tile_whose_stack_is_long_comes_back_for_every_child() {
+    // Each ray meets every box, but only one triangle.
+    let rays = Vec::from_iter(
+        (0..16).map(|k: u8| Ray::new([0.0, 2.0, 0.0], [f32::from(k) / 999.0, 0.1, 1.0])),
+    );
+    for whole in [0, 3, 9, 70, 600, 5000, 39_999] {
+        let sheet = |k: u16| {
+            let last = if k == whole {
+                [-9.0, 9.0]
+            } else {
+                [-9.0, -8.0]
+            };
+            let corners = [[-9.0, -9.0], [9.0, 9.0], last];
+            corners.map(|[x, y]| [x, y, 1.0 + f32::from(k) / 65536.0])
+        };
+        let mesh = Mesh::new(Triangles::new(&Vec::from_iter((0..40_000).map(sheet)))).unwrap();
+        let mut hits = [None; 16];
+        let counts = measure(|| assert_eq!(mesh.intersect_many(&rays, &mut hits), 16));
+        assert!(counts[Step::TileReturn as usize] > 0, "{counts:?}");
+        assert!(hits.iter().all(|hit| hit.unwrap().id == u32::from(whole)));
+        assert_eq!(mesh.occluded_many(&rays, &mut [false; 16]), 16);
+    }
+}
+
+#[test]
 fn zero_areas_and_spare_lanes_never_reach_the_slow_stages() {
     let flat = [[0.0, 0.0, 0.0], [1.0, 1.0, 0.0], [2.0, 2.0, 0.0]];
     let packets = Packet8::pack(Triangles::new(&[flat; 3])).unwrap();

@@ -3,7 +3,7 @@
 use super::Nodes;
 use super::slab::{SlabRay, reaches};
 use super::stack::{Room, Stack};
-use crate::bvh::{Child, Node, WIDE};
+use crate::bvh::{Child, MAX_DEPTH, Node, WIDE};
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::work::{self, Step};
 
@@ -22,7 +22,8 @@ pub(crate) unsafe fn traverse<I: Isa, const ANY: bool>(
     mut leaf: impl FnMut(Child, &mut f32) -> bool,
 ) -> bool {
     let ray = ray.broadcast::<I::F32x8>();
-    let mut room = Room::new();
+    // Each node on a path puts off all but one of its children, and the last holds all for a moment.
+    let mut room = Room::<_, { MAX_DEPTH * (WIDE - 1) + 1 }>::new();
     let mut stack = Stack::new(&mut room);
     // Distances are compared as integers, where -0.0 is the lowest of all.
     let mut end = t_max.abs();

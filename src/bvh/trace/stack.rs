@@ -3,45 +3,42 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-use crate::bvh::{MAX_DEPTH, WIDE};
-
-/// Each node on a path puts off all but one of its children, and the last holds all for a moment.
-const CAPACITY: usize = MAX_DEPTH * (WIDE - 1) + 1;
-
 /// Apart from the [`Stack`], so that its pointers can stay in registers.
-pub(super) struct Room<T>([MaybeUninit<T>; CAPACITY]);
+pub(super) struct Room<T, const N: usize>([MaybeUninit<T>; N]);
 
-impl<T: Copy> Room<T> {
+impl<T: Copy, const N: usize> Room<T, N> {
     #[inline(always)]
     pub(super) fn new() -> Self {
-        Self([MaybeUninit::uninit(); CAPACITY])
+        Self([MaybeUninit::uninit(); N])
     }
 }
 
 pub(super) struct Stack<'a, T> {
     base: *mut T,
     top: *mut T,
-    room: PhantomData<&'a mut Room<T>>,
+    capacity: usize,
+    room: PhantomData<&'a mut [T]>,
 }
 
 impl<'a, T: Copy> Stack<'a, T> {
     #[inline(always)]
-    pub(super) fn new(room: &'a mut Room<T>) -> Self {
+    pub(super) fn new<const N: usize>(room: &'a mut Room<T, N>) -> Self {
         let base = room.0.as_mut_ptr().cast();
         Self {
             base,
             top: base,
+            capacity: N,
             room: PhantomData,
         }
     }
 
     #[inline(always)]
-    fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         (self.top.addr() - self.base.addr()) / size_of::<T>()
     }
 
     /// # Safety
-    /// The stack holds only children of the nodes on one path from the root, each once.
+    /// There is room for one more.
     #[inline(always)]
     pub(super) unsafe fn push(&mut self, item: T) {
         // SAFETY: the caller's promise is the same.
@@ -54,8 +51,8 @@ impl<'a, T: Copy> Stack<'a, T> {
     /// As for [`Self::push`].
     #[inline(always)]
     pub(super) unsafe fn push_if(&mut self, wanted: bool, item: T) {
-        debug_assert!(self.len() < CAPACITY);
-        // SAFETY: no path has more children than the room holds.
+        debug_assert!(self.len() < self.capacity);
+        // SAFETY: by the caller's word.
         unsafe {
             self.top.write(item);
             self.top = self.top.add(usize::from(wanted));
@@ -68,7 +65,7 @@ impl<'a, T: Copy> Stack<'a, T> {
     /// As for [`Self::push`], and the stack holds at least `depth` items.
     #[inline(always)]
     pub(super) unsafe fn insert(&mut self, item: T, depth: usize, nearer: impl Fn(&T) -> bool) {
-        debug_assert!(depth <= self.len() && self.len() < CAPACITY);
+        debug_assert!(depth <= self.len() && self.len() < self.capacity);
         // SAFETY: it reads the top `depth` items, and writes those and one more.
         unsafe {
             let (mut place, floor) = (self.top, self.top.sub(depth));

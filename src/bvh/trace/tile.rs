@@ -9,11 +9,15 @@ use super::slab::ROUNDING_PAD;
 use super::stack::{Room, Stack};
 use super::{Nodes, Slabs};
 use crate::array::Each;
-use crate::bvh::{Child, Node, Row, WIDE};
+use crate::bvh::{Child, MAX_DEPTH, Node, Row, WIDE};
 use crate::simd::{Lanes, QuadOps, Wide};
 use crate::work::{self, Step};
 
 pub(crate) const TILE: usize = u64::BITS as usize;
+
+/// With more children than this put off, a tile takes a node's children one by one and comes back
+/// to it for the rest. That keeps its stack short in the deepest tree.
+const SHORT: usize = 24;
 
 /// A number for each ray of a tile. A *group* is the `N` rays that share a vector, and goes by the
 /// place of its first.
@@ -100,12 +104,12 @@ struct Intervals<V> {
     range: [V; 2],
 }
 
-/// A child that has been put off, and the rays that met its box. Packed, to fit a fiber's stack.
+/// A child that has been put off, and the rays that met its box.
 #[derive(Clone, Copy)]
-#[repr(C, packed)]
 struct Waiting {
     rays: u64,
     parent: Child,
+    /// Or [`WIDE`] more than a count: the parent itself, with that many children left.
     slot: u8,
 }
 
@@ -178,9 +182,11 @@ impl TileSlabs {
             self.intervals::<I, N>(members, octant, leaves.t_max()),
         );
         let numbers = I::F32x8::load(&[0, 1, 2, 3, 4, 5, 6, 7].each(f32::from_bits));
-        let mut room = Room::new();
+        let mut room = Room::<_, { SHORT + WIDE + MAX_DEPTH + 1 }>::new();
         let mut stack = Stack::<Waiting>::new(&mut room);
         let (mut child, mut rays, mut found) = (Child::ROOT, members, 0);
+        // How many of a node's children, from the last to visit, are still to do.
+        let mut left = WIDE;
         loop {
             cost.ray_visits += rays.count_ones();
             leaves.fetch_ahead();
@@ -198,42 +204,53 @@ impl TileSlabs {
                 let node = unsafe { nodes.node(child) };
                 let ([slots, _], count) =
                     node.sift(isa, [octant, still], intervals.spans(node, rows), numbers);
-                let slots = slots.to_array();
-                // All the children are tested at once, so that no test waits for another's branch.
-                for place in 0..count as usize {
+                let (slots, mut places) = (slots.to_array(), 0..left.min(count as usize));
+                let waiting = |rays, slot: usize| Waiting {
+                    rays,
+                    parent: child,
+                    slot: slot as u8,
+                };
+                if stack.len() > SHORT && places.end > 1 {
+                    work::count(Step::TileReturn);
+                    places.start = places.end - 1;
+                    // SAFETY: past `SHORT + WIDE`, each node on the path puts off only itself.
+                    unsafe { stack.push(waiting(rays, WIDE + places.start)) };
+                }
+                // The children are tested at once, so that no test waits for another's branch.
+                for place in places {
                     let slot = slots[place % WIDE].to_bits() as usize % WIDE;
                     nodes.prefetch(node.children[slot]);
                     let rays = self.meet::<I::F32, N>(node, slot, rows, rays, leaves.t_max(), cost);
-                    let waiting = Waiting {
-                        rays,
-                        parent: child,
-                        slot: slot as u8,
-                    };
-                    // SAFETY: each child of a node on the path is pushed at most once.
-                    unsafe { stack.push_if(rays != 0, waiting) };
+                    // SAFETY: as above, and the last child is taken off again at once.
+                    unsafe { stack.push_if(rays != 0, waiting(rays, slot)) };
                     stale = if rays != 0 { 0 } else { stale };
                 }
             }
             loop {
                 let Some(waiting) = stack.pop() else { return };
+                let slot = usize::from(waiting.slot);
+                rays = if ANY {
+                    waiting.rays & !found
+                } else {
+                    waiting.rays
+                };
+                if slot >= WIDE {
+                    (child, left) = (waiting.parent, slot - WIDE);
+                    break;
+                }
                 // SAFETY: it has been visited as a node.
-                let (node, slot) = (
-                    unsafe { nodes.node(waiting.parent) },
-                    usize::from(waiting.slot) % WIDE,
-                );
-                (child, rays) = (
-                    node.children[slot],
-                    waiting.rays & !if ANY { found } else { stale },
-                );
-                if !ANY && rays != { waiting.rays } {
-                    rays |= self.meet::<I::F32, N>(
+                let node = unsafe { nodes.node(waiting.parent) };
+                (child, left) = (node.children[slot], WIDE);
+                if !ANY && rays & stale != 0 {
+                    let again = self.meet::<I::F32, N>(
                         node,
                         slot,
                         rows,
-                        waiting.rays & stale,
+                        rays & stale,
                         leaves.t_max(),
                         cost,
                     );
+                    rays = rays & !stale | again;
                 }
                 if rays != 0 {
                     break;

@@ -62,6 +62,8 @@ struct Options {
     alone: bool,
 }
 
+type Section = fn(&Bench);
+
 /// What every section is given.
 struct Bench {
     options: Options,
@@ -107,7 +109,7 @@ fn main() {
         versus: options.versus.as_deref().map(Library::open),
         options,
     };
-    let sections: [(&str, fn(&Bench)); 10] = [
+    let sections: [(&str, Section); 10] = [
         ("single", meshes::single),
         ("batches", meshes::batches),
         ("small", variants::small_batches),
