@@ -31,6 +31,8 @@
 //! library serves C and C++ through the headers in `include/kousa`.
 
 #![deny(unsafe_code)]
+// The unit tests leave out the C functions, so that only the kernels that they reach are compiled.
+#![cfg_attr(test, allow(dead_code, unused_imports))]
 
 #[macro_use]
 #[allow(unsafe_code)]
@@ -38,7 +40,7 @@ mod simd;
 
 mod array;
 mod bvh;
-#[cfg(feature = "capi")]
+#[cfg(all(feature = "capi", not(test)))]
 #[allow(unsafe_code)]
 mod capi;
 pub mod classic;

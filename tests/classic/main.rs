@@ -6,7 +6,7 @@ use num_rational::BigRational;
 use num_traits::ToPrimitive;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
-kousa_kit::also_on_the_portable_path!();
+kousa_kit::also_on_every_path!();
 
 type Corners = [[f64; 3]; 3];
 type Exact = [BigRational; 3];

@@ -17,7 +17,7 @@ mod visible;
 use kousa::paint::{Figure, Painting};
 use kousa_kit::figures::{Camera, Drawing, Point};
 
-kousa_kit::also_on_the_portable_path!();
+kousa_kit::also_on_every_path!();
 
 type Matrix = [f64; 16];
 

@@ -12,4 +12,4 @@ mod maps;
 mod refusals;
 mod stack;
 
-kousa_kit::also_on_the_portable_path!();
+kousa_kit::also_on_every_path!();

@@ -6,4 +6,4 @@ mod pairs;
 mod refusals;
 mod solids;
 
-kousa_kit::also_on_the_portable_path!();
+kousa_kit::also_on_every_path!();

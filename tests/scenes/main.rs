@@ -9,4 +9,4 @@ mod seams;
 mod sharing;
 mod verdicts;
 
-kousa_kit::also_on_the_portable_path!();
+kousa_kit::also_on_every_path!();

@@ -87,7 +87,7 @@ pub fn reruns(isa: &str) -> Vec<(&'static str, Command)> {
 
 /// Adds a test that runs the whole test binary again on each other path that the CPU has.
 #[macro_export]
-macro_rules! also_on_the_portable_path {
+macro_rules! also_on_every_path {
     () => {
         #[test]
         fn every_test_passes_on_every_path() {
@@ -96,7 +96,7 @@ macro_rules! also_on_the_portable_path {
     };
 }
 
-/// The body of [`also_on_the_portable_path`].
+/// The body of [`also_on_every_path`].
 pub fn rerun_on_every_path(isa: &str) {
     let mut tested = vec![path_of(isa)];
     for (path, mut command) in reruns(isa) {
