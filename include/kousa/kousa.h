@@ -1232,6 +1232,17 @@ KousaStatus kousa_painting_new_with(const struct KousaFigure *figure,
                                     struct KousaPainting **painting);
 
 /**
+ * As kousa_painting_new_with(), with three `tolerances`, for x, y and z of `positions`. NULL is zeros.
+ *
+ * Use it where the axes differ in scale, as pixels and depth do. For positions that were floats,
+ * pass each axis's largest magnitude times FLT_EPSILON / 2.
+ */
+KousaStatus kousa_painting_new_by_axis(const struct KousaFigure *figure,
+                                       const double *view_projection,
+                                       const double *tolerances,
+                                       struct KousaPainting **painting);
+
+/**
  * The pieces, from back to front, which last until the painting is freed. Their number goes to
  * `*count`. If there are none, or either argument is NULL, the result is NULL and the number 0.
  */

@@ -116,6 +116,23 @@ pub unsafe extern "C" fn kousa_painting_new_with(
     tolerance: f64,
     painting: *mut *mut KousaPainting,
 ) -> KousaStatus {
+    // SAFETY: the same contract.
+    unsafe {
+        kousa_painting_new_by_axis(figure, view_projection, [tolerance; 3].as_ptr(), painting)
+    }
+}
+
+/// As kousa_painting_new_with(), with three `tolerances`, for x, y and z of `positions`. NULL is zeros.
+///
+/// Use it where the axes differ in scale, as pixels and depth do. For positions that were floats,
+/// pass each axis's largest magnitude times FLT_EPSILON / 2.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_painting_new_by_axis(
+    figure: *const KousaFigure,
+    view_projection: *const f64,
+    tolerances: *const f64,
+    painting: *mut *mut KousaPainting,
+) -> KousaStatus {
     status(|| {
         // SAFETY: each pointer is null or valid for its stated size, by the caller's word.
         let (figure, matrix, result) = unsafe {
@@ -144,9 +161,11 @@ pub unsafe extern "C" fn kousa_painting_new_with(
                 array(figure.sizes, figure.item_count, "sizes")?,
             )
         };
+        // SAFETY: as above.
+        let tolerances = unsafe { tolerances.cast::<[f64; 3]>().as_ref() };
         let figure = figure
             .with_line_bias(line_bias)
-            .with_tolerance(tolerance)
+            .with_tolerances(tolerances.copied().unwrap_or_default())
             .with_visible_only(flags == KOUSA_VISIBLE_ONLY);
         let ordered = Painting::new(&figure, matrix)?;
         // Each pointer is made from the whole array, since hosts may read on past their piece.

@@ -39,9 +39,9 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    pub(super) fn new(figure: &Figure, tolerance: f64) -> Self {
+    pub(super) fn new(figure: &Figure, has_tolerance: bool) -> Self {
         let corners = figure.indices.len();
-        let advice = match (tolerance > 0.0, figure.visible_only) {
+        let advice = match (has_tolerance, figure.visible_only) {
             (false, false) => {
                 "a tolerance if its coordinates were rounded, asking for only what is visible, or fewer items"
             }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::geometry::{Vector, largest, max};
+use super::geometry::{Vector, max};
 use crate::error::error;
 use crate::real::{Float, MAX_DOUBLE};
 use crate::{Result, memory};
@@ -22,7 +22,7 @@ pub struct Figure<'a> {
     pub(super) indices: &'a [u32],
     pub(super) sizes: &'a [u32],
     pub(super) line_bias: f64,
-    tolerance: f64,
+    tolerances: Vector,
     pub(super) visible_only: bool,
 }
 
@@ -31,8 +31,8 @@ pub(super) struct Vertices<'a> {
     pub(super) positions: Cow<'a, [Vector]>,
     /// Whether an item has each of them.
     used: Vec<bool>,
-    /// How far a coordinate may be from its true value.
-    pub(super) tolerance: f64,
+    /// How far a coordinate on each axis may be from its true value.
+    pub(super) tolerances: Vector,
 }
 
 impl Vertices<'_> {
@@ -53,13 +53,13 @@ impl<'a> Figure<'a> {
             indices,
             sizes,
             line_bias: 0.0,
-            tolerance: 0.0,
+            tolerances: [0.0; 3],
             visible_only: false,
         }
     }
 
-    /// As [`Self::new`], for positions in floats. The [tolerance](Self::with_tolerance) is then at
-    /// least the rounding of the largest coordinate.
+    /// As [`Self::new`], for positions in floats. Each axis's [tolerance](Self::with_tolerances) is
+    /// then at least the rounding of its largest coordinate.
     ///
     /// ```
     /// use kousa::paint::{Figure, Painting};
@@ -102,7 +102,13 @@ impl<'a> Figure<'a> {
     /// items do, when moving their corners that far could put it in the polygon's plane.
     #[must_use]
     pub fn with_tolerance(self, tolerance: f64) -> Self {
-        Self { tolerance, ..self }
+        self.with_tolerances([tolerance; 3])
+    }
+
+    /// As [`Self::with_tolerance`], for x, y and z apart: pixels and depth differ in their rounding.
+    #[must_use]
+    pub fn with_tolerances(self, tolerances: [f64; 3]) -> Self {
+        Self { tolerances, ..self }
     }
 
     /// Treats polygons as opaque, and leaves out what they hide.
@@ -145,9 +151,9 @@ impl<'a> Figure<'a> {
         let mut vertices = Vertices {
             positions,
             used,
-            tolerance: self.tolerance,
+            tolerances: self.tolerances,
         };
-        let mut magnitude = 0.0;
+        let mut tolerances = self.tolerances;
         for (vertex, position) in vertices.used() {
             let allowed = |x: &f64| x.abs() <= MAX_DOUBLE;
             if let Some(axis) = position.iter().position(|x| !allowed(x)) {
@@ -157,9 +163,10 @@ impl<'a> Figure<'a> {
                     "vertex {vertex}: {name} is {value:e}, but must be finite and at most 1e70 in magnitude"
                 ));
             }
-            magnitude = max(magnitude, largest(position.map(f64::abs)));
+            tolerances =
+                [0, 1, 2].map(|axis| max(tolerances[axis], roundoff * position[axis].abs()));
         }
-        vertices.tolerance = self.tolerance.max(roundoff * magnitude);
+        vertices.tolerances = tolerances;
         Ok(vertices)
     }
 
@@ -168,8 +175,11 @@ impl<'a> Figure<'a> {
             let bias = self.line_bias;
             return Err(error!(InvalidArgument, "line_bias is {bias}"));
         }
-        if !(0.0..=MAX_DOUBLE).contains(&self.tolerance) {
-            let tolerance = self.tolerance;
+        if let Some(tolerance) = self
+            .tolerances
+            .iter()
+            .find(|x| !(0.0..=MAX_DOUBLE).contains(x))
+        {
             return Err(error!(
                 InvalidArgument,
                 "tolerance is {tolerance:e}, but must be from 0 to 1e70"

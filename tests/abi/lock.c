@@ -260,3 +260,5 @@ FUNCTION(KousaStatus, kousa_layer_locate_many, const KousaLayer *, const double 
 
 CONSTANT(KOUSA_VISIBLE_ONLY, 1);
 FUNCTION(KousaStatus, kousa_painting_new_with, const KousaFigure *, const double *, double, KousaPainting **);
+FUNCTION(KousaStatus, kousa_painting_new_by_axis, const KousaFigure *, const double *, const double *,
+         KousaPainting **);

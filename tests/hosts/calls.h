@@ -241,6 +241,14 @@ static size_t painting_new_with(void) {
   if (status == KOUSA_OK) kousa_painting_free(*handle);
   return status;
 }
+static size_t painting_new_by_axis(void) {
+  KousaPainting **handle = OUTPUT_OF(KousaPainting *, 8);
+  const double tolerances[3] = {0, 0, a.tolerance};
+  const KousaStatus status = kousa_painting_new_by_axis(figure(), INPUT(OTHER, a.matrix, 8),
+                                                        a.tolerance == 0 ? NULL : tolerances, handle);
+  if (status == KOUSA_OK) kousa_painting_free(*handle);
+  return status;
+}
 static size_t painting_pieces(void) {
   size_t count = 9;
   const KousaPiece *pieces =

@@ -16,7 +16,7 @@ typedef struct {
 #define REFITS BOTH(mesh_refit)
 #define BUILDERS C(mesh_new_with), C(mesh_new_d), REFITS, C(scene_new)
 #define TRIANGLE_READERS PACKERS, MESH_MAKERS
-#define PAINTERS C(painting_new), C(painting_new_with)
+#define PAINTERS C(painting_new), C(painting_new_with), C(painting_new_by_axis)
 #define INDEX_READERS TRIANGLE_READERS, PAINTERS
 #define PRECOMPUTERS C(classic_precompute), C(classic_precompute_from_origin)
 #define CLASSIC_QUERIES C(classic_intersect), C(classic_intersect_ex)
@@ -309,7 +309,7 @@ static void layers_and_tolerances(void) {
   ACCEPTED((a.flags = KOUSA_VISIBLE_ONLY, a.tolerance = 1e-3), PAINTERS);
   const double bad[] = {-1, NAN, INFINITY, 2e70};
   for (int k = 0; k < 4; ++k)
-    REFUSED(a.tolerance = bad[k], INVALID_ARGUMENT, "tolerance", C(painting_new_with));
+    REFUSED(a.tolerance = bad[k], INVALID_ARGUMENT, "tolerance", C(painting_new_with), C(painting_new_by_axis));
 }
 
 static void make_objects(void) {

@@ -83,7 +83,7 @@ static inline KousaStatus new_hidden_lines(KousaPainting **made) {
   figure.flags = KOUSA_VISIBLE_ONLY;
   figure.sizes = soup.mixed_sizes;
   figure.item_count = soup.mixed_count;
-  return kousa_painting_new_with(&figure, PERSPECTIVE, 1e-6, made);
+  return kousa_painting_new_by_axis(&figure, PERSPECTIVE, (double[]){1e-6, 2e-6, 1e-6}, made);
 }
 
 DEFINE_MAKER(build_mesh, KousaMesh, kousa_mesh_free, kousa_mesh_new_with(&soup.triangles, &options, &made))

@@ -15,6 +15,7 @@ fn the_header_passes_tolerances_and_flags() {
             "tolerance: 1 0",
             "bias: 1 0",
             "visible: 1",
+            "wide: 1 0",
             "refused: tolerance is -1e0, but must be from 0 to 1e70",
         ]
     );

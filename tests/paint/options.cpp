@@ -22,6 +22,8 @@ int main() {
   print("tolerance", kousa::Painting(doubles, indices, sizes, {}, Options().with_tolerance(1e-7)));
   print("bias", kousa::Painting(doubles, indices, sizes, {}, 0.01));
   print("visible", kousa::Painting(doubles, indices, sizes, {}, Options().with_visible_only()));
+  const std::vector<float> wide = {0, 0, .5, 1e6, 0, .5, 0, 1e6, .5, 0, 0, .501f, 1e6, 0, .501f, 0, 1e6, .501f};
+  print("wide", kousa::Painting(wide, {0, 1, 2, 3, 4, 5}, {3, 3}));
   try {
     print("accepted", kousa::Painting(floats, indices, sizes, {}, Options().with_tolerance(-1)));
   } catch (const kousa::Error &error) {

@@ -45,6 +45,23 @@ fn a_marker_in_floats_follows_its_face() {
 }
 
 #[test]
+fn the_rounding_of_wide_floats_leaves_depth_its_own_scale() {
+    for ([x, y], depths) in [
+        ([1e6, 1e6], [0.5, 0.501]),
+        ([1920.0, 1080.0], [0.999, 0.9991]),
+        ([1.7e9, 100.0], [0.2, 90.0]),
+    ] {
+        let stacked = depths.map(|z| [[0.0, 0.0, z], [x, 0.0, z], [0.0, y, z]]);
+        let figure = Figure::from_f32(stacked.as_flattened(), &[0, 1, 2, 3, 4, 5], &[3, 3]);
+        assert_eq!(items(&Painting::new(&figure, None).unwrap()), [1, 0]);
+        assert_eq!(
+            items(&Painting::new(&figure.with_visible_only(true), None).unwrap()),
+            [0]
+        );
+    }
+}
+
+#[test]
 fn rings_in_floats_come_back_whole_and_in_order() {
     let drawing = figures::target(20);
     for matrix in [None, Some(CAMERA.matrix(&drawing))] {

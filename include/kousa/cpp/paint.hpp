@@ -17,7 +17,7 @@ inline Span<const Corner> corners(const Piece &piece) noexcept { return {piece.c
 struct PaintOptions {
   // Lines and markers count as this much nearer, in screen depth.
   double line_bias = 0;
-  // How far a coordinate may be from its true value. For floats, it is at least their rounding.
+  // How far a coordinate may be from its true value. For floats, it is at least each axis's rounding.
   double tolerance = 0;
   // As KOUSA_VISIBLE_ONLY: polygons are opaque, and what they hide is left out.
   bool visible_only = false;
@@ -46,11 +46,11 @@ class Painting {
     const uint32_t flags = options.visible_only ? KOUSA_VISIBLE_ONLY : 0;
     const KousaFigure figure = {positions.data(), positions.size(), indices.data(),    indices.size(),
                                 sizes.data(),     sizes.size(),     options.line_bias, flags};
-    double tolerance = options.tolerance;
+    double tolerances[3] = {options.tolerance, options.tolerance, options.tolerance};
     // A bad tolerance is left for the library to name.
-    if (positions.from_floats() && tolerance >= 0) tolerance = std::fmax(tolerance, float_rounding(figure));
+    if (positions.from_floats() && options.tolerance >= 0) allow_for_floats(figure, tolerances);
     KousaPainting *painting = nullptr;
-    check(kousa_painting_new_with(&figure, view_projection.data(), tolerance, &painting));
+    check(kousa_painting_new_by_axis(&figure, view_projection.data(), tolerances, &painting));
     painting_.reset(painting);
   }
 
@@ -66,15 +66,14 @@ class Painting {
   const KousaPainting *get() const noexcept { return painting_.get(); }
 
  private:
-  // The most that rounding to floats moved a coordinate that an item uses.
-  static double float_rounding(const KousaFigure &figure) noexcept {
-    double largest = 0;
+  // Raises each axis's tolerance to the most that rounding to floats moved a coordinate that an item uses.
+  static void allow_for_floats(const KousaFigure &figure, double (&tolerances)[3]) noexcept {
     for (const size_t vertex : Span(figure.indices, figure.index_count)) {
-      if (vertex >= figure.vertex_count) continue;
-      for (const double x : Span(figure.positions + 3 * vertex, 3))
-        if (std::isfinite(x)) largest = std::fmax(largest, std::fabs(x));
+      for (size_t axis = 0; axis < 3 && vertex < figure.vertex_count; ++axis) {
+        const double x = figure.positions[3 * vertex + axis];
+        if (std::isfinite(x)) tolerances[axis] = std::fmax(tolerances[axis], std::fabs(x) * 0x1p-24);
+      }
     }
-    return std::ldexp(largest, -24);
   }
 
   detail::Owner<KousaPainting, kousa_painting_free> painting_;

@@ -51,7 +51,7 @@ impl<'a> Model<'a> {
         extent: Extent,
         weights: Vector,
         view: Option<View>,
-        tolerance: f64,
+        tolerances: Vector,
     ) -> Self {
         let (size, magnitude) = (extent.size(), extent.magnitude());
         let size = largest([0, 1, 2].map(|axis| size[axis] * weights[axis]));
@@ -62,7 +62,7 @@ impl<'a> Model<'a> {
             view,
             scale,
             noise: [0, 1, 2].map(|axis| noise[axis] * scale[axis]),
-            play: scale.map(|scale| (tolerance * scale).min(4.0)),
+            play: [0, 1, 2].map(|axis| (tolerances[axis] * scale[axis]).min(4.0)),
             steady: scale.map(|part| {
                 // Axes this far apart are in different units, and only the picture compares them.
                 if largest(scale) < 256.0 * part {

@@ -36,8 +36,8 @@ pub(crate) struct Frame {
 
 impl Frame {
     /// `magnitude` is that of the numbers which were rounded to reach the screen, and `play` is the
-    /// caller's tolerance.
-    pub(super) fn new(screen: Extent, magnitude: Vector, lens: Option<Lens>, play: f64) -> Self {
+    /// caller's tolerance on each axis of the model.
+    pub(super) fn new(screen: Extent, magnitude: Vector, lens: Option<Lens>, play: Vector) -> Self {
         let size = screen.size();
         let width = size[0].max(size[1]);
         // Detail is kept best near the origin.
@@ -57,11 +57,11 @@ impl Frame {
         let noise = magnitude.map(|x| (x * f64::EPSILON).max(f64::from_bits(1)));
         // Four units reach across the whole figure.
         let in_units = |length: f64, axis: usize| (length / unit[axis]).min(4.0);
-        let shift = |axis: [f64; 4]| {
+        let shift = |axis: [f64; 4], play: f64| {
             let [x, y, z] = [0, 1, 2].map(|k| play * (axis[k] - origin[k] * axis[3]) / unit[k]);
             [x, y, z, play * axis[3]].map(|x| x.abs().min(MAX_SHIFT).copysign(x))
         };
-        let shifts = axes.map(shift);
+        let shifts = [0, 1, 2].map(|axis| shift(axes[axis], play[axis]));
         // The figure lies within two units of the origin.
         let max_shift =
             |k: usize| length(shifts.map(|shift| shift[k].abs() + 2.0 * shift[3].abs()));
@@ -77,7 +77,7 @@ impl Frame {
                 z * unit[2],
                 constant + dot([x, y, z], origin),
             ],
-            shifts: (play > 0.0).then_some(shifts),
+            shifts: (play != [0.0; 3]).then_some(shifts),
             max_shift: [0, 1, 2].map(max_shift),
         };
         Self {

@@ -37,7 +37,7 @@ impl<'a> Projection<'a> {
         view: Option<View>,
         budget: &mut Budget,
     ) -> Result<Self> {
-        let (positions, tolerance) = (&*vertices.positions, vertices.tolerance);
+        let (positions, tolerance) = (&*vertices.positions, vertices.tolerances);
         let extent = Extent::of(vertices.used().map(|(_, position)| position));
         let Some(view) = view else {
             let [width, height, _] = extent.size();

@@ -64,7 +64,7 @@ impl<'a> Scene<'a> {
         vertices: &'a Vertices,
         view: Option<View>,
     ) -> Result<Self> {
-        let mut budget = Budget::new(figure, vertices.tolerance);
+        let mut budget = Budget::new(figure, vertices.tolerances != [0.0; 3]);
         let Projection {
             model,
             frame,
