@@ -46,6 +46,7 @@ mod capi;
 pub mod classic;
 mod error;
 mod exact;
+mod location;
 mod memory;
 mod mesh;
 mod packet;

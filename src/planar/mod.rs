@@ -39,6 +39,7 @@ mod starts;
 mod sweep;
 mod tree;
 
+pub use crate::location::Location;
 pub use layer::{Layer, Relation};
 pub use polygon::{polygon_locate, polygons_intersect, polygons_overlap};
 pub use shape::{Shape, pairs};
@@ -59,18 +60,6 @@ pub enum Overlap {
     Touching = 1,
     /// Their interiors share a point, or the outline of one area enters the interior of another.
     Overlapping = 2,
-}
-
-/// Where a point lies in a shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Location {
-    /// It is no point of the shape.
-    #[default]
-    Outside = 0,
-    /// On an area's outline, or where an odd number of lines end.
-    OnBoundary = 1,
-    /// In the interior, which takes in the rest of a line, and each of a set of points.
-    Inside = 2,
 }
 
 /// Which points a ring that crosses itself fills.

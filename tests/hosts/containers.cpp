@@ -87,6 +87,8 @@ void test_indices() {
   CHECK(reads_any(arrays, 12) && reads_faces(pairs_of_triangles, 6) &&
         reads_faces(kousa::Indices(faces), 12));
 
+  CHECK(reads_faces(std::vector<std::array<int, 1>>{{0}, {1}, {2}}, 3));
+
   CHECK(invalid("3 by 4", [&] { kousa::Faces{quads}; }));
   CHECK(invalid("holds 4", [&] { reads_faces(kousa::Indices(arrays), 12); }));
   CHECK(invalid("gaps", [] { Vertices{EveryOther{}}; }));

@@ -76,6 +76,10 @@ void test_builds() {
   Mesh mesh(corners<float>(), FACES, Build().quick());
   mesh.refit(corners(5.0f), FACES);
   CHECK(!mesh.occluded(DOWN) && mesh.bounds()->low[0] == 4);
+  mesh.refit(corners<float>(), FACES, std::vector<int>(std::size(kousa::Faces(FACES)) / 3, 70));
+  CHECK(mesh.intersect(DOWN)->id == 70);
+  mesh.refit(corners<float>(), FACES, Build());
+  CHECK(mesh.intersect(DOWN)->id != 70);
   CHECK(invalid("", [&] { mesh.refit(corners(0.0), FACES); }) && invalid("", [&] { mesh.refit(triangles); }));
 }
 

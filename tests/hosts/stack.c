@@ -46,6 +46,14 @@ static void build_and_trace_a_deep_mesh(void) {
     CHECK(kousa_mesh_refit(mesh, &triangles, NULL) == KOUSA_OK);
     CHECK(kousa_mesh_intersect_many(mesh, batch.rays, BATCH, batch.hits) == BATCH);
     CHECK(kousa_mesh_intersect_all(mesh, batch.rays, batch.hits, 4) > 400 * COPIES);
+    KousaScene *placed = NULL;
+    const KousaInstance instance = {mesh, {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}, 0, 0};
+    static KousaSceneRay rays[BATCH];
+    static KousaSceneHit hits[BATCH];
+    for (int i = 0; i < BATCH; ++i) rays[i].ray = (KousaRay){{-1, 0, 0}, 0, {1, 0, 0}, INFINITY, 0, 0, {0, 0}};
+    CHECK(kousa_scene_new(&instance, 1, NULL, &placed) == KOUSA_OK);
+    CHECK(kousa_scene_intersect_many(placed, rays, BATCH, NULL, hits) == BATCH);
+    kousa_scene_free(placed);
     size_t pairs = 0;
     CHECK(kousa_mesh_self_pairs(mesh, count_ids, &pairs) == KOUSA_OK && pairs > 0);
     CHECK(kousa_mesh_closest(mesh, (double[]){0, 0, 0}, INFINITY, batch.closest));

@@ -81,7 +81,7 @@ fn read_document(bytes: &[u8]) -> Outcome<(Document, Option<Vec<u8>>)> {
         false => Gltf::from_slice_without_validation(encoding_rs::UTF_8.decode(bytes).0.as_bytes()),
     };
     let Gltf { document, blob } =
-        read.map_err(|error| format!("not valid glTF 2 (version 1 is not read): {error}"))?;
+        read.map_err(|error| format!("can't be read as glTF 2: {error}"))?;
     let mut json = document.into_json();
     let mut required = json.extensions_required.drain(..);
     if let Some(name) = required.find(|name| !HARMLESS.iter().any(|kind| name.starts_with(kind))) {

@@ -155,7 +155,7 @@ template <int Width> class BasicIndices {
     } else {
       using Row = detail::Element<const Range>;
       constexpr size_t width = row_width<Row>();
-      static_assert(Width == 0 || width == 0 || width == size_t(Width),
+      static_assert(Width == 0 || width <= 1 || width == size_t(Width),
                     "each row of indices must be one triangle: cut quads and other polygons into triangles");
       const auto rows = detail::items(range);
       if (!rows.empty() && !starts_at(rows[0], rows.data()))
@@ -166,7 +166,7 @@ template <int Width> class BasicIndices {
   }
 
   template <int Other> BasicIndices(BasicIndices<Other> other) : numbers_(std::move(other.numbers_)) {
-    if (Width != 0 && width() != 0 && width() != size_t(Width))
+    if (Width != 0 && width() > 1 && width() != size_t(Width))
       detail::refuse("indices: a row holds " + std::to_string(width()) + ", not " + std::to_string(Width));
   }
 

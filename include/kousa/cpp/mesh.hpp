@@ -119,7 +119,12 @@ class Mesh {
     if (!mesh_ && triangles.size() == 0) return;
     check(detail::MeshCalls<detail::CRay<S>>::refit(mesh_.get(), &input, &build));
   }
-  void refit(detail::AnyVertices vertices, Faces indices, const KousaBuild &build = {}) {
+  // The ids are read anew too: without any, they become 0, 1, 2, ...
+  void refit(detail::AnyVertices vertices, Faces indices, Indices ids = {}) {
+    vertices.as_triangles([&](const auto &triangles) { refit(triangles); }, indices, ids);
+  }
+  template <class B, detail::IfBuild<B> = 0>
+  void refit(detail::AnyVertices vertices, Faces indices, const B &build) {
     vertices.as_triangles([&](const auto &triangles) { refit(triangles, build); }, indices);
   }
 
