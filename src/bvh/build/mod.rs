@@ -52,7 +52,8 @@ impl Settings {
                 concave: false,
             },
             part_size: (count / 64).max(8192),
-            stride: 1,
+            // In a large mesh, the smallest of those sets still gives thousands of samples.
+            stride: if count > 500_000 { 5 } else { 1 },
             morton: false,
             passes: &[0.1],
         };
@@ -71,6 +72,7 @@ impl Settings {
                     concave: true,
                 },
                 part_size: (count / 64).max(65536),
+                stride: 1,
                 passes: &[1.0, 1.0, 0.3, 0.1],
                 ..balanced
             },

@@ -27,7 +27,7 @@ pub fn times() {
             "Bytes a triangle: ours, Embree's",
         ],
     );
-    for (name, rounds) in [("house", 9), ("engine", 5), ("crowd", 3)] {
+    for (name, rounds) in [("house", 9), ("engine", 5), ("crowd", 5)] {
         let obj = mesh(name);
         let count = obj.triangles.len();
         let print = |job: &str,
