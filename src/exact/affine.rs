@@ -85,9 +85,10 @@ impl Affine {
     /// Its sign is exact, and its value rounded once.
     #[inline(never)]
     pub(crate) fn determinant(&self) -> Scaled {
-        let arena = Arena::new();
-        let [x, y, z] = [0, 1, 2].map(|k| arena.vector(self.columns[k]));
-        wide::dot(x, wide::cross(y, z)).rounded()
+        wide::with_arena(|arena| {
+            let [x, y, z] = [0, 1, 2].map(|k| arena.vector(self.columns[k]));
+            wide::dot(x, wide::cross(y, z)).rounded()
+        })
     }
 }
 

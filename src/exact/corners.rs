@@ -168,17 +168,19 @@ impl<'a> Corners<'a> {
     /// A placed coordinate takes up to 43 limbs, and this then holds under 1,900.
     #[inline(never)]
     fn wide_side(&self, corners: [usize; 4]) -> Ordering {
-        let arena = Arena::new();
-        let [a, b, c, d] = corners.map(|corner| self.wide(&arena, corner));
-        let normal = wide::cross(wide::minus(b, a), wide::minus(c, a));
-        wide::dot(normal, wide::minus(d, a)).sign()
+        wide::with_arena(|arena| {
+            let [a, b, c, d] = corners.map(|corner| self.wide(arena, corner));
+            let normal = wide::cross(wide::minus(b, a), wide::minus(c, a));
+            wide::dot(normal, wide::minus(d, a)).sign()
+        })
     }
 
     #[inline(never)]
     fn wide_turn(&self, axis: usize, corners: [usize; 3]) -> Ordering {
-        let arena = Arena::new();
-        let [a, b, c] = corners.map(|corner| self.wide(&arena, corner));
-        wide::cross(wide::minus(b, a), wide::minus(c, a))[axis].sign()
+        wide::with_arena(|arena| {
+            let [a, b, c] = corners.map(|corner| self.wide(arena, corner));
+            wide::cross(wide::minus(b, a), wide::minus(c, a))[axis].sign()
+        })
     }
 
     fn wide<'b>(&self, arena: &'b Arena, corner: usize) -> [Big<'b>; 3] {

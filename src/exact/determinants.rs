@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::Scaled;
 use super::line::{Line, Placed};
-use super::wide::{Arena, Big, cross, dot, minus};
+use super::wide::{Arena, Big, cross, dot, minus, with_arena, with_arena_for_floats};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Determinant {
@@ -24,7 +24,9 @@ pub(crate) enum Determinant {
 impl Determinant {
     #[inline(never)]
     pub(crate) fn of(self, line: &Line, triangle: &Placed<'_>) -> Scaled {
-        self.exact(&Arena::new(), line, triangle).rounded()
+        with_arena_for(triangle, |arena| {
+            self.exact(arena, line, triangle).rounded()
+        })
     }
 
     #[inline(never)]
@@ -67,7 +69,20 @@ impl Determinant {
 /// The order of the `t` at which the line crosses two triangles' planes. It is parallel to neither.
 #[inline(never)]
 pub(crate) fn order_of_crossings(line: &Line, a: &Placed<'_>, b: &Placed<'_>) -> Ordering {
-    let arena = &Arena::new();
+    with_arena_for(a, |arena| order_in(arena, line, a, b))
+}
+
+/// Only a scene places triangles. All its numbers are floats, and its batches take the most stack.
+#[inline(always)]
+fn with_arena_for<R>(triangle: &Placed<'_>, job: impl FnOnce(&Arena) -> R) -> R {
+    match triangle.placement {
+        Some(_) => with_arena_for_floats(job),
+        None => with_arena(job),
+    }
+}
+
+#[inline(never)]
+fn order_in(arena: &Arena, line: &Line, a: &Placed<'_>, b: &Placed<'_>) -> Ordering {
     let [[height_a, facing_a], [height_b, facing_b]] = [a, b].map(|triangle| {
         [Determinant::Height(0.0), Determinant::Facing]
             .map(|which| which.exact(arena, line, triangle))

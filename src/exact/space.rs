@@ -3,7 +3,7 @@
 use super::Scaled;
 use super::estimate::ESTIMATE_BOUND;
 use super::line::are_moderate;
-use super::wide::{self, Arena};
+use super::wide;
 use crate::real::Float;
 use crate::vector::{Vector, minus, widen};
 
@@ -23,9 +23,10 @@ pub(crate) fn normal<T: Float>(corners: [[T; 3]; 3], tolerance: f64) -> [Scaled;
 
 #[inline(never)]
 fn exact_normal(corners: &[Vector; 3]) -> [Scaled; 3] {
-    let arena = &Arena::new();
-    let [a, b, c] = corners.map(|corner| arena.vector(corner));
-    wide::cross(wide::minus(b, a), wide::minus(c, a)).map(|part| part.rounded())
+    wide::with_arena(|arena| {
+        let [a, b, c] = corners.map(|corner| arena.vector(corner));
+        wide::cross(wide::minus(b, a), wide::minus(c, a)).map(|part| part.rounded())
+    })
 }
 
 /// Each component, and the magnitudes of its two terms.

@@ -17,12 +17,17 @@ use crate::work::{self, Step};
 /// determinants of such differences, then holds under 1,600 at once.
 const LIMBS: usize = 2048;
 
+/// A difference of floats takes at most 12, even once a matrix of floats has moved them.
+const LIMBS_FOR_FLOATS: usize = 800;
+
+type Limb = Cell<MaybeUninit<u64>>;
+
 /// Room for [`Big`] numbers, handed out in order.
-pub(crate) struct Arena {
-    limbs: [Cell<MaybeUninit<u64>>; LIMBS],
+pub(crate) struct Arena<Limbs: ?Sized = [Limb]> {
     used: Cell<usize>,
     /// All below this are initialised.
     cleared: Cell<usize>,
+    limbs: Limbs,
 }
 
 /// A number held exactly: `limbs * 2^(64 * exponent)`. Neither end limb is zero.
@@ -34,9 +39,21 @@ pub(crate) struct Big<'a> {
     negative: bool,
 }
 
-impl Arena {
+/// Runs a job on any doubles.
+#[inline(never)]
+pub(crate) fn with_arena<R>(job: impl FnOnce(&Arena) -> R) -> R {
+    job(&Arena::<[Limb; LIMBS]>::new())
+}
+
+/// Runs a job whose inputs are all floats, in less of the stack.
+#[inline(never)]
+pub(crate) fn with_arena_for_floats<R>(job: impl FnOnce(&Arena) -> R) -> R {
+    job(&Arena::<[Limb; LIMBS_FOR_FLOATS]>::new())
+}
+
+impl<const N: usize> Arena<[Limb; N]> {
     #[inline(always)]
-    pub(crate) fn new() -> Self {
+    fn new() -> Self {
         work::count(Step::Exact);
         let mut arena = MaybeUninit::<Self>::uninit();
         let place = arena.as_mut_ptr();
@@ -47,14 +64,16 @@ impl Arena {
             arena.assume_init()
         }
     }
+}
 
+impl Arena {
     /// `count` limbs with whatever they last held.
     #[inline]
     fn take(&self, count: usize) -> &[Cell<u64>] {
         let (start, end) = (self.used.get(), self.used.get() + count);
         let limbs = &self.limbs[start..end];
         if end > self.cleared.get() {
-            let cleared = (end + 64).min(LIMBS);
+            let cleared = (end + 64).min(self.limbs.len());
             for limb in &self.limbs[self.cleared.replace(cleared)..cleared] {
                 limb.set(MaybeUninit::new(0));
             }
