@@ -9,6 +9,7 @@ pub(crate) mod view;
 use super::corner::Corner;
 use super::geometry::*;
 use crate::Result;
+use crate::array::Each;
 use crate::real::binade;
 use view::View;
 
@@ -54,15 +55,15 @@ impl<'a> Model<'a> {
         tolerances: Vector,
     ) -> Self {
         let (size, magnitude) = (extent.size(), extent.magnitude());
-        let size = largest([0, 1, 2].map(|axis| size[axis] * weights[axis]));
+        let size = largest([0, 1, 2].each(|axis| size[axis] * weights[axis]));
         let scale = weights.map(|weight| (weight / size.max(f64::MIN_POSITIVE)).min(f64::MAX));
         let noise = magnitude.map(|x| (x * f64::EPSILON).max(f64::from_bits(1)));
         Self {
             positions,
             view,
             scale,
-            noise: [0, 1, 2].map(|axis| noise[axis] * scale[axis]),
-            play: [0, 1, 2].map(|axis| (tolerances[axis] * scale[axis]).min(4.0)),
+            noise: [0, 1, 2].each(|axis| noise[axis] * scale[axis]),
+            play: [0, 1, 2].each(|axis| (tolerances[axis] * scale[axis]).min(4.0)),
             steady: scale.map(|part| {
                 // Axes this far apart are in different units, and only the picture compares them.
                 if largest(scale) < 256.0 * part {
@@ -77,7 +78,7 @@ impl<'a> Model<'a> {
     #[inline]
     fn offset(&self, vertex: u32, origin: u32) -> Vector {
         let [to, from] = [vertex, origin].map(|vertex| self.positions[vertex as usize]);
-        [0, 1, 2].map(|axis| (to[axis] - from[axis]) * self.scale[axis])
+        [0, 1, 2].each(|axis| (to[axis] - from[axis]) * self.scale[axis])
     }
 
     /// Where a corner lies, from the vertex `origin`.
@@ -88,7 +89,7 @@ impl<'a> Model<'a> {
     fn mixed_offset(&self, shares: impl Iterator<Item = (u32, f64)>, origin: u32) -> Vector {
         shares.fold([0.0; 3], |sum, (vertex, weight)| {
             let offset = self.offset(vertex, origin);
-            [0, 1, 2].map(|axis| sum[axis] + weight * offset[axis])
+            [0, 1, 2].each(|axis| sum[axis] + weight * offset[axis])
         })
     }
 
@@ -144,7 +145,7 @@ impl<'a> Model<'a> {
                 self.positions[vertex as usize],
                 self.positions[vertices[0] as usize],
             );
-            [0, 1, 2].map(|axis| offset[axis] * self.steady[axis])
+            [0, 1, 2].each(|axis| offset[axis] * self.steady[axis])
         });
         match ears::notched_normal(places.clone().skip(1)) {
             Some(normal) => ears::triangulate(places, normal, spend),

@@ -12,6 +12,7 @@ use crate::paint::geometry::{Vector, length, max, min};
 use crate::simd::{Isa, Lanes, prefetch, set_lanes};
 
 const WIDTH: usize = 8;
+const SHORT_SEARCH: usize = 16;
 const NO_SLOT: u32 = u32::MAX;
 
 /// A box in screen space, with depth falling along the sweep. Rounding to floats keeps order, so boxes that met still do.
@@ -225,6 +226,12 @@ impl Bvh {
         }
     }
 
+    /// Asks for the record of a cell's place.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, cell: u32) {
+        prefetch(self.slots.as_ptr().wrapping_add(cell as usize).cast());
+    }
+
     /// Brings back a cell that was just removed.
     pub(crate) fn restore(&mut self, cell: u32) {
         let mut slot = self.slots[cell as usize];
@@ -257,10 +264,10 @@ impl Bvh {
         while read < queued {
             let node = &nodes[queue[read] as usize];
             read += 1;
-            let mut meets = I::F32x8::splat(needed[0]).le(I::F32x8::load(&node.reach[0]));
-            for (&value, row) in needed.iter().zip(&node.reach).skip(1) {
-                meets = meets & I::F32x8::splat(value).le(I::F32x8::load(row));
-            }
+            let reaches = inlined!(
+                |row: usize| I::F32x8::splat(needed[row]).le(I::F32x8::load(&node.reach[row]))
+            );
+            let mut meets = (reaches(0) & reaches(1)) & (reaches(2) & reaches(3)) & reaches(4);
             for HalfSpace {
                 rows,
                 weights,
@@ -287,11 +294,14 @@ impl Bvh {
                 meets & !node.inner,
                 &mut cells[found..],
             );
-            let ahead = nodes
-                .as_ptr()
-                .wrapping_add(queue[read + 2] as usize)
-                .cast::<u8>();
-            (0..4).for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+            // A short search reads what the last one did, which is still in the cache.
+            if read > SHORT_SEARCH {
+                let ahead = nodes
+                    .as_ptr()
+                    .wrapping_add(queue[read + 2] as usize)
+                    .cast::<u8>();
+                (0..4).for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+            }
         }
         (&cells[..found], read)
     }

@@ -12,7 +12,7 @@ use crate::paint::compare::window::{Meeting, Window};
 use crate::paint::compare::{Strength, Waivers, strength};
 use crate::paint::cut;
 use crate::paint::scene::Scene;
-use crate::paint::scene::cells::Cells;
+use crate::paint::scene::cells::{Cell, Cells};
 use crate::simd::{Isa, prefetch};
 
 /// Pieces with more cells than this are paired through the BVH, and not one by one.
@@ -48,6 +48,13 @@ impl Finder {
             near: Vec::new(),
             heirs: Vec::new(),
         })
+    }
+
+    /// Asks for what a search from a cell reads first.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, scene: &Scene, cell: u32) {
+        prefetch_cell(&scene.cells, cell);
+        self.bvh.prefetch(cell);
     }
 
     /// Leaves a part out of all further searches.
@@ -187,6 +194,14 @@ impl Finder {
     }
 }
 
+#[inline(always)]
+fn prefetch_cell(cells: &Cells, cell: u32) {
+    let address = cells.all.as_ptr().wrapping_add(cell as usize).cast::<u8>();
+    for offset in [0, 64, size_of::<Cell>() - 1] {
+        prefetch(address.wrapping_add(offset));
+    }
+}
+
 /// Writes the candidates that aren't apart from a cell at the start of `near`, and returns how many.
 #[inline(always)]
 fn cull<I: Isa>(
@@ -197,10 +212,7 @@ fn cull<I: Isa>(
 ) -> Result<usize> {
     let all = &cells.all[..];
     for &other in candidates {
-        let address = all.as_ptr().wrapping_add(other as usize).cast::<u8>();
-        for offset in [0, 64, size_of_val(&all[0]) - 1] {
-            prefetch(address.wrapping_add(offset));
-        }
+        prefetch_cell(cells, other);
     }
     if near.len() < candidates.len() {
         near.try_extend((near.len()..candidates.len()).map(|_| (0, Meeting::Apart)))?;

@@ -34,8 +34,9 @@ use super::hide::Coverage;
 use super::model::Form;
 use super::scene::{Scene, Span, WHOLE};
 use crate::Result;
+use crate::array::Each;
 use crate::memory::{self, TryGrow};
-use crate::simd::Isa;
+use crate::simd::{Isa, prefetch};
 use agenda::{Agenda, Constraint, IS_CUT, Reason, State};
 use finder::{FEW_CELLS, Finder};
 
@@ -101,6 +102,7 @@ impl Search<'_, '_> {
         keys.sort_unstable();
         loop {
             let part = if self.agenda.path.is_empty() {
+                self.fetch_ahead(&keys);
                 let is_piece = self.pieces.peek() > keys.last();
                 match if is_piece {
                     self.pieces.pop()
@@ -117,6 +119,19 @@ impl Search<'_, '_> {
             if let Some(part) = part {
                 self.visit(isa, part)?;
             }
+        }
+    }
+
+    /// Asks for the parts whose turns are near. The sweep meets them in no order of memory.
+    #[inline(always)]
+    fn fetch_ahead(&self, keys: &[Reverse<u64>]) {
+        if let &[.., later, _, _, _, sooner, _, _] = keys {
+            let [later, sooner] =
+                [later, sooner].each(|Reverse(key)| self.mirrored(key as u32) as usize);
+            prefetch(self.scene.parts.as_ptr().wrapping_add(later).cast());
+            prefetch(self.agenda.states.as_ptr().wrapping_add(later).cast());
+            self.finder
+                .prefetch(self.scene, self.scene.parts[sooner].cells.start);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The convex cells that pairs are tested with. A part of the picture has one or more.
 
 use crate::Result;
+use crate::array::Each;
 use crate::memory::TryGrow;
 use crate::paint::geometry::*;
 use crate::paint::project::Tolerance;
@@ -66,10 +67,7 @@ pub(crate) struct Cells {
 impl Cells {
     #[inline(always)]
     pub(crate) fn at<const N: usize>(&self, corners: [u32; N]) -> [Vector; N] {
-        std::array::from_fn(
-            #[inline(always)]
-            |k| self.points[corners[k] as usize],
-        )
+        corners.each(|corner| self.points[corner as usize])
     }
 
     #[inline(always)]
@@ -105,7 +103,7 @@ impl Cells {
         };
         self.owners.try_push(part)?;
         self.all.try_push(Cell {
-            rows: [0, 1, 2].map(|axis| [a[axis], b[axis], c[axis], d[axis]]),
+            rows: [0, 1, 2].each(|axis| [a[axis], b[axis], c[axis], d[axis]]),
             slope: [x / z, y / z],
             part,
             blur,

@@ -71,10 +71,16 @@ impl<'a> Scene<'a> {
             screen,
             clipped,
         } = Projection::new(figure, vertices, view, &mut budget)?;
+        // A bent polygon has a cell for each triangle of its fan, and a planar one about as many.
+        let cell_count = figure
+            .sizes
+            .iter()
+            .map(|&size| size.saturating_sub(2).max(1) as usize)
+            .sum();
         let cells = Cells {
             points: memory::collected(screen.iter().map(|&point| frame.enter(point)))?,
-            all: memory::reserved(figure.sizes.len())?,
-            owners: memory::reserved(figure.sizes.len())?,
+            all: memory::reserved(cell_count)?,
+            owners: memory::reserved(cell_count)?,
             tolerance: frame.tolerance,
         };
         let mut scene = Self {
