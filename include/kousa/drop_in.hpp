@@ -86,9 +86,7 @@ inline bool meet_plane(Vector v0, Vector normal, const Line &r, double dist, dou
 inline bool inside(double u, double v) { return u >= epsilon && v >= epsilon && u + v <= 1 - epsilon; }
 
 template <class Result> inline bool report(Result &is, Vector normal, double t, double u, double v) {
-  // Volatile, or GCC packs these into vectors before the tests, at a cost to every miss.
-  const volatile double kept[6] = {normal.x, normal.y, normal.z, t, u, v};
-  const double result[6] = {kept[0], kept[1], kept[2], kept[3], kept[4], kept[5]};
+  const double result[6] = {normal.x, normal.y, normal.z, t, u, v};
   detail::store(is, result, 2);
   return true;
 }
