@@ -175,7 +175,7 @@ fn zero_areas_and_spare_lanes_never_reach_the_slow_stages() {
 }
 
 #[test]
-#[ignore = "prints a table for docs/performance.md"]
+#[ignore = "prints a table, and checks nothing"]
 fn work_on_real_meshes() {
     println!(
         "| Mesh | Rays | Nodes | Packets | Undecided in 1,000 | Wide in 1,000 | Batch: nodes in turns | Nodes in tiles | Packets in tiles | Alone in 1,000 |"
