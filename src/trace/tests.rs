@@ -3,6 +3,7 @@
 use std::hint::black_box;
 
 use kousa_kit::meshes::{self, Line};
+use kousa_kit::rays::{Hard, Precision};
 
 use crate::work::{Step, measure};
 use crate::{Instance, Intersect, Mesh, Packet8, Ray, Scene, SceneRay, Triangles};
@@ -117,6 +118,31 @@ fn batches_choose_tiles_for_like_rays_and_turns_for_others() {
             );
         }
     }
+}
+
+/// `bundles_of_hard_rays` in tests/rays judges these by the oracle, but can't see their path.
+#[test]
+fn most_hard_bundles_reach_the_leaves_as_tiles() {
+    let mut hard = Hard::new(12, Precision::FLOAT, Precision::FLOAT);
+    let narrow = |point: [f64; 3]| point.map(|x| x as f32);
+    let mut is_tiled = || {
+        let place = hard.place();
+        let (triangle, _) = hard.triangles(1, |_| place)[0];
+        let mesh = Mesh::new(Triangles::new(&[triangle.corners.map(narrow)])).unwrap();
+        let rays = hard.bundle(64, &triangle, place).into_iter().map(|spec| {
+            let new = if spec.to_point {
+                Ray::to_point
+            } else {
+                Ray::new
+            };
+            new(narrow(spec.origin), narrow(spec.direction))
+                .within(spec.range[0] as f32..=spec.range[1] as f32)
+        });
+        let rays = Vec::from_iter(rays);
+        measure(|| _ = mesh.intersect_many(&rays, &mut [None; 64]))[Step::TilePacket as usize] > 0
+    };
+    let tiled = (0..200).filter(|_| is_tiled()).count();
+    assert!(tiled > 100, "{tiled}");
 }
 
 #[test]
