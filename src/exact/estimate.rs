@@ -6,6 +6,7 @@
 //! weight[k] = E[k] . M[k + 1],   facing = direction . N,   height = P[0] . N,   t = height / facing
 //! ```
 
+use super::grid::Steps;
 use super::line::{Corners, Line, MIN_MODERATE, Quad};
 use crate::real::Float;
 use crate::simd::vectors::{dot, splat};
@@ -106,6 +107,13 @@ impl<V: Lanes<f64, 4>> Terms<V> {
     }
 }
 
+/// A value and its error, both made zero where the truth is nearer to zero than a step of its grid.
+#[inline(always)]
+fn snapped<V: Lanes<f64, 4>>([value, error]: [V; 2], step: V) -> [V; 2] {
+    let is_zero = (value.abs() + error).lt(step);
+    [value.and_not(is_zero), error.and_not(is_zero)]
+}
+
 #[inline(always)]
 fn stored<V: Lanes<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
     Estimate {
@@ -165,7 +173,7 @@ impl Estimates {
 
         // The line passes through a corner whose moment is zero, and so meets both its edges.
         let m = each!(|k| d.cross(p[k]));
-        let weights = each!(|k| {
+        let mut weights = each!(|k| {
             let (from, to) = ((k + 1) % 3, (k + 2) % 3);
             let size = dot(e[k].size, m[from].size);
             let vanishes = dot(e[k].size, m[to].size).eq(zero) | aimed_at[from] | aimed_at[to];
@@ -174,17 +182,28 @@ impl Estimates {
         });
 
         let n = e[1].cross(e[2]);
-        let (facing, facing_error) = (dot(d.value, n.value), dot(d.size, n.size) * bound);
+        let mut facing = [dot(d.value, n.value), dot(d.size, n.size) * bound];
         let sizes = each!(|k| dot(p[k].size, n.size));
         let in_plane = sizes[0].min(sizes[1]).min(sizes[2]).eq(zero);
-        let height = dot(p[0].value, n.value).and_not(in_plane);
-        let height_error = sizes[0].and_not(in_plane) * bound;
+        let mut height = [
+            dot(p[0].value, n.value).and_not(in_plane),
+            sizes[0].and_not(in_plane) * bound,
+        ];
 
+        let is_open = inlined!(|[value, error]: [I::F64x4; 2]| value.abs().lt(error));
+        let open_weights = is_open(weights[0]) | is_open(weights[1]) | is_open(weights[2]);
+        if (open_weights | is_open(facing) | is_open(height)).bits() != 0 {
+            let steps = Steps::new(line, &corners, quad.placement);
+            weights = each!(|k| snapped(weights[k], steps.weight));
+            (facing, height) = (snapped(facing, steps.facing), snapped(height, steps.height));
+        }
+
+        let ([facing, facing_error], [height, height_error]) = (facing, height);
         let t = height / facing;
         // The quotient's own rounding is within what the bound spares of `|t| * facing_error`.
         let spread = t.abs().mul_add(facing_error, height_error);
         let error = spread / (facing.abs() - facing_error);
-        let error = error + constant(f64::UNDERFLOW).and_not(in_plane);
+        let error = error + constant(f64::UNDERFLOW).and_not(height_error.eq(zero));
         let at_point = aimed_at[0] | aimed_at[1] | aimed_at[2];
         let is_steep = (facing_error + facing_error).lt(facing.abs());
         let error = is_steep.select(error.and_not(at_point), constant(f64::NAN));

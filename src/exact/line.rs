@@ -54,6 +54,13 @@ pub(crate) enum Corners<'a> {
     Doubles([[&'a [f64; 4]; 3]; 3]),
 }
 
+/// A point in the precision in which it was given.
+#[derive(Clone, Copy)]
+pub(crate) enum Point {
+    Floats([f32; 3]),
+    Doubles([f64; 3]),
+}
+
 impl Corners<'_> {
     /// Exact, even where the CPU reads subnormal inputs as zero.
     #[inline(always)]
@@ -79,14 +86,21 @@ impl Corners<'_> {
         }
     }
 
-    /// A bit for each triangle that has a corner with the very bits of one of `other`'s.
     #[inline(always)]
-    pub(crate) fn holding(&self, other: &Corners<'_>, corner: usize, lane: usize) -> u32 {
+    pub(crate) fn point(&self, corner: usize, lane: usize) -> Point {
+        match self {
+            Self::Floats(rows) => Point::Floats(rows[corner % 3].each(|row| row[lane % 4])),
+            Self::Doubles(rows) => Point::Doubles(rows[corner % 3].each(|row| row[lane % 4])),
+        }
+    }
+
+    /// A bit for each triangle that has a corner with the very bits of a point.
+    #[inline(always)]
+    pub(crate) fn holding(&self, point: Point) -> u32 {
         macro_rules! compared {
-            ($ours:ident, $theirs:ident as $lanes:ty) => {{
-                let point =
-                    $theirs[corner % 3].each(|row| <$lanes>::splat(row[lane % 4].to_bits()));
-                let [a, b, c] = $ours.each(|rows| {
+            ($corners:ident, $point:ident as $lanes:ty) => {{
+                let point = $point.each(|x| <$lanes>::splat(x.to_bits()));
+                let [a, b, c] = $corners.each(|rows| {
                     let [x, y, z] =
                         [0, 1, 2].each(|axis| cast::<_, $lanes>(*rows[axis]).simd_eq(point[axis]));
                     x & y & z
@@ -94,9 +108,9 @@ impl Corners<'_> {
                 (a | b | c).to_bitmask()
             }};
         }
-        match (self, other) {
-            (Self::Floats(ours), Corners::Floats(theirs)) => compared!(ours, theirs as u32x4),
-            (Self::Doubles(ours), Corners::Doubles(theirs)) => compared!(ours, theirs as u64x4),
+        match (self, point) {
+            (Self::Floats(corners), Point::Floats(point)) => compared!(corners, point as u32x4),
+            (Self::Doubles(corners), Point::Doubles(point)) => compared!(corners, point as u64x4),
             _ => 0,
         }
     }

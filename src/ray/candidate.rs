@@ -124,7 +124,7 @@ impl Contact<'_> {
         for corner in set_lanes(candidate.contact.into()) {
             lanes &= other
                 .corners
-                .holding(&quad.corners, corner, candidate.location.lane.into());
+                .holding(quad.corners.point(corner, candidate.location.lane.into()));
         }
         lanes
     }

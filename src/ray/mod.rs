@@ -21,7 +21,7 @@ pub(crate) use list::{HitList, as_slots};
 pub(crate) use rounded::{Clock, Entry, PreciseRay, RoundedRay, Space, is_moderate, slack_for};
 pub(crate) use search::{Accept, Search};
 
-use crate::exact::{Corners, Line};
+use crate::exact::{Corners, Line, Point, Quad};
 use crate::{NO_ID, Real};
 
 pub(crate) const CULL_BACK: u32 = 1;
@@ -169,6 +169,28 @@ impl<T: Real> Ray<T> {
         })
     }
 
+    /// A bit for each triangle that has a corner at an end of the ray that its range leaves out.
+    /// The line meets such a triangle there, or is parallel to it.
+    #[inline(always)]
+    fn ends_on(&self, corners: &Corners<'_>, point: impl Fn([T; 3]) -> Point) -> u32 {
+        let (is_open, one) = (self.flags & OPEN_ENDS != 0, T::of(1.0));
+        let mut lanes = 0;
+        if self.t_min > T::of(0.0) || (is_open && self.is_forward()) {
+            lanes |= corners.holding(point(self.origin));
+        }
+        if self.flags & TO_POINT != 0 && (self.t_max < one || (is_open && self.t_max == one)) {
+            lanes |= corners.holding(point(self.direction));
+        }
+        lanes
+    }
+
+    /// Whether the range isn't empty, and holds no negative `t`.
+    #[inline(always)]
+    fn is_forward(&self) -> bool {
+        // Flush-to-zero would fool a comparison of floats.
+        (self.t_min.raw() <= T::of(-0.0).raw()) & (self.t_min <= self.t_max)
+    }
+
     /// `None` if the numbers allow no hit. A zero direction passes: it is parallel to every plane.
     #[inline(always)]
     fn exact(&self) -> Option<ExactRay> {
@@ -275,6 +297,17 @@ impl<'a> AnyRay<'a> {
         match self {
             Self::Float(ray) | Self::Scene(SceneRay { ray, .. }) => ray.options(),
             Self::Double(ray) => ray.options(),
+        }
+    }
+
+    #[inline(always)]
+    fn ends_on(self, quad: &Quad<'_>) -> u32 {
+        match self {
+            _ if quad.placement.is_some() => 0,
+            Self::Float(ray) | Self::Scene(SceneRay { ray, .. }) => {
+                ray.ends_on(&quad.corners, Point::Floats)
+            }
+            Self::Double(ray) => ray.ends_on(&quad.corners, Point::Doubles),
         }
     }
 

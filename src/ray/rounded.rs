@@ -111,7 +111,7 @@ impl RoundedRay {
             t_max,
             ..Self::with_origin(ray, ray.origin)
         };
-        if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !is_forward(ray) {
+        if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !ray.is_forward() {
             return None;
         }
         if direction.eq(Lanes::splat(0.0)).bits() & 7 != 0 {
@@ -119,13 +119,6 @@ impl RoundedRay {
         }
         Some(rounded)
     }
-}
-
-/// Whether the range isn't empty, and holds no negative `t`.
-#[inline(always)]
-fn is_forward<T: Real>(ray: &Ray<T>) -> bool {
-    // Flush-to-zero would fool a comparison of floats.
-    (ray.t_min.raw() <= T::of(-0.0).raw()) & (ray.t_min <= ray.t_max)
 }
 
 /// In integers, since flush-to-zero would take a subnormal for zero.
@@ -322,7 +315,7 @@ impl Space {
         let is_usual = origin.abs().lt(splat(f64::from(FAR * self.radius)))
             & direction.abs().le(splat(power_of_two(500)))
             & splat(power_of_two(-500)).le(longest);
-        if is_usual.bits() & 7 != 7 || !is_forward(ray) {
+        if is_usual.bits() & 7 != 7 || !ray.is_forward() {
             return None;
         }
         let (farthest, longest) = (farthest.to_array()[0], longest.to_array()[0]);

@@ -82,7 +82,8 @@ impl<'a> Search<'a> {
         let store = self.context.store;
         for first in [0, 4].into_iter().filter(|first| lanes >> first & 15 != 0) {
             let quad = store.quad(packet.at(first));
-            let (mut waiting, mut ties) = (lanes >> first & 15, 0);
+            let (mut waiting, mut ties) =
+                (lanes >> first & 15 & !self.context.ray.ends_on(&quad), 0);
             // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
             let tie_with = inlined!(|best: &Candidate, its_quad: &Quad<'_>, waiting: &mut u32| {
                 let ties = Contact(best, its_quad).shared_by(&quad, packet.instance);
@@ -96,9 +97,9 @@ impl<'a> Search<'a> {
                 .filter(|best| best.contact != Candidate::INTERIOR)
             {
                 ties = tie_with(best, &store.quad(best.location), &mut waiting);
-                if waiting == 0 {
-                    continue;
-                }
+            }
+            if waiting == 0 {
+                continue;
             }
             let Some(ray) = &self.context.ray.exact() else {
                 return false;

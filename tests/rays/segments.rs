@@ -9,7 +9,11 @@ use crate::batches::compare;
 use crate::kinds::{Kind, for_each_kind, judge_both};
 use crate::reported::cube;
 
-for_each_kind!(segments_on_a_lattice, visibility_between_vertices);
+for_each_kind!(
+    segments_on_a_lattice,
+    visibility_between_vertices,
+    ranges_that_end_near_vertices
+);
 
 /// Among them are segments that end at (0, 0, 0), on a face or along one, and that have no length.
 fn segments_on_a_lattice<P: Kind>()
@@ -42,6 +46,31 @@ where
         open_ends: true,
         ..RaySpec::between(vertex(n / 3), vertex(37 * n + 1))
     });
+    let tally = judge_both::<P>(&world.exam(rays), &world);
+    assert!(0 < tally.hits && tally.hits < tally.rays);
+}
+
+/// A triangle with a corner at an end of the ray is passed over only if the range leaves that end out.
+fn ranges_that_end_near_vertices<P: Kind>()
+where
+    [P]: Intersect<P::Real>,
+{
+    let ring = meshes::ring(4);
+    let world = World::numbered(&meshes::corners(&ring));
+    let vertex = |n: usize| ring.positions[n % ring.positions.len()];
+    let (tiny, step) = (f64::from(f32::from_bits(1)), f64::from(f32::EPSILON));
+    let mut rays = Vec::new();
+    for t_min in [-0.5, -tiny, -0.0, 0.0, tiny, 0.5, 1.0] {
+        for t_max in [0.0, tiny, 1.0 - step, 1.0, 1.0 + step] {
+            for open_ends in [false, true] {
+                rays.extend((0..cases(4)).map(|n| RaySpec {
+                    range: [t_min, t_max],
+                    open_ends,
+                    ..RaySpec::between(vertex(5 * n), vertex(12 * n + 3))
+                }));
+            }
+        }
+    }
     let tally = judge_both::<P>(&world.exam(rays), &world);
     assert!(0 < tally.hits && tally.hits < tally.rays);
 }
