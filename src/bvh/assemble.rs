@@ -60,7 +60,7 @@ fn assemble_in_lanes<I: Isa>(_: I, members: &[Fitted], child: Child, lines: &mut
     }
     let mut orders = orders(&planes, contents.bounds.low);
     for (order, flat) in orders.iter_mut().zip(transposed(flats).to_le_bytes()) {
-        *order |= u32::from(flat) << 24;
+        *order |= u32::from(!flat) << 24;
     }
     pad::<I::F32x8, WIDE>(&mut planes);
     write(

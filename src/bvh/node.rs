@@ -42,8 +42,8 @@ pub(crate) struct Node {
     /// Bits 0 to 23 of `orders[octant]` hold the eight slots' numbers, from the last to visit up
     /// to the first. Bit `a` of `octant` is set if the ray runs from high to low on axis `a`.
     ///
-    /// Bits 24 to 31 of `orders[axes]` mark the slots where each primitive is exactly flat on some
-    /// axis in the set `axes`. A ray that doesn't move on those axes is parallel to them all.
+    /// Bits 24 to 31 of `orders[axes]` are clear for the slots where each primitive is exactly flat
+    /// on some axis in the set `axes`. A ray that doesn't move on those axes is parallel to them all.
     pub(crate) orders: [u32; 8],
 }
 

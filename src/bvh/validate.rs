@@ -103,7 +103,7 @@ impl Bvh {
             );
             for (axes, order) in node.orders.into_iter().enumerate() {
                 assert!(
-                    order >> (24 + slot) & 1 <= u32::from(contents.flat >> axes & 1),
+                    !order >> (24 + slot) & 1 <= u32::from(contents.flat >> axes & 1),
                     "a slot isn't flat"
                 );
             }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Scaled;
 use super::wide::{self, Arena, Big};
+use crate::array::Each;
 use crate::vector::{Vector, abs, cross, dot, plus, scaled};
 use crate::{Error, ErrorKind};
 
@@ -51,7 +52,7 @@ impl Affine {
     /// Ignores the last row.
     #[inline]
     pub(crate) fn of_matrix(matrix: [f64; 16]) -> Self {
-        let columns = [0, 4, 8, 12].map(|at| [matrix[at], matrix[at + 1], matrix[at + 2]]);
+        let columns = [0, 4, 8, 12].each(|at| [matrix[at], matrix[at + 1], matrix[at + 2]]);
         Self { columns }
     }
 

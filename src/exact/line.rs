@@ -70,20 +70,15 @@ impl Corners<'_> {
             Self::Doubles(rows) => return rows.each(|corner| corner.each(|row| *row)),
         };
         // Without its sign, and less one, a subnormal is below all other floats.
-        let mut lowest = [u32::MAX; 4];
-        let wide = rows.each(inlined!(|corner: [&[f32; 4]; 3]| corner.each(inlined!(
-            |row: &[f32; 4]| {
-                lowest = [0, 1, 2, 3]
-                    .each(|lane| lowest[lane].min((row[lane].to_bits() << 1).wrapping_sub(1)));
-                row.each(f64::from)
-            }
-        ))));
-        let lowest = lowest[0].min(lowest[1]).min(lowest[2].min(lowest[3]));
-        if lowest < 2 * f32::MIN_POSITIVE.to_bits() - 1 {
-            widened_with_care(rows)
-        } else {
-            wide
+        let mut lowest = u32x4::splat(u32::MAX);
+        for row in rows.as_flattened() {
+            lowest = lowest.min((cast::<_, u32x4>(**row) << 1_u32) - u32x4::splat(1));
         }
+        let least_normal = u32x4::splat(2 * f32::MIN_POSITIVE.to_bits() - 1);
+        if lowest.simd_lt(least_normal).any() {
+            return widened_with_care(rows);
+        }
+        rows.each(|corner| corner.each(|row| row.each(f64::from)))
     }
 
     #[inline(always)]

@@ -7,11 +7,12 @@ use super::leaf::{Leaf, edge_in};
 use super::seams::{Seam, Seams};
 use super::slabs::{self, Slabs};
 use super::starts::Starts;
-use super::tree::{BoxTree, prefetch};
+use super::tree::BoxTree;
 use super::{Point, ShapeKind, hilbert};
 use crate::Result;
 use crate::memory::{self, TryGrow};
 use crate::shared::Shared;
+use crate::simd::prefetch_all;
 
 /// A query on a shape of so few leaves likely reads most, so it asks for them all at once.
 const FEW_LEAVES: usize = 6;
@@ -187,7 +188,7 @@ impl Indexed {
         self.tree.prefetch_root();
         self.seams.prefetch_root();
         if self.leaves.len() <= FEW_LEAVES {
-            self.leaves.iter().for_each(prefetch);
+            self.leaves.iter().for_each(|leaf| prefetch_all(leaf));
         }
     }
 

@@ -6,9 +6,8 @@ use std::ops::ControlFlow::{self, Continue};
 use super::bounds::Bounds;
 use super::index::BoxIndex;
 use super::shape::{Shape, index_of};
-use super::tree::prefetch;
 use super::{Location, Overlap, Point, check};
-use crate::simd::Isa;
+use crate::simd::{Isa, prefetch_all};
 use crate::{NO_ID, Result, memory};
 
 /// Candidates that are fetched together: about as many as the first-level cache holds with ease.
@@ -134,7 +133,7 @@ impl Layer {
         for (query, tag) in queries {
             let mut walk = self.index.search(&query);
             while let Some(place) = self.index.next_meeting::<I>(&mut walk, &query) {
-                prefetch(self.shapes[place].indexed());
+                prefetch_all(self.shapes[place].indexed());
                 batch[count] = Some((place, tag));
                 count += 1;
                 if count == BATCH {

@@ -7,8 +7,8 @@
 //! the nodes that hold its origin, however many parts lie beyond.
 
 use super::bounds::WIDTH;
-use super::tree::{BoxTree, Node, prefetch};
-use crate::simd::{Isa, Lanes};
+use super::tree::{BoxTree, Node};
+use crate::simd::{Isa, Lanes, prefetch_all};
 use crate::{Result, memory};
 
 /// The `y` of a seam, and that of the first point of the ring that it splits.
@@ -51,7 +51,7 @@ impl Seams {
 
     #[inline(always)]
     pub(super) fn prefetch_root(&self) {
-        self.0.last().inspect(|root| prefetch(*root));
+        self.0.last().inspect(|root| prefetch_all(*root));
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

@@ -5,7 +5,7 @@
 
 use super::bounds::{Bounds, Boxes, WIDTH};
 use crate::error::error;
-use crate::simd::{self, Isa};
+use crate::simd::{Isa, prefetch_all};
 use crate::{Result, memory};
 
 /// The most items that a tree holds.
@@ -155,7 +155,7 @@ impl BoxTree {
 
     #[inline(always)]
     pub(super) fn prefetch_root(&self) {
-        self.nodes.last().inspect(|root| prefetch(*root));
+        self.nodes.last().inspect(|root| prefetch_all(*root));
     }
 
     /// A walk for [`Self::next_meeting`].
@@ -189,13 +189,4 @@ pub(super) fn check_count(count: usize) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-/// Asks for each cache line of `value`.
-#[inline(always)]
-pub(super) fn prefetch<T>(value: &T) {
-    let start = std::ptr::from_ref(value).cast::<u8>();
-    for offset in (0..size_of::<T>()).step_by(64) {
-        simd::prefetch(start.wrapping_add(offset));
-    }
 }

@@ -8,6 +8,7 @@ use crate::array::Each;
 use crate::exact::space::quick_normal;
 use crate::exact::{Determinant, Estimates, Line, Placed, Scaled};
 use crate::real::{Float, inverse_binade, max, power_of_two};
+use crate::simd::read_alone;
 use crate::vector::{Vector, cross, dot, max_norm, minus, plus, scaled};
 
 /// A stored normal below this has lost digits, or would when squared.
@@ -41,9 +42,9 @@ impl Context<'_> {
         let of = H::Real::of;
         let hit = match normal {
             Some([x, y, z]) if candidate.grade == Grade::Rough && self.clock.is_same() => Hit {
-                t: of(candidate.t),
-                u: of(candidate.u),
-                v: of(candidate.v),
+                t: of(read_alone(&candidate.t)),
+                u: of(read_alone(&candidate.u)),
+                v: of(read_alone(&candidate.v)),
                 id,
                 normal: [of(x), of(y), of(z)],
                 flags,

@@ -4,22 +4,26 @@
 //! they hand to it too, since only it knows the true ray.
 
 mod candidate;
+mod clock;
 mod hit;
 #[allow(unsafe_code)]
 mod list;
 mod measure;
 mod rounded;
 mod search;
+mod space;
 pub(crate) mod triangles;
 
 use std::ops::RangeInclusive;
 
 pub(crate) use candidate::{Candidate, Context, Face, Grade, Location, Store};
+pub(crate) use clock::Clock;
 pub(crate) use hit::{HIT_FRONT, Record};
 pub use hit::{Hit, SceneHit, Side};
 pub(crate) use list::{HitList, as_slots};
-pub(crate) use rounded::{Clock, Entry, PreciseRay, RoundedRay, Space, is_moderate, slack_for};
+pub(crate) use rounded::{PreciseRay, RoundedRay, is_moderate, slack_for, still_axes};
 pub(crate) use search::{Accept, Search};
+pub(crate) use space::{Entry, NARROWED_SLACK, Space};
 
 use crate::exact::{Corners, Line, Point, Quad};
 use crate::{NO_ID, Real};

@@ -1,22 +1,19 @@
 //! The ray that the box test and the filter see: in their precision and coordinates, with a stated
 //! slack for how far it is from the true one. docs/exactness.md derives the slack.
 
-use super::{AnyRay, ExactRay, Ray, SceneRay, TO_POINT};
+use super::{AnyRay, Ray, SceneRay, TO_POINT};
 use crate::Real;
 use crate::array::Each;
-use crate::exact::{Estimate, is_zero};
-use crate::real::{Float, binade, inverse_binade, max, min, power_of_two};
+use crate::exact::is_zero;
+use crate::real::{Float, power_of_two};
 use crate::simd::{Isa, Lanes, max_of_three, read_alone};
-use crate::vector::{Vector, max_norm, minus, plus, scaled};
+use crate::vector::{Vector, max_norm, minus};
 
-/// Between these lengths of direction, and up to this origin, no crossing of a plane overflows.
+/// Between these lengths of direction, no crossing of a plane overflows.
 const SHORTEST: f32 = power_of_two(-20) as f32;
 const LONGEST: f32 = power_of_two(44) as f32;
-const FARTHEST: f32 = power_of_two(61) as f32;
-/// The filter's bound grows with the distance. An origin this many radii away is moved closer.
-const FAR: f32 = 64.0;
 
-/// The points `origin + (t - shift) * direction`, with `t` on a [`Clock`].
+/// The points `origin + (t - shift) * direction`, with `t` on a [`Clock`](super::Clock).
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(crate) struct RoundedRay<F = f32> {
@@ -37,7 +34,7 @@ pub(crate) struct RoundedRay<F = f32> {
 
 /// [`RoundedRay::slack`] for an error of this much on each axis.
 #[inline(always)]
-pub(crate) fn slack_for(error: f64) -> f32 {
+pub(crate) const fn slack_for(error: f64) -> f32 {
     (error * (0.34 / f32::ROUNDOFF)) as f32
 }
 
@@ -93,9 +90,9 @@ impl RoundedRay {
     }
 
     /// A *plain* ray needs no conversion: its numbers are moderate, and its range holds no negative
-    /// `t`. `reach` is from [`Space::plain_reach`].
+    /// `t`. `reach` bounds its origin. `given` is the caller's ray, of which `ray` may be a rounding.
     #[inline(always)]
-    fn plain<I: Isa>(ray: &Ray, reach: f32) -> Option<Self> {
+    pub(super) fn plain<I: Isa>(ray: &Ray, given: &Ray<impl Real>, reach: f32) -> Option<Self> {
         // Read as whole vectors, which the slab test can use as they are.
         let [origin, mut direction] = [0, 1].each(inlined!(|k| I::F32x4::load(
             &Self::with_origin(ray, ray.origin).quads()[k]
@@ -111,11 +108,11 @@ impl RoundedRay {
             t_max,
             ..Self::with_origin(ray, ray.origin)
         };
-        if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !ray.is_forward() {
+        if is_moderate(origin, direction, longest, reach).bits() & 7 != 7 || !given.is_forward() {
             return None;
         }
         if direction.eq(Lanes::splat(0.0)).bits() & 7 != 0 {
-            rounded.still = still_axes(ray);
+            rounded.still = still_axes(given);
         }
         Some(rounded)
     }
@@ -123,7 +120,7 @@ impl RoundedRay {
 
 /// In integers, since flush-to-zero would take a subnormal for zero.
 #[inline(never)]
-fn still_axes<T: Real>(ray: &Ray<T>) -> u32 {
+pub(crate) fn still_axes<T: Real>(ray: &Ray<T>) -> u32 {
     axes_where(|axis| match ray.flags & TO_POINT {
         0 => is_zero(ray.direction[axis].widen()),
         _ => ray.direction[axis].raw() == ray.origin[axis].raw(),
@@ -144,72 +141,8 @@ pub(crate) fn is_moderate<V: Lanes<f32, N>, const N: usize>(
 }
 
 #[inline(always)]
-fn axes_where(holds: impl Fn(usize) -> bool) -> u32 {
+pub(super) fn axes_where(holds: impl Fn(usize) -> bool) -> u32 {
     u32::from(holds(0)) | u32::from(holds(1)) << 1 | u32::from(holds(2)) << 2
-}
-
-/// Where a rounded ray has `t`, the true one has `(t + start) / rate`.
-#[derive(Clone, Copy)]
-pub(crate) struct Clock {
-    start: f64,
-    /// A power of two.
-    rate: f64,
-    /// Whether the filter's `t`, `u` and `v` keep the bounds promised for the true ray.
-    pub(super) is_faithful: bool,
-    is_same: bool,
-}
-
-impl Clock {
-    pub(crate) const SAME: Self = Self {
-        start: 0.0,
-        rate: 1.0,
-        is_faithful: true,
-        is_same: true,
-    };
-
-    #[inline(always)]
-    pub(crate) fn is_same(&self) -> bool {
-        self.is_same
-    }
-
-    /// How far `start` may be from where the origin was truly moved to.
-    #[inline(always)]
-    fn error(&self) -> f64 {
-        8.0 * f64::ROUNDOFF * self.start.abs()
-    }
-
-    /// A true `t` on this clock.
-    #[inline(always)]
-    pub(super) fn read(&self, t: Estimate) -> Estimate {
-        if self.is_same {
-            return t;
-        }
-        let value = t.value * self.rate - self.start;
-        let error =
-            t.error * self.rate + self.error() + 4.0 * f64::ROUNDOFF * value.abs() + f64::UNDERFLOW;
-        Estimate {
-            value: value.clamp(-f64::MAX, f64::MAX),
-            error,
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn true_t(&self, t: f64) -> f64 {
-        (t + self.start) / self.rate
-    }
-}
-
-/// The coordinates of a BVH: `(x - centre) * scale`, none above `radius` in magnitude.
-#[derive(Clone, Copy)]
-pub(crate) struct Space {
-    centre: Vector,
-    /// A power of two.
-    scale: f64,
-    /// Whether the triangles are floats, in their own coordinates.
-    in_floats: bool,
-    pub(crate) radius: f32,
-    /// The largest coordinate of a plain ray's origin.
-    pub(crate) plain_reach: f32,
 }
 
 /// A rounded ray while it was still in doubles, for taking into an instance's space.
@@ -255,165 +188,5 @@ impl PreciseRay {
             slack: slack_for(rounding + self.error),
             ..RoundedRay::default()
         }
-    }
-}
-
-/// What becomes of a ray in a [`Space`].
-pub(crate) enum Entry {
-    /// It can hit nothing.
-    Miss,
-    /// No rounded ray would say anything, so every triangle must be judged exactly.
-    Blind,
-    Rounded(RoundedRay, PreciseRay, Clock),
-}
-
-impl Space {
-    pub(crate) fn new(frame: Option<(Vector, f64)>, radius: f32) -> Self {
-        let (centre, scale) = frame.unwrap_or(([0.0; 3], 1.0));
-        let plain_reach = match frame {
-            Some(_) => -1.0,
-            None => min(FAR * radius, FARTHEST),
-        };
-        Self {
-            centre,
-            scale,
-            in_floats: frame.is_none(),
-            radius,
-            plain_reach,
-        }
-    }
-
-    /// Rounds a ray of the commonest kinds, in lanes: one in floats that is plain, or one in doubles
-    /// that starts near the triangles and looks only forward.
-    #[inline(always)]
-    pub(crate) fn enter_quickly<I: Isa>(&self, ray: AnyRay<'_>) -> Option<(RoundedRay, Clock)> {
-        match ray {
-            AnyRay::Float(ray) | AnyRay::Scene(SceneRay { ray, .. }) => {
-                Some((RoundedRay::plain::<I>(ray, self.plain_reach)?, Clock::SAME))
-            }
-            AnyRay::Double(ray) => self.enter_nearby::<I>(ray),
-        }
-    }
-
-    /// What [`Self::enter`] gives where it doesn't move the origin.
-    #[inline(always)]
-    fn enter_nearby<I: Isa>(&self, ray: &Ray<f64>) -> Option<(RoundedRay, Clock)> {
-        let Self { centre, scale, .. } = *self;
-        let (splat, lanes) = (
-            I::F64x4::splat,
-            inlined!(|[x, y, z]: Vector, w: f64| I::F64x4::load(&[x, y, z, w])),
-        );
-        let (origin, mut direction) = (
-            lanes(ray.origin, ray.t_min),
-            lanes(ray.direction, ray.t_max),
-        );
-        if ray.flags & TO_POINT != 0 {
-            direction = std::hint::black_box(direction) - origin;
-        }
-        let origin = (origin - lanes(centre, 0.0)) * splat(scale);
-        let (farthest, longest) = (max_of_three(origin), max_of_three(direction));
-        let is_usual = origin.abs().lt(splat(f64::from(FAR * self.radius)))
-            & direction.abs().le(splat(power_of_two(500)))
-            & splat(power_of_two(-500)).le(longest);
-        if is_usual.bits() & 7 != 7 || !ray.is_forward() {
-            return None;
-        }
-        let (farthest, longest) = (farthest.to_array()[0], longest.to_array()[0]);
-        let rate = binade(longest) * scale;
-        let [ox, oy, oz, _] = origin.to_array().each(f32::of);
-        let [dx, dy, dz, _] = (direction * splat(inverse_binade(longest)))
-            .to_array()
-            .each(f32::of);
-        let is_still = direction.eq(splat(0.0)).bits() & 7 != 0;
-        let rounded = RoundedRay {
-            origin: [ox, oy, oz],
-            t_min: (ray.t_min * rate) as f32,
-            direction: [dx, dy, dz],
-            t_max: (ray.t_max * rate) as f32,
-            slack: slack_for((2.0 * f32::ROUNDOFF + f64::ROUNDOFF) * farthest),
-            shift: -0.0,
-            t_slack: f32::UNDERFLOW as f32,
-            still: if is_still { still_axes(ray) } else { 0 },
-        };
-        let clock = Clock {
-            start: 0.0,
-            rate,
-            is_faithful: false,
-            is_same: false,
-        };
-        Some((rounded, clock))
-    }
-
-    /// Rounds any ray. The result has a direction of about unit length, an origin near the
-    /// triangles, and no hit at a negative `t`.
-    #[inline(never)]
-    pub(crate) fn enter(&self, ray: AnyRay<'_>) -> Entry {
-        let Some(ExactRay { line, range, .. }) = ray.exact() else {
-            return Entry::Miss;
-        };
-        let Self { centre, scale, .. } = *self;
-        let (radius, longest) = (self.radius.widen(), max_norm(line.direction));
-        let still = axes_where(|axis| is_zero(line.direction[axis]));
-        if radius == 0.0 || still == 0b111 {
-            return Entry::Miss;
-        }
-        let mut origin = scaled(minus(line.origin, centre), scale);
-        let rate = binade(longest) * scale;
-        let is_usual = |x: f64| (power_of_two(-900)..power_of_two(900)).contains(&x);
-        if !is_usual(longest) || !is_usual(rate) || max_norm(origin) > power_of_two(900) {
-            return Entry::Blind;
-        }
-        let direction = scaled(line.direction, inverse_binade(longest));
-
-        let is_far = max_norm(origin) > f64::from(FAR) * radius;
-        let (mut start, mut error) = (0.0, f64::ROUNDOFF * max_norm(origin));
-        if is_far || range[0] < 0.0 {
-            // On the longest axis the origin is put at a plane, and the clock takes up the error.
-            let main = (0..2)
-                .find(|&axis| line.direction[axis].abs() == longest)
-                .unwrap_or(2);
-            let plane = -(2.0 * radius).copysign(direction[main]);
-            start = (plane - origin[main]) / direction[main];
-            let (before, way) = (origin, scaled(direction, start));
-            (origin, error) = (plus(origin, way), 8.0 * f64::ROUNDOFF * radius);
-            origin[main] = plane;
-            for axis in [(main + 1) % 3, (main + 2) % 3] {
-                let drift = 8.0 * f64::ROUNDOFF * (before[axis].abs() + way[axis].abs() + radius);
-                // It leaves the triangles behind within three radii on the longest axis.
-                if origin[axis].abs() > 5.0 * radius + 2.0 * drift {
-                    return Entry::Miss;
-                }
-                error = max(error, drift);
-            }
-            if error > radius {
-                return Entry::Blind;
-            }
-        }
-
-        let is_faithful = self.in_floats && ray.in_floats().is_some() && (is_far || start == 0.0);
-        let clock = Clock {
-            start,
-            rate,
-            is_faithful,
-            is_same: false,
-        };
-        let clock_error = clock.error();
-        let t_max = range[1] * rate - start + clock_error;
-        if t_max < -f32::UNDERFLOW {
-            return Entry::Miss;
-        }
-        let precise = PreciseRay {
-            origin,
-            direction,
-            error,
-        };
-        let t_min = range[0] * rate - start - clock_error;
-        let t_slack = (3.0 * clock_error + f32::UNDERFLOW) as f32;
-        let rounded = RoundedRay {
-            t_slack,
-            still,
-            ..precise.rounded(t_min as f32, t_max as f32)
-        };
-        Entry::Rounded(rounded, precise, clock)
     }
 }

@@ -7,17 +7,16 @@ use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Child, Contents, MAX_PRIMITIVES, Place, Primitives, WIDE};
 use crate::error::error;
 use crate::exact::Affine;
-use crate::memory::{collected, reserved};
+use crate::memory::{Pages, reserved};
 use crate::ray::Space;
 use crate::real::{Float, min};
+use crate::simd::prefetch_all;
 use crate::trace::PlacedMesh;
 use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::{Build, Result};
 
 /// Instances that one task checks.
 const CHUNK: usize = 1024;
-
-type Source<'s, 'a> = &'s (dyn Fn(usize) -> Instance<'a> + Sync);
 
 impl Scene {
     /// Builds the scene's BVH, on this thread. There may be no instances, and at most 200 million.
@@ -37,10 +36,9 @@ impl Scene {
         Self::from_fn(instances.len(), &|index| instances[index], build)
     }
 
-    /// `instance` gives the same for an index each time.
-    pub(crate) fn from_fn(
+    pub(crate) fn from_fn<'a>(
         count: usize,
-        instance: Source<'_, '_>,
+        instance: &(dyn Fn(usize) -> Instance<'a> + Sync),
         build: &Build<'_>,
     ) -> Result<Self> {
         if count > MAX_PRIMITIVES {
@@ -49,43 +47,60 @@ impl Scene {
                 "{count} instances; a scene's limit is {MAX_PRIMITIVES}"
             ));
         }
-        let chunks = build.map((0..count).step_by(CHUNK), |first| {
-            let mut shown = reserved(CHUNK.min(count - first))?;
-            for index in first..count.min(first + CHUNK) {
-                shown.extend(Shown::new(index, &instance(index))?);
+        let mut all = Pages::with_capacity(count)?;
+        let chunks = all.spare_capacity_mut().chunks_mut(CHUNK).enumerate();
+        build.map(chunks, |(chunk, slots)| {
+            for (slot, index) in slots.iter_mut().zip(chunk * CHUNK..) {
+                slot.write(Checked::new(index, instance(index))?);
             }
-            Ok(shown)
+            Ok(())
         })?;
-        let mut shown = reserved(chunks.iter().map(Vec::len).sum())?;
-        chunks.into_iter().for_each(|chunk| shown.extend(chunk));
-        let meshes = collected((0..count).map(|index| instance(index).mesh.clone()))?;
-        let bvh = Bvh::build(&Input { shown, instance }, build)?;
+        // SAFETY: each task has filled its chunk.
+        unsafe { all.set_len(count) };
+        let (mut meshes, mut shown) = (reserved(count)?, 0);
+        for index in 0..count {
+            meshes.push(all[index].instance.mesh.clone());
+            if !all[index].bounds.is_empty() {
+                all[shown] = all[index];
+                shown += 1;
+            }
+        }
+        let bvh = Bvh::build(&Shown(&all[..shown]), build)?;
         let space = Space::new(None, bvh.bounds().radius());
         Ok(Self { bvh, meshes, space })
     }
 }
 
-/// An instance that has passed its checks, and has something to hit.
-struct Shown {
+/// An instance that has passed its checks.
+#[derive(Clone, Copy)]
+struct Checked<'a> {
+    instance: Instance<'a>,
     index: u32,
+    /// Empty if it has nothing to hit.
     bounds: Aabb,
     determinant: f64,
 }
 
-impl Shown {
+impl<'a> Checked<'a> {
     #[inline]
-    fn new(index: usize, instance: &Instance<'_>) -> Result<Option<Self>> {
+    fn new(index: usize, instance: Instance<'a>) -> Result<Self> {
         if instance.mesh.data.frame.is_some() {
             return Err(error!(
                 InvalidArgument,
                 "instance {index}: its mesh is in doubles, but a scene takes floats"
             ));
         }
-        let transform = Affine::from_matrix(instance.transform.map(f32::widen), f32::LARGEST)
+        let transform = Affine::from_matrix(instance.transform.each(f32::widen), f32::LARGEST)
             .map_err(|fault| fault.error(format_args!("instance {index}: transform")))?;
         let determinant = transform.determinant_of_floats();
+        let checked = |bounds: Aabb| Self {
+            instance,
+            index: index as u32,
+            bounds,
+            determinant,
+        };
         let Some([low, high]) = instance.mesh.bounds().filter(|_| determinant != 0.0) else {
-            return Ok(None);
+            return Ok(checked(Aabb::EMPTY));
         };
         let [x, y, z, shift] = transform.columns;
         let magnitudes = Affine {
@@ -105,14 +120,36 @@ impl Shown {
         let [low, high] = placed_bounds(&instance.mesh.data.bvh, &transform);
         let pad = scaled(abs(shift), 4.0 * f64::ROUNDOFF);
         let corners = [minus(low, pad), plus(high, pad)];
-        let bounds = Aabb::around(
-            corners.map(|corner| corner.map(|x| x.clamp(-2.0 * f32::LIMIT, 2.0 * f32::LIMIT))),
-        );
-        Ok(Some(Self {
-            index: index as u32,
+        let clamped = |x: f64| x.clamp(-2.0 * f32::LIMIT, 2.0 * f32::LIMIT);
+        Ok(checked(Aabb::around(
+            corners.each(|corner| corner.each(clamped)),
+        )))
+    }
+
+    #[inline(always)]
+    fn leaf(&self) -> (PlacedMesh, Contents) {
+        let Self {
+            instance,
+            index,
             bounds,
             determinant,
-        }))
+        } = *self;
+        let transform = Affine::of_matrix(instance.transform.each(f32::widen));
+        // SAFETY: the scene keeps a share of the mesh, which pins it and makes a refit copy it.
+        let placed = unsafe {
+            PlacedMesh::new(
+                &instance.mesh.data.bvh,
+                (transform, determinant),
+                bounds,
+                [index, instance.hidden_from],
+            )
+        };
+        let contents = Contents {
+            bounds,
+            flat: 0,
+            cover: bounds.area(),
+        };
+        (placed, contents)
     }
 }
 
@@ -124,35 +161,36 @@ fn placed_bounds(bvh: &Bvh, transform: &Affine) -> [Vector; 2] {
     let planes = unsafe { bvh.nodes().node(Child::ROOT) }
         .planes
         .each(|row| row.each(f64::from));
-    let lowest = |factors: Vector| {
+    let lowest = inlined!(|factors: Vector| {
         let [x, y, z] = [0, 1, 2].each(|k| &planes[2 * k + usize::from(factors[k] < 0.0)]);
         let sums: [f64; WIDE] = from_fn(|slot| dot(factors, [x[slot], y[slot], z[slot]]));
         // An empty slot gives infinity or a NaN, which `min` passes over.
         let halves = [0, 1, 2, 3].each(|k| min(sums[k], min(sums[k + 4], f64::INFINITY)));
         min(min(halves[0], halves[2]), min(halves[1], halves[3]))
-    };
+    });
     let [x, y, z, shift] = transform.columns;
-    [1.0, -1.0].each(|sign| {
-        [0, 1, 2]
-            .each(|axis| shift[axis] + sign * lowest(scaled([x[axis], y[axis], z[axis]], sign)))
-    })
+    let mut bounds = [shift; 2];
+    for axis in 0..3 {
+        let row = [x[axis], y[axis], z[axis]];
+        bounds[0][axis] += lowest(row);
+        bounds[1][axis] -= lowest(scaled(row, -1.0));
+    }
+    bounds
 }
 
-struct Input<'s, 'a> {
-    shown: Vec<Shown>,
-    instance: Source<'s, 'a>,
-}
+/// The instances that have something to hit.
+struct Shown<'s, 'a>(&'s [Checked<'a>]);
 
-impl Primitives for Input<'_, '_> {
+impl Primitives for Shown<'_, '_> {
     type Leaf = PlacedMesh;
     const LEAF_SIZE: usize = 1;
 
     fn count(&self) -> usize {
-        self.shown.len()
+        self.0.len()
     }
 
     fn place(&self, first: usize, places: &mut [Place]) {
-        for (place, &Shown { bounds, .. }) in places.iter_mut().zip(&self.shown[first..]) {
+        for (place, &Checked { bounds, .. }) in places.iter_mut().zip(&self.0[first..]) {
             *place = Place {
                 bounds,
                 idle: false,
@@ -160,44 +198,16 @@ impl Primitives for Input<'_, '_> {
         }
     }
 
-    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh, Contents)) {
-        for numbers in leaves {
-            let (leaf, contents) = self.leaf(numbers[0]);
-            put(leaf, contents);
+    fn prefetch(&self, numbers: &[u32]) {
+        for &number in numbers {
+            prefetch_all(&self.0[number as usize]);
         }
     }
-}
 
-impl Input<'_, '_> {
-    #[inline(always)]
-    fn leaf(&self, number: u32) -> (PlacedMesh, Contents) {
-        let Shown {
-            index,
-            bounds,
-            determinant,
-        } = self.shown[number as usize];
-        let Instance {
-            mesh,
-            transform,
-            hidden_from,
-        } = (self.instance)(index as usize);
-        let transform = Affine::of_matrix(transform.map(f32::widen));
-        // SAFETY: the scene keeps a share of the mesh, which pins it and makes a refit copy it.
-        let placed = unsafe {
-            PlacedMesh::new(
-                &mesh.data.bvh,
-                (transform, determinant),
-                bounds,
-                [index, hidden_from],
-            )
-        };
-        (
-            placed,
-            Contents {
-                bounds,
-                flat: 0,
-                cover: bounds.area(),
-            },
-        )
+    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh, Contents)) {
+        for numbers in leaves {
+            let (leaf, contents) = self.0[numbers[0] as usize].leaf();
+            put(leaf, contents);
+        }
     }
 }

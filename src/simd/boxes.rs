@@ -17,10 +17,11 @@ pub(crate) trait BoxOps: Lanes<f32, 8> {
         self.min(other)
     }
 
-    /// A bit for each lane where `self`, which is not negative, is at most `other`.
+    /// A bit for each lane where `self`, which is not negative, is above `other`. The bits past the
+    /// eighth mean nothing.
     #[inline(always)]
-    fn not_after(self, other: Self) -> u32 {
-        self.le(other).bits()
+    fn after(self, other: Self) -> u32 {
+        !self.le(other).bits()
     }
 }
 
@@ -76,9 +77,9 @@ mod avx2 {
         }
 
         #[inline(always)]
-        fn not_after(self, other: Self) -> u32 {
+        fn after(self, other: Self) -> u32 {
             // SAFETY: an `F32x8` exists, so the CPU has AVX2.
-            unsafe { after(self.0, other.0) ^ 0xff }
+            unsafe { after(self.0, other.0) }
         }
     }
 }
@@ -91,5 +92,16 @@ pub(crate) fn prefetch(_address: *const u8) {
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(_address.cast());
+    }
+}
+
+/// Asks for each cache line of `value`.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(value: *const T) {
+    for offset in (0..size_of::<T>()).step_by(64) {
+        prefetch(value.cast::<u8>().wrapping_add(offset));
+    }
+    if align_of::<T>() < 64 {
+        prefetch(value.wrapping_add(1).cast::<u8>().wrapping_sub(1));
     }
 }

@@ -71,7 +71,7 @@ impl Node {
     /// A bit for each slot that a ray can hit something in, if it doesn't move on the axes `still`.
     #[inline(always)]
     fn unparallel(&self, still: u32) -> u32 {
-        !(self.orders[still as usize % 8] >> 24)
+        self.orders[still as usize % 8] >> 24
     }
 
     /// [`Isa::sift`] for a ray or tile of an octant, without the slots that it is parallel to.

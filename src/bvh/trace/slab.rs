@@ -38,17 +38,16 @@ impl<V> Slabs<V> {
     where
         V: Lanes<f32, N>,
     {
-        let one = V::splat(1.0) | (direction & V::splat(-0.0));
-        let inverse = one / direction.abs().max(longest * V::splat(MIN_SLOPE));
+        let sign = direction & V::splat(-0.0);
+        let inverse = (V::splat(1.0) | sign) / direction.abs().max(longest * V::splat(MIN_SLOPE));
         let pad = slack.mul_add(V::splat(4.0 * f32::ROUNDOFF as f32), V::splat(MIN_PAD));
         let pad = farthest.mul_add(V::splat(DRIFT_PAD), pad);
         let pad = origin.abs().mul_add(V::splat(ROUNDING_PAD), pad);
-        let near = origin.neg_mul_add(inverse, shift * V::splat(1.0 - ROUNDING_PAD));
-        let far = origin.neg_mul_add(inverse, shift * V::splat(1.0 + ROUNDING_PAD));
+        let (ahead, behind) = (origin + (pad | sign), origin - (pad | sign));
         Self {
             inverse,
-            near_offset: pad.neg_mul_add(inverse.abs(), near),
-            far_offset: pad.mul_add(inverse.abs(), far),
+            near_offset: ahead.neg_mul_add(inverse, shift * V::splat(1.0 - ROUNDING_PAD)),
+            far_offset: behind.neg_mul_add(inverse, shift * V::splat(1.0 + ROUNDING_PAD)),
             pad,
         }
     }
@@ -117,7 +116,7 @@ impl<V: BoxOps> BroadcastRay<V> {
     #[inline(always)]
     pub(super) fn test(&self, node: &Node, end: f32) -> (u32, V) {
         let [entry, exit] = self.spans(node, end);
-        (entry.not_after(exit) & node.unparallel(self.still), entry)
+        (!entry.after(exit) & node.unparallel(self.still), entry)
     }
 
     /// The `t` at which it enters and leaves each box, within its range.

@@ -192,6 +192,6 @@ fn a_flat_floor_is_marked_in_the_root() {
     let root = unsafe { mesh.data.bvh.nodes().node(Child::ROOT) };
     assert_eq!(
         root.orders.map(|order| order >> 24 & 1),
-        [0, 0, 1, 1, 0, 0, 1, 1]
+        [1, 1, 0, 0, 1, 1, 0, 0]
     );
 }

@@ -12,8 +12,8 @@ use crate::paint::compare::window::{Meeting, Window};
 use crate::paint::compare::{Strength, Waivers, strength};
 use crate::paint::cut;
 use crate::paint::scene::Scene;
-use crate::paint::scene::cells::{Cell, Cells};
-use crate::simd::{Isa, prefetch};
+use crate::paint::scene::cells::Cells;
+use crate::simd::{Isa, prefetch_all};
 
 /// Pieces with more cells than this are paired through the BVH, and not one by one.
 pub(super) const FEW_CELLS: usize = 16;
@@ -196,10 +196,7 @@ impl Finder {
 
 #[inline(always)]
 fn prefetch_cell(cells: &Cells, cell: u32) {
-    let address = cells.all.as_ptr().wrapping_add(cell as usize).cast::<u8>();
-    for offset in [0, 64, size_of::<Cell>() - 1] {
-        prefetch(address.wrapping_add(offset));
-    }
+    prefetch_all(cells.all.as_ptr().wrapping_add(cell as usize));
 }
 
 /// Writes the candidates that aren't apart from a cell at the start of `near`, and returns how many.

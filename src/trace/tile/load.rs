@@ -1,14 +1,17 @@
 //! From a run of the caller's rays to a tile.
 
+use std::mem::MaybeUninit;
+
 use super::instances::WorldRays;
 use super::{Searches, TileRays};
 use crate::array::Each;
 use crate::bvh::trace::groups;
 use crate::ray::{
-    AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, PreciseRay, Query, TO_POINT, is_moderate,
+    AnyRay, CULL_BACK, CULL_FRONT, KNOWN_FLAGS, NARROWED_SLACK, PreciseRay, Query, TO_POINT,
+    is_moderate, still_axes,
 };
 use crate::real::Float;
-use crate::simd::{QuadOps, Wide, set_bits};
+use crate::simd::{Lanes, QuadOps, Wide, set_bits};
 use crate::trace::Target;
 use crate::trace::batch::{Batch, Rays};
 use crate::trace::single::{self, Start};
@@ -27,31 +30,39 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
 ) -> (u64, u32) {
     let (all, first) = (u64::MAX >> (64 - count), batch.next);
     searches.clear(first);
-    let (reach, mut plain, mut moving) = (batch.target.space().plain_reach, 0, [0; 3]);
-    for group in groups::<N>(all).filter(|_| reach > 0.0) {
+    let (space, mut plain, mut moving) = (batch.target.space(), 0, [0; 3]);
+    for group in groups::<N>(all) {
         // A short last group is filled with copies of a ray.
         let (start, end) = (first + group, first + count.min(group + N));
-        macro_rules! load_from {
-            ($all:ident, |$item:ident| $ray:expr) => {{
-                let spare;
-                let items = match $all[start..end].first_chunk::<N>() {
+        let place = |lane: usize| (start + lane).min(end - 1);
+        macro_rules! group_of {
+            ($all:ident, $spare:ident) => {
+                match $all[start..end].first_chunk::<N>() {
                     Some(items) => items,
-                    None => {
-                        spare = std::array::from_fn(|lane| $all[(start + lane).min(end - 1)]);
-                        &spare
-                    }
-                };
-                let ray = inlined!(|lane: usize| {
-                    let $item = &items[lane];
-                    $ray
-                });
-                load_plain::<I::F32, N>(ray, reach, group, rays, searches, &mut moving)
-            }};
+                    None => $spare.insert(std::array::from_fn(|lane| $all[place(lane)])),
+                }
+            };
         }
-        let lanes = match batch.rays {
-            Rays::Floats(all) if !T::INSTANCED => load_from!(all, |ray| ray),
-            Rays::Scene(all) if T::INSTANCED => load_from!(all, |item| &item.ray),
-            _ => 0,
+        let lanes = if let (true, Rays::Scene(all)) = (T::INSTANCED, batch.rays) {
+            let spare = &mut None;
+            let items = group_of!(all, spare);
+            let ray = inlined!(|lane: usize| &items[lane].ray);
+            load_plain::<I::F32, N>(ray, space.plain_reach, group, rays, searches, &mut moving)
+        } else {
+            let (spare, mut narrowed) = (&mut None, [MaybeUninit::uninit(); N]);
+            let (items, reach): (&[Ray; N], _) = match batch.rays {
+                Rays::Floats(all) if !T::INSTANCED => (group_of!(all, spare), space.plain_reach),
+                Rays::Doubles(all) if !T::INSTANCED => {
+                    for (lane, slot) in narrowed.iter_mut().enumerate() {
+                        slot.write(space.narrowed::<I>(&all[place(lane)]));
+                    }
+                    // SAFETY: all have just been written.
+                    (unsafe { &*narrowed.as_ptr().cast() }, space.reach)
+                }
+                _ => unreachable!(),
+            };
+            let ray = inlined!(|lane: usize| &items[lane]);
+            load_plain::<I::F32, N>(ray, reach, group, rays, searches, &mut moving)
         };
         plain |= u64::from(lanes) << group;
     }
@@ -60,6 +71,21 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
     let mut still = (0..3).fold(0, |axes, axis| {
         axes | u32::from(moving[axis] & members == 0) << axis
     });
+    if let (false, Rays::Doubles(given)) = (T::INSTANCED, batch.rays) {
+        searches.converted = members;
+        searches
+            .clocks
+            .fill(MaybeUninit::new(space.narrowed_clock()));
+        for group in groups::<N>(all) {
+            let size = inlined!(|axis: usize| rays.origin[axis].get::<I::F32, N>(group).abs());
+            let farthest = size(0).max(size(1)).max(size(2));
+            rays.slack
+                .set(group, farthest * I::F32::splat(NARROWED_SLACK));
+        }
+        if still != 0 {
+            set_bits(members).for_each(|ray| still &= still_axes(&given[first + ray]));
+        }
+    }
     if let Some(world) = &mut world {
         for ray in set_bits(members) {
             if let AnyRay::Scene(given) = batch.rays.get(first + ray) {
