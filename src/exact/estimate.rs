@@ -10,7 +10,7 @@ use super::grid::Steps;
 use super::line::{Corners, Line, MIN_MODERATE, Quad};
 use crate::real::Float;
 use crate::simd::vectors::{dot, splat};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, align_frame};
 use crate::vector::{Vector, minus};
 
 /// No term passes through more than eight roundings.
@@ -130,6 +130,7 @@ impl Estimates {
 
     #[inline(always)]
     fn on<I: Isa>(_: I, line: &Line, quad: &Quad<'_>) -> Self {
+        align_frame();
         let constant = I::F64x4::splat;
         let zero = constant(0.0);
         let wide = quad.corners.widened();

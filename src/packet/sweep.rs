@@ -8,7 +8,7 @@ use super::filter::{RayLanes, TriangleLanes};
 use super::{FilterRows, Packet, Visitor, Width};
 use crate::Real;
 use crate::ray::{Accept, Location, RoundedRay, Search};
-use crate::simd::{Isa, Lanes, set_bits};
+use crate::simd::{Isa, Lanes, align_frame, set_bits};
 use crate::{NO_ID, Ray};
 
 /// The error of a sheared coordinate, in roundings of the origin's coordinates and the depth.
@@ -27,6 +27,7 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
     search: &mut Search<'_>,
     accept: &mut Accept<'_>,
 ) -> bool {
+    align_frame();
     let Some(options) = ray.options() else {
         return false;
     };

@@ -246,6 +246,15 @@ pub(crate) fn max_of_three<T, V: Lanes<T, 4>>(vector: V) -> V {
     V::splat(x).max(V::splat(y)).max(V::splat(z))
 }
 
+/// Aligns the frame of the kernel that calls it. The compiler otherwise spills vectors wherever the
+/// host's stack happens to lie, and those that straddle two cache lines are slow to read back.
+#[inline(always)]
+pub(crate) fn align_frame() {
+    #[repr(align(32))]
+    struct Aligned(#[allow(dead_code)] std::mem::MaybeUninit<u8>);
+    std::hint::black_box(&mut Aligned(std::mem::MaybeUninit::uninit()));
+}
+
 /// Reads one number and not its neighbour too. A wider read stalls if the caller has just written
 /// the two apart, as it does when it fills in a ray.
 #[inline(always)]

@@ -18,6 +18,12 @@ pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
     fn same_bits(self, other: Self) -> Self;
     fn sqrt(self) -> Self;
 
+    /// [`Lanes::select`], where `old` was read from the place that the result goes to.
+    #[inline(always)]
+    fn merge(self, new: Self, old: Self) -> Self {
+        self.select(new, old)
+    }
+
     /// Four numbers for each lane, as four vectors.
     #[inline(always)]
     fn gather(of_lane: impl Fn(usize) -> [f32; 4]) -> [Self; 4] {
@@ -138,6 +144,24 @@ mod x86 {
         };
     }
 
+    /// Spelled out, since the compiler would make a masked store of it, and AVX2's takes a Zen
+    /// twelve cycles.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn blend(mask: __m256, new: __m256, mut old: __m256) -> __m256 {
+        // SAFETY: it is an instruction of AVX, and touches only these registers.
+        unsafe {
+            std::arch::asm!(
+                "vblendvps {old}, {old}, {new}, {mask}",
+                old = inout(ymm_reg) old,
+                new = in(ymm_reg) new,
+                mask = in(ymm_reg) mask,
+                options(pure, nomem, nostack, preserves_flags),
+            );
+        }
+        old
+    }
+
     impl QuadOps<8> for F32x8 {
         alike!(_mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps _mm256_permute_ps _mm256_sqrt_ps);
 
@@ -145,6 +169,12 @@ mod x86 {
         fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
             // SAFETY: only a kernel for AVX2 has this type.
             Self(unsafe { _mm256_set_m128(cast(quad(1)), cast(quad(0))) })
+        }
+
+        #[inline(always)]
+        fn merge(self, new: Self, old: Self) -> Self {
+            // SAFETY: as above.
+            Self(unsafe { blend(self.0, new.0, old.0) })
         }
 
         #[inline(always)]

@@ -6,6 +6,8 @@
 use std::arch::x86_64::*;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
+use wide::bytemuck::cast;
+
 use super::pair::Pair;
 use super::{Isa, Lanes, Wide};
 
@@ -71,9 +73,9 @@ impl Isa for Avx2 {
     fn sift(self, order: u32, [entry, exit]: [F32x8; 2], payload: F32x8) -> ([F32x8; 2], u32) {
         let slots = slots_of(order);
         let mask = permute(entry.le(exit), slots).bits();
-        let (payload, entry) = (permute(payload, slots), permute(entry, slots));
+        let slots = cast(self.compress(mask, F32x8(cast(slots))).0);
         (
-            [self.compress(mask, payload), self.compress(mask, entry)],
+            [permute(payload, slots), permute(entry, slots)],
             mask.count_ones(),
         )
     }

@@ -4,7 +4,7 @@ use super::Nodes;
 use super::slab::{SlabRay, reaches};
 use super::stack::{Room, Stack};
 use crate::bvh::{Child, MAX_DEPTH, Node, WIDE};
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, Lanes, align_frame, set_lanes};
 use crate::work::{self, Step};
 
 /// Calls `leaf` for each leaf below `current` whose box the ray meets by `t_max`, which `leaf` may
@@ -21,6 +21,7 @@ pub(crate) unsafe fn traverse<I: Isa, const ANY: bool>(
     t_max: &mut f32,
     mut leaf: impl FnMut(Child, &mut f32) -> bool,
 ) -> bool {
+    align_frame();
     let ray = ray.broadcast::<I::F32x8>();
     // Each node on a path puts off all but one of its children, and the last holds all for a moment.
     let mut room = Room::<_, { MAX_DEPTH * (WIDE - 1) + 1 }>::new();

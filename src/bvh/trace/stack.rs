@@ -3,9 +3,7 @@
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
-/// Apart from the [`Stack`], so that its pointers can stay in registers. Its alignment is that of the
-/// whole frame, in which vectors that are spilled then never straddle two cache lines.
-#[repr(align(32))]
+/// Apart from the [`Stack`], so that its pointers can stay in registers.
 pub(super) struct Room<T, const N: usize>([MaybeUninit<T>; N]);
 
 impl<T: Copy, const N: usize> Room<T, N> {

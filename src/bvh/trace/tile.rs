@@ -38,13 +38,13 @@ impl Column {
 
     /// Sets only the lanes of a mask.
     #[inline(always)]
-    pub(crate) fn update<V: Lanes<f32, N>, const N: usize>(
+    pub(crate) fn update<V: QuadOps<N>, const N: usize>(
         &mut self,
         group: usize,
         mask: V,
         lanes: V,
     ) {
-        self.set(group, mask.select(lanes, self.get(group)));
+        self.set(group, mask.merge(lanes, self.get(group)));
     }
 }
 
