@@ -1,5 +1,6 @@
 //! Points, boxes and turns on the screen. Nothing here is fused, so every CPU rounds alike.
 
+use crate::array::Each;
 pub(super) use crate::real::{max, min};
 pub(super) use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
@@ -9,7 +10,7 @@ pub(super) const ROUNDING: f64 = 256.0 * f64::EPSILON;
 /// The point that lies the share `t` of the way from `a` to `b`.
 #[inline(always)]
 pub(super) fn between(a: Vector, b: Vector, t: f64) -> Vector {
-    [0, 1, 2].map(|axis| a[axis] + t * (b[axis] - a[axis]))
+    [0, 1, 2].each(|axis| a[axis] + t * (b[axis] - a[axis]))
 }
 
 /// The sum of the components' magnitudes: a cheap length, at most 1.74 times the true one.
@@ -96,8 +97,8 @@ impl Extent {
     #[inline(always)]
     pub(super) fn with(self, point: Vector) -> Self {
         Self {
-            low: [0, 1, 2].map(|axis| min(self.low[axis], point[axis])),
-            high: [0, 1, 2].map(|axis| max(self.high[axis], point[axis])),
+            low: [0, 1, 2].each(|axis| min(self.low[axis], point[axis])),
+            high: [0, 1, 2].each(|axis| max(self.high[axis], point[axis])),
         }
     }
 
@@ -109,6 +110,6 @@ impl Extent {
 
     /// The largest magnitude on each axis, or zero if the box is empty.
     pub(super) fn magnitude(self) -> Vector {
-        [0, 1, 2].map(|axis| max(max(-self.low[axis], self.high[axis]), 0.0))
+        [0, 1, 2].each(|axis| max(max(-self.low[axis], self.high[axis]), 0.0))
     }
 }

@@ -1,8 +1,13 @@
 //! Where two cells overlap on the screen, and which is farther there.
 
+use wide::f64x4;
+
+use super::edges::Edges;
+use crate::array::Each;
 use crate::paint::geometry::*;
 use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
 use crate::paint::scene::plane::{Plane, snapped};
+use crate::simd::{Lanes, Portable};
 
 /// The play of a contact is at most this many times that of its flatter side.
 pub(super) const MAX_PLAY: f64 = 8.0;
@@ -92,7 +97,7 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
 
     /// Clips the steeper to the flatter, whose plane is the better known.
     fn areas(&mut self, a: &Cell, b: &Cell) {
-        let planes = [a, b].map(|cell| Plane::of(cell, self.cells));
+        let planes = [a, b].each(|cell| Plane::of(cell, self.cells));
         let (flatter, steeper, plane, sign) = match planes[0].doubt <= planes[1].doubt {
             true => (a, b, &planes[0], 1.0),
             false => (b, a, &planes[1], -1.0),
@@ -126,13 +131,13 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
 
     fn area_and_thin(&mut self, number: u32, thin: &Cell) {
         let area = &self.cells.all[number as usize];
-        let (window, ends) = (area.corners(), thin.corners());
+        let ends = thin.corners();
         let mut plane = None;
         let mut add_part = |this: &mut Self, from: Vector, to: Vector, inset: f64| {
-            if let Some(span) = span_within(window, [from, to], inset, this.slack) {
+            if let Some(span) = span_within(area, [from, to], inset, this.slack) {
                 let plane = plane.get_or_insert_with(|| Plane::of(area, this.cells));
                 this.contact.tolerance = plane.doubt + f64::from(thin.blur);
-                for point in span.map(|t| between(from, to, t)) {
+                for point in span.each(|t| between(from, to, t)) {
                     this.add(point, plane.height(point));
                 }
                 this.contact.play = 2.0 * this.play(plane);
@@ -153,7 +158,7 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
                     0.5 * screen_distance(ends[0], ends[1]),
                 );
                 let span =
-                    span_within(window, [ends[0], ends[1]], 0.0, self.slack).unwrap_or_default();
+                    span_within(area, [ends[0], ends[1]], 0.0, self.slack).unwrap_or_default();
                 self.contact.firm = (span[1] - span[0]) * screen_distance(ends[0], ends[1]) > tip;
             }
             return;
@@ -211,7 +216,7 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
     fn lines(&mut self, a: [Vector; 2], b: [Vector; 2]) {
         let slack = self.slack;
         let sides = |[from, to]: [Vector; 2], ends: [Vector; 2]| {
-            ends.map(|end| snapped(turn(from, to, end), slack * screen_distance(from, to)))
+            ends.each(|end| snapped(turn(from, to, end), slack * screen_distance(from, to)))
         };
         let of_b = sides(a, b);
         if of_b == [0.0; 2] {
@@ -272,19 +277,23 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
 
 /// The shares of the way along a segment between which it lies in an area, or on its outline. A
 /// segment that only touches has none, but a point may.
-#[inline]
-fn span_within(area: [Vector; 4], [p, q]: [Vector; 2], inset: f64, slack: f64) -> Option<[f64; 2]> {
-    let (mut enter, mut leave) = (0.0, 1.0);
-    for (from, to) in edges(area) {
-        let scale = screen_distance(from, to);
-        let [a, b] = [p, q].map(|end| snapped(turn(from, to, end) - inset * scale, slack * scale));
-        match (a < 0.0, b < 0.0) {
-            (false, false) => {}
-            _ if a <= 0.0 && b <= 0.0 => return None,
-            (true, _) => enter = max(enter, a / (a - b)),
-            (_, true) => leave = min(leave, a / (a - b)),
-        }
+#[inline(always)]
+fn span_within(area: &Cell, [p, q]: [Vector; 2], inset: f64, slack: f64) -> Option<[f64; 2]> {
+    let (edges, splat) = (Edges::<Portable>::of(area), f64x4::splat);
+    let [a, b] = [p, q].each(|[x, y, _]| {
+        let depth = edges.turns_to([x, y]) - splat(inset) * edges.lengths;
+        depth.and_not(depth.abs().le(splat(slack) * edges.lengths))
+    });
+    let (zero, one) = (splat(0.0), splat(1.0));
+    let (enters, leaves) = (a.lt(zero), b.lt(zero));
+    if (enters & b.le(zero) | leaves & a.le(zero)).bits() != 0 {
+        return None;
     }
+    let shares = a / (a - b);
+    let [a, b, c, d] = (enters & shares).to_array();
+    let enter = max(max(a, b), max(c, d));
+    let [a, b, c, d] = leaves.select(shares, one).to_array();
+    let leave = min(min(a, b), min(c, d));
     let whole = (enter, leave) == (0.0, 1.0);
     (whole || (leave - enter) * screen_distance(p, q) > 2.0 * slack).then_some([enter, leave])
 }

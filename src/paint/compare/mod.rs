@@ -1,6 +1,7 @@
 //! Stage 4: whether one cell must be painted before another.
 
 pub(crate) mod contact;
+mod edges;
 pub(crate) mod window;
 
 use std::collections::HashSet;

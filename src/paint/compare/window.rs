@@ -3,6 +3,7 @@
 //! Nothing is fused, so all instruction sets give the same answer, whichever cell asks.
 
 use super::contact::MAX_PLAY;
+use super::edges::Edges;
 use crate::paint::scene::cells::{Cell, Cells, Shape};
 use crate::paint::scene::plane::Plane;
 use crate::simd::{Isa, Lanes};
@@ -17,49 +18,6 @@ pub(crate) enum Meeting {
     /// They may touch, overlap, or lie just apart.
     InDoubt,
     Overlap,
-}
-
-/// A cell's edges in lanes.
-struct Edges<I: Isa> {
-    starts: [I::F64x4; 2],
-    runs: [I::F64x4; 2],
-    /// An edge from a repeated corner has no length, and so never parts two cells.
-    lengths: I::F64x4,
-    /// False for a wall, whose corners turn neither way.
-    has_sides: bool,
-}
-
-impl<I: Isa> Edges<I> {
-    #[inline(always)]
-    fn of(cell: &Cell) -> Self {
-        let [x, y, _] = &cell.rows;
-        let starts = [I::F64x4::load(x), I::F64x4::load(y)];
-        let dx = I::F64x4::load(&[x[1], x[2], x[3], x[0]]) - starts[0];
-        let dy = I::F64x4::load(&[y[1], y[2], y[3], y[0]]) - starts[1];
-        Self {
-            starts,
-            runs: [dx, dy],
-            lengths: dx.abs() + dy.abs(),
-            has_sides: cell.shape != Shape::Wall,
-        }
-    }
-
-    /// For each of two depths, whether there is an edge that a cell gets less far inside of.
-    #[inline(always)]
-    fn keep_out(&self, cell: &Cell, depths: [f64; 2]) -> [bool; 2] {
-        let first = self.turns(cell, 0).max(self.turns(cell, 1));
-        let reach = first.max(self.turns(cell, 2).max(self.turns(cell, 3)));
-        let outer = reach.lt(self.lengths * I::F64x4::splat(depths[0])).bits() != 0;
-        let inner = reach.lt(self.lengths * I::F64x4::splat(depths[1])).bits() != 0;
-        [outer & self.has_sides, inner | !self.has_sides]
-    }
-
-    #[inline(always)]
-    fn turns(&self, cell: &Cell, corner: usize) -> I::F64x4 {
-        let ([x, y], [dx, dy]) = (self.starts, self.runs);
-        let [to_x, to_y] = [cell.rows[0][corner], cell.rows[1][corner]];
-        dx * (I::F64x4::splat(to_y) - y) - dy * (I::F64x4::splat(to_x) - x)
-    }
 }
 
 /// One cell, ready to be tested against its many neighbours.

@@ -5,6 +5,7 @@ use crate::paint::geometry::{Vector, dot, minus};
 use crate::paint::project::Tolerance;
 
 /// A plane to measure against or cut with.
+#[derive(Clone, Copy)]
 pub(crate) struct Plane {
     origin: Vector,
     /// Scaled so that heights are depths, or screen distances for an upright plane.
