@@ -11,7 +11,7 @@ use crate::real::{Float, inverse_binade, max, power_of_two};
 use crate::simd::read_alone;
 use crate::vector::{Vector, cross, dot, max_norm, minus, plus, scaled};
 
-/// A stored normal below this has lost digits, or would when squared.
+/// A stored normal below this may have lost digits.
 const MIN_STORED_NORMAL: f64 = power_of_two(-56);
 /// Products of three differences that reach this have lost nothing that matters to underflow.
 const MIN_FACING: f64 = power_of_two(-900);
@@ -99,7 +99,7 @@ impl Context<'_> {
                     t: self.clock.true_t(t),
                     u,
                     v,
-                    normal,
+                    normal: scaled(normal, inverse_binade(max_norm(normal))),
                 }
             }
             _ => self.measure_anew(&line, candidate, in_floats),

@@ -60,6 +60,17 @@ fn weights_near_underflow_stay_accurate() {
     assert_eq!([hit.u, hit.v], [0.25 + 1.0 / 16384.0, 0.25]);
 }
 
+#[test]
+fn a_needle_has_a_unit_normal_under_flush_to_zero() {
+    // Beside its length, its normal is so small that the lesser component's square underflows.
+    let (length, width) = (2_f32.powi(25), 2_f32.powi(-28));
+    let corners = [[0.0; 3], [0.0, 0.0, length], [width / 512.0, -width, 0.0]];
+    let packets = kousa::Packet8::pack(kousa::Triangles::new(&[corners])).unwrap();
+    let ray = kousa::Ray::new([-width, -width / 4.0, 1.0], [width, 0.0, 0.0]);
+    let [x, y, _] = flush::to_zero(|| packets.intersect(&ray)).unwrap().normal;
+    assert!((x.hypot(y) - 1.0).abs() < 2e-7 && x == 512.0 * y, "{x} {y}");
+}
+
 fn whole_scenes_match_the_oracle<P: Kind>()
 where
     [P]: Intersect<P::Real>,
