@@ -118,13 +118,18 @@ impl RoundedRay {
     }
 }
 
-/// In integers, since flush-to-zero would take a subnormal for zero.
+/// A bit for each axis on which a ray doesn't move. It compares integers, since flush-to-zero would
+/// take a subnormal for zero.
 #[inline(never)]
 pub(crate) fn still_axes<T: Real>(ray: &Ray<T>) -> u32 {
-    axes_where(|axis| match ray.flags & TO_POINT {
-        0 => is_zero(ray.direction[axis].widen()),
-        _ => ray.direction[axis].raw() == ray.origin[axis].raw(),
-    })
+    let is_still = |axis: usize| {
+        let (from, to) = (ray.origin[axis], ray.direction[axis]);
+        match ray.flags & TO_POINT {
+            0 => is_zero(to.widen()),
+            _ => to.raw() == from.raw() || (is_zero(to.widen()) && is_zero(from.widen())),
+        }
+    };
+    u32::from(is_still(0)) | u32::from(is_still(1)) << 1 | u32::from(is_still(2)) << 2
 }
 
 /// A mask of the lanes whose component allows a plain ray. It is clear for a NaN.
@@ -138,11 +143,6 @@ pub(crate) fn is_moderate<V: Lanes<f32, N>, const N: usize>(
     origin.abs().le(V::splat(reach))
         & direction.abs().le(V::splat(LONGEST))
         & V::splat(SHORTEST).le(longest)
-}
-
-#[inline(always)]
-pub(super) fn axes_where(holds: impl Fn(usize) -> bool) -> u32 {
-    u32::from(holds(0)) | u32::from(holds(1)) << 1 | u32::from(holds(2)) << 2
 }
 
 /// A rounded ray while it was still in doubles, for taking into an instance's space.

@@ -1,9 +1,9 @@
 //! The coordinates of a BVH, and how a ray gets into them. docs/exactness.md derives the slack.
 
-use super::rounded::axes_where;
-use super::{AnyRay, Clock, ExactRay, PreciseRay, Ray, RoundedRay, SceneRay, TO_POINT, slack_for};
+use super::{
+    AnyRay, Clock, ExactRay, PreciseRay, Ray, RoundedRay, SceneRay, TO_POINT, slack_for, still_axes,
+};
 use crate::array::Each;
-use crate::exact::is_zero;
 use crate::real::{Float, binade, inverse_binade, max, min, power_of_two};
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, max_norm, minus, plus, scaled};
@@ -44,7 +44,7 @@ pub(crate) enum Entry {
 impl Space {
     pub(crate) fn new(frame: Option<(Vector, f64)>, radius: f32) -> Self {
         let ([x, y, z], scale) = frame.unwrap_or(([0.0; 3], 1.0));
-        // Directions of unit length, and those as long as the mesh, are then both moderate.
+        // Both a unit direction and one as long as the mesh are then moderate, for widths from 2^-40 to 2^40.
         let stretch = binade(scale.sqrt());
         let (rate, reach) = (scale / stretch, min(FAR * radius, FARTHEST));
         Self {
@@ -119,7 +119,10 @@ impl Space {
         };
         let ([centre @ .., _], scale) = (self.centre, self.factors[0][0]);
         let (radius, longest) = (self.radius.widen(), max_norm(line.direction));
-        let still = axes_where(|axis| is_zero(line.direction[axis]));
+        let still = match ray {
+            AnyRay::Float(ray) | AnyRay::Scene(SceneRay { ray, .. }) => still_axes(ray),
+            AnyRay::Double(ray) => still_axes(ray),
+        };
         if radius == 0.0 || still == 0b111 {
             return Entry::Miss;
         }

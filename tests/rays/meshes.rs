@@ -63,6 +63,27 @@ fn subnormal_corners_count_under_flush_to_zero() {
     });
 }
 
+/// The difference of the two points is flushed, but the ray does move on that axis.
+#[test]
+fn a_subnormal_step_to_a_point_counts_under_flush_to_zero() {
+    let floor = [[[-1.0_f64, -1.0, 0.0], [1.0, -1.0, 0.0], [0.0, 1.0, 0.0]]];
+    let floor = Mesh::new_with(Triangles::new(&floor), &kousa::Build::new()).unwrap();
+    for (origin, point, hits) in [
+        ([0.0; 3], [0.1, 0.0, 1e-320], true),
+        ([0.0; 3], [1e-7, 0.0, 1e-320], true),
+        ([0.0; 3], [0.0, 0.0, 1e-320], true),
+        ([-200.0, 0.0, -1e-320], [200.0, 0.0, 1e-320], true),
+        ([0.0; 3], [0.0, 0.0, -0.0], false),
+    ] {
+        let (rays, mut verdicts) = ([Ray::to_point(origin, point); 64], [!hits; 64]);
+        flush::to_zero(|| {
+            assert_eq!(floor.occluded_d(&rays[0]), hits, "{point:?}");
+            floor.occluded_many_d(&rays, &mut verdicts);
+        });
+        assert_eq!(verdicts, [hits; 64], "{point:?}");
+    }
+}
+
 /// Rays at the corners and edges of a real mesh, from near and far.
 #[test]
 fn hard_rays_at_real_meshes() {
