@@ -28,9 +28,9 @@ const fn bar(
 
 #[rustfmt::skip]
 pub const ALL: &[Bar] = &[
-    bar(["Batches in tiles, AVX-512", "Embree", "rays.md", "Batches on", BEST], TILES),
-    bar(["Batches in tiles, AVX2", "Embree on AVX2", "rays-avx2.md", "Batches on", BEST], TILES),
-    bar(["Batches in rows, AVX-512", "Embree", "rays.md", "Batches on", BEST], ROWS),
+    bar(["Batches in tiles", "Embree", "rays.md", "Batches on", BEST], TILES),
+    bar(["Batches in rows", "Embree", "rays.md", "Batches on", BEST], ROWS),
+    bar(["Batches in tiles, portable", "Embree on SSE2", "rays-portable.md", "Batches on", BEST], TILES),
     bar(["One ray a call", "Embree", "rays.md", "One ray a call", "vs default"], &[]),
     bar(["One ray a call", "Embree, robust", "rays.md", "One ray a call", "vs robust"], &[]),
     bar(["Instances, batches", "Embree", "rays.md", "Scenes", "Batches vs coherent or single"], &[]),
