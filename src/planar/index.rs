@@ -1,17 +1,58 @@
 //! A spatial index over boxes: a packed Hilbert R-tree (Kamel and Faloutsos, 1993).
 
+use std::mem::take;
 use std::ops::ControlFlow;
 
 use super::bounds::{Bounds, WIDTH};
 use super::hilbert;
 use super::tree::{BoxTree, Node, Walk};
 use crate::Result;
-use crate::simd::{Isa, set_lanes};
+use crate::simd::{Isa, places_of, set_lanes};
 
 /// Boxes, known by their place in the input. Visits come in the same order on every CPU.
 pub(super) struct BoxIndex {
     tree: BoxTree,
     items: Vec<u32>,
+}
+
+/// The most queries in one search.
+pub(super) const QUERIES: usize = 32;
+
+/// The most boxes in a wave.
+const WAVE: usize = QUERIES + WIDTH;
+
+/// Takes boxes' places, each with the number of a query that meets it.
+type Visit<'a> = dyn FnMut(&[(usize, usize)]) -> ControlFlow<()> + 'a;
+
+/// Boxes on one level of the tree, each with the number of a query that meets it.
+struct Wave {
+    parents: [u32; WAVE],
+    lanes: [u8; WAVE],
+    queries: [u8; WAVE],
+}
+
+impl Wave {
+    const EMPTY: Self = Self {
+        parents: [0; WAVE],
+        lanes: [0; WAVE],
+        queries: [0; WAVE],
+    };
+
+    /// A box's index on its level, and its query.
+    #[inline(always)]
+    fn get(&self, at: usize) -> (usize, usize) {
+        let index = self.parents[at] as usize * WIDTH + usize::from(self.lanes[at]);
+        (index, self.queries[at].into())
+    }
+
+    /// Writes from `end` on the children that a query has `met` in a node, and returns the new end.
+    #[inline(always)]
+    fn push(&mut self, end: usize, met: u32, node: usize, query: usize) -> usize {
+        self.parents[end..end + WIDTH].fill(node as u32);
+        self.lanes[end..end + WIDTH].copy_from_slice(&places_of(met));
+        self.queries[end..end + WIDTH].fill(query as u8);
+        end + met.count_ones() as usize
+    }
 }
 
 impl BoxIndex {
@@ -22,16 +63,49 @@ impl BoxIndex {
         Ok(Self { tree, items })
     }
 
-    /// A walk for [`Self::next_meeting`].
+    /// Gives `visit` the boxes that meet each of up to [`QUERIES`] queries, query by query, in waves.
     #[inline(always)]
-    pub(super) fn search(&self, query: &Bounds) -> Walk {
-        self.tree.search(query)
+    pub(super) fn search<I: Isa>(
+        &self,
+        isa: I,
+        queries: &[Bounds],
+        visit: &mut Visit<'_>,
+    ) -> ControlFlow<()> {
+        let (mut roots, mut count) = (Wave::EMPTY, 0);
+        for (number, query) in queries.iter().enumerate() {
+            count = roots.push(count, self.tree.bounds.meets(query).into(), 0, number);
+        }
+        self.descend(isa, (self.tree.root().level, &roots, count), queries, visit)
     }
 
-    /// The next box that meets `query`.
+    /// A whole wave goes down a level together, so that no branch depends on a box.
     #[inline(always)]
-    pub(super) fn next_meeting<I: Isa>(&self, walk: &mut Walk, query: &Bounds) -> Option<usize> {
-        Some(self.items[self.tree.next_meeting::<I>(walk, query)?] as usize)
+    fn descend<I: Isa>(
+        &self,
+        isa: I,
+        (level, wave, count): (u32, &Wave, usize),
+        queries: &[Bounds],
+        visit: &mut Visit<'_>,
+    ) -> ControlFlow<()> {
+        outlined!(isa, {
+            let boxes = (0..count).map(|at| wave.get(at));
+            if level == 0 {
+                let mut found = [(0, 0); WAVE];
+                for (slot, (index, query)) in found.iter_mut().zip(boxes) {
+                    *slot = (self.items[index] as usize, query);
+                }
+                return visit(&found[..count]);
+            }
+            let (mut below, mut end) = (Wave::EMPTY, 0);
+            for (taken, (index, query)) in (1..).zip(boxes) {
+                let children = self.tree.children(Node { level, index });
+                end = below.push(end, children.meeting::<I>(&queries[query]), index, query);
+                if end > WAVE - WIDTH || taken == count {
+                    self.descend(isa, (level - 1, &below, take(&mut end)), queries, visit)?;
+                }
+            }
+            ControlFlow::Continue(())
+        })
     }
 
     /// Visits each pair `a < b` of boxes that meet, once.

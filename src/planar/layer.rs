@@ -4,16 +4,12 @@ use std::fmt;
 use std::ops::ControlFlow::{self, Continue};
 
 use super::bounds::Bounds;
-use super::index::BoxIndex;
+use super::index::{BoxIndex, QUERIES};
 use super::shape::{Shape, index_of};
 use super::{Location, Overlap, Point, check};
+use crate::array::Each;
 use crate::simd::{Isa, prefetch_all};
 use crate::{NO_ID, Result, memory};
-
-/// Candidates that are fetched together: about as many as the first-level cache holds with ease.
-const BATCH: usize = 16;
-/// Points that are located together, so that their candidates fill several batches.
-const GROUP: usize = 32;
 
 /// What a shape of a [`Layer`] must do to a given one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -108,58 +104,51 @@ impl Layer {
         shapes: &mut dyn Iterator<Item = (usize, &Shape)>,
         visit: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
     ) {
-        let shapes = shapes.filter(|(_, shape)| !shape.bounds().is_empty());
-        let queries = shapes.map(|(given, shape)| match relation {
-            Relation::Covers => (shape.bounds().reversed(), (given, shape)),
-            _ => (*shape.bounds(), (given, shape)),
-        });
-        let test = |place: usize, (given, shape)| match relation.holds(&self.shapes[place], shape) {
-            true => visit(place, given),
-            false => Continue(()),
-        };
-        let _ = dispatch!(|isa| self.for_each_candidate(isa, queries, test));
-    }
-
-    /// Calls `test` with the place of each shape whose box meets that of a query, and with the
-    /// query's tag. Candidates wait in a batch while their memory is fetched.
-    #[inline(always)]
-    fn for_each_candidate<I: Isa, T: Copy>(
-        &self,
-        isa: I,
-        queries: impl Iterator<Item = (Bounds, T)>,
-        mut test: impl FnMut(usize, T) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let (mut batch, mut count) = ([None; BATCH], 0);
-        for (query, tag) in queries {
-            let mut walk = self.index.search(&query);
-            while let Some(place) = self.index.next_meeting::<I>(&mut walk, &query) {
-                prefetch_all(self.shapes[place].indexed());
-                batch[count] = Some((place, tag));
-                count += 1;
-                if count == BATCH {
-                    self.test_batch(isa, &batch, &mut test)?;
-                    count = 0;
+        let mut shapes = shapes
+            .filter(|(_, shape)| !shape.bounds().is_empty())
+            .fuse();
+        while let Some(first) = shapes.next() {
+            let (mut group, mut count) = ([first; QUERIES], 1);
+            for (slot, shape) in group[1..].iter_mut().zip(&mut shapes) {
+                (*slot, count) = (shape, count + 1);
+            }
+            let boxes = group.each(|(_, shape)| match relation {
+                Relation::Covers => shape.bounds().reversed(),
+                _ => *shape.bounds(),
+            });
+            let (boxes, test) = (&boxes[..count], |place: usize, query: usize| {
+                let (given, shape) = group[query];
+                match relation.holds(&self.shapes[place], shape) {
+                    true => visit(place, given),
+                    false => Continue(()),
                 }
+            });
+            if dispatch!(|isa| self.for_each_candidate(isa, boxes, test)).is_break() {
+                return;
             }
         }
-        self.test_batch(isa, &batch[..count], &mut test)
     }
 
+    /// Calls `test` with the place of each shape whose box meets a query, and the query's number.
     #[inline(always)]
-    fn test_batch<I: Isa, T: Copy>(
+    fn for_each_candidate<I: Isa>(
         &self,
         isa: I,
-        batch: &[Option<(usize, T)>],
-        test: &mut impl FnMut(usize, T) -> ControlFlow<()>,
+        queries: &[Bounds],
+        mut test: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        outlined!(isa, {
-            for &(place, _) in batch.iter().flatten() {
-                self.shapes[place].indexed().prefetch();
-            }
-            for &(place, tag) in batch.iter().flatten() {
-                test(place, tag)?;
-            }
-            Continue(())
+        self.index.search(isa, queries, &mut |wave| {
+            let test = &mut test;
+            entered!(isa, {
+                // The memory of a whole wave is on its way while the first are tested.
+                let candidates = || wave.iter().map(|&(place, _)| self.shapes[place].indexed());
+                candidates().for_each(|shape| prefetch_all(shape));
+                candidates().for_each(|shape| shape.prefetch());
+                for &(place, query) in wave {
+                    test(place, query)?;
+                }
+                Continue(())
+            })
         })
     }
 
@@ -181,23 +170,24 @@ impl Layer {
         points: &[Point],
     ) -> Result<impl ExactSizeIterator<Item = Option<usize>>> {
         check::points(points, format_args!(""))?;
-        let mut known = (usize::MAX, [NO_ID; GROUP]);
+        let mut known = (usize::MAX, [NO_ID; QUERIES]);
         Ok((0..points.len()).map(move |at| {
-            let start = at / GROUP * GROUP;
+            let start = at / QUERIES * QUERIES;
             if known.0 != start {
                 known = (start, self.locate_group(&points[start..]));
             }
-            place_of(known.1[at % GROUP])
+            place_of(known.1[at % QUERIES])
         }))
     }
 
     /// For as many of `points` as a group holds, all within the limit.
-    fn locate_group(&self, points: &[Point]) -> [u32; GROUP] {
-        let mut all = [NO_ID; GROUP];
-        let (first, queries) = (
-            &mut all,
-            points.iter().map(|&point| Bounds::at(point)).zip(0..GROUP),
-        );
+    fn locate_group(&self, points: &[Point]) -> [u32; QUERIES] {
+        let mut all = [NO_ID; QUERIES];
+        let (mut boxes, count) = ([Bounds::EMPTY; QUERIES], points.len().min(QUERIES));
+        for (bounds, &point) in boxes.iter_mut().zip(points) {
+            *bounds = Bounds::at(point);
+        }
+        let (first, queries) = (&mut all, &boxes[..count]);
         let _ = dispatch!(|isa| self.for_each_candidate(
             isa,
             queries,

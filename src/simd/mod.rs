@@ -229,6 +229,23 @@ pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
     })
 }
 
+/// As [`set_lanes`], for eight lanes and with no branch. Zeros follow the last.
+#[inline(always)]
+pub(crate) fn places_of(bits: u32) -> [u8; 8] {
+    static PLACES: [u64; 256] = {
+        let (mut table, mut entry) = ([0; 256], 0);
+        while entry < 256 * 8 {
+            let (mask, place) = (entry / 8, 7 - entry % 8);
+            if mask >> place & 1 != 0 {
+                table[mask] = table[mask] << 8 | place as u64;
+            }
+            entry += 1;
+        }
+        table
+    };
+    PLACES[bits as usize % 256].to_le_bytes()
+}
+
 /// As [`set_lanes`], for a mask of rays.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {

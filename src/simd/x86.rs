@@ -50,21 +50,11 @@ impl Isa for Avx2 {
 
     #[inline(always)]
     fn compress(self, chosen: u32, row: F32x8) -> F32x8 {
-        /// For each mask, the places of its set bits, one in each byte.
-        static PLACES: [u64; 256] = {
-            let (mut table, mut entry) = ([0; 256], 0);
-            while entry < 256 * 8 {
-                let (mask, place) = (entry / 8, 7 - entry % 8);
-                if mask >> place & 1 != 0 {
-                    table[mask] = table[mask] << 8 | place as u64;
-                }
-                entry += 1;
-            }
-            table
-        };
         // SAFETY: an `Avx2` exists.
         let places = unsafe {
-            _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(PLACES[chosen as usize % 256] as i64))
+            _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(super::places_of(
+                chosen,
+            ))))
         };
         permute(row, places)
     }
