@@ -92,7 +92,7 @@ impl<'a> Crossing<'a> {
             triangle.corners[(corner + 1) % 3],
             triangle.corners[(corner + 2) % 3],
         );
-        let (edge, steps) = (minus(q, p), sweep_steps(self.line, p, q));
+        let edge = minus(q, p);
         let trusted =
             triangle.placement.is_none() && !self.estimates.facing.lane(self.lane).error.is_nan();
         let bound = if trusted { ESTIMATE_BOUND } else { f64::NAN };
@@ -102,7 +102,7 @@ impl<'a> Crossing<'a> {
             .map(|(axis, (i, j))| {
                 let (plus, minus) = (d[i] * edge[j], d[j] * edge[i]);
                 let (value, error) = (plus - minus, bound * (plus.abs() + minus.abs()));
-                if value.abs() + error < steps[axis] {
+                if value.abs() < error && value.abs() + error < sweep_steps(self.line, p, q)[axis] {
                     return Ordering::Equal;
                 }
                 self.sign(

@@ -61,7 +61,9 @@ impl Scene {
         for index in 0..count {
             meshes.push(all[index].instance.mesh.clone());
             if !all[index].bounds.is_empty() {
-                all[shown] = all[index];
+                if shown < index {
+                    all[shown] = all[index];
+                }
                 shown += 1;
             }
         }

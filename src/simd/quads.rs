@@ -144,8 +144,8 @@ mod x86 {
         };
     }
 
-    /// Spelled out, since the compiler would make a masked store of it, and AVX2's takes a Zen
-    /// twelve cycles.
+    /// Spelled out, since the compiler would make a masked store of it, and AVX2's is slow on
+    /// AMD's CPUs.
     #[inline]
     #[target_feature(enable = "avx2")]
     fn blend(mask: __m256, new: __m256, mut old: __m256) -> __m256 {

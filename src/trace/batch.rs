@@ -93,6 +93,7 @@ fn prefetch_items<T>(items: &[T], first: usize, count: usize) {
 /// The caller's array of answers.
 pub(crate) enum Slots<'a, H> {
     /// A miss is the default.
+    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
     Plain(&'a mut [MaybeUninit<H>]),
     Optional(&'a mut [Option<H>]),
 }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use crate::Result;
 use crate::memory::{self, TryGrow};
 use crate::paint::geometry::{Vector, length, max, min};
-use crate::simd::{Isa, Lanes, prefetch, set_lanes};
+use crate::simd::{Isa, Lanes, prefetch, prefetch_all, set_lanes};
 
 const WIDTH: usize = 8;
 const SHORT_SEARCH: usize = 16;
@@ -296,11 +296,7 @@ impl Bvh {
             );
             // A short search reads what the last one did, which is still in the cache.
             if read > SHORT_SEARCH {
-                let ahead = nodes
-                    .as_ptr()
-                    .wrapping_add(queue[read + 2] as usize)
-                    .cast::<u8>();
-                (0..4).for_each(|line| prefetch(ahead.wrapping_add(64 * line)));
+                prefetch_all(nodes.as_ptr().wrapping_add(queue[read + 2] as usize));
             }
         }
         (&cells[..found], read)

@@ -51,7 +51,9 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
         } else {
             let (spare, mut narrowed) = (&mut None, [MaybeUninit::uninit(); N]);
             let (items, reach): (&[Ray; N], _) = match batch.rays {
-                Rays::Floats(all) if !T::INSTANCED => (group_of!(all, spare), space.plain_reach),
+                Rays::Floats(all) if !T::INSTANCED && space.plain_reach > 0.0 => {
+                    (group_of!(all, spare), space.plain_reach)
+                }
                 Rays::Doubles(all) if !T::INSTANCED => {
                     for (lane, slot) in narrowed.iter_mut().enumerate() {
                         slot.write(space.narrowed::<I>(&all[place(lane)]));
@@ -59,7 +61,8 @@ pub(super) fn load<I: Wide<N>, const N: usize, T: Target, const ANY: bool>(
                     // SAFETY: all have just been written.
                     (unsafe { &*narrowed.as_ptr().cast() }, space.reach)
                 }
-                _ => unreachable!(),
+                // Against a mesh of doubles, no ray in floats is plain.
+                _ => break,
             };
             let ray = inlined!(|lane: usize| &items[lane]);
             load_plain::<I::F32, N>(ray, reach, group, rays, searches, &mut moving)
