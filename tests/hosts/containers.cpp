@@ -89,6 +89,12 @@ void test_indices() {
 
   CHECK(reads_faces(std::vector<std::array<int, 1>>{{0}, {1}, {2}}, 3));
 
+  const uint16_t short_triangles[2][3] = {{0, 1, 2}, {3, 4, 5}};
+  CHECK(reads_faces(short_triangles, 6) && reads_faces(std::vector<int16_t>{0, 1, 2}, 3));
+  CHECK(reads_faces(faces.cast<uint16_t>().eval(), 12) &&
+        reads_faces(std::vector<glm::u16vec3>{{0, 1, 2}}, 3));
+  CHECK(kousa::Indices(std::vector<uint16_t>{65535}).data()[0] == 65535);
+
   CHECK(invalid("3 by 4", [&] { kousa::Faces{quads}; }));
   CHECK(invalid("holds 4", [&] { reads_faces(kousa::Indices(arrays), 12); }));
   CHECK(invalid("gaps", [] { Vertices{EveryOther{}}; }));
@@ -111,6 +117,35 @@ void test_transforms() {
   CHECK(invalid("4 by 4", [&] { is_column_major(numbered<Eigen::MatrixXd>(2, 8)); }));
 }
 
+void test_affine_transforms() {
+  const auto is_right = [](const kousa::Matrix4<double> &m) {
+    const double wanted[] = {0, 4, 8, 0, 1, 5, 9, 0, 2, 6, 10, 0, 3, 7, 11, 1};
+    return std::equal(m.data(), m.data() + m.size(), std::begin(wanted), std::end(wanted));
+  };
+  const auto matrix = numbered<Eigen::MatrixXf>(3, 4);
+  const Eigen::Matrix<float, 3, 4> fixed = matrix;
+  CHECK(is_right(matrix) && is_right(fixed) && is_right(Eigen::Matrix3Xf(matrix)));
+  CHECK(is_right(Eigen::Matrix<float, 3, 4, RowMajor>(matrix)) && is_right(Eigen::AffineCompact3f(fixed)));
+  CHECK(is_right(Eigen::Affine3f(fixed)) && is_right(Eigen::Isometry3d(fixed.cast<double>())));
+  CHECK(is_right(glm::mat4x3(0, 4, 8, 1, 5, 9, 2, 6, 10, 3, 7, 11)));
+
+  const float rows[3][4] = {{0, 1, 2, 3}, {4, 5, 6, 7}, {8, 9, 10, 11}};
+  const std::array<Eigen::Vector3d, 4> columns = {{{0, 4, 8}, {1, 5, 9}, {2, 6, 10}, {3, 7, 11}}};
+  const std::vector<float> whole = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 0, 0, 0, 1};
+  const kousa::Span twelve(whole.data(), 12);
+  CHECK(is_right(kousa::row_major(rows)) && is_right(kousa::column_major(columns)));
+  CHECK(is_right(kousa::row_major(whole)) && is_right(kousa::row_major(twelve)));
+  CHECK(is_right(kousa::column_major(kousa::Span(fixed.data(), 12))));
+
+  CHECK(invalid("row_major", [&] { is_right(twelve); }));
+  CHECK(invalid("not 4 by 3", [&] { is_right(Eigen::MatrixXf(matrix.transpose())); }));
+  CHECK(invalid("9 numbers", [&] { kousa::row_major(kousa::Span(whole.data(), 9)); }));
+
+  const kousa::Mesh corner({0, 0, 0, 1, 0, 0, 0, 1, 0});
+  const kousa::Scene scene({{corner, Eigen::Isometry3f(Eigen::Translation3f(5, 0, 1))}});
+  CHECK(scene.intersect(kousa::Ray({5.25, 0.25, 3}, {0, 0, -1})).value().hit.t == 2);
+}
+
 void test_whole_calls() {
   Eigen::MatrixXf vertices(4, 3);
   Eigen::MatrixXi faces(2, 3);
@@ -127,5 +162,6 @@ int main() {
   test_points();
   test_indices();
   test_transforms();
+  test_affine_transforms();
   test_whole_calls();
 }

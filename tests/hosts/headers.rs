@@ -41,9 +41,16 @@ fn the_drop_in_serves_glm() {
 
 #[test]
 fn the_drop_in_brings_in_no_standard_names() {
-    let flags = [&STRICT[..], &["-fno-exceptions", "-fno-rtti"]].concat();
+    let bare = ["-fno-exceptions", "-fno-rtti", "-nostdinc++"];
+    let flags = [&STRICT[..], &bare].concat();
     let host = compile("old_names", "c++11", &["tests/hosts/old_names.cpp"], &flags);
     run_on_each_path(&host, &[]);
+}
+
+#[test]
+fn the_headers_compile_after_the_macros_of_windows_h() {
+    let source = ["tests/hosts/after_windows.cpp"];
+    run_on_each_path(&compile("after_windows", "c++17", &source, &["-O0"]), &[]);
 }
 
 #[test]

@@ -45,7 +45,10 @@ void test_doubles() {
   bool occluded[2];
   CHECK(mesh.intersect_many(rays, hits) == 1 && hits[0].t == 2.5 && hits[1].id == KOUSA_NO_ID);
   CHECK(mesh.occluded_many(rays, occluded) == 1 && occluded[0] && !occluded[1]);
-  CHECK(Mesh().occluded_many(rays, occluded) == 0 && !occluded[0]);
+  CHECK(Mesh().occluded_many(rays, kousa::Span(occluded, 2)) == 0 && !occluded[0]);
+  std::vector<uint8_t> bytes = {7, 7, 7};
+  CHECK(mesh.occluded_many(rays, bytes) == 1 && bytes == std::vector<uint8_t>{1, 0, 7});
+  CHECK(invalid("room for 1", [&] { mesh.occluded_many(rays, {occluded, 1}); }));
 }
 
 void test_segments() {
@@ -81,6 +84,13 @@ void test_builds() {
   mesh.refit(corners<float>(), FACES, Build());
   CHECK(mesh.intersect(DOWN)->id != 70);
   CHECK(invalid("", [&] { mesh.refit(corners(0.0), FACES); }) && invalid("", [&] { mesh.refit(triangles); }));
+
+  const std::vector<float> spoilt = {0, 0, 0, 1, 0, 0, 0, 1, 0, NAN, 0, 0};
+  const std::vector<uint16_t> indices = {0, 1, 3, 0, 1, 2};
+  Mesh named(spoilt, indices, {70, 71}, Build().drop_bad_triangles());
+  CHECK(named.intersect(DOWN).value().id == 71);
+  named.refit(spoilt, indices, {80, 81}, Build().drop_bad_triangles());
+  CHECK(named.intersect(DOWN).value().id == 81);
 }
 
 void test_scenes() {
@@ -90,6 +100,9 @@ void test_scenes() {
   Mesh mesh(corners<float>(), FACES);
   const Mesh none;
   const kousa::Scene scene({{mesh}, {none}, {mesh, lower, 2}});
+  std::vector<kousa::Instance> places(3);
+  places[1] = {mesh};
+  CHECK(kousa::Scene(places).intersect(DOWN).value().instance == 1);
   mesh = Mesh();
 
   const SceneHit first = scene.intersect(DOWN).value();
@@ -97,6 +110,11 @@ void test_scenes() {
   CHECK(scene.intersect(SceneRay(DOWN).skipping(first).skipping(0, 4))->instance == 2);
   CHECK(scene.intersect_all(DOWN).size() == 4 && scene.count_hits(SceneRay(DOWN).of_kinds(3)) == 2);
   CHECK(invalid("skipping", [&] { scene.occluded(DOWN.skipping(0)); }));
+  const SceneRay onward = SceneRay(DOWN).skipping(first),
+                 to_the_tip = SceneRay::to_point({0, 0, 7}, {0, 0, 1});
+  CHECK(scene.count_hits(onward.cull_back()) == 1 && scene.count_hits(onward.cull_front()) == 2);
+  CHECK(scene.count_hits(to_the_tip) == 4 && !scene.occluded(to_the_tip.open_ends()));
+  CHECK(scene.count_hits(SceneRay({0, 0, 7}, {0, 0, -1}).cross_once()) == 4);
   const auto is_lower = [](const SceneHit &hit) { return hit.instance == 2; };
   CHECK(scene.intersect(DOWN, is_lower)->hit.t == 6.5f && scene.count_hits(DOWN, is_lower) == 2);
   CHECK(refuses(9, "mine",
@@ -109,6 +127,8 @@ void test_scenes() {
   CHECK(scene.intersect_many(rays, hits, by_ray) == 2 && hits[1].instance == 2 &&
         hits[2].instance == KOUSA_NO_ID);
   CHECK(scene.occluded_many(rays, occluded) == 2 && occluded[1] && !occluded[2]);
+  std::vector<uint8_t> bytes(3, 7);
+  CHECK(scene.occluded_many(rays, bytes, by_ray) == 2 && bytes == std::vector<uint8_t>{1, 1, 0});
   CHECK(kousa::Scene().intersect_many(rays, hits) == 0 && hits[0].instance == KOUSA_NO_ID);
 }
 

@@ -21,7 +21,7 @@ inline void parallel_for_on_threads(size_t count, void (*task)(size_t, void *), 
   };
   std::vector<std::thread> helpers;
   try {
-    while (helpers.size() + 1 < std::min(wanted, count)) helpers.emplace_back(take_tasks);
+    while (helpers.size() + 1 < (std::min)(wanted, count)) helpers.emplace_back(take_tasks);
   } catch (const std::exception &) {
   }
   take_tasks();

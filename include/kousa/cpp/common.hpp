@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "input.hpp"
+#include "transform.hpp"
 
 namespace kousa {
 

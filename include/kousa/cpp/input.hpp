@@ -21,20 +21,8 @@ auto coordinate(const V &v, int axis, Rank<0>) -> std::enable_if_t<N == 2, declt
   return axis == 0 ? v.x() : v.y();
 }
 
-template <class V> using TupleSize = decltype(std::tuple_size<V>::value);
 template <class V> using NotSpecialised = typename vector_traits<V>::not_specialised;
 template <class V> using Viewed = typename V::element_type;
-
-// How many items a small array's type says that it has, or a negative number.
-template <class V> constexpr long fixed_length() {
-  if constexpr (std::is_array_v<V>) {
-    return std::extent_v<V>;
-  } else if constexpr (has<TupleSize, V>) {
-    return std::tuple_size<V>::value;
-  } else {
-    return Fixed<V>::rows < 0 || Fixed<V>::columns < 0 ? -1 : Fixed<V>::rows * Fixed<V>::columns;
-  }
-}
 
 // Refuses a vector whose [i] would be read past its end.
 template <int N, class V> void require_coordinates([[maybe_unused]] const V &v) {
@@ -56,6 +44,11 @@ template <class Scalar> struct Stored {
   static const Scalar *at(const Scalar &value) { return &value; }
   static const Scalar *at(const Scalar &&) { return nullptr; }
 };
+
+// The numbers of a small array, however deeply it is nested.
+template <class Row, bool = std::is_arithmetic_v<Row>> struct Innermost { using type = Row; };
+template <class Row>
+struct Innermost<Row, false> : Innermost<std::remove_cv_t<std::remove_reference_t<Subscript<Row>>>> {};
 
 struct Itself {
   template <class V> const V &operator()(const V &vertex) const { return vertex; }
@@ -141,8 +134,8 @@ template <class S, int N, bool Packed> class Coordinates {
   bool from_floats_ = false;
 };
 
-// 32-bit integers, signed or not: a contiguous range of them or of small arrays of them, a matrix, or a
-// braced list. If they come in rows, each must hold Width of them, unless that is 0.
+// Integers of 16 or 32 bits, signed or not: a contiguous range of them or of small arrays of them, a matrix,
+// or a braced list. If they come in rows, each must hold Width of them, unless that is 0.
 template <int Width> class BasicIndices {
  public:
   BasicIndices() = default;
@@ -160,8 +153,14 @@ template <int Width> class BasicIndices {
       const auto rows = detail::items(range);
       if (!rows.empty() && !starts_at(rows[0], rows.data()))
         detail::refuse("the indices must lie inside the range's own elements");
-      numbers_ = {
-          reinterpret_cast<const uint32_t *>(rows.data()), {}, rows.size() * (sizeof(Row) / 4), width};
+      using Number = typename detail::Innermost<Row>::type;
+      const auto *first = reinterpret_cast<const Number *>(rows.data());
+      numbers_ = {nullptr, {}, rows.size() * sizeof(Row) / sizeof(Number), width};
+      if constexpr (sizeof(Number) == sizeof(uint32_t)) {
+        numbers_.borrowed = reinterpret_cast<const uint32_t *>(first);
+      } else {
+        numbers_.copy.assign(first, first + numbers_.size);
+      }
     }
   }
 
@@ -181,7 +180,9 @@ template <int Width> class BasicIndices {
   // Of the innermost arrays.
   template <class Row> static constexpr size_t row_width() {
     if constexpr (std::is_arithmetic_v<Row>) {
-      static_assert(std::is_integral_v<Row> && sizeof(Row) == 4, "indices must be 32-bit integers");
+      // A range of bytes is more often a raw buffer than a list of 8-bit indices.
+      static_assert(std::is_integral_v<Row> && (sizeof(Row) == 2 || sizeof(Row) == 4),
+                    "indices must be 16-bit or 32-bit integers");
       return 0;
     } else {
       using Inner = std::remove_cv_t<std::remove_reference_t<detail::Subscript<Row>>>;

@@ -16,7 +16,7 @@ template <class T> using Evaluated = decltype(lvalue<const T>().eval());
 template <class T> using Shaped = decltype(lvalue<const T>().shape());
 template <class T> using Dimensions = decltype(lvalue<const T>().dimensions());
 template <class T> using Extent = decltype(lvalue<const T>().extent(0));
-template <class T> using GlmColumn = typename T::col_type;
+template <class T> using TupleSize = decltype(std::tuple_size<T>::value);
 
 // A range or a matrix.
 template <class T> using IfNumbers = std::enable_if_t<has<Entry, T> || has<Pointee, const T>, int>;
@@ -30,6 +30,17 @@ template <class M> struct Fixed<M, true> {
   static constexpr int rows = M::RowsAtCompileTime, columns = M::ColsAtCompileTime;
   static constexpr bool column_major = !M::IsRowMajor;
 };
+
+// How many items a small array's type says that it has, or a negative number.
+template <class V> constexpr long fixed_length() {
+  if constexpr (std::is_array_v<V>) {
+    return std::extent_v<V>;
+  } else if constexpr (has<TupleSize, V>) {
+    return std::tuple_size<V>::value;
+  } else {
+    return Fixed<V>::rows < 0 || Fixed<V>::columns < 0 ? -1 : Fixed<V>::rows * Fixed<V>::columns;
+  }
+}
 
 template <class Range> Span<const Element<const Range>> items(const Range &range) {
   static_assert(!has<Shaped, Range> && !has<Dimensions, Range> && !has<Extent, Range>,
@@ -107,56 +118,6 @@ template <class S, class From> constexpr void require_exact() {
 }
 
 }  // namespace detail
-
-// A copy of a 4 by 4 matrix, or none: from 16 numbers in column-major order, from a matrix with
-// (row, column) in either layout, or from one of GLM's. Doubles are never rounded to floats.
-template <class S> class Matrix4 {
- public:
-  Matrix4() = default;
-  Matrix4(std::initializer_list<S> numbers) { fill(Span<const S>(numbers)); }
-  template <class From> Matrix4(const From *numbers, size_t count) { fill(Span<const From>(numbers, count)); }
-
-  template <class M, std::enable_if_t<detail::has<detail::Entry, M> || detail::has<detail::GlmColumn, M> ||
-                                          detail::has<detail::Pointee, const M>,
-                                      int> = 0>
-  Matrix4(const M &matrix) {
-    if constexpr (detail::has<detail::Entry, M>) {
-      detail::require_exact<S, detail::Entry<M>>();
-      const auto read = detail::read_matrix<S, 0>(matrix, "a transform");
-      if (read.width != 0 && (read.width != 4 || read.size != 16))
-        detail::refuse("a transform must be a 4 by 4 matrix");
-      fill(Span<const S>(read.data(), read.size));
-      if (read.width != 0 && !detail::by_columns<0>(matrix))
-        for (size_t i = 0; i < 16; ++i) numbers_[i] = read.data()[i % 4 * 4 + i / 4];
-    } else if constexpr (detail::has<detail::GlmColumn, M>) {
-      using From = typename M::value_type;
-      static_assert(sizeof(M) == 16 * sizeof(From) && M::length() == 4 && M::col_type::length() == 4,
-                    "a transform must be a 4 by 4 matrix");
-      fill(Span<const From>(reinterpret_cast<const From *>(&matrix), 16));
-    } else {
-      static_assert(std::is_arithmetic_v<detail::Element<const M>>,
-                    "nested arrays don't tell rows from columns: pass the 16 numbers, column by column");
-      fill(detail::items(matrix));
-    }
-  }
-
-  // Column-major, or null for none.
-  const S *data() const noexcept { return given_ ? numbers_.data() : nullptr; }
-  size_t size() const noexcept { return given_ ? 16 : 0; }
-
- private:
-  template <class From> void fill(Span<const From> numbers) {
-    detail::require_exact<S, From>();
-    given_ = !numbers.empty();
-    if (given_ && numbers.size() != 16)
-      detail::refuse("a transform has " + std::to_string(numbers.size()) + " numbers, not 16");
-    for (size_t i = 0; i < numbers.size(); ++i) numbers_[i] = numbers[i];
-  }
-
-  std::array<S, 16> numbers_ = {};
-  bool given_ = false;
-};
-
 }  // namespace kousa
 
 #endif

@@ -105,13 +105,12 @@ class Mesh {
   explicit Mesh(detail::AnyVertices vertices) {
     vertices.as_triangles([&](const auto &triangles) { make(triangles, {}); });
   }
-  Mesh(detail::AnyVertices vertices, Faces indices, Indices ids = {}) {
-    vertices.as_triangles([&](const auto &triangles) { make(triangles, {}); }, indices, ids);
+  Mesh(detail::AnyVertices vertices, Faces indices, Indices ids = {}, const KousaBuild &build = {}) {
+    vertices.as_triangles([&](const auto &triangles) { make(triangles, build); }, indices, ids);
   }
   template <class B, detail::IfBuild<B> = 0>
-  Mesh(detail::AnyVertices vertices, Faces indices, const B &build) {
-    vertices.as_triangles([&](const auto &triangles) { make(triangles, build); }, indices);
-  }
+  Mesh(detail::AnyVertices vertices, Faces indices, const B &build)
+      : Mesh(std::move(vertices), std::move(indices), {}, build) {}
 
   // Moves the triangles, which must be as many as before, and in the same precision.
   template <class S> void refit(const BasicTriangles<S> &triangles, const KousaBuild &build = {}) {
@@ -120,12 +119,12 @@ class Mesh {
     check(detail::MeshCalls<detail::CRay<S>>::refit(mesh_.get(), &input, &build));
   }
   // The ids are read anew too: without any, they become 0, 1, 2, ...
-  void refit(detail::AnyVertices vertices, Faces indices, Indices ids = {}) {
-    vertices.as_triangles([&](const auto &triangles) { refit(triangles); }, indices, ids);
+  void refit(detail::AnyVertices vertices, Faces indices, Indices ids = {}, const KousaBuild &build = {}) {
+    vertices.as_triangles([&](const auto &triangles) { refit(triangles, build); }, indices, ids);
   }
   template <class B, detail::IfBuild<B> = 0>
   void refit(detail::AnyVertices vertices, Faces indices, const B &build) {
-    vertices.as_triangles([&](const auto &triangles) { refit(triangles, build); }, indices);
+    refit(std::move(vertices), std::move(indices), {}, build);
   }
 
   template <class R = KousaRay> std::optional<detail::HitOf<R>> intersect(const R &ray) const noexcept {
@@ -185,7 +184,7 @@ class Mesh {
   }
 
   template <class Rays, class Calls = detail::MeshCalls<detail::Element<const Rays>>>
-  size_t occluded_many(const Rays &rays, Span<bool> occluded) const {
+  size_t occluded_many(const Rays &rays, detail::Verdicts occluded) const {
     const auto batch = detail::batch<typename Calls::Ray>(rays, occluded.size());
     if (mesh_) return Calls::any_many(get(), batch.data(), batch.size(), occluded.data());
     std::fill_n(occluded.begin(), batch.size(), false);

@@ -141,17 +141,41 @@ template <class H, class Query> std::vector<H> all_hits(Query query) {
   const size_t count = query(few, std::size(few));
   if (count <= std::size(few)) return std::vector<H>(few, few + count);
   std::vector<H> hits(count);
-  hits.resize(std::min(count, query(hits.data(), count)));
+  hits.resize((std::min)(count, query(hits.data(), count)));
   return hits;
 }
 
 // A contiguous range of C rays, or of classes that add only methods to them, with room for the answers.
 template <class CRay, class Rays> Span<const CRay> batch(const Rays &rays, size_t room) {
-  static_assert(sizeof(*std::data(rays)) == sizeof(CRay), "the rays must have no fields of their own");
+  using Given = Element<const Rays>;
+  if constexpr (std::is_base_of_v<CRay, Given>) {
+    static_assert(sizeof(Given) == sizeof(CRay), "the rays must have no fields of their own");
+  } else if constexpr (std::is_same_v<CRay, KousaSceneRay>) {
+    static_assert(
+        sizeof(Given) == 0,
+        "a scene takes a range of kousa::SceneRay: keep your rays in a std::vector<kousa::SceneRay>, "
+        "to which each Ray converts");
+  } else {
+    static_assert(sizeof(Given) == 0, "a mesh takes a range of kousa::Ray or of kousa::RayD");
+  }
   const auto all = items(rays);
   if (room < all.size()) refuse(std::to_string(all.size()) + " rays, but room for " + std::to_string(room));
   return {static_cast<const CRay *>(all.data()), all.size()};
 }
+
+// Room for verdicts: a contiguous range of bools, or of bytes, which are set to 0 or 1.
+struct Verdicts : Span<bool> {
+  template <class Byte> Verdicts(Byte *bytes, size_t count) : Span(reinterpret_cast<bool *>(bytes), count) {
+    static_assert(std::is_integral_v<Byte> && sizeof(Byte) == sizeof(bool),
+                  "verdicts must be bools or bytes");
+  }
+  template <class Range, class Byte = Pointee<Range>>
+  Verdicts(Range &&range) : Verdicts(Span<Byte>(range).data(), Span<Byte>(range).size()) {}
+  template <class Allocator> Verdicts(std::vector<bool, Allocator> &) {
+    static_assert(sizeof(Allocator) == 0, "a std::vector<bool> holds bits: pass a std::vector<uint8_t>");
+  }
+  Verdicts() = default;
+};
 
 template <class H> constexpr H missed() { return {0, 0, 0, KOUSA_NO_ID, {0, 0, 0}, 0}; }
 

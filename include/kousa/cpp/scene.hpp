@@ -10,6 +10,8 @@ using SceneHit = KousaSceneHit;
 
 // A mesh in floats at a place; with no transform, where it is. It must not outlive the mesh.
 struct Instance : KousaInstance {
+  // An instance of nothing, which only holds its place in the list.
+  Instance() noexcept : Instance(Mesh()) {}
   Instance(const Mesh &of, const Matrix4<float> &to_world = {}, uint32_t hidden_from_kinds = 0) noexcept
       : KousaInstance{of.get(), {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}, hidden_from_kinds, 0} {
     std::copy_n(to_world.data(), to_world.size(), transform);
@@ -28,6 +30,16 @@ struct SceneRay : KousaSceneRay {
            float most = std::numeric_limits<float>::infinity())
       : SceneRay(Ray(from, along, least, most)) {}
 
+  // These five are as for a Ray.
+  static SceneRay to_point(detail::Triple<float> from, detail::Triple<float> to, float least = 0,
+                           float most = 1) {
+    return Ray::to_point(from, to, least, most);
+  }
+  [[nodiscard]] SceneRay open_ends() const noexcept { return with(KOUSA_OPEN_ENDS); }
+  [[nodiscard]] SceneRay cull_back() const noexcept { return with(KOUSA_CULL_BACK); }
+  [[nodiscard]] SceneRay cull_front() const noexcept { return with(KOUSA_CULL_FRONT); }
+  [[nodiscard]] SceneRay cross_once() const noexcept { return with(KOUSA_CROSS_ONCE); }
+
   [[nodiscard]] SceneRay of_kinds(uint32_t bits) const noexcept {
     SceneRay copy = *this;
     copy.kinds = bits;
@@ -43,6 +55,13 @@ struct SceneRay : KousaSceneRay {
     return copy;
   }
   [[nodiscard]] SceneRay skipping(const SceneHit &hit) const { return skipping(hit.instance, hit.hit.id); }
+
+ private:
+  SceneRay with(uint32_t flag) const noexcept {
+    SceneRay copy = *this;
+    copy.ray.flags |= flag;
+    return copy;
+  }
 };
 
 // Owns a BVH over instances, and shares their meshes as they were when it was made. Move-only. One that is
@@ -113,7 +132,7 @@ class Scene {
   }
 
   template <class Rays, class... Accept>
-  size_t occluded_many(const Rays &rays, Span<bool> occluded, Accept &&...accept) const {
+  size_t occluded_many(const Rays &rays, detail::Verdicts occluded, Accept &&...accept) const {
     return many(kousa_scene_occluded_many, rays, occluded, false, accept...);
   }
 
