@@ -18,6 +18,18 @@ fn one_library_file_gives_exact_verdicts_on_every_cpu() {
 }
 
 #[test]
+fn long_batches_give_the_answers_of_single_calls() {
+    let host = compile("batches", "c99", &["tests/hosts/batches.c"], &[]);
+    kousa_kit::hosts::run_on_each_path(&host, &[]);
+}
+
+#[test]
+fn a_rounded_product_is_never_taken_for_exact() {
+    let host = compile("products", "c99", &["tests/hosts/products.c"], &[]);
+    run_everywhere(&host, &[]);
+}
+
+#[test]
 fn threads_share_objects_and_keep_their_own_errors() {
     let host = compile("threads", "c99", &["tests/hosts/threads.c"], &["-pthread"]);
     run_everywhere(&host, &[]);
