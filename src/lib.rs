@@ -78,3 +78,7 @@ pub const NO_ID: u32 = u32::MAX;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/building.md")]
+struct Building;

@@ -1,5 +1,5 @@
 //! The C and C++ programs in the README and in `docs`. Where the text after one ends in "prints:",
-//! the next block is what it must print.
+//! the next block is what it must print. The text may also say "prints `this`".
 
 use std::fs;
 use std::path::Path;
@@ -14,12 +14,21 @@ const POOLS: [(&str, &str, &[&str]); 2] = [
     ("WITH_TBB", "oneapi/tbb/version.h", &["-DWITH_TBB", "-ltbb"]),
 ];
 
-/// Compiles and runs a page's whole programs. Returns how many blocks were only fragments.
-fn run_programs(page: &Path) -> usize {
+/// What a program must print, going by the prose and blocks that follow it.
+fn promised<'a>(after: &[&'a str]) -> Option<&'a str> {
+    if after[0].trim_end().ends_with("prints:") {
+        return Some(after[1].split_once('\n')?.1);
+    }
+    after[0].split_once("prints `")?.1.split('`').next()
+}
+
+/// Compiles and runs a page's whole programs. Returns, for each, whether its output was checked,
+/// and how many blocks were only fragments.
+fn run_programs(page: &Path) -> (Vec<bool>, usize) {
     let text = fs::read_to_string(page).unwrap();
     // Prose and blocks take turns.
     let parts: Vec<&str> = text.split("\n```").collect();
-    let mut fragments = 0;
+    let (mut checked, mut fragments) = (Vec::new(), 0);
     for place in (1..parts.len()).step_by(2) {
         let (language, code) = parts[place].split_once('\n').unwrap_or_default();
         let standard = match language {
@@ -45,24 +54,27 @@ fn run_programs(page: &Path) -> usize {
                 outputs.extend(run(flags));
             }
         }
-        for printed in outputs {
-            if parts[place + 1].trim_end().ends_with("prints:") {
-                let (_, promised) = parts[place + 2].split_once('\n').unwrap();
+        let promised = promised(&parts[place + 1..]);
+        checked.push(promised.is_some());
+        if let Some(promised) = promised {
+            for printed in outputs {
                 assert_eq!(printed.trim_end(), promised, "{name}");
             }
         }
     }
-    fragments
+    (checked, fragments)
 }
 
 #[test]
 fn the_readmes_programs_are_whole_and_run() {
-    assert_eq!(run_programs(&root().join("README.md")), 0);
+    let (checked, fragments) = run_programs(&root().join("README.md"));
+    assert!(checked[0], "say what the first program prints");
+    assert_eq!(fragments, 0);
 }
 
 #[test]
 fn the_recipes_are_whole_and_run() {
-    assert_eq!(run_programs(&root().join("docs/recipes.md")), 0);
+    assert_eq!(run_programs(&root().join("docs/recipes.md")).1, 0);
 }
 
 #[test]
