@@ -1,11 +1,14 @@
 //! What Kousa's tests and benchmarks share. It uses none of the library's code.
 
+pub mod cliffs;
 pub mod figures;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub mod flush;
+pub mod forest;
 pub mod grids;
 pub mod hosts;
 pub mod instances;
+pub mod layout;
 pub mod meshes;
 pub mod proximity;
 pub mod race;

@@ -1,6 +1,7 @@
 //! Embree's entry points and devices.
 
-use std::ffi::{CString, c_char, c_void};
+use std::ffi::{CString, OsStr, c_char, c_void};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
@@ -9,6 +10,8 @@ use libloading::Library;
 pub type Handle = *mut c_void;
 type Monitor = extern "C" fn(Handle, isize, bool) -> bool;
 
+pub type Filter = extern "C" fn(&super::filter::Candidates);
+
 macro_rules! functions {
     ($($field:ident = $name:literal: fn($($argument:ty),*) $(-> $result:ty)?;)*) => {
         pub struct Api {
@@ -16,16 +19,29 @@ macro_rules! functions {
             _library: Library,
         }
 
-        pub static API: LazyLock<Api> = LazyLock::new(|| {
-            let path = std::env::var_os("EMBREE_LIBRARY").unwrap_or("libembree4.so.4".into());
-            // SAFETY: the library is Embree 4, and these are its headers' signatures.
-            unsafe {
-                let library = Library::new(path).expect("set EMBREE_LIBRARY to libembree4.so.4");
-                Api { $($field: *library.get($name.as_bytes()).unwrap(),)* _library: library }
+        impl Api {
+            /// Another library with this interface may lack a function, which matters only if it is called.
+            fn open(path: &OsStr) -> Self {
+                $(extern "C" fn $field($(_: $argument),*) $(-> $result)? {
+                    panic!("the library has no {}", $name)
+                })*
+                // SAFETY: the library has Embree 4's interface, and these are its headers' signatures.
+                unsafe {
+                    let library = Library::new(path).expect("a library with Embree 4's interface");
+                    Self {
+                        $($field: library.get::<unsafe extern "C" fn($($argument),*) $(-> $result)?>($name.as_bytes())
+                            .map_or($field, |symbol| *symbol),)*
+                        _library: library,
+                    }
+                }
             }
-        });
+        }
     };
 }
+
+static EMBREE: LazyLock<Api> = LazyLock::new(|| {
+    Api::open(&std::env::var_os("EMBREE_LIBRARY").unwrap_or("libembree4.so.4".into()))
+});
 
 functions! {
     new_device = "rtcNewDevice": fn(*const c_char) -> Handle;
@@ -43,6 +59,9 @@ functions! {
     buffer = "rtcGetGeometryBufferData": fn(Handle, u32, u32) -> Handle;
     update_buffer = "rtcUpdateGeometryBuffer": fn(Handle, u32, u32);
     set_instanced = "rtcSetGeometryInstancedScene": fn(Handle, Handle);
+    set_instanced_scenes = "rtcSetGeometryInstancedScenes": fn(Handle, *const Handle, usize);
+    set_intersect_filter = "rtcSetGeometryIntersectFilterFunction": fn(Handle, Filter);
+    set_occluded_filter = "rtcSetGeometryOccludedFilterFunction": fn(Handle, Filter);
     set_transform = "rtcSetGeometryTransform": fn(Handle, u32, u32, &[f32; 16]);
     commit_geometry = "rtcCommitGeometry": fn(Handle);
     attach = "rtcAttachGeometry": fn(Handle, Handle) -> u32;
@@ -68,15 +87,27 @@ pub fn bytes_in_use() -> isize {
 }
 
 /// Embree at its widest, or held to the instruction set that `KOUSA_ISA` holds Kousa to.
-pub struct Device(pub(super) Handle);
+pub struct Device {
+    pub(super) api: &'static Api,
+    pub(super) handle: Handle,
+}
 
 thread_local! {
     pub static ONE_THREAD: Device = Device::new(1);
 }
 
 impl Device {
-    /// A device that builds on this many threads.
+    /// A device of Embree's that builds on this many threads.
     pub fn new(threads: usize) -> Self {
+        Self::of(&EMBREE, threads)
+    }
+
+    /// A device of another library that has Embree's interface. It builds on one thread.
+    pub fn of_library(path: &Path) -> Self {
+        Self::of(Box::leak(Box::new(Api::open(path.as_os_str()))), 1)
+    }
+
+    fn of(api: &'static Api, threads: usize) -> Self {
         extern "C" fn count(_: Handle, bytes: isize, _: bool) -> bool {
             BYTES.fetch_add(bytes, Relaxed);
             true
@@ -91,17 +122,17 @@ impl Device {
         let settings = CString::new(settings).unwrap();
         // SAFETY: a new device, with a callback that lasts for ever.
         unsafe {
-            let device = (API.new_device)(settings.as_ptr());
-            assert!(!device.is_null(), "Embree refused {settings:?}");
-            (API.monitor)(device, count, std::ptr::null_mut());
-            Self(device)
+            let handle = (api.new_device)(settings.as_ptr());
+            assert!(!handle.is_null(), "Embree refused {settings:?}");
+            (api.monitor)(handle, count, std::ptr::null_mut());
+            Self { api, handle }
         }
     }
 
     /// The most rays that it traces as one packet: 16, 8 or 4.
     pub fn packet_width(&self) -> usize {
         // SAFETY: a live device, asked for `RTC_DEVICE_PROPERTY_NATIVE_RAY*_SUPPORTED`.
-        let native = |property| unsafe { (API.property)(self.0, property) } != 0;
+        let native = |property| unsafe { (self.api.property)(self.handle, property) } != 0;
         match (native(34), native(33)) {
             (true, _) => 16,
             (_, true) => 8,
@@ -112,7 +143,7 @@ impl Device {
 
 impl Drop for Device {
     fn drop(&mut self) {
-        // SAFETY: the reference is ours. Each scene holds one of its own.
-        unsafe { (API.release_device)(self.0) }
+        // SAFETY: the reference is ours, and is not used again.
+        unsafe { (self.api.release_device)(self.handle) }
     }
 }

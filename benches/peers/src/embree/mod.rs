@@ -1,11 +1,14 @@
 //! Embree 4, loaded at run time from `EMBREE_LIBRARY`, or else from the system's search path.
+//! [`Device::of_library`] loads a second library with its interface.
 
 mod api;
+mod filter;
 mod queries;
 
 use std::ptr::copy_nonoverlapping;
 
-use api::{API, Api, Handle, ONE_THREAD, bytes_in_use};
+use api::{Api, Handle, ONE_THREAD, bytes_in_use};
+use kousa_kit::instances::Matrix;
 use kousa_kit::meshes::{Obj, Point};
 
 pub use api::Device;
@@ -13,8 +16,12 @@ pub use queries::{Packets, Ray};
 
 const TRIANGLES: u32 = 0;
 const INSTANCE: u32 = 121;
+const INSTANCE_ARRAY: u32 = 122;
+/// Each buffer's type and format.
 const INDEX_BUFFER: (u32, u32) = (0, 0x5003);
 const VERTEX_BUFFER: (u32, u32) = (1, 0x9003);
+const PART_BUFFER: (u32, u32) = (0, 0x5001);
+const TRANSFORM_BUFFER: (u32, u32) = (23, COLUMN_MAJOR);
 const COLUMN_MAJOR: u32 = 0x9244;
 
 /// Embree's settings for a scene.
@@ -52,7 +59,6 @@ pub struct Scene {
     api: &'static Api,
     packet_width: usize,
     vertex_count: usize,
-    instance_count: usize,
     /// What the commit kept, without the copy of the input.
     pub bytes: usize,
 }
@@ -65,54 +71,79 @@ impl Scene {
 
     /// Builds on a device's threads.
     pub fn on(device: &Device, mesh: &Obj, mode: Mode) -> Self {
-        let mut scene = Self::empty(device, mode);
-        let (
-            api,
-            Obj {
-                positions,
-                triangles,
-            },
-        ) = (scene.api, mesh);
-        scene.vertex_count = positions.len();
-        // SAFETY: the calls of Embree's manual, in its order. Each buffer is as long as its source.
+        Self::of_mesh(device, mesh, mode, None)
+    }
+
+    /// A mesh whose hits must pass the forest's alpha test.
+    pub fn cut_out(device: &Device, mesh: &Obj, mode: Mode) -> Self {
+        Self::of_mesh(device, mesh, mode, Some(filter::alpha_test))
+    }
+
+    fn of_mesh(device: &Device, mesh: &Obj, mode: Mode, filter: Option<api::Filter>) -> Self {
+        let (mut scene, api) = (Self::empty(device, mode), device.api);
+        scene.vertex_count = mesh.positions.len();
+        // SAFETY: the calls of Embree's manual, in its order. Each buffer has its items' format.
         unsafe {
-            let geometry = (api.new_geometry)(device.0, TRIANGLES);
+            let geometry = (api.new_geometry)(device.handle, TRIANGLES);
             (api.set_geometry_quality)(geometry, mode.settings()[2]);
-            let fill = |(kind, format), from: *const [u32; 3], count| {
-                let to = (api.new_buffer)(geometry, kind, 0, format, 12, count);
-                copy_nonoverlapping(from, to.cast(), count);
-            };
-            fill(VERTEX_BUFFER, positions.as_ptr().cast(), positions.len());
-            fill(INDEX_BUFFER, triangles.as_ptr(), triangles.len());
+            scene.fill(geometry, VERTEX_BUFFER, &mesh.positions);
+            scene.fill(geometry, INDEX_BUFFER, &mesh.triangles);
+            if let Some(filter) = filter {
+                (api.set_intersect_filter)(geometry, filter);
+                (api.set_occluded_filter)(geometry, filter);
+            }
             scene.adopt(geometry);
         }
         scene.committed(device)
     }
 
-    /// Instances of other scenes, each with a column-major matrix. Builds on one thread.
-    pub fn of_instances<'a>(
-        instances: impl IntoIterator<Item = (&'a Scene, &'a [f32; 16])>,
+    /// A geometry for each instance, which is a part's number and a transform.
+    pub fn of_instances(
+        device: &Device,
+        parts: &[Scene],
+        instances: &[(usize, Matrix)],
         mode: Mode,
     ) -> Self {
-        ONE_THREAD.with(|device| {
-            let mut scene = Self::empty(device, mode);
-            for (part, transform) in instances {
-                // SAFETY: live handles. The geometry takes a reference to the part.
-                unsafe {
-                    let geometry = (scene.api.new_geometry)(device.0, INSTANCE);
-                    (scene.api.set_instanced)(geometry, part.handle);
-                    (scene.api.set_transform)(geometry, 0, COLUMN_MAJOR, transform);
-                    scene.adopt(geometry);
-                }
-                scene.instance_count += 1;
+        let (scene, api) = (Self::empty(device, mode), device.api);
+        for (part, transform) in instances {
+            // SAFETY: live handles. The geometry takes a reference to the part.
+            unsafe {
+                let geometry = (api.new_geometry)(device.handle, INSTANCE);
+                (api.set_instanced)(geometry, parts[*part].handle);
+                (api.set_transform)(geometry, 0, COLUMN_MAJOR, transform);
+                scene.adopt(geometry);
             }
-            scene.committed(device)
-        })
+        }
+        scene.committed(device)
+    }
+
+    /// The same as one instance array.
+    pub fn of_array(
+        device: &Device,
+        parts: &[Scene],
+        instances: &[(usize, Matrix)],
+        mode: Mode,
+    ) -> Self {
+        let (scene, api) = (Self::empty(device, mode), device.api);
+        let handles = Vec::from_iter(parts.iter().map(|part| part.handle));
+        let (numbers, transforms): (Vec<u32>, Vec<Matrix>) = instances
+            .iter()
+            .map(|&(part, to)| (part as u32, to))
+            .unzip();
+        // SAFETY: live handles, of which the geometry takes references. Each buffer has its items' format.
+        unsafe {
+            let geometry = (api.new_geometry)(device.handle, INSTANCE_ARRAY);
+            (api.set_instanced_scenes)(geometry, handles.as_ptr(), handles.len());
+            scene.fill(geometry, PART_BUFFER, &numbers);
+            scene.fill(geometry, TRANSFORM_BUFFER, &transforms);
+            scene.adopt(geometry);
+        }
+        scene.committed(device)
     }
 
     /// Replaces a mesh's vertices and commits, which refits under [`Mode::Refit`].
     pub fn move_vertices(&mut self, positions: &[Point]) {
-        assert!(self.instance_count == 0 && positions.len() == self.vertex_count);
+        assert!(self.vertex_count > 0 && positions.len() == self.vertex_count);
         // SAFETY: geometry 0 is the mesh, and its buffer holds this many vertices.
         unsafe {
             let geometry = (self.api.geometry)(self.handle, 0);
@@ -124,25 +155,20 @@ impl Scene {
         }
     }
 
-    /// Gives the first instances these matrices and commits, which builds the whole top level anew.
-    pub fn move_instances<'a>(&mut self, transforms: impl IntoIterator<Item = &'a [f32; 16]>) {
-        for (index, transform) in (0..self.instance_count as u32).zip(transforms) {
-            // SAFETY: the scene has an instance of this number.
-            unsafe {
-                let geometry = (self.api.geometry)(self.handle, index);
-                (self.api.set_transform)(geometry, 0, COLUMN_MAJOR, transform);
-                (self.api.commit_geometry)(geometry);
-            }
+    /// Commits the first geometry again, and the scene, which builds its whole top level anew.
+    pub fn rebuild(&mut self) {
+        // SAFETY: a live scene, and no caller makes one without a geometry.
+        unsafe {
+            (self.api.commit_geometry)((self.api.geometry)(self.handle, 0));
+            (self.api.commit_scene)(self.handle);
         }
-        // SAFETY: a live scene.
-        unsafe { (self.api.commit_scene)(self.handle) }
     }
 
     fn empty(device: &Device, mode: Mode) -> Self {
-        let (api, [flags, quality, _]) = (&*API, mode.settings());
+        let (api, [flags, quality, _]) = (device.api, mode.settings());
         // SAFETY: a live device, and the scene that it made.
         let handle = unsafe {
-            let handle = (api.new_scene)(device.0);
+            let handle = (api.new_scene)(device.handle);
             (api.set_flags)(handle, flags);
             (api.set_quality)(handle, quality);
             handle
@@ -152,15 +178,24 @@ impl Scene {
             api,
             packet_width: device.packet_width(),
             vertex_count: 0,
-            instance_count: 0,
             bytes: 0,
+        }
+    }
+
+    /// # Safety
+    /// The geometry is live, and takes a buffer of this type, whose format is `T`'s.
+    unsafe fn fill<T: Copy>(&self, geometry: Handle, (kind, format): (u32, u32), items: &[T]) {
+        // SAFETY: the new buffer has room for exactly these items.
+        unsafe {
+            let to = (self.api.new_buffer)(geometry, kind, 0, format, size_of::<T>(), items.len());
+            copy_nonoverlapping(items.as_ptr(), to.cast(), items.len());
         }
     }
 
     /// # Safety
     /// The geometry is complete, and the caller gives up its reference.
     unsafe fn adopt(&self, geometry: Handle) {
-        // SAFETY: as the caller promises.
+        // SAFETY: a complete geometry, which the scene keeps alive once it is attached.
         unsafe {
             (self.api.commit_geometry)(geometry);
             (self.api.attach)(self.handle, geometry);
@@ -173,7 +208,11 @@ impl Scene {
         // SAFETY: a live scene and its device.
         unsafe {
             (self.api.commit_scene)(self.handle);
-            assert_eq!((self.api.error)(device.0), 0, "Embree reports an error");
+            assert_eq!(
+                (self.api.error)(device.handle),
+                0,
+                "Embree reports an error"
+            );
         }
         self.bytes = (bytes_in_use() - before) as usize;
         self

@@ -8,9 +8,9 @@ pub struct Bar {
     pub speeds: Cells,
 }
 
-const TILES: &[&str] = &["camera tiles", "bounce shuffled", "shadow tiles"];
-const ROWS: &[&str] = &["camera rows", "bounce shuffled", "shadow rows"];
-const BEST: &str = "vs coherent or single";
+const TILES: &[&str] = &["| camera |", "| bounce |", "| shadow |"];
+const ROWS: &[&str] = &["| camera-rows |", "| bounce |", "| shadow-rows |"];
+const BEST: &str = "Speed over Embree's best";
 
 /// The texts are the work, the peer, and then the file, table and column of [`Cells`].
 const fn bar(
@@ -28,13 +28,14 @@ const fn bar(
 
 #[rustfmt::skip]
 pub const ALL: &[Bar] = &[
-    bar(["Batches in tiles", "Embree", "rays.md", "Batches on", BEST], TILES),
-    bar(["Batches in rows", "Embree", "rays.md", "Batches on", BEST], ROWS),
-    bar(["Batches in tiles, portable", "Embree on SSE2", "rays-portable.md", "Batches on", BEST], TILES),
-    bar(["One ray a call", "Embree", "rays.md", "One ray a call", "vs default"], &[]),
-    bar(["One ray a call", "Embree, robust", "rays.md", "One ray a call", "vs robust"], &[]),
-    bar(["Instances, batches", "Embree", "rays.md", "Scenes", "Batches vs coherent or single"], &[]),
-    bar(["Instances, one ray a call", "Embree", "rays.md", "Scenes", "One a call vs single"], &[]),
+    bar(["One ray a call", "Embree", "rays.md", "One ray a call", "Speed over Embree"], &[]),
+    bar(["One ray a call", "Embree, robust", "rays.md", "One ray a call", "Speed over its robust mode"], &[]),
+    bar(["Batches in tiles", "Embree at its best", "rays.md", "Batches on", BEST], TILES),
+    bar(["Batches in rows", "Embree at its best", "rays.md", "Batches on", BEST], ROWS),
+    bar(["Batches in tiles, portable", "The same, on SSE2", "rays-portable.md", "Batches on", BEST], TILES),
+    bar(["Instances, one ray a call", "Embree", "rays.md", "Scenes", "One a call: speed over Embree"], &[]),
+    bar(["Instances, batches", "Embree at its best", "rays.md", "Scenes", "Batches: speed over Embree's best"], &[]),
+    bar(["Alpha test, one ray a call", "Embree", "rays.md", "An alpha test", "One a call: speed over Embree"], &[]),
     bar(["Packets, 32 triangles", "inexact, 8 wide", "packets.md", "`edges`, both", "intersect8"], &["| 32 ", "| 32,"]),
     bar(["Packets, 4,096 triangles", "inexact, 8 wide", "packets.md", "`edges`, both", "intersect8"], &["| 4096 ", "| 4096,"]),
     bar(["Inside or outside", "CGAL", "proximity.md", "Inside", "vs CGAL"], &[]),

@@ -9,7 +9,7 @@ pub struct Cells {
     pub file: &'static str,
     /// A part of the line above the table, or of a column's title.
     pub table: &'static str,
-    /// A row counts if it holds any of these, or always if there are none. Means never do.
+    /// A row counts if it holds any of these, or always if there are none. Summaries never do.
     pub rows: &'static [&'static str],
     /// The column's whole title.
     pub column: &'static str,
@@ -47,7 +47,7 @@ impl Cells {
 
     fn counts(&self, row: &str) -> bool {
         let is_named = self.rows.is_empty() || self.rows.iter().any(|word| row.contains(word));
-        is_named && !row.contains("Geometric mean")
+        is_named && !row.contains("Geometric mean") && !row.contains("Worst case")
     }
 }
 

@@ -1,153 +1,152 @@
-//! Ordinary work on which a float filter can't decide, beside Embree's robust mode.
+//! Ordinary work on which floats can't decide, beside Embree's robust mode or a clean mesh.
 
-use kousa_kit::grids::{cells, height_field, sheet, voxels};
-use kousa_kit::meshes::{Line, Obj, camera, direction, in_tiles, sphere};
-use kousa_kit::vector::{along, minus, unit};
-use kousa_peers::embree::{Mode, Scene};
-use rand::rngs::StdRng;
-use rand::{RngExt, SeedableRng};
+use std::time::Instant;
 
-use crate::entrants::{batched, single};
-use crate::table::{Table, hits, rate, text, time};
-use crate::work::Work;
-use crate::{Bench, mesh};
+use kousa_kit::cliffs::{POSES, meshes, scenes, terrain};
+use kousa_kit::meshes::{Line, Obj};
+use kousa_peers::embree::Mode;
+use kousa_peers::harness::stage::{Model, Stage};
+use kousa_peers::harness::table::{Row, Table};
+use kousa_peers::harness::work::Work;
+use kousa_peers::harness::{Bench, Entrant};
 
-/// Makes a mesh and about as many rays as a picture of this side has.
-type Cliff = fn(usize, &mut StdRng) -> (Obj, Vec<Line>);
+/// A ray may take a millisecond, so the rays are thinned until a run takes about this many seconds.
+const BUDGET: f64 = 0.02;
 
-pub fn cliffs(bench: &Bench) {
-    let columns = [
-        "Rays",
-        "Count",
-        "Hits",
-        "Mrays/s",
-        "Time, one a call",
-        "Time, in batches",
-    ];
-    let other = bench.versus.map(|_| "Time of other build");
-    let mut table = Table::new(
-        "Time over Embree's robust mode",
-        columns.into_iter().chain(other),
-    );
-    let all: Vec<(&str, Cliff)> = vec![
-        ("from the vertices of elephant", |side, rng| {
-            from_vertices(mesh("elephant"), side, rng)
+type MeshCliff<'a> = &'a dyn Fn() -> (Obj, Vec<Line>);
+
+pub fn in_meshes(bench: &Bench) {
+    let mut table = Table::new("Cliffs in meshes, beside Embree's robust mode");
+    let (side, mesh) = (bench.side() / 2, |name| bench.stage(name).obj().clone());
+    let all: [(&str, MeshCliff); 9] = [
+        ("from the elephant's vertices", &|| {
+            meshes::from_vertices(mesh("elephant"), side)
         }),
-        ("from the vertices of fandisk", |side, rng| {
-            from_vertices(mesh("fandisk"), side, rng)
+        ("from fandisk's vertices", &|| {
+            meshes::from_vertices(mesh("fandisk"), side)
         }),
-        ("down on a height field's nodes, 1 apart", |side, _| {
-            on_nodes(side, 1.0)
+        ("down on a height field's nodes, 1 apart", &|| {
+            meshes::on_nodes(side, 1.0)
         }),
-        ("down on a height field's nodes, 0.1 apart", |side, _| {
-            on_nodes(side, 0.1)
+        ("down on a height field's nodes, 0.1 apart", &|| {
+            meshes::on_nodes(side, 0.1)
         }),
-        ("diagonally through voxels", through_voxels),
-        ("from far: 500 sizes", |side, _| from_far(side, 500.0)),
-        ("from far: 5,000 sizes", |side, _| from_far(side, 5000.0)),
-        ("in the plane of a level floor", |side, rng| {
-            along_a_floor(side, 0.0, rng)
+        ("diagonally through voxels", &|| {
+            meshes::through_voxels(side)
         }),
-        ("in the plane of a ramp", |side, rng| {
-            along_a_floor(side / 4, 0.5, rng)
+        ("from far: 500 sizes", &|| {
+            meshes::from_far(mesh("elephant"), side, 500.0)
+        }),
+        ("from far: 5,000 sizes", &|| {
+            meshes::from_far(mesh("elephant"), side, 5000.0)
+        }),
+        ("in the plane of a level floor", &|| {
+            meshes::along_a_floor(side, 0.0)
+        }),
+        ("in the plane of a ramp", &|| {
+            meshes::along_a_floor(side, 0.5)
         }),
     ];
     for (name, cliff) in bench.picked(all, |cliff| cliff.0) {
-        let (obj, lines) = cliff(bench.options.side / 4, &mut StdRng::seed_from_u64(1));
-        let mesh = bench.library.mesh(&obj.positions, &obj.triangles);
-        let other = (bench.versus).map(|other| other.mesh(&obj.positions, &obj.triangles));
-        let (peer, work) = (Scene::new(&obj, Mode::Robust), Work::new(name, &lines));
-        let (rays, theirs) = (&work.rays[..], work.for_embree());
-        let mut all = vec![
-            bench.embree(&peer, &theirs, false),
-            single(&mesh, rays, false),
-            batched(&mesh, rays, false, bench.options.batch),
-        ];
-        all.extend(other.iter().map(|other| single(other, rays, false)));
-        let times = bench.race(all);
-        let (peer, ours) = (&times[0], &times[1]);
-        let cells = [
-            text(name),
-            text(rays.len()),
-            hits([ours, &times[2], peer]),
-            rate(rays.len(), ours),
-        ];
-        table.row(
-            cells
-                .into_iter()
-                .chain(times[1..].iter().map(|ours| time(ours, peer))),
-        );
+        let (obj, rays) = cliff();
+        let stage = Stage::new(name, Model::Mesh(obj), None);
+        table.add(beside_embree(
+            bench,
+            &stage,
+            &Work::new(POSES[0].name, &rays),
+        ));
     }
+    table.finish();
 }
 
-/// Baking: 16 rays from each vertex, with `t_min` 0.
-fn from_vertices(obj: Obj, side: usize, rng: &mut StdRng) -> (Obj, Vec<Line>) {
-    let origins = obj
-        .positions
-        .iter()
-        .flat_map(|&vertex| [vertex; 16])
-        .cycle();
-    let lines = origins
-        .take(side * side)
-        .map(|origin| [origin, direction(rng)])
-        .collect();
-    (obj, lines)
+pub fn in_scenes(bench: &Bench) {
+    let mut table = Table::new("Cliffs in scenes, beside Embree's robust mode");
+    for pose in bench.picked(POSES, |pose| pose.name) {
+        for cliff in bench.picked(scenes::all(bench.side() / 4, pose), |cliff| cliff.name) {
+            let stage = Stage::new(cliff.name, Model::Scene(cliff.layout), None);
+            table.add(beside_embree(
+                bench,
+                &stage,
+                &Work::new(pose.name, &cliff.rays),
+            ));
+        }
+    }
+    table.finish();
 }
 
-fn on_nodes(side: usize, spacing: f32) -> (Obj, Vec<Line>) {
-    let obj = height_field(side as u32, spacing);
-    let down = |&[x, _, z]: &[f32; 3]| [[x, 20.0 * spacing, z], [0.0, -1.0, 0.0]];
-    let lines = obj.positions.iter().map(down).collect();
-    (obj, lines)
+fn beside_embree(bench: &Bench, stage: &Stage, work: &Work) -> Row {
+    let (work, builds) = affordable(work, |sample| seconds(stage.ours(bench, sample, 1)));
+    let ours =
+        |per_call| Vec::from_iter(stage.ours(bench, &work, per_call).into_iter().take(builds));
+    let [one, many, embree, drop_in] = bench.race([
+        ours(1),
+        ours(bench.batch()),
+        work.singly(stage.embree(bench, Mode::Robust)),
+        work.singly(stage.drop_in(bench)),
+    ]);
+    Row::new([("Cliff", &stage.name), ("Pose", work.name)])
+        .text("Rays", work.rays.len())
+        .hits(&[&one, &many], &embree)
+        .cost(
+            "Time, ns a ray",
+            Some(1e9 * one[0].seconds() / work.rays.len() as f64),
+        )
+        .time("One a call: time", &one, &embree)
+        .time("Batches: time", &many, &embree)
+        .builds(bench, "One a call: speed", &one)
+        .drop_in("Speed", &drop_in, &embree)
 }
 
-/// From the centres of the empty cells of a cave, toward their corners.
-fn through_voxels(side: usize, rng: &mut StdRng) -> (Obj, Vec<Line>) {
-    const CELLS: i32 = 64;
-    let solid = |cell: [i32; 3]| {
-        let [x, y, z] = cell.map(|n| 0.3 * n as f32);
-        x.sin() * y.cos() + y.sin() * z.cos() + z.sin() * x.cos() > 0.4
+pub fn in_doubles(bench: &Bench) {
+    let mut table = Table::new("Cliffs in doubles, beside the clean height field");
+    let (build, sizes) = (bench.builds[0], [1, bench.batch()]);
+    for pose in bench.picked(POSES, |pose| pose.name) {
+        let clean = build.double_mesh(&terrain::clean(pose));
+        let work = Work::new(pose.name, &terrain::rays(bench.side() / 4, pose));
+        for (name, obj) in bench.picked(terrain::all(pose), |cliff| cliff.0) {
+            let mesh = build.double_mesh(&obj);
+            let (work, _) =
+                affordable(&work, |sample| seconds(vec![mesh.trace_doubles(sample, 1)]));
+            let trace = [&mesh, &clean]
+                .map(|mesh| sizes.map(|size| mesh.trace_doubles(&work, size)).into());
+            let [ours, clean] = bench.race(trace);
+            let row = Row::new([("Cliff", name), ("Pose", pose.name)])
+                .text("Rays", work.rays.len())
+                .hits(&[&ours], &clean)
+                .cost(
+                    "Time, ns a ray",
+                    Some(1e9 * ours[0].seconds() / work.rays.len() as f64),
+                )
+                .time("One a call: time", &ours[..1], &clean[..1])
+                .time("Batches: time", &ours[1..], &clean[1..]);
+            table.add(row);
+        }
+    }
+    table.finish();
+}
+
+/// As many of the rays as the first build traces within the budget, and how many builds can keep up.
+fn affordable<T: Copy + From<f32>>(
+    work: &Work<T>,
+    time: impl Fn(&Work<T>) -> Vec<f64>,
+) -> (Work<T>, usize) {
+    let sample = work.thinned(work.rays.len().div_ceil(64) | 1);
+    let budgets = work.rays.len() as f64 / sample.rays.len() as f64 / BUDGET;
+    let times = time(&sample);
+    // An odd step doesn't pick the same corner of every tile.
+    let step = (times[0] * budgets) as usize | 1;
+    let keeps_up = |&&time: &&f64| time * budgets < 4.0 * step as f64;
+    (
+        work.thinned(step),
+        times.iter().take_while(keeps_up).count(),
+    )
+}
+
+fn seconds(entrants: Vec<Entrant>) -> Vec<f64> {
+    let time = |mut entrant: Entrant| {
+        let start = Instant::now();
+        entrant();
+        start.elapsed().as_secs_f64()
     };
-    let empty = Vec::from_iter(cells(CELLS).filter(|&cell| !solid(cell)));
-    let line = |n: usize| {
-        let centre = empty[n * empty.len() / (side * side)].map(|n| n as f32 + 0.5);
-        [
-            centre,
-            [0; 3].map(|_| if rng.random() { 1.0 } else { -1.0 }),
-        ]
-    };
-    (voxels(CELLS, solid), (0..side * side).map(line).collect())
-}
-
-/// The usual picture, from this many diameters away.
-fn from_far(side: usize, sizes: f32) -> (Obj, Vec<Line>) {
-    let obj = mesh("elephant");
-    let (centre, radius) = sphere(&obj.positions);
-    let moved_back = |[eye, forward]: Line| {
-        let far = along(centre, minus(eye, centre), sizes);
-        [far, unit(minus(along(eye, forward, 2.0 * radius), far))]
-    };
-    let lines = in_tiles(&camera(&obj.positions, side))
-        .into_iter()
-        .map(moved_back)
-        .collect();
-    (obj, lines)
-}
-
-/// Rays that lie exactly in a walled floor of 128 by 128 squares, which rises by `slope` along x.
-fn along_a_floor(side: usize, slope: f32, rng: &mut StdRng) -> (Obj, Vec<Line>) {
-    const CELLS: u32 = 128;
-    let on_floor = |x: f32, z: f32| [x, 0.25 + slope * x, z];
-    let obj = sheet(CELLS + 2, |i, j| {
-        let [x, z] = [j, i].map(|n| n.clamp(1, CELLS + 1));
-        let wall = if [x, z] == [j, i] { 0.0 } else { 8.0 };
-        along(on_floor(x as f32, z as f32), [0.0, 1.0, 0.0], wall)
-    });
-    let line = |_| {
-        // Multiples of 1/1024, so that the height is not rounded.
-        let [x, z] = [0; 2].map(|_| rng.random_range(2048..CELLS * 1024) as f32 / 1024.0);
-        let [across, _, ahead] = direction(rng);
-        [on_floor(x, z), [across, slope * across, ahead]]
-    };
-    (obj, (0..side * side / 4).map(line).collect())
+    entrants.into_iter().map(time).collect()
 }
