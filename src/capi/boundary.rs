@@ -16,14 +16,20 @@ pub(super) fn status(body: impl FnOnce() -> Checked<()>) -> KousaStatus {
     match catch_unwind(AssertUnwindSafe(body)) {
         Ok(Ok(())) => KOUSA_OK,
         Ok(Err(failure)) => failure.0,
-        Err(_) => Failure::new(KOUSA_INTERNAL_ERROR, format_args!("a fault in Kousa")).0,
+        Err(_) => fault().0,
     }
 }
 
-/// Runs the body of a query that answers directly. `None` gives miss, 0, disjoint or outside.
+#[cold]
+fn fault() -> Failure {
+    Failure::new(KOUSA_INTERNAL_ERROR, format_args!("a fault in Kousa"))
+}
+
+/// Runs the body of a query that answers directly. `None` gives miss, 0, disjoint or outside. So does
+/// a panic, but that sets the last error.
 #[inline(always)]
 pub(super) fn answer<T: Default>(body: impl FnOnce() -> Option<T>) -> T {
-    let outcome = catch_unwind(AssertUnwindSafe(body));
+    let outcome = catch_unwind(AssertUnwindSafe(body)).map_err(|_| fault());
     outcome.ok().flatten().unwrap_or_default()
 }
 

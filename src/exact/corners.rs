@@ -4,6 +4,7 @@
 use std::cell::OnceCell;
 use std::cmp::Ordering;
 
+use super::scaled::is_exact_product;
 use super::wide::{self, Arena, Big};
 use super::{Affine, plane};
 use crate::real::{Float, max, min, power_of_two};
@@ -48,8 +49,7 @@ impl Placement {
             let (before, term) = (sum, column[axis] * x);
             sum += term;
             // Taking the larger operand from a rounded sum is exact, so it shows any loss.
-            if column[axis].mul_add(x, -term) != 0.0 || sum - term != before || sum - before != term
-            {
+            if !is_exact_product(column[axis], x) || sum - term != before || sum - before != term {
                 return false;
             }
         }

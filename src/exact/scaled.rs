@@ -72,3 +72,19 @@ pub(super) fn split(value: f64) -> (u64, i32) {
         _ => (fraction | 1 << 52, field as i32 - 1075),
     }
 }
+
+/// Whether `a * b` loses nothing. It counts bits, since a C library's `fma` may be wrong.
+#[inline]
+pub(super) fn is_exact_product(a: f64, b: f64) -> bool {
+    let [p, q] = [a, b].map(|x| split(x).0);
+    let odd_part = |integer: u64| u128::from(integer >> integer.trailing_zeros());
+    p == 0 || q == 0 || (odd_part(p) * odd_part(q) < 1 << 53 && (a * b).is_normal())
+}
+
+#[test]
+fn a_product_is_exact_only_if_its_bits_fit() {
+    let [a, b] = [0x3ff2_aaea_76af_3267, 0x3ff7_0f4b_b525_c957].map(f64::from_bits);
+    assert!(!is_exact_product(a, b) && !is_exact_product(a, 3.0) && is_exact_product(a, -0.25));
+    assert!(is_exact_product(0.1_f32.into(), 0.3_f32.into()) && is_exact_product(-0.0, a));
+    assert!(!is_exact_product(power_of_two(-600), power_of_two(-600)));
+}

@@ -4,7 +4,9 @@ use super::Scaled;
 use super::estimate::ESTIMATE_BOUND;
 use super::line::are_moderate;
 use super::wide;
-use crate::real::Float;
+use crate::array::Each;
+use crate::real::{Float, power_of_two};
+use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, minus, widen};
 
 const AXES: [(usize, usize); 3] = [(1, 2), (2, 0), (0, 1)];
@@ -40,28 +42,46 @@ fn products(&[a, b, c]: &[Vector; 3]) -> [(f64, f64); 3] {
     [component(AXES[0]), component(AXES[1]), component(AXES[2])]
 }
 
-/// The normal to within 16 roundings of its 1-norm, if it is above 2^-50 of its terms and nothing
-/// underflows. It is quick only where `mul_add` is an instruction.
+/// The normal to within 16 roundings of its 1-norm. `None` if it is below 2^-48 of its terms.
+/// Nothing may underflow.
 #[inline(always)]
-pub(crate) fn quick_normal(corners: &[Vector; 3]) -> Vector {
+pub(crate) fn quick_normal<I: Isa>(corners: &[Vector; 3]) -> Option<Vector> {
     let [(x, x_size), (y, y_size), (z, z_size)] = products(corners);
-    if x_size + y_size + z_size <= 4.0 * (x.abs() + y.abs() + z.abs()) {
-        return [x, y, z];
+    let terms = x_size + y_size + z_size;
+    if terms <= 4.0 * (x.abs() + y.abs() + z.abs()) {
+        return Some([x, y, z]);
     }
-    // Knuth's two-sum gives what each edge lost, and Kahan's method what the products would lose.
-    let (mut edges, mut lost) = ([[0.0; 3]; 2], [[0.0; 3]; 2]);
-    for (edge, axis) in [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2)] {
-        let (to, from) = (corners[edge + 1][axis], corners[0][axis]);
+    // Each lane is a component. Knuth's two-sum gives what an edge lost to rounding.
+    let edge = inlined!(|corner: usize, first_axis: usize| {
+        let turned = inlined!(|point: Vector| {
+            I::F64x4::load(&[0, 1, 2, 2].each(|lane| point[(first_axis + lane) % 3]))
+        });
+        let (to, from) = (turned(corners[corner]), turned(corners[0]));
         let difference = to - from;
         let seen = to - difference;
-        edges[edge][axis] = difference;
-        lost[edge][axis] = (to - (difference + seen)) + (seen - from);
+        (difference, (to - (difference + seen)) + (seen - from))
+    });
+    let product = inlined!(|(p, p_lost): (I::F64x4, _), (q, q_lost): (I::F64x4, _)| {
+        (p * q, product_error::<I>(p, q) + (p * q_lost + q * p_lost))
+    });
+    let (plus, plus_lost) = product(edge(1, 1), edge(2, 2));
+    let (minus, minus_lost) = product(edge(1, 2), edge(2, 1));
+    let [x, y, z, _] = ((plus - minus) + (plus_lost - minus_lost)).to_array();
+    (terms * power_of_two(-48) < x.abs() + y.abs() + z.abs()).then_some([x, y, z])
+}
+
+/// What rounding takes from `a * b`. Without the CPU's own fused multiply-add it splits the factors,
+/// after Dekker, "A floating-point technique for extending the available precision" (1971).
+#[inline(always)]
+fn product_error<I: Isa>(a: I::F64x4, b: I::F64x4) -> I::F64x4 {
+    if I::FUSES {
+        return a.mul_sub(b, a * b);
     }
-    let ([p, q], [dp, dq], mut normal) = (edges, lost, [0.0; 3]);
-    for (part, (i, j)) in normal.iter_mut().zip(AXES) {
-        let minus = p[j] * q[i];
-        let leading = p[i].mul_add(q[j], -minus) + (-p[j]).mul_add(q[i], minus);
-        *part = leading + ((p[i] * dq[j] + dp[i] * q[j]) - (p[j] * dq[i] + dp[j] * q[i]));
-    }
-    normal
+    let halves = inlined!(|x: I::F64x4| {
+        let spread = x * Lanes::splat(power_of_two(27) + 1.0);
+        let high = spread - (spread - x);
+        (high, x - high)
+    });
+    let ((a_high, a_low), (b_high, b_low)) = (halves(a), halves(b));
+    (((a_high * b_high - a * b) + a_high * b_low) + a_low * b_high) + a_low * b_low
 }

@@ -76,7 +76,7 @@ impl Context<'_> {
         let triangle = store
             .quad(candidate.location)
             .triangle(candidate.location.lane.into());
-        let measures = Measures::in_doubles(&line, &triangle.corners)?;
+        let measures = dispatch_narrow!(|isa| Measures::in_doubles(isa, &line, &triangle.corners))?;
         Some(measures.clamped([ray.t_min, ray.t_max], Candidate::INTERIOR))
     }
 
@@ -117,7 +117,7 @@ impl Context<'_> {
         let mut measures = None;
         if candidate.grade != Grade::Coarse && triangle.placement.is_none() {
             let corners = &triangle.corners;
-            measures = dispatch_narrow!(|_isa| Measures::in_doubles(line, corners));
+            measures = dispatch_narrow!(|isa| Measures::in_doubles(isa, line, corners));
         } else if in_floats {
             measures = Measures::estimated(&Estimates::new(line, &quad), lane);
         }
@@ -170,8 +170,8 @@ impl Measures {
 
     /// The filter's formulas. Its error bounds then hold, with a double's rounding.
     #[inline(always)]
-    fn in_doubles(line: &Line, corners: &[Vector; 3]) -> Option<Self> {
-        let (&[a, b, c], normal) = (corners, quick_normal(corners));
+    fn in_doubles<I: crate::simd::Isa>(_: I, line: &Line, corners: &[Vector; 3]) -> Option<Self> {
+        let (&[a, b, c], normal) = (corners, quick_normal::<I>(corners)?);
         let (to_corner, facing) = (minus(a, line.origin), dot(line.direction, normal));
         let (moment, inverse, size) = (
             cross(line.direction, to_corner),

@@ -68,6 +68,9 @@ pub(crate) trait Isa: Copy {
     type F64x4: Lanes<f64, 4> + PlaneOps<Floats = Self::F32x8>;
     type F64x8: Lanes<f64, 8>;
 
+    /// Whether [`Lanes::mul_add`] is sure to round only once.
+    const FUSES: bool;
+
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set. Its three
     /// arguments go in registers, where captures would go through memory.
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R;

@@ -25,6 +25,8 @@ impl Isa for Portable {
     type F64x4 = f64x4;
     type F64x8 = Pair<f64x4>;
 
+    const FUSES: bool = false;
+
     #[inline(always)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
         kernel.apart(a, b, c)

@@ -42,6 +42,8 @@ impl Isa for Avx2 {
     type F64x4 = F64x4;
     type F64x8 = Pair<F64x4>;
 
+    const FUSES: bool = true;
+
     #[inline(always)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
         // SAFETY: an `Avx2` exists, so the CPU has these features.
@@ -76,6 +78,8 @@ impl Isa for Avx512 {
     type F32x4 = F32x4;
     type F64x4 = F64x4;
     type F64x8 = F64x8;
+
+    const FUSES: bool = true;
 
     #[inline(always)]
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
