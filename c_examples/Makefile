@@ -1,5 +1,5 @@
 # make run                  draws the built-in scene into ../out
-# make run MESH=path.obj    draws your OBJ, glTF or GLB file; ARGS=--help lists the renderer's options
+# make run MESH=path.obj    draws your OBJ, STL, PLY or glTF file; ARGS=--help lists the renderer's options
 # make                      builds every example into ../build/examples
 
 CARGO ?= cargo

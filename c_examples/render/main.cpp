@@ -17,7 +17,7 @@
 namespace {
 
 const char USAGE[] =
-    "usage: render [options] [model.obj, .gltf or .glb]\n"
+    "usage: render [options] [model.obj, .stl, .ply, .gltf or .glb]\n"
     "  --mode MODE    packets (beside the classic routine), mesh, or both (the default)\n"
     "  --out FOLDER   where packets.png and render.png go (.)\n"
     "  --width N      in pixels (960)\n"

@@ -1,4 +1,4 @@
-/* OBJ and glTF in, PNG out and a progress bar, for the examples. No part of the library.
+/* Models in, PNG out and a progress bar, for the examples. No part of the library.
    No argument may be NULL. A function that returns false has printed one line that names the cause. */
 #ifndef KOUSA_SUPPORT_H
 #define KOUSA_SUPPORT_H
@@ -24,8 +24,8 @@ typedef struct SupportInstance {
   size_t mesh;
 } SupportInstance;
 
-/* Reads a .gltf or .glb file's scene, or any other file as OBJ: one mesh, placed once. Calls `receive` once,
-   with at least one instance. It must not throw. */
+/* Reads a .gltf or .glb file's scene, or an .obj, .stl or .ply file as one mesh, placed once. Calls `receive`
+   once, with at least one instance. It must not throw. */
 bool support_load_model(const char *path,
                         void (*receive)(const SupportMesh *meshes, size_t mesh_count,
                                         const SupportInstance *instances, size_t instance_count, void *user),

@@ -110,7 +110,7 @@ fn real_meshes_are_drawn_alike_by_both_tracers() {
 
 /// A file of Debian's `assimp-testmodels`.
 fn test_model(name: &str) -> Option<PathBuf> {
-    let folder = Path::new("/usr/share/assimp/models/glTF2");
+    let folder = Path::new("/usr/share/assimp/models");
     if !folder.exists() {
         kousa_kit::left_out(name, "assimp-testmodels is not installed");
     }
@@ -119,7 +119,7 @@ fn test_model(name: &str) -> Option<PathBuf> {
 
 #[test]
 fn a_gltf_files_nodes_are_drawn_as_instances() {
-    let Some(engine) = test_model("2CylinderEngine-glTF-Binary/2CylinderEngine.glb") else {
+    let Some(engine) = test_model("glTF2/2CylinderEngine-glTF-Binary/2CylinderEngine.glb") else {
         return;
     };
     let (out, mut command) = (folder("gltf"), Command::new(&*RENDERER));
@@ -131,9 +131,35 @@ fn a_gltf_files_nodes_are_drawn_as_instances() {
 }
 
 #[test]
+fn public_files_of_each_format_are_read_whole() {
+    for (name, triangles) in [
+        // The engine, less its 11,160 triangles of zero area, which Draco drops.
+        ("glTF2/draco/2CylinderEngine.gltf", 110_336),
+        ("glTF2/simple_skin/simple_skin.gltf", 8),
+        ("glTF2/wrongTypes/badObject.gltf", 12),
+        ("STL/3DSMaxExport.STL", 2000),
+        ("STL/Spider_ascii.stl", 1368),
+        ("STL/Spider_binary.stl", 1368),
+        ("STL/triangle_with_two_solids.stl", 2),
+        ("PLY/Wuson.ply", 3732),
+        ("PLY/cube.ply", 12),
+        ("PLY/cube_binary.ply", 12),
+    ] {
+        let Some(path) = test_model(name) else { return };
+        let (out, mut command) = (folder("formats"), Command::new(&*RENDERER));
+        command.args(["--mode=mesh", "--width=16", "--samples=1", "--out", &out]);
+        let printed = run(command.arg(path));
+        assert!(
+            printed.contains(&format!(", {triangles} triangles")),
+            "{printed}"
+        );
+    }
+}
+
+#[test]
 fn strips_fans_and_lists_draw_the_same_square() {
     let draw = |number: &str| {
-        let name = "glTF-Asset-Generator/Mesh_PrimitiveMode/Mesh_PrimitiveMode";
+        let name = "glTF2/glTF-Asset-Generator/Mesh_PrimitiveMode/Mesh_PrimitiveMode";
         let (out, mut command) = (folder("gltf_modes"), Command::new(&*RENDERER));
         command.args(["--mode=packets", "--width=48", "--out", &out]);
         let printed = run(command.arg(test_model(&format!("{name}_{number}.gltf"))?));
@@ -157,17 +183,19 @@ fn strips_fans_and_lists_draw_the_same_square() {
 #[test]
 fn a_gltf_file_that_cannot_be_drawn_gets_its_cause() {
     for (name, cause) in [
-        ("draco/2CylinderEngine.gltf", "without Draco"),
+        ("../glTF/TwoBoxes/TwoBoxes.gltf", "a glTF 1 file"),
         ("MissingBin/BoxTextured.gltf", "BoxTextured0.bin: No such"),
         ("RecursiveNodes/RecursiveNodes.gltf", "its own ancestor"),
         ("IndexOutOfRange/IndexOutOfRange.gltf", "index 255"),
         (
             "BoxWithInfinites-glTF-Binary/BoxWithInfinites.glb",
-            "not finite",
+            "not a finite float",
         ),
-        ("wrongTypes/badArray.gltf", "line 44"),
+        ("wrongTypes/badArray.gltf", "primitives is not an array"),
     ] {
-        let Some(path) = test_model(name) else { return };
+        let Some(path) = test_model(&format!("glTF2/{name}")) else {
+            return;
+        };
         let errors = refusal(Command::new(&*RENDERER).arg(path));
         assert!(errors.contains(cause), "{errors}");
     }

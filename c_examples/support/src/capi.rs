@@ -1,6 +1,5 @@
 //! The functions of `support.h`. Each prints its own one-line error.
 
-use std::error::Error;
 use std::ffi::{CStr, c_char, c_void};
 use std::fs;
 use std::path::Path;
@@ -8,12 +7,14 @@ use std::{ptr, slice};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::model::{Instance, Model, load_model};
+use crate::file::Outcome;
+use crate::formats::load_model;
+use crate::model::{Instance, Model};
 
 /// # Safety
 /// `path` is a C string.
 unsafe fn to_path<'a>(path: *const c_char) -> &'a Path {
-    // SAFETY: the same contract.
+    // SAFETY: `path` points to bytes that end in a NUL.
     let bytes = unsafe { CStr::from_ptr(path) }.to_bytes();
     #[cfg(unix)]
     let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes);
@@ -62,7 +63,7 @@ unsafe extern "C" fn support_load_model(
     sent.inspect_err(|error| eprintln!("{error}")).is_ok()
 }
 
-fn write_png(path: &Path, rgb: &[u8], width: u32, height: u32) -> Result<(), Box<dyn Error>> {
+fn write_png(path: &Path, rgb: &[u8], width: u32, height: u32) -> Outcome<()> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);

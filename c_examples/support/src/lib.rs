@@ -1,10 +1,17 @@
-//! OBJ and glTF in, PNG out and a progress bar, for Kousa's examples. No part of the library.
+//! Models in, PNG out and a progress bar, for Kousa's examples. No part of the library.
 
 mod capi;
+mod file;
+mod formats;
 mod gltf;
+mod matrix;
 mod model;
 mod obj;
 mod outlines;
+mod ply;
+mod polygons;
+mod stl;
 
-pub use obj::{Obj, load_obj};
+pub use model::Obj;
+pub use obj::load_obj;
 pub use outlines::{Outlines, load_outlines};

@@ -1,19 +1,45 @@
 //! Meshes, and the places where a file puts them.
 
-use std::path::Path;
+use crate::file::Outcome;
+use crate::matrix::{IDENTITY, Matrix, flattens, moved, translation};
 
-use crate::obj::{self, Obj};
+/// An indexed triangle mesh.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Obj<Real = f32> {
+    /// The vertices that faces use, in order of first use. All are finite, also as floats.
+    pub positions: Vec<[Real; 3]>,
+    /// Indices into `positions`. There is at least one triangle.
+    pub triangles: Vec<[u32; 3]>,
+}
 
-/// Column-major.
-pub(crate) type Matrix = [[f64; 4]; 4];
+pub(crate) fn check_finite(positions: &[[f64; 3]]) -> Outcome<()> {
+    let mut values = positions.as_flattened().iter();
+    match values.find(|&&x| !(x as f32).is_finite()) {
+        Some(value) => Err(format!("the coordinate {value:e} is not a finite float").into()),
+        None => Ok(()),
+    }
+}
 
-pub(crate) const IDENTITY: Matrix = [
-    [1.0, 0.0, 0.0, 0.0],
-    [0.0, 1.0, 0.0, 0.0],
-    [0.0, 0.0, 1.0, 0.0],
-    [0.0, 0.0, 0.0, 1.0],
-];
+/// Numbers the vertices in order of first use, and returns their old numbers, all below `count`.
+/// So a vertex that no face uses can't cause a refusal.
+pub(crate) fn renumber(indices: &mut [u32], count: usize) -> Outcome<Vec<usize>> {
+    let (Some(&first), Some(&last)) = (indices.iter().min(), indices.iter().max()) else {
+        return Ok(Vec::new());
+    };
+    if last as usize >= count {
+        return Err(format!("index {last}, but there are {count} vertices").into());
+    }
+    let (mut used, mut numbers) = (Vec::new(), vec![None; (last - first) as usize + 1]);
+    for index in indices {
+        *index = *numbers[(*index - first) as usize].get_or_insert_with(|| {
+            used.push(*index as usize);
+            (used.len() - 1) as u32
+        });
+    }
+    Ok(used)
+}
 
+#[derive(Clone)]
 pub(crate) struct Mesh {
     pub(crate) geometry: Obj<f64>,
     /// Linear red, green and blue, if the file has a colour for it.
@@ -34,19 +60,28 @@ pub(crate) struct Model {
     pub(crate) instances: Vec<Instance>,
 }
 
-/// Reads glTF or GLB if the name ends so, and OBJ otherwise.
-pub(crate) fn load_model(path: &Path) -> Result<Model, String> {
-    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    if ending == "gltf" || ending == "glb" {
-        let folder = path.parent().unwrap_or(path);
-        return obj::load(path, |bytes| crate::gltf::parse(bytes, folder));
+impl Model {
+    pub(crate) fn place(&mut self, mut mesh: usize, mut transform: Matrix) {
+        // A Kousa scene hides an instance whose determinant is zero, so it gets a flat copy.
+        if flattens(&transform) {
+            let mut copy = self.meshes[mesh].clone();
+            let [x, y, z, origin] = transform;
+            for position in &mut copy.geometry.positions {
+                *position = moved(&[x, y, z, IDENTITY[3]], *position);
+            }
+            mesh = self.meshes.len();
+            transform = translation([origin[0], origin[1], origin[2]]);
+            self.meshes.push(copy);
+        }
+        self.instances.push(Instance { transform, mesh });
     }
-    let (geometry, colour) = (obj::load_exact_obj(path)?, None);
-    Ok(Model {
-        meshes: vec![Mesh { geometry, colour }],
-        instances: vec![Instance {
-            transform: IDENTITY,
-            mesh: 0,
-        }],
-    })
+}
+
+impl From<Obj<f64>> for Model {
+    fn from(geometry: Obj<f64>) -> Self {
+        let (mut model, colour) = (Self::default(), None);
+        model.meshes.push(Mesh { geometry, colour });
+        model.place(0, IDENTITY);
+        model
+    }
 }

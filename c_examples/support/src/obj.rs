@@ -1,21 +1,12 @@
 //! The triangles of a Wavefront OBJ file.
 
-use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
-use earcut::Earcut;
-use earcut::utils3d::project3d_to_2d;
 use tobj::{LoadError, LoadOptions, Mesh};
 
-/// An indexed triangle mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Obj<Real = f32> {
-    /// The vertices that faces use, in order of first use. All are finite, also as floats.
-    pub positions: Vec<[Real; 3]>,
-    /// Indices into `positions`. There is at least one triangle.
-    pub triangles: Vec<[u32; 3]>,
-}
+use crate::file::{Outcome, load};
+use crate::model::{Obj, check_finite};
+use crate::polygons::triangulate;
 
 /// Reads a file's faces, and cuts its polygons into triangles. Materials, normals, texture
 /// coordinates, lines and points are ignored.
@@ -23,7 +14,7 @@ pub struct Obj<Real = f32> {
 /// # Errors
 /// One line that names the file and the cause.
 pub fn load_obj(path: &Path) -> Result<Obj, String> {
-    let exact = load_exact_obj(path)?;
+    let exact = load(path, parse)?;
     let rounded = exact.positions.iter().map(|p| p.map(|x| x as f32));
     Ok(Obj {
         positions: rounded.collect(),
@@ -31,31 +22,14 @@ pub fn load_obj(path: &Path) -> Result<Obj, String> {
     })
 }
 
-/// In doubles, so that a survey far from the origin can be moved before it is rounded.
-pub(crate) fn load_exact_obj(path: &Path) -> Result<Obj<f64>, String> {
-    load(path, parse)
-}
-
-pub(crate) fn load<T>(
-    path: &Path,
-    parse: impl FnOnce(&[u8]) -> Result<T, String>,
-) -> Result<T, String> {
-    let bytes = fs::read(path).map_err(|error| error.to_string());
-    let parsed = bytes.and_then(|bytes| parse(&bytes));
-    parsed.map_err(|cause| format!("{}: {cause}", path.display()))
-}
-
 /// The records that start with `keyword`, read as faces. Those of under three corners are kept
 /// only if `keep_short`.
-pub(crate) fn records(bytes: &[u8], keyword: &str, keep_short: bool) -> Result<Mesh, String> {
-    if bytes.is_empty() {
-        return Err("the file is empty".into());
-    }
+pub(crate) fn records(bytes: &[u8], keyword: &str, keep_short: bool) -> Outcome<Mesh> {
     read_faces(&geometry_lines(bytes, keyword), keep_short)
 }
 
 /// Every vertex, in the file's order, as a face of one corner.
-pub(crate) fn vertices(bytes: &[u8]) -> Result<Mesh, String> {
+pub(crate) fn vertices(bytes: &[u8]) -> Outcome<Mesh> {
     // tobj keeps only the vertices that faces use.
     let lines = geometry_lines(bytes, "");
     let count = lines.lines().filter(|line| !line.is_empty()).count();
@@ -63,7 +37,7 @@ pub(crate) fn vertices(bytes: &[u8]) -> Result<Mesh, String> {
     read_faces(&(lines + &faces), true)
 }
 
-fn read_faces(geometry: &str, keep_short: bool) -> Result<Mesh, String> {
+fn read_faces(geometry: &str, keep_short: bool) -> Outcome<Mesh> {
     let options = LoadOptions {
         ignore_points: !keep_short,
         ignore_lines: !keep_short,
@@ -84,12 +58,11 @@ fn read_faces(geometry: &str, keep_short: bool) -> Result<Mesh, String> {
     Ok(mesh.unwrap_or_default())
 }
 
-fn parse(bytes: &[u8]) -> Result<Obj<f64>, String> {
+/// In doubles, so that a survey far from the origin can be moved before it is rounded.
+pub(crate) fn parse(bytes: &[u8]) -> Outcome<Obj<f64>> {
     let mesh = records(bytes, "f", false)?;
-    if let Some(value) = mesh.positions.iter().find(|&&x| !(x as f32).is_finite()) {
-        return Err(format!("the coordinate {value:e} is not a finite float"));
-    }
     let positions = mesh.positions.as_chunks().0.to_vec();
+    check_finite(&positions)?;
     let triangles = triangulate(&positions, &mesh.indices, &mesh.face_arities);
     if triangles.is_empty() {
         return Err("no faces; is it a Wavefront OBJ file?".into());
@@ -128,58 +101,10 @@ fn geometry_lines(bytes: &[u8], keyword: &str) -> String {
     kept
 }
 
-/// Cuts by ears, since a fan would cover the notch of a concave face.
-fn triangulate(positions: &[[f64; 3]], mut indices: &[u32], sizes: &[u32]) -> Vec<[u32; 3]> {
-    if sizes.is_empty() {
-        return indices.as_chunks().0.to_vec();
-    }
-    let (mut triangles, mut cutter) = (Vec::new(), Earcut::new());
-    let (mut flat, mut ears) = (Vec::new(), Vec::<u32>::new());
-    for &size in sizes {
-        let face;
-        (face, indices) = indices.split_at(size as usize);
-        if let Ok(triangle) = face.try_into() {
-            triangles.push(triangle);
-            continue;
-        }
-        let corners = unit_sized(face.iter().map(|&i| positions[i as usize]).collect());
-        ears.clear();
-        if project3d_to_2d(&corners, corners.len(), &mut flat) {
-            cutter.earcut(flat.iter().copied(), &[], &mut ears);
-        }
-        let whole = completed(size, ears.as_chunks().0).into_iter();
-        triangles.extend(whole.map(|ear| ear.map(|corner| face[corner as usize])));
-    }
-    triangles
-}
-
-/// The `size - 2` triangles of a face, among which are the `ears`. earcut drops a corner that looks
-/// straight in the face's plane, which would open the mesh there.
-fn completed(size: u32, ears: &[[u32; 3]]) -> Vec<[u32; 3]> {
-    let sides = ears.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
-    let sides = sides.chain((1..size).map(|corner| (corner - 1, corner)));
-    let sides = BTreeSet::from_iter(sides.map(|(a, b)| (a.min(b), a.max(b))));
-    let (mut triangles, mut chords) = (Vec::new(), vec![(0, size.max(2) - 1)]);
-    while let Some((first, last)) = chords.pop() {
-        if let Some(&(_, apex)) = sides.range((first, first + 1)..(first, last)).next_back() {
-            triangles.push([first, apex, last]);
-            chords.extend([(apex, last), (first, apex)]);
-        }
-    }
-    triangles
-}
-
-/// earcut gives up on a face whose area is below a fixed bound.
-fn unit_sized(corners: Vec<[f64; 3]>) -> Vec<[f64; 3]> {
-    let offset = |p: &[f64; 3]| [0, 1, 2].map(|axis| p[axis] - corners[0][axis]);
-    let sizes = corners.iter().flat_map(offset).map(f64::abs);
-    let size = sizes.fold(f64::MIN_POSITIVE, f64::max);
-    let scaled = corners.iter().map(|p| offset(p).map(|x| x / size));
-    scaled.collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use std::collections::BTreeSet;
+
     use super::*;
 
     const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
@@ -210,7 +135,7 @@ mod tests {
         let clean = parse(TRIANGLE.as_bytes()).unwrap();
         assert_eq!(areas(&clean), [1.0]);
         for variant in variants {
-            assert_eq!(parse(&variant).as_ref(), Ok(&clean));
+            assert_eq!(parse(&variant).unwrap(), clean);
         }
     }
 
@@ -254,7 +179,6 @@ mod tests {
     #[test]
     fn a_broken_file_is_refused_with_its_cause() {
         for (text, cause) in [
-            ("", "empty"),
             ("solid cube\n", "no faces"),
             ("# a\nv 0 0 0\nv 1,5 0 0\nv 0 1 0\n", "line 3: position"),
             ("v 0 \\\n0 0\nv 1 0\n", "line 3: position"),
@@ -264,7 +188,7 @@ mod tests {
             ("v 0 0 0\nv 1 0 0\nv 0 1 0\nf \\", "face"),
             ("v 0 0 0\nv nan 0 0\nv 0 1 0\nf 1 2 3\n", "NaN"),
         ] {
-            let message = parse(text.as_bytes()).unwrap_err();
+            let message = parse(text.as_bytes()).unwrap_err().to_string();
             assert!(message.contains(cause), "{message}");
         }
     }

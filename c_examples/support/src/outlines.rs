@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use crate::obj::{load, records, vertices};
+use crate::file::{Outcome, load};
+use crate::obj::{records, vertices};
 
 /// Items over shared vertices.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -22,7 +23,7 @@ pub fn load_outlines(path: &Path) -> Result<Outlines, String> {
     load(path, parse)
 }
 
-fn parse(bytes: &[u8]) -> Result<Outlines, String> {
+fn parse(bytes: &[u8]) -> Outcome<Outlines> {
     let mut outlines = Outlines::default();
     for (keyword, most) in [("f", usize::MAX), ("l", 2), ("p", 1), ("v", 1)] {
         let mesh = match keyword {
@@ -31,7 +32,7 @@ fn parse(bytes: &[u8]) -> Result<Outlines, String> {
             _ => records(bytes, keyword, true)?,
         };
         if let Some(value) = mesh.positions.iter().find(|x| !x.is_finite()) {
-            return Err(format!("the coordinate {value} is not finite"));
+            return Err(format!("the coordinate {value} is not finite").into());
         }
         let first = outlines.positions.len() as u32;
         outlines.positions.extend(mesh.positions.as_chunks().0);
@@ -66,7 +67,12 @@ mod tests {
         let xs: Vec<Vec<u8>> = items.iter().map(xs).collect();
         assert_eq!(xs, [&[0, 1, 2, 3][..], &[3, 1], &[1, 0], &[2], &[3]]);
         assert_eq!(positions[3][2], 0.1);
-        assert!(parse(b"solid\n").unwrap_err().contains("no faces"));
+        assert!(
+            parse(b"solid\n")
+                .unwrap_err()
+                .to_string()
+                .contains("no faces")
+        );
     }
 
     #[test]
