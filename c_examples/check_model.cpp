@@ -5,13 +5,12 @@
 #include <cstdio>
 #include <kousa/kousa.hpp>
 
-#include "render/vectors.hpp"
-#include "support/support.h"
+#include "check/part.hpp"
 
 namespace {
 
 const char USAGE[] =
-    "usage: check_model [options] model.obj, .gltf or .glb\n"
+    "usage: check_model [options] model.obj, .stl, .ply, .gltf or .glb\n"
     "  --axis x|y|z   that the slice lies across (z)\n"
     "  --at SHARE     of the way along that axis, from 0 to 1 (0.5)\n"
     "  --out FILE     for the slice (slice.png)\n"
@@ -54,54 +53,29 @@ Options parse(int argc, char **argv) {
   return options;
 }
 
-using Point = std::array<double, 3>;
-
-// Three corners a triangle, in the file's order. Empty if it could not be read.
-std::vector<Point> load_corners(const char *path) {
-  std::vector<Point> corners;
-  const auto receive = [](const SupportMesh *meshes, size_t, const SupportInstance *instances, size_t count,
-                          void *user) noexcept {
-    for (const SupportInstance &instance : kousa::Span(instances, count)) {
-      const SupportMesh &mesh = meshes[instance.mesh];
-      const Transform transform = Transform::from_columns(instance.transform);
-      for (size_t index : kousa::Span(mesh.indices, 3 * mesh.triangle_count)) {
-        const double *p = mesh.positions + 3 * index;
-        const auto [x, y, z] = transform.point({p[0], p[1], p[2]});
-        static_cast<std::vector<Point> *>(user)->push_back({x, y, z});
-      }
-    }
-  };
-  support_load_model(path, receive, &corners);
-  return corners;
-}
-
-// Edges with an odd number of triangles. While there is one, inside and outside have no meaning.
-size_t count_open_edges(const std::vector<Point> &corners) {
-  std::vector<std::pair<Point, Point>> edges;
-  for (size_t i = 0; i < corners.size(); ++i) {
-    const Point &from = corners[i], &to = corners[i % 3 == 2 ? i - 2 : i + 1];
-    if (from != to) edges.emplace_back(std::minmax(from, to));
-  }
-  std::sort(edges.begin(), edges.end());
-  size_t open = 0;
-  for (size_t first = 0, end = 0; first < edges.size(); first = end) {
-    while (end < edges.size() && edges[end] == edges[first]) ++end;
-    open += (end - first) % 2;
-  }
-  return open;
-}
-
-size_t list_crossings(const kousa::Mesh &mesh, const std::vector<Point> &corners, size_t listed) {
-  std::vector<std::pair<uint32_t, uint32_t>> pairs;
-  kousa::for_each_self_pair(mesh, [&](uint32_t a, uint32_t b) { pairs.emplace_back(a, b); });
-  std::sort(pairs.begin(), pairs.end());
+// Each pair's first triangle is in `part`.
+void list_crossings(const std::vector<Pair> &pairs, const Part &part, size_t listed) {
   std::printf("crossing pairs  %zu\n", pairs.size());
   for (const auto &[a, b] : kousa::Span(pairs.data(), std::min(listed, pairs.size()))) {
-    const auto [x, y, z] = corners[3 * size_t{a}];
+    const auto [x, y, z] = part.triangles[a][0];
     std::printf("  triangles %u and %u; the first has a corner at (%.9g, %.9g, %.9g)\n", a, b, x, y, z);
   }
   if (pairs.size() > listed) std::printf("  and %zu more, which --all lists\n", pairs.size() - listed);
-  return pairs.size();
+}
+
+// Prints what is wrong with one part. Returns whether it is sound.
+bool report(const Part &part, size_t listed) {
+  std::printf("triangles       %zu, numbered from 0\n", part.triangles.size());
+  const std::vector<uint32_t> flat = triangles_without_area(part);
+  if (!flat.empty())
+    std::printf("with no area    %zu (%striangle %u), which is no fault, though some programs object\n",
+                flat.size(), flat.size() > 1 ? "the first is " : "", flat[0]);
+  const size_t open_edges = count_open_edges(part);
+  std::printf("open edges      %zu%s\n", open_edges,
+              open_edges ? ", so the slice's inside is unreliable" : "");
+  const std::vector<Pair> pairs = crossing_pairs(part, flat);
+  list_crossings(pairs, part, listed);
+  return open_edges == 0 && pairs.empty();
 }
 
 // Blue inside and orange outside, in bands of equal distance, with a white line at the surface.
@@ -113,7 +87,8 @@ std::array<uint8_t, 3> colour(double pixels_away, bool inside) {
   return {uint8_t(c.x), uint8_t(c.y), uint8_t(c.z)};
 }
 
-bool draw_slice(const kousa::Mesh &mesh, const kousa::Bounds &box, const Options &options) {
+bool draw_slice(const Part &part, const Options &options) {
+  const kousa::Bounds &box = part.box;
   constexpr uint32_t SIDE = 512;
   const int axis = options.axis, right = axis == 0 ? 1 : 0, up = axis == 2 ? 1 : 2;
   const auto size = [&](int k) { return box.high[k] - box.low[k]; };
@@ -124,8 +99,8 @@ bool draw_slice(const kousa::Mesh &mesh, const kousa::Bounds &box, const Options
     points[i][right] = box.low[right] + size(right) / 2 + (i % SIDE + 0.5 - SIDE / 2) * step;
     points[i][up] = box.low[up] + size(up) / 2 - (i / SIDE + 0.5 - SIDE / 2) * step;
   }
-  const std::vector<kousa::Closest> closest = mesh.closest_many(points);
-  const std::vector<kousa::Location> locations = mesh.locate_many(points);
+  const std::vector<kousa::Closest> closest = part.mesh.closest_many(points);
+  const std::vector<kousa::Location> locations = part.mesh.locate_many(points);
 
   std::vector<std::array<uint8_t, 3>> pixels;
   double deepest = 0;
@@ -141,20 +116,11 @@ bool draw_slice(const kousa::Mesh &mesh, const kousa::Bounds &box, const Options
 }
 
 int check(const Options &options) {
-  const std::vector<Point> corners = load_corners(options.model);
-  if (corners.empty()) return 2;
-  // In doubles, since rounding to floats could make or hide a crossing.
-  const kousa::Mesh mesh(kousa::TrianglesD(corners), kousa::Build().on_threads());
-  const auto box = mesh.bounds();
-  if (!box) throw std::runtime_error(std::string(options.model) + ": no triangle has an area");
-
-  const size_t open_edges = count_open_edges(corners);
-  std::printf("triangles       %zu, numbered from 0\n", corners.size() / 3);
-  std::printf("open edges      %zu%s\n", open_edges,
-              open_edges ? ", so the slice's inside is unreliable" : "");
-  const size_t crossings = list_crossings(mesh, corners, options.listed);
-  if (!draw_slice(mesh, *box, options)) return 2;
-  return open_edges + crossings > 0;
+  const std::optional<Part> part = load_part(options.model);
+  if (!part) return 2;
+  const bool sound = report(*part, options.listed);
+  if (!draw_slice(*part, options)) return 2;
+  return sound ? 0 : 1;
 }
 
 }  // namespace
