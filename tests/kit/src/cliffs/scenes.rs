@@ -86,7 +86,7 @@ pub fn all(side: usize, pose: Pose) -> Vec<Cliff> {
         cliff(
             "a far pivot",
             far_from_its_pivot(),
-            in_tiles(&camera(&ring(8).positions, side)),
+            in_tiles(&camera(&small_ring(8, [0.0; 3]).positions, side)),
         ),
     ]
 }
@@ -140,9 +140,14 @@ fn floor() -> Layout {
 /// A ring that is modelled 10,000 from the origin, and that its instance brings back.
 fn far_from_its_pivot() -> Layout {
     const AWAY: Point = [6000.0, 0.0, 8000.0];
-    let mut mesh = ring(160);
+    Layout::copies(small_ring(160, AWAY), [moved(scaled(AWAY, -1.0))])
+}
+
+/// A ring about one unit across.
+fn small_ring(steps: u32, centre: Point) -> Obj {
+    let mut mesh = ring(steps);
     for position in &mut mesh.positions {
-        *position = along(*position, AWAY, 1.0);
+        *position = along(centre, *position, 0.35);
     }
-    Layout::copies(mesh, [moved(scaled(AWAY, -1.0))])
+    mesh
 }
