@@ -38,6 +38,12 @@ impl Cells {
             self.file,
             self.column
         );
+        assert!(
+            !ratios.contains(&0.0),
+            "{} has a ratio of 0 under {:?}, which a logarithmic axis can't show",
+            self.file,
+            self.column
+        );
         Some(ratios)
     }
 
