@@ -4,9 +4,13 @@ use kousa_kit::shapes::*;
 
 use crate::c::{self, Shape};
 use crate::every_call;
+use crate::fuzz::seeds;
 
 fn check(label: &str, a: &str, b: &str, expected: u32) {
-    let (a, b) = (Geometry::parse(a), Geometry::parse(b));
+    check_pair(label, [a, b].map(Geometry::parse), expected);
+}
+
+fn check_pair(label: &str, [a, b]: [Geometry; 2], expected: u32) {
     assert_eq!(
         every_call::overlap(&a, &b),
         expected,
@@ -19,9 +23,12 @@ fn check(label: &str, a: &str, b: &str, expected: u32) {
     );
 }
 
-fn check_file(name: &str, rows: usize) {
-    let Some(lines) = lines(name) else { return };
-    assert_eq!(lines.len(), rows);
+#[test]
+fn the_jts_cases() {
+    let Some(lines) = lines("cases/jts_relate.tsv") else {
+        return;
+    };
+    assert_eq!(lines.len(), 553);
     for line in lines {
         let columns = Vec::from_iter(line.split('\t'));
         let mut answers = ["disjoint", "touching", "overlapping"].iter();
@@ -31,18 +38,20 @@ fn check_file(name: &str, rows: usize) {
 }
 
 #[test]
-fn the_jts_cases() {
-    check_file("cases/jts_relate.tsv", 553);
-}
-
-#[test]
 fn the_near_degenerate_cases() {
-    check_file("cases/near_degenerate.tsv", 900);
+    for (kind, [a, b]) in
+        seeds(120).flat_map(|mut random| close_calls::near_degenerate(&mut random))
+    {
+        let (answer, truth) = (every_call::overlap(&a, &b), oracle::overlap(&a, &b));
+        assert_eq!(answer, truth.exact, "{kind}: {a:?} {b:?}");
+    }
 }
 
 #[test]
 fn the_known_traps() {
-    check_file("cases/known_traps.tsv", 12);
+    for (kind, pair, expected) in seeds(8).flat_map(|mut random| close_calls::traps(&mut random)) {
+        check_pair(kind, pair, expected);
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Shapes in the plane: read from WKT or generated, and an oracle for them.
 
+pub mod close_calls;
 pub mod hard;
 pub mod oracle;
 pub mod random;
