@@ -80,5 +80,9 @@ pub const NO_ID: u32 = u32::MAX;
 struct Readme;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/proximity.md")]
+struct Proximity;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/building.md")]
 struct Building;

@@ -4,7 +4,8 @@
  * Rules for every function:
  *
  * - There is no set-up call, no global setting, and no thread of its own. No pointer to your input is kept.
- * - Any number of threads may query one object at once. Queries don't allocate on their usual path.
+ * - Any number of threads may query one object at once. Queries don't allocate on their usual path, but
+ *   for the first that surveys a mesh: see kousa_mesh_open_edges.
  * - Nothing needs more than the natural alignment of its fields.
  * - An array may be NULL when its count or capacity is 0. Freeing NULL does nothing.
  * - A function that returns KousaStatus checks its input. When it fails it leaves its outputs as they
@@ -985,14 +986,34 @@ size_t kousa_scene_occluded_many(const struct KousaScene *scene,
                                  bool *occluded);
 
 /**
- * Where a point of three doubles lies, exactly. It is KOUSA_ON_BOUNDARY on any triangle. Otherwise
- * it goes by the parity of crossings, so windings don't matter and a cavity is outside. On an open
- * mesh that parity depends on a direction, which is fixed.
+ * Writes how many edges are open: an odd number of triangles have them, going by coordinates. A mesh
+ * with none is closed. Triangles of zero area count here, but an edge whose ends are equal doesn't.
+ *
+ * The first call of this, kousa_mesh_locate or kousa_mesh_locate_many may allocate: it surveys the
+ * mesh, safely among threads, and the mesh keeps the result. A refit keeps the edges' part of it
+ * if the same corners are still equal.
+ */
+KousaStatus kousa_mesh_open_edges(const struct KousaMesh *mesh, size_t *count);
+
+/**
+ * Where a point of three doubles lies. It is KOUSA_ON_BOUNDARY exactly if it is on a triangle, and
+ * KOUSA_OUTSIDE beyond the mesh's bounds. For any other point:
+ *
+ * - On a closed mesh with no self pairs, windings don't matter and a cavity is outside.
+ * - On any other mesh it is inside if its generalised winding number is above 1/2 in magnitude, so an
+ *   overlap is inside and a hole doesn't let the outside in. Neighbours across an edge that only they
+ *   share are first wound as most of their area is, and a closed shell that meets no other triangle
+ *   is wound by its nesting.
+ * - A closed mesh whose edges don't cancel even then goes by the parity of crossings.
+ *
+ * A closed mesh is answered exactly. On an open one, a number within 0.05 of 1/2 may go either way.
+ * If there is no memory for the survey, this goes by parity and sets the last error.
  */
 KousaLocation kousa_mesh_locate(const struct KousaMesh *mesh, const double *point);
 
 /**
- * Writes the location of each of `count` points `x, y, z`.
+ * Writes the location of each of `count` points `x, y, z`, as kousa_mesh_locate gives it. It fails if
+ * there is no memory for the survey.
  */
 KousaStatus kousa_mesh_locate_many(const struct KousaMesh *mesh,
                                    const double *points,

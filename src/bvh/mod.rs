@@ -20,6 +20,8 @@ mod pair;
 #[allow(unsafe_code)]
 mod path;
 mod refit;
+#[allow(unsafe_code)]
+mod summary;
 mod topology;
 #[allow(unsafe_code)]
 pub(crate) mod trace;
@@ -36,6 +38,7 @@ pub(crate) use node::{Child, Node, Row, WIDE};
 pub(crate) use options::chunks;
 pub use options::{Build, Quality};
 pub(crate) use pair::BoxMap;
+pub(crate) use summary::ByChild;
 pub(crate) use topology::MAX_DEPTH;
 pub(crate) use tree::Bvh;
 

@@ -128,6 +128,7 @@ fn descend<I: Isa>(
     bvhs: [&Bvh; 2],
     map: Option<&BoxMap>,
     [mut first, mut second]: [Subtree; 2],
+    is_wanted: &impl Fn(Child, Child) -> bool,
     visit: &mut impl FnMut(Child, Child) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     let mut room = [MaybeUninit::uninit(); 2 * MAX_DEPTH];
@@ -137,9 +138,10 @@ fn descend<I: Isa>(
     let mut depth = 0;
     loop {
         let leaves = [first.child.is_leaf(), second.child.is_leaf()];
-        if leaves == [true; 2] {
+        let is_wanted = is_wanted(first.child, second.child);
+        if is_wanted && leaves == [true; 2] {
             visit(first.child, second.child)?;
-        } else {
+        } else if is_wanted {
             let opens_second = leaves[0] | (!leaves[1] & (second.girth() > first.girth()));
             let (opened, partner) = if opens_second {
                 (second, first)
@@ -196,13 +198,21 @@ impl Bvh {
         map: Option<&BoxMap>,
         mut visit: impl FnMut(Child, Child) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        descend::<I>([self, other], map, [Subtree::ROOT; 2], &mut visit)
+        descend::<I>(
+            [self, other],
+            map,
+            [Subtree::ROOT; 2],
+            &|_, _| true,
+            &mut visit,
+        )
     }
 
-    /// Visits each leaf with itself, and once each pair of leaves whose boxes overlap.
+    /// Visits each leaf with itself, and once each pair of leaves whose boxes overlap. It passes over
+    /// all that lie under a pair of subtrees which isn't wanted.
     #[inline(always)]
     pub(crate) fn own_leaf_pairs<I: Isa>(
         &self,
+        is_wanted: impl Fn(Child, Child) -> bool,
         mut visit: impl FnMut(Child, Child) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut room = [MaybeUninit::uninit(); 7 * MAX_DEPTH + 1];
@@ -214,11 +224,11 @@ impl Bvh {
             for slot in set_lanes(Subtree::ROOT.overlaps::<I::F32x8>(&node.planes)) {
                 let first = Subtree::in_slot(node, &node.planes, slot);
                 let is_leaf = first.child.is_leaf();
-                waiting.push_if(!is_leaf, first.child);
+                waiting.push_if(!is_leaf && is_wanted(first.child, first.child), first.child);
                 let partners = u32::MAX << (slot + usize::from(!is_leaf));
                 for other in set_lanes(first.overlaps::<I::F32x8>(&node.planes) & partners) {
                     let second = Subtree::in_slot(node, &node.planes, other);
-                    descend::<I>([self; 2], None, [first, second], &mut visit)?;
+                    descend::<I>([self; 2], None, [first, second], &is_wanted, &mut visit)?;
                 }
             }
         }

@@ -74,6 +74,15 @@ impl Bvh {
         self.topology.leaves().map(|(leaf, _)| leaf)
     }
 
+    /// As [`Self::leaves`], with the primitives in each.
+    pub(crate) fn numbered_leaves(&self) -> impl Iterator<Item = (Child, &[u32])> {
+        self.topology.leaves()
+    }
+
+    pub(super) fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
     #[cfg(test)]
     pub(super) fn topology(&self) -> &Topology {
         &self.topology

@@ -6,7 +6,7 @@ use super::boundary::*;
 use super::mesh::KousaMesh;
 use super::planar::{KousaLocation, go_on};
 use super::ray::same_layout;
-use super::status::KousaStatus;
+use super::status::{Failure, KousaStatus};
 use crate::Closest;
 
 /// The point of a mesh that is nearest to another.
@@ -29,9 +29,37 @@ const _: () = {
     same_layout!(KousaClosest = Closest: point distance u v id);
 };
 
-/// Where a point of three doubles lies, exactly. It is KOUSA_ON_BOUNDARY on any triangle. Otherwise
-/// it goes by the parity of crossings, so windings don't matter and a cavity is outside. On an open
-/// mesh that parity depends on a direction, which is fixed.
+/// Writes how many edges are open: an odd number of triangles have them, going by coordinates. A mesh
+/// with none is closed. Triangles of zero area count here, but an edge whose ends are equal doesn't.
+///
+/// The first call of this, kousa_mesh_locate or kousa_mesh_locate_many may allocate: it surveys the
+/// mesh, safely among threads, and the mesh keeps the result. A refit keeps the edges' part of it
+/// if the same corners are still equal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_mesh_open_edges(
+    mesh: *const KousaMesh,
+    count: *mut usize,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or valid, as the header asks.
+        let (mesh, count) = unsafe { (input(mesh, "mesh")?, output(count, "count")?) };
+        count.write(mesh.0.open_edges()?);
+        Ok(())
+    })
+}
+
+/// Where a point of three doubles lies. It is KOUSA_ON_BOUNDARY exactly if it is on a triangle, and
+/// KOUSA_OUTSIDE beyond the mesh's bounds. For any other point:
+///
+/// - On a closed mesh with no self pairs, windings don't matter and a cavity is outside.
+/// - On any other mesh it is inside if its generalised winding number is above 1/2 in magnitude, so an
+///   overlap is inside and a hole doesn't let the outside in. Neighbours across an edge that only they
+///   share are first wound as most of their area is, and a closed shell that meets no other triangle
+///   is wound by its nesting.
+/// - A closed mesh whose edges don't cancel even then goes by the parity of crossings.
+///
+/// A closed mesh is answered exactly. On an open one, a number within 0.05 of 1/2 may go either way.
+/// If there is no memory for the survey, this goes by parity and sets the last error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_locate(
     mesh: *const KousaMesh,
@@ -40,11 +68,13 @@ pub unsafe extern "C" fn kousa_mesh_locate(
     answer(|| {
         // SAFETY: null or valid, as the header asks.
         let (mesh, &point) = unsafe { (mesh.as_ref()?, point.cast::<[f64; 3]>().as_ref()?) };
-        Some(mesh.0.locate(point) as KousaLocation)
+        let report = |error| _ = Failure::from(error);
+        Some(mesh.0.locate_or_report(point, report) as KousaLocation)
     })
 }
 
-/// Writes the location of each of `count` points `x, y, z`.
+/// Writes the location of each of `count` points `x, y, z`, as kousa_mesh_locate gives it. It fails if
+/// there is no memory for the survey.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_locate_many(
     mesh: *const KousaMesh,

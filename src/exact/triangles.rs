@@ -12,7 +12,10 @@ const SECOND: [usize; 3] = [3, 4, 5];
 pub(crate) enum Overhead {
     Clear,
     /// The ray passes through it, once moved aside by `(e, e^2, 0)` for an infinitesimal `e`.
-    Crossed,
+    /// The triangle turns left as seen from above, or right.
+    Crossed {
+        turns_left: bool,
+    },
     /// The point itself is on it.
     Touched,
 }
@@ -34,16 +37,53 @@ pub(crate) fn overhead([a, b, c]: [Vector; 3], point: Vector) -> Overhead {
             false => Overhead::Touched,
         };
     }
-    let keeps_inside = |([from, to], turn): (&[Vector; 2], Ordering)| {
-        turn.then(sign(from[1] - to[1])).then(sign(to[0] - from[0])) == facing
-    };
+    let keeps_inside = |(&edge, turn): (_, Ordering)| turn.then(turn_aside(edge)) == facing;
     match corners::side([a, b, c, point]) {
         Equal => Overhead::Touched,
         side if side != facing && edges.iter().zip(from_above).all(keeps_inside) => {
-            Overhead::Crossed
+            let turns_left = facing == Greater;
+            Overhead::Crossed { turns_left }
         }
         _ => Overhead::Clear,
     }
+}
+
+/// How an edge turns, seen from above, about a point of its line that is moved by `(e, e^2, 0)`.
+fn turn_aside([from, to]: [Vector; 2]) -> Ordering {
+    sign(from[1] - to[1]).then(sign(to[0] - from[0]))
+}
+
+/// The side of a triangle's plane that has the point *beside* the triangle `[p, q, r]`, which is
+/// `p + e (q - p) + e^2 (r - p) + (e^3, e^4, e^5)` for an infinitesimal `e`, and so is in no plane.
+pub(crate) fn side_beside(triangle @ [a, b, c]: [Vector; 3], probe: [Vector; 3]) -> Ordering {
+    let sides = probe
+        .into_iter()
+        .map(|point| corners::side([a, b, c, point]));
+    first_sign(sides.chain((0..3).map(|axis| corners::turn(axis, triangle))))
+}
+
+/// 1 if the ray along +z from beside `probe` crosses a triangle from behind, -1 if from the front,
+/// or else 0. The triangle needn't have an area.
+pub(crate) fn crossing_beside(triangle @ [a, b, c]: [Vector; 3], probe: [Vector; 3]) -> i32 {
+    let turn = |edge @ [from, to]: [Vector; 2]| {
+        let turns = probe
+            .into_iter()
+            .map(|point| corners::turn(2, [from, to, point]));
+        first_sign(turns).then(turn_aside(edge))
+    };
+    let facing = turn([a, b]);
+    let is_crossed = turn([b, c]) == facing
+        && turn([c, a]) == facing
+        && side_beside(triangle, probe) == facing.reverse();
+    if is_crossed { facing as i32 } else { 0 }
+}
+
+pub(crate) fn has_area(triangle: [Vector; 3]) -> bool {
+    (0..3).any(|axis| corners::turn(axis, triangle) != Equal)
+}
+
+fn first_sign(mut signs: impl Iterator<Item = Ordering>) -> Ordering {
+    signs.find(|&sign| sign != Equal).unwrap_or(Equal)
 }
 
 /// Whether two closed triangles share a point. It follows Guigue and Devillers, "Fast and robust

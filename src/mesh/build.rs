@@ -139,9 +139,12 @@ impl Mesh {
         if let Some(data) = self.data.get_mut() {
             data.bvh.refit(input, build)?;
             data.describe(frame, bounds);
+            data.survey = data.survey.refitted();
         } else {
             let bvh = self.data.bvh.refitted(input, build)?;
-            self.data = Shared::new(MeshData::new(bvh, frame, bounds))?;
+            let mut data = MeshData::new(bvh, frame, bounds);
+            data.survey = self.data.survey.refitted();
+            self.data = Shared::new(data)?;
         }
         Ok(())
     }
@@ -173,6 +176,7 @@ impl MeshData {
             frame,
             bounds,
             space: Space::new(None, 0.0),
+            survey: Default::default(),
         };
         data.describe(frame, bounds);
         data

@@ -58,7 +58,8 @@ impl MeshData {
         unsafe { self.bvh.nodes().leaf(leaf) }
     }
 
-    /// A leaf's true coordinates, by corner, axis and lane. An empty lane holds zeros.
+    /// A leaf's true coordinates, by corner, axis and lane. An empty lane keeps the corners
+    /// of its triangle of zero area, if it has one.
     ///
     /// # Safety
     /// As for [`Self::rows`].

@@ -54,12 +54,16 @@ pub(crate) struct MeshData {
     pub(crate) bounds: Option<[[f64; 3]; 2]>,
     /// Its radius is that of the BVH's padded box, and so never subnormal.
     pub(crate) space: Space,
+    survey: proximity::LazySurvey,
 }
 
 impl Mesh {
-    /// The memory that the mesh keeps.
+    /// The memory that the mesh keeps, with the survey that [`Self::locate`] makes.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + Shared::<MeshData>::BYTES + self.data.bvh.bytes()
+        size_of::<Self>()
+            + Shared::<MeshData>::BYTES
+            + self.data.bvh.bytes()
+            + self.data.survey.bytes()
     }
 
     /// The low and high corners of the tight box round the triangles that can be hit, if any can.

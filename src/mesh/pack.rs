@@ -10,7 +10,7 @@ use super::{Frame, LEAF};
 use crate::Real;
 use crate::bvh::{Aabb, Contents, Place, Primitives, WIDE};
 use crate::packet::FilterRows;
-use crate::packet::quad::{Corners, Quad, clear, narrowed, three};
+use crate::packet::quad::{Corners, Quad, narrowed, three};
 use crate::simd::{Isa, Lanes, set_lanes};
 
 /// How triangles of one precision go into a BVH's coordinates and leaves.
@@ -23,7 +23,8 @@ pub(super) trait Packer: Copy + Sync {
     fn local<V: Lanes<f64, LEAF>>(self, row: V, axis: usize) -> [f32; LEAF];
     /// Makes up for the rounding of [`Self::local`].
     fn outward(bounds: Aabb) -> Aabb;
-    /// `rows.v0` is from [`Self::local`]. Each lane in `spare` is left empty.
+    /// `rows.v0` is from [`Self::local`]. Each lane in `spare` is left empty but for its corners,
+    /// since a triangle of zero area may close a mesh.
     fn leaf(rows: FilterRows<f32, LEAF>, corners: Corners<Self::Real>, spare: u32) -> Self::Leaf;
 }
 
@@ -51,7 +52,9 @@ impl Packer for Floats {
 
     #[inline(always)]
     fn leaf(rows: FilterRows<f32, LEAF>, corners: Corners<f32>, spare: u32) -> FloatLeaf {
-        FloatLeaf::from_rows(rows, corners, spare)
+        let mut leaf = FloatLeaf::from_rows(rows, corners, spare);
+        [leaf.rows.v0, leaf.v1, leaf.v2] = corners;
+        leaf
     }
 }
 
@@ -81,7 +84,6 @@ impl Packer for Frame {
         let mut leaf = DoubleLeaf { rows, corners };
         for lane in set_lanes(spare) {
             leaf.rows.clear(lane % LEAF);
-            clear(leaf.corners.as_flattened_mut(), lane % LEAF);
         }
         leaf
     }

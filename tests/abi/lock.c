@@ -238,6 +238,7 @@ FIELD(KousaClosest, distance, 24, double *);
 FIELD(KousaClosest, u, 32, double *);
 FIELD(KousaClosest, v, 40, double *);
 FIELD(KousaClosest, id, 48, uint32_t *);
+FUNCTION(KousaStatus, kousa_mesh_open_edges, const KousaMesh *, size_t *);
 FUNCTION(KousaLocation, kousa_mesh_locate, const KousaMesh *, const double *);
 FUNCTION(KousaStatus, kousa_mesh_locate_many, const KousaMesh *, const double *, size_t, KousaLocation *);
 FUNCTION(bool, kousa_mesh_closest, const KousaMesh *, const double *, double, KousaClosest *);

@@ -280,9 +280,10 @@ static void points_and_pairs(void) {
   MISSED(a.radius = -1, CLOSEST);
   MISSED(a.count = SIZE_MAX, C(mesh_closest_many));
 
-  ACCEPTED(a.null = BUILD, PAIRS, C(mesh_locate_many));
+  ACCEPTED(a.null = BUILD, PAIRS, C(mesh_locate_many), C(mesh_open_edges));
   ACCEPTED((a.null = POINTS | OUTPUT, a.count = 0), PAIRS, C(mesh_locate_many));
-  REFUSED(a.null = OBJECT, NULL_POINTER, "NULL", PAIRS, C(mesh_locate_many));
+  REFUSED(a.null = OBJECT, NULL_POINTER, "NULL", PAIRS, C(mesh_locate_many), C(mesh_open_edges));
+  REFUSED(a.null = OUTPUT, NULL_POINTER, "count", C(mesh_open_edges));
   REFUSED(a.null = POINTS, NULL_POINTER, "points", C(mesh_locate_many));
   REFUSED(a.null = OUTPUT, NULL_POINTER, "locations", C(mesh_locate_many));
   REFUSED(a.count = SIZE_MAX, TOO_LARGE, "", C(mesh_locate_many));
@@ -309,7 +310,8 @@ static void layers_and_tolerances(void) {
   ACCEPTED((a.flags = KOUSA_VISIBLE_ONLY, a.tolerance = 1e-3), PAINTERS);
   const double bad[] = {-1, NAN, INFINITY, 2e70};
   for (int k = 0; k < 4; ++k)
-    REFUSED(a.tolerance = bad[k], INVALID_ARGUMENT, "tolerance", C(painting_new_with), C(painting_new_by_axis));
+    REFUSED(a.tolerance = bad[k], INVALID_ARGUMENT, "tolerance", C(painting_new_with),
+            C(painting_new_by_axis));
 }
 
 static void make_objects(void) {

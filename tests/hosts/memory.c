@@ -39,6 +39,40 @@ static KousaStatus refit_mesh(void) {
   return status;
 }
 
+/* A tetrahedron less one face, round a whole one that is wound outward too, so that every stage runs. */
+static const float NESTED[] = {0, 0, 0, 32, 0, 0, 0, 32, 0, 0, 0, 32, 1, 1, 1, 5, 1, 1, 1, 5, 1, 1, 1, 5};
+static const uint32_t NESTED_FACES[] = {0, 2, 1, 0, 1, 3, 0, 3, 2, 4, 6, 5, 4, 5, 7, 4, 7, 6, 5, 6, 7};
+static const KousaTriangles NESTED_TRIANGLES = {NESTED, 8, 0, NESTED_FACES, 7, NULL};
+static const double IN_THE_WALL[3] = {0.5, 0.5, 0.5};
+static KousaMesh *nested;
+
+static KousaStatus count_open_edges(void) {
+  size_t open = 99;
+  const KousaStatus status = kousa_mesh_open_edges(nested, &open);
+  CHECK(open == (status == KOUSA_OK ? 3 : 99));
+  return status;
+}
+
+static KousaStatus locate_in_the_wall(void) {
+  KousaLocation location = KOUSA_ON_BOUNDARY;
+  const KousaStatus status = kousa_mesh_locate_many(nested, IN_THE_WALL, 1, &location);
+  CHECK(location == (status == KOUSA_OK ? KOUSA_INSIDE : KOUSA_ON_BOUNDARY));
+  return status;
+}
+
+static void refuse_a_survey(void) {
+  CHECK(kousa_mesh_new(&NESTED_TRIANGLES, &nested) == KOUSA_OK);
+  CHECK(kousa_mesh_open_edges(nested, NULL) == KOUSA_NULL_POINTER);
+  refuse_from = requests;
+  CHECK(kousa_mesh_locate(nested, IN_THE_WALL) == KOUSA_OUTSIDE && strstr(kousa_last_error(), "memory"));
+  refuse_from = -1;
+  keeps_memory = true;
+  CHECK(starve(count_open_edges) > 0 && kousa_mesh_locate(nested, IN_THE_WALL) == KOUSA_INSIDE);
+  CHECK(kousa_mesh_refit(nested, &NESTED_TRIANGLES, NULL) == KOUSA_OK && starve(locate_in_the_wall) > 0);
+  keeps_memory = false;
+  kousa_mesh_free(nested);
+}
+
 static KousaStatus refit_mesh_d(void) { return kousa_mesh_refit_d(meshes[1], &soup.doubles, NULL); }
 
 static void refuse_each_allocation(void) {
@@ -52,15 +86,19 @@ static void refuse_each_allocation(void) {
   starve(compare_polygons);
   starve(find_pairs);
   starve(join_layer);
-  starve(refit_mesh_d);
-  /* The scene shares this mesh, so the refit makes a copy, and keeps it. */
+  /* A refit frees a part of the survey. */
   keeps_memory = true;
+  starve(refit_mesh_d);
+  CHECK(query_everything(&batch) == before_refit);
+  /* The scene shares this mesh, so the refit makes a copy, and keeps it. */
   CHECK(starve(refit_mesh) > 0);
   keeps_memory = false;
   starve(refit_mesh);
 }
 
-static void queries_do_not_allocate(void) {
+static void queries_after_the_survey_do_not_allocate(void) {
+  size_t open;
+  for (int i = 0; i < 2; ++i) CHECK(kousa_mesh_open_edges(meshes[i], &open) == KOUSA_OK);
   const long before = requests;
   before_refit = query_everything(&batch);
   CHECK(requests == before);
@@ -111,9 +149,10 @@ static void build_too_much_under_a_cap(void) {
 int main(void) {
   make_inputs(60, 0.7, 600);
   make_world();
-  queries_do_not_allocate();
+  queries_after_the_survey_do_not_allocate();
   refuse_each_allocation();
   free_world();
+  refuse_a_survey();
   build_too_much_under_a_cap();
   a_freed_mesh_leaves_no_advice_on_the_heap();
   return 0;

@@ -155,6 +155,7 @@ static const double *point(void) {
   const double xyz[3] = {a.x, a.y, a.z};
   return INPUT(POINTS, xyz, 8);
 }
+static size_t mesh_open_edges(void) { return kousa_mesh_open_edges(mesh_f(), OUTPUT_OF(size_t, 8)); }
 static size_t mesh_locate(void) { return kousa_mesh_locate(mesh_f(), point()); }
 static size_t mesh_locate_many(void) {
   return kousa_mesh_locate_many(mesh_f(), point(), a.count, OUTPUT_OF(KousaLocation, 4));

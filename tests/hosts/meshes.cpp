@@ -136,6 +136,8 @@ void test_points_and_pairs() {
   using kousa::Location;
   const Mesh mesh(corners<float>(), FACES), beside(corners(2.0), FACES);
   CHECK(mesh.locate({0, 0, 0}) == Location::inside && Mesh().locate({0, 0, 0}) == Location::outside);
+  CHECK(mesh.open_edges() == 0 && Mesh().open_edges() == 0);
+  CHECK(Mesh(corners<float>(), std::vector<uint32_t>{0, 2, 4}).open_edges() == 3);
   CHECK(mesh.locate_many({0, 0, 1, 0, 0, 2}) == std::vector{Location::on_boundary, Location::outside});
   CHECK(std::abs(mesh.closest({0, 0, 3})->distance - 2) < 1e-12 && !mesh.closest({0, 0, 3}, 1));
   const auto closest = mesh.closest_many(corners(2.0f), 0.5);

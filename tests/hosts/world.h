@@ -229,7 +229,9 @@ static inline void query_proximity(const KousaMesh *mesh, Batch *b, Digest *dige
   CHECK(kousa_mesh_closest_many(mesh, corners, BATCH, 1, b->closest) == BATCH &&
         b->closest[7].distance < 1e-12);
   CHECK(kousa_mesh_closest(mesh, middle, INFINITY, b->closest));
-  note(digest, kousa_mesh_locate(mesh, middle) + b->closest->id);
+  size_t open = 0;
+  CHECK(kousa_mesh_open_edges(mesh, &open) == KOUSA_OK);
+  note(digest, kousa_mesh_locate(mesh, middle) + b->closest->id + open);
   const double shear[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0.1, 0.3, 1, 0, 0, 0, 0, 1};
   size_t counts[3] = {0};
   CHECK(kousa_meshes_pairs(mesh, meshes[0], NULL, count_ids, &counts[0]) == KOUSA_OK && counts[0] > 0);

@@ -9,10 +9,10 @@ use kousa_kit::{cases, meshes};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::solids::{self, exact_map, flushing, lattice_point, mapped, nudged, voxels, widened};
+use crate::solids::{self, exact_map, flushing, mapped, nudged, voxels, widened};
 
 /// The oracle's answer along an axis.
-fn truth(point: Point, triangles: &[Triangle], axis: usize) -> Location {
+pub fn truth(point: Point, triangles: &[Triangle], axis: usize) -> Location {
     let (mut end, mut direction) = (point, [0.0; 3]);
     (end[axis], direction[axis]) = (f64::INFINITY, 1.0);
     let mut near = triangles.to_vec();
@@ -20,7 +20,7 @@ fn truth(point: Point, triangles: &[Triangle], axis: usize) -> Location {
     is_inside(point, &near, direction).map_or(OnBoundary, |odd| if odd { Inside } else { Outside })
 }
 
-fn check(triangles: &[Triangle], points: &[Point], truths: &[Location], rng: &mut StdRng) {
+pub fn check(triangles: &[Triangle], points: &[Point], truths: &[Location], rng: &mut StdRng) {
     for mesh in solids::meshes(triangles, rng) {
         let mut many = vec![Outside; points.len()];
         flushing(true, || mesh.locate_many(points, &mut many)).unwrap();
@@ -31,7 +31,7 @@ fn check(triangles: &[Triangle], points: &[Point], truths: &[Location], rng: &mu
 }
 
 /// Corners, points of edges and of faces, and their neighbours by one rounding.
-fn on_and_beside(triangles: &[Triangle], count: usize, rng: &mut StdRng) -> Vec<Point> {
+pub fn on_and_beside(triangles: &[Triangle], count: usize, rng: &mut StdRng) -> Vec<Point> {
     let mut point = |_| {
         let [a, b, c] = triangles[rng.random_range(0..triangles.len())];
         let edge = mix(a, b, [0.0, 0.5, 0.25, rng.random()][rng.random_range(0..4)]);
@@ -106,25 +106,15 @@ fn closed_meshes_agree_with_a_ray_in_another_direction() {
 }
 
 #[test]
-fn an_open_mesh_goes_by_the_ray_along_z() {
-    let rng = &mut StdRng::seed_from_u64(4);
-    for _ in 0..cases(100) {
-        let map = exact_map(rng);
-        let soup = Vec::from_iter((0..9).map(|_| from_fn(|_| map(lattice_point(4, rng)))));
-        let mut points = on_and_beside(&soup, 30, rng);
-        points.extend((0..30).map(|_| map(lattice_point(9, rng).map(|x| x / 2.0 - 1.0))));
-        points.extend([-1e70, 1e70].map(|z| [soup[0][0][0], soup[0][0][1], z]));
-        let truths = Vec::from_iter(points.iter().map(|&point| truth(point, &soup, 2)));
-        check(&soup, &points, &truths, rng);
-    }
-}
-
-#[test]
-fn every_ray_may_cross_every_triangle() {
+fn every_ray_may_cross_thousands_of_shells() {
     let rng = &mut StdRng::seed_from_u64(5);
     let sheet = |z: u32| [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]].map(|[x, y]| [x, y, z.into()]);
-    let sheets = Vec::from_iter((0..20_000).map(sheet));
-    let points = Vec::from_iter((0..150).map(|half| [1.0, 1.0, f64::from(half) / 2.0]));
-    let truths = [OnBoundary, Inside, OnBoundary, Outside].repeat(38);
-    check(&sheets, &points, &truths, rng);
+    let slab = |level: u32| {
+        let ([a, b, c], [.., top]) = (sheet(2 * level), sheet(2 * level + 1));
+        [[a, c, b], [a, b, top], [b, c, top], [c, a, top]]
+    };
+    let slabs = Vec::from_iter((0..10_000).flat_map(slab));
+    let points = Vec::from_iter((0..150).map(|quarter| [1.0, 2.0, f64::from(quarter) / 4.0]));
+    let period = [&[OnBoundary, Inside, OnBoundary][..], &[Outside; 5]].concat();
+    check(&slabs, &points, &period.repeat(19), rng);
 }

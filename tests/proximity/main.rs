@@ -5,5 +5,6 @@ mod locate;
 mod pairs;
 mod refusals;
 mod solids;
+mod winding;
 
 kousa_kit::also_on_every_path!();

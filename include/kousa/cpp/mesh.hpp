@@ -191,6 +191,14 @@ class Mesh {
     return 0;
   }
 
+  // How many edges an odd number of triangles have. A mesh with none is closed.
+  size_t open_edges() const {
+    size_t count = 0;
+    if (mesh_) check(kousa_mesh_open_edges(get(), &count));
+    return count;
+  }
+
+  // The first call may survey the mesh. Without memory for that it goes by parity, where `locate_many` fails.
   Location locate(detail::Triple<double> point) const noexcept {
     return static_cast<Location>(kousa_mesh_locate(get(), point.at));
   }

@@ -85,7 +85,7 @@ fn leaf_contents<T: Real>(
         let Some((corners, normal)) =
             given.and_then(|given| Some((given.map(widen), normal(given)?)))
         else {
-            assert!(!rows.is_used(lane) && rows.id(lane) == NO_ID && stored == [[0.0; 3]; 3]);
+            assert!(!rows.is_used(lane) && rows.id(lane) == NO_ID);
             continue;
         };
         assert!(rows.is_used(lane) && rows.id(lane) == numbers[lane] && stored == corners);

@@ -1,6 +1,7 @@
-//! Inside or outside, by the parity of the triangles above a point.
+//! Inside or outside, from the signed count of the triangles above a point.
 
 use super::leaf::{Leaf, prefetch_leaf};
+use super::solid::{Flips, Rule};
 use super::{frame_of, is_valid};
 use crate::bvh::{Child, WAVE};
 use crate::error::error;
@@ -12,11 +13,19 @@ use crate::real::Float;
 use crate::simd::vectors::splat;
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::Vector;
-use crate::{Mesh, Result};
+use crate::{Error, Mesh, Result};
 
 impl Mesh {
-    /// Where a point lies, exactly: on a triangle, or else inside if the ray from it along +z
-    /// crosses the mesh an odd number of times. So windings don't matter, and a cavity is outside.
+    /// Where a point lies: exactly on a triangle, or else inside or outside.
+    ///
+    /// On a closed mesh with no [`Self::self_pairs`], windings don't matter, and a cavity is outside.
+    /// On any other, a point is inside if its generalised winding number is above 1/2 in magnitude,
+    /// once neighbours are wound alike. So an overlap is inside, and a hole doesn't let the outside
+    /// in. A closed mesh is answered exactly. On an open one, a number within 0.05 of 1/2 may go
+    /// either way.
+    ///
+    /// The first call surveys the mesh, and keeps the result. If there is no memory for that, this
+    /// goes by the parity of crossings, where [`Self::locate_many`] returns an error.
     ///
     /// A point with a coordinate that is NaN or past 1e70 is outside.
     ///
@@ -32,17 +41,41 @@ impl Mesh {
     /// # Ok::<(), kousa::Error>(())
     /// ```
     pub fn locate(&self, point: [f64; 3]) -> Location {
-        let mut tally = [Tally::default()];
-        if is_valid(point) {
-            count_above(&self.data, &[point], &mut [[0.0; 3]], &mut tally);
+        self.locate_or_report(point, drop)
+    }
+
+    #[inline(always)]
+    pub(crate) fn locate_or_report(&self, point: Vector, report: impl FnOnce(Error)) -> Location {
+        let mesh = &*self.data;
+        if !is_within(mesh, point) {
+            return Location::Outside;
         }
-        tally[0].location()
+        let (flips, rule) = match mesh.survey.get(mesh) {
+            Ok(survey) => (&survey.flips, &survey.rule),
+            Err(error) => {
+                report(error);
+                (&Flips::NONE, &Rule::Odd)
+            }
+        };
+        let mut tally = [Tally::default()];
+        count_above(mesh, flips, &[point], &mut [[0.0; 3]], &mut tally);
+        tally[0].location(mesh, rule, point)
+    }
+
+    /// How many edges an odd number of triangles have, going by coordinates. A mesh with none is
+    /// closed. Triangles of zero area count, but an edge whose ends are equal doesn't.
+    ///
+    /// # Errors
+    /// There is no memory for the survey that this shares with [`Self::locate`].
+    pub fn open_edges(&self) -> Result<usize> {
+        Ok(self.data.survey.get(&self.data)?.open_edges())
     }
 
     /// Writes where each point lies, as [`Self::locate`] says.
     ///
     /// # Errors
-    /// A coordinate is NaN or past 1e70. Nothing has been written then.
+    /// A coordinate is NaN or past 1e70, or there is no memory for the survey. Nothing has
+    /// been written then.
     ///
     /// # Panics
     /// If the slices differ in length.
@@ -63,53 +96,71 @@ impl Mesh {
                 "point {index} is ({x:e}, {y:e}, {z:e}), but each coordinate must be finite and at most {limit:e} in magnitude"
             ));
         }
+        let mesh = &*self.data;
+        let survey = mesh.survey.get(mesh)?;
         let mut locals = [[0.0; 3]; WAVE];
         for (wave, points) in points.chunks(WAVE).enumerate() {
-            let mut tallies = [Tally::default(); WAVE];
-            count_above(
-                &self.data,
-                points,
-                &mut locals[..points.len()],
-                &mut tallies,
-            );
-            for (index, tally) in tallies[..points.len()].iter().enumerate() {
-                write(wave * WAVE + index, tally.location());
+            let (locals, mut tallies) = (&mut locals[..points.len()], [Tally::default(); WAVE]);
+            count_above(mesh, &survey.flips, points, locals, &mut tallies);
+            for (index, (tally, &point)) in tallies.iter().zip(points).enumerate() {
+                write(
+                    wave * WAVE + index,
+                    tally.location(mesh, &survey.rule, point),
+                );
             }
         }
         Ok(())
     }
 }
 
+/// Whether a point is in the mesh's bounds, which no bad one is.
+#[inline(always)]
+fn is_within(mesh: &MeshData, point: Vector) -> bool {
+    let holds = |[low, high]: [Vector; 2]| {
+        (0..3).fold(true, |all, k| {
+            all & (low[k] <= point[k]) & (point[k] <= high[k])
+        })
+    };
+    mesh.bounds.is_some_and(holds)
+}
+
 /// What a point's ray has met.
 #[derive(Clone, Copy, Default)]
 struct Tally {
-    /// Each crossing flips one of its bits.
-    crossings: u8,
+    /// The triangles that it crosses from behind, less those from the front.
+    crossings: i32,
     is_touched: bool,
 }
 
 impl Tally {
     #[inline(always)]
-    fn location(self) -> Location {
-        let is_odd = self.crossings.count_ones() % 2 == 1;
-        let by_parity = if is_odd {
+    fn location(self, mesh: &MeshData, rule: &Rule, point: Vector) -> Location {
+        if self.is_touched {
+            return Location::OnBoundary;
+        }
+        let is_inside = match rule {
+            Rule::NonZero => self.crossings != 0,
+            Rule::Odd => self.crossings & 1 != 0,
+            Rule::Capped(cap) => {
+                is_within(mesh, point) && cap.winding_sign(point, self.crossings) != 0
+            }
+        };
+        if is_inside {
             Location::Inside
         } else {
             Location::Outside
-        };
-        if self.is_touched {
-            Location::OnBoundary
-        } else {
-            by_parity
         }
     }
 
     #[inline(always)]
-    fn settle<I: Isa>(&mut self, leaf: &Leaf<'_, I>, lanes: u32, point: Vector) {
+    fn settle<I: Isa>(&mut self, leaf: &Leaf<'_, I>, lanes: u32, flipped: u32, point: Vector) {
         for lane in set_lanes(lanes) {
             match overhead(leaf.triangle(lane), point) {
                 Overhead::Clear => {}
-                Overhead::Crossed => self.crossings ^= 1,
+                Overhead::Crossed { turns_left } if turns_left == (flipped >> lane & 1 == 0) => {
+                    self.crossings += 1
+                }
+                Overhead::Crossed { .. } => self.crossings -= 1,
                 Overhead::Touched => self.is_touched = true,
             }
         }
@@ -117,7 +168,13 @@ impl Tally {
 }
 
 /// `locals` is room for the points in the BVH's coordinates.
-fn count_above(mesh: &MeshData, points: &[Vector], locals: &mut [[f32; 3]], tallies: &mut [Tally]) {
+fn count_above(
+    mesh: &MeshData,
+    flips: &Flips,
+    points: &[Vector],
+    locals: &mut [[f32; 3]],
+    tallies: &mut [Tally],
+) {
     let frame = frame_of(mesh);
     for (local, &point) in locals.iter_mut().zip(points) {
         // Rounding keeps the point's order with each plane.
@@ -131,29 +188,46 @@ fn count_above(mesh: &MeshData, points: &[Vector], locals: &mut [[f32; 3]], tall
         |leaf| prefetch_leaf(mesh, leaf),
         // SAFETY: the traversal visits this mesh's leaves.
         #[inline(always)]
-        |index, leaf| unsafe { count(isa, mesh, leaf, &points[index], &mut tallies[index]) },
+        |index, leaf| unsafe {
+            count(
+                isa,
+                mesh,
+                leaf,
+                flips.of(leaf),
+                &points[index],
+                &mut tallies[index],
+            )
+        },
     ));
 }
 
 /// # Safety
 /// `leaf` is a leaf of this mesh's BVH.
 #[inline(always)]
-unsafe fn count<I: Isa>(isa: I, mesh: &MeshData, leaf: Child, point: &Vector, tally: &mut Tally) {
+unsafe fn count<I: Isa>(
+    isa: I,
+    mesh: &MeshData,
+    leaf: Child,
+    flipped: u32,
+    point: &Vector,
+    tally: &mut Tally,
+) {
     // SAFETY: the caller's promise is the same.
-    let [crossed, undecided] = filter::<I>(&unsafe { Leaf::of(mesh, leaf) }, *point);
-    tally.crossings ^= crossed as u8;
+    let [crossed, turn_left, undecided] = filter::<I>(&unsafe { Leaf::of(mesh, leaf) }, *point);
+    let from_behind = crossed & (turn_left ^ flipped);
+    tally.crossings += 2 * from_behind.count_ones() as i32 - crossed.count_ones() as i32;
     if undecided != 0 && !tally.is_touched {
         outlined!(isa, {
             // SAFETY: as above. Reading it again lets the filter keep it in registers.
             let leaf = unsafe { Leaf::<I>::of(mesh, leaf) };
-            tally.settle(&leaf, undecided, *point);
+            tally.settle(&leaf, undecided, flipped, *point);
         });
     }
 }
 
-/// The lanes that the ray surely crosses, and those in doubt.
+/// The lanes that the ray surely crosses, which of them turn left, and those in doubt.
 #[inline(always)]
-fn filter<I: Isa>(leaf: &Leaf<'_, I>, point: Vector) -> [u32; 2] {
+fn filter<I: Isa>(leaf: &Leaf<'_, I>, point: Vector) -> [u32; 3] {
     let ([a, b, c], [x, y, z]) = (leaf.corners, splat(point));
     let weights = [
         Turns::new([b[0], b[1]], [c[0], c[1]], [x, y]),
@@ -175,6 +249,7 @@ fn filter<I: Isa>(leaf: &Leaf<'_, I>, point: Vector) -> [u32; 2] {
     let used = leaf.used();
     [
         sure.and_not(height).bits() & used,
+        left[0].bits(),
         !(sure | beside).bits() & used,
     ]
 }

@@ -9,10 +9,12 @@ mod leaf;
 mod locate;
 mod pairs;
 mod separation;
+mod solid;
 #[cfg(test)]
 mod tests;
 
 pub use closest::Closest;
+pub(super) use solid::LazySurvey;
 
 use super::{Frame, MeshData};
 use crate::real::Float;

@@ -157,6 +157,7 @@ fn search_within<I: Isa>(isa: I, mesh: &MeshData, visit: Visit<'_>) -> ControlFl
         outlined!(isa, unsafe { test_within::<I>(mesh, leaves, visit) })
     };
     mesh.bvh.own_leaf_pairs::<I>(
+        |_, _| true,
         #[inline(always)]
         |a, b| {
             prefetch_leaf(mesh, a);

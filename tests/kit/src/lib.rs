@@ -17,6 +17,7 @@ pub mod rays;
 pub mod sections;
 pub mod shapes;
 pub mod vector;
+pub mod winding;
 
 use std::env;
 use std::io::{Write, stderr};

@@ -1,12 +1,13 @@
-//! Points and meshes against meshes, beside CGAL, FCPW, Embree and FCL, on one thread. It prints
+//! Points and meshes against meshes, beside CGAL, libigl, FCPW, Embree and FCL, on one thread. It prints
 //! Markdown tables.
 //!
 //! `KOUSA_DATA` names the data set, and `EMBREE_LIBRARY` Embree.
 
-mod fcpw;
 mod pairs;
 mod points;
+mod python;
 mod shim;
+mod solids;
 mod work;
 
 use std::path::PathBuf;
@@ -15,10 +16,10 @@ use clap::Parser;
 use kousa_kit::sections::named;
 use work::Model;
 
-/// Points and meshes against meshes, beside CGAL, FCPW, Embree and FCL.
+/// Points and meshes against meshes, beside CGAL, libigl, FCPW, Embree and FCL.
 #[derive(Parser)]
 struct Options {
-    /// Any of locate, closest, within, between and growth [default: all]
+    /// Any of locate, open, survey, baseline, closest, within, between and growth [default: all]
     sections: Vec<String>,
     /// Closed meshes of the data set
     #[arg(
@@ -34,9 +35,12 @@ struct Options {
     /// Timed rounds, after one to warm up
     #[arg(short, long, default_value_t = 5)]
     rounds: usize,
-    /// A Python that has the module fcpw
+    /// A Python that has the modules fcpw and igl
     #[arg(long, default_value = "python3")]
     python: PathBuf,
+    /// Another build of libkousa, for the section baseline
+    #[arg(long)]
+    baseline: Option<PathBuf>,
 }
 
 impl Options {
@@ -54,6 +58,9 @@ fn main() {
     let options = Options::parse();
     let sections = [
         ("locate", points::locate as fn(&Options)),
+        ("open", solids::open),
+        ("survey", solids::survey),
+        ("baseline", solids::baseline),
         ("closest", points::closest),
         ("within", pairs::within),
         ("between", pairs::between),

@@ -7,7 +7,7 @@ use kousa_kit::race::race;
 use kousa_kit::vector::dot;
 use kousa_peers::embree::{Mode, Scene};
 
-use crate::fcpw::Fcpw;
+use crate::python::PythonPeer;
 use crate::shim::Cgal;
 use crate::work::Point;
 use crate::{Options, heading};
@@ -60,7 +60,7 @@ pub fn locate(options: &Options) {
 
 pub fn closest(options: &Options) {
     heading(
-        "Mesh | Points | ns a point | In doubles | One a call | vs CGAL | vs Embree | vs FCPW \
+        "Mesh | Points | ns a point | In doubles | One a call | vs CGAL | vs Embree | vs scalar FCPW \
          | Worst difference: CGAL | Embree | FCPW",
     );
     for model in options.models() {
@@ -70,7 +70,7 @@ pub fn closest(options: &Options) {
         );
         let (scene, triangles) = (Scene::new(&model.obj, Mode::Default), corners(&model.obj));
         for (kind, points) in model.points(options.points) {
-            let mut fcpw = Fcpw::new(&options.python, &model, &points);
+            let mut fcpw = PythonPeer::new(&options.python, "fcpw", &model, &points);
             let embree = || {
                 points
                     .iter()
@@ -106,11 +106,7 @@ pub fn closest(options: &Options) {
             let [floats, doubles, single] =
                 [0, 1, 2].map(|k| 1e9 * times[k].seconds() / points.len() as f64);
             let ratios = [3, 4, 5].map(|k| format!("{:.2}", times[0].speed_up(&times[k])));
-            let distances = [
-                cgal.distances(&points),
-                embree().collect(),
-                fcpw.distances(),
-            ];
+            let distances = [cgal.distances(&points), embree().collect(), fcpw.values()];
             println!(
                 "| {} | {kind} | {floats:.0} | {doubles:.0} | {single:.0} | {} | {} |",
                 model.name,

@@ -3,9 +3,11 @@
 #include <CGAL/AABB_face_graph_triangle_primitive.h>
 #include <CGAL/AABB_traits.h>
 #include <CGAL/AABB_tree.h>
+#include <CGAL/AABB_triangle_primitive.h>
 #include <CGAL/Exact_predicates_inexact_constructions_kernel.h>
 #include <CGAL/Polygon_mesh_processing/self_intersections.h>
 #include <CGAL/Side_of_triangle_mesh.h>
+#include <CGAL/Simple_cartesian.h>
 #include <CGAL/Surface_mesh.h>
 #include <fcl/geometry/bvh/BVH_model.h>
 #include <fcl/narrowphase/collision.h>
@@ -27,9 +29,16 @@ using Primitive = CGAL::AABB_face_graph_triangle_primitive<Surface>;
 using Tree = CGAL::AABB_tree<CGAL::AABB_traits<Kernel, Primitive>>;
 using Side = CGAL::Side_of_triangle_mesh<Surface, Kernel, CGAL::Default, Tree>;
 
+// A distance needs no exact predicate, so it gets CGAL's fastest kernel and primitive.
+using Plain = CGAL::Simple_cartesian<double>;
+using Soup = std::vector<Plain::Triangle_3>;
+using PlainTree = CGAL::AABB_tree<CGAL::AABB_traits<Plain, CGAL::AABB_triangle_primitive<Plain, Soup::const_iterator>>>;
+
 using Visit = void (*)(uint32_t a, uint32_t b, void *user);
 
-Point point_at(const double *points, size_t i) { return {points[3 * i], points[3 * i + 1], points[3 * i + 2]}; }
+template <class P = Point> P point_at(const double *points, size_t i) {
+  return {points[3 * i], points[3 * i + 1], points[3 * i + 2]};
+}
 
 template <class Volume>
 std::shared_ptr<fcl::CollisionGeometryd> fcl_model(const std::vector<fcl::Vector3d> &points,
@@ -46,6 +55,8 @@ std::shared_ptr<fcl::CollisionGeometryd> fcl_model(const std::vector<fcl::Vector
 struct Cgal {
   Surface surface;
   Tree tree;
+  Soup soup;
+  PlainTree plain_tree;
 };
 
 struct Fcl {
@@ -61,10 +72,14 @@ Cgal *cgal_new(const double *points, size_t point_count, const uint32_t *corners
   for (size_t i = 0; i < count; ++i) {
     const auto corner = [&](size_t k) { return Surface::Vertex_index(corners[3 * i + k]); };
     if (mesh->surface.add_face(corner(0), corner(1), corner(2)) == Surface::null_face()) return nullptr;
+    const auto plain = [&](size_t k) { return point_at<Plain::Point_3>(points, corners[3 * i + k]); };
+    mesh->soup.emplace_back(plain(0), plain(1), plain(2));
   }
   mesh->tree.insert(faces(mesh->surface).first, faces(mesh->surface).second, mesh->surface);
   mesh->tree.build();
-  mesh->tree.accelerate_distance_queries();
+  mesh->plain_tree.insert(mesh->soup.cbegin(), mesh->soup.cend());
+  mesh->plain_tree.build();
+  mesh->plain_tree.accelerate_distance_queries();
   return mesh.release();
 }
 
@@ -77,7 +92,8 @@ void cgal_locate(const Cgal *mesh, const double *points, size_t count, uint8_t *
 }
 
 void cgal_distances(const Cgal *mesh, const double *points, size_t count, double *distances) {
-  for (size_t i = 0; i < count; ++i) distances[i] = std::sqrt(mesh->tree.squared_distance(point_at(points, i)));
+  for (size_t i = 0; i < count; ++i)
+    distances[i] = std::sqrt(mesh->plain_tree.squared_distance(point_at<Plain::Point_3>(points, i)));
 }
 
 void cgal_self_pairs(const Cgal *mesh, Visit visit, void *user) {

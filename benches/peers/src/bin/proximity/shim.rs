@@ -58,7 +58,8 @@ extern "C" fn push(a: u32, b: u32, pairs: &mut Vec<Pair>) {
     pairs.push([a, b]);
 }
 
-/// A `Surface_mesh` with its AABB tree, in the kernel of exact predicates.
+/// A `Surface_mesh` with its AABB tree, in the kernel of exact predicates. Distances come from a
+/// second tree, in `Simple_cartesian<double>`.
 pub struct Cgal(Handle);
 
 impl Cgal {

@@ -40,6 +40,35 @@ impl Model {
         Self { name, obj }
     }
 
+    /// One triangle in `one_in` left out, at random.
+    pub fn holed(&self, one_in: u32) -> Self {
+        let (rng, mut triangles) = (&mut StdRng::seed_from_u64(4), self.obj.triangles.clone());
+        triangles.retain(|_| !rng.random_ratio(1, one_in));
+        let positions = self.obj.positions.clone();
+        let name = format!("{}, less 1 in {one_in}", self.name);
+        Self {
+            name,
+            obj: Obj {
+                positions,
+                triangles,
+            },
+        }
+    }
+
+    /// Each triangle shrunk by a twentieth, so that every edge is open.
+    pub fn soup(&self) -> Self {
+        let shrunk = |[a, b, c]: [[f32; 3]; 3]| {
+            [a, b, c].map(|p| mix(p, mix(a, mix(b, c, 0.5), 2.0 / 3.0), 0.05))
+        };
+        let firsts = (0..).step_by(3).take(self.obj.triangles.len());
+        let obj = Obj {
+            positions: corners(&self.obj).into_iter().flat_map(shrunk).collect(),
+            triangles: firsts.map(|first| [first, first + 1, first + 2]).collect(),
+        };
+        let name = format!("{}, soup", self.name);
+        Self { name, obj }
+    }
+
     pub fn doubles(&self) -> Vec<Point> {
         self.obj
             .positions

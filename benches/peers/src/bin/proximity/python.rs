@@ -1,21 +1,21 @@
-//! FCPW, in a Python process of its own. fcpw_server.py describes the exchange.
+//! FCPW or libigl, in a Python process of its own. server.py describes the exchange.
 
 use std::io::{Read, Write};
 use std::process::{Child, Command, Stdio};
 
 use crate::work::{Model, Point};
 
-/// A scene, and the points that it is asked about.
-pub struct Fcpw {
+/// A mesh, and the points that it is asked about.
+pub struct PythonPeer {
     server: Child,
     count: usize,
 }
 
-impl Fcpw {
-    /// `python` must have the module `fcpw`.
-    pub fn new(python: &std::path::Path, model: &Model, points: &[Point]) -> Self {
+impl PythonPeer {
+    /// `python` must have the `module`: `fcpw` or `igl`.
+    pub fn new(python: &std::path::Path, module: &str, model: &Model, points: &[Point]) -> Self {
         let mut command = Command::new(python);
-        command.args(["-c", include_str!("fcpw_server.py")]);
+        command.args(["-c", include_str!("server.py"), module]);
         let mut server = command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -38,10 +38,10 @@ impl Fcpw {
         self.count
     }
 
-    /// What the last run found.
-    pub fn distances(&mut self) -> Vec<f64> {
+    /// What the last run found: distances, or winding numbers.
+    pub fn values(&mut self) -> Vec<f64> {
         let mut reply = vec![[0; 8]; self.count];
-        self.ask(b"d", reply.as_flattened_mut());
+        self.ask(b"v", reply.as_flattened_mut());
         reply.into_iter().map(f64::from_ne_bytes).collect()
     }
 
@@ -61,7 +61,7 @@ impl Fcpw {
     }
 }
 
-impl Drop for Fcpw {
+impl Drop for PythonPeer {
     fn drop(&mut self) {
         // This closes its input first, which ends it.
         let _ = self.server.wait();

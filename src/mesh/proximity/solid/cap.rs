@@ -1,0 +1,221 @@
+//! Triangles that span a mesh's rim, in a tree of clusters.
+//!
+//! The mesh less its cap is closed, so its winding number is its signed count of crossings. The
+//! mesh's own number is therefore its count, plus the cap's solid angle over 4π, less the cap's count.
+
+use std::array::from_fn;
+
+use super::angle::{Facets, WIDTH};
+use super::cluster::{Cluster, Clusters};
+use super::tree::Triangle;
+use crate::Result;
+use crate::memory::{TryGrow, collected, filled, reserved};
+use crate::real::{max, min};
+use crate::simd::{Isa, Lanes, prefetch_all, set_lanes};
+use crate::vector::{Vector, max_norm, minus};
+
+/// A number within this of 1/2 may count as either side of it.
+const PROMISED_ERROR: f64 = 0.05;
+/// The rounding of all the triangles' shares together.
+const SUM_ROUNDING: f64 = 0.01;
+/// The error that one cluster may have in the first pass, and what each later pass divides it by.
+const FIRST_TOLERANCE: f32 = 0.008;
+const TOLERANCE_STEP: f32 = 8.0;
+/// Enough for three triangles of the cap to each of the mesh.
+const MAX_LEVELS: usize = 9;
+
+const NONE: u32 = u32::MAX;
+
+pub(in super::super) struct Cap {
+    count: usize,
+    leaves: Vec<Facets>,
+    /// From the leaves' parents up to the root. Node `i` holds the [`WIDTH`] items from
+    /// `WIDTH * i` on of the level below.
+    levels: Vec<Vec<Clusters>>,
+}
+
+impl Cap {
+    /// The rim isn't empty, and as many of its edges leave each vertex as reach it.
+    pub(super) fn new(rim: &[[u32; 2]], positions: &[Vector]) -> Result<Self> {
+        let triangles = span(rim, positions.len())?;
+        let corners = |number: usize| triangles[number].map(|vertex| positions[vertex as usize]);
+        let origin = corners(0)[0];
+        let offsets = rim
+            .iter()
+            .map(|edge| max_norm(minus(positions[edge[0] as usize], origin)));
+        let scale = 1.0 / offsets.fold(f64::MIN_POSITIVE, max);
+        let sites =
+            (0..triangles.len()).map(|number| Site::new(number, corners(number), origin, scale));
+        let mut sites = collected(sites)?;
+        arrange(&mut sites);
+
+        let mut leaves = reserved(sites.len().div_ceil(WIDTH))?;
+        let mut clusters = reserved(leaves.capacity())?;
+        for sites in sites.chunks(WIDTH) {
+            let own: [Triangle; WIDTH] =
+                from_fn(|lane| corners(sites[lane % sites.len()].number as usize));
+            leaves.push(Facets::new(&own));
+            clusters.push(Cluster::of_triangles(&own[..sites.len()]));
+        }
+        let mut levels = Vec::new();
+        while levels.is_empty() || clusters.len() > 1 {
+            levels.try_push(collected(clusters.chunks(WIDTH).map(Clusters::new))?)?;
+            clusters = collected(clusters.chunks(WIDTH).map(Cluster::of_clusters))?;
+        }
+        Ok(Self {
+            count: triangles.len(),
+            leaves,
+            levels,
+        })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let nodes: usize = self.levels.iter().map(Vec::capacity).sum();
+        self.leaves.capacity() * size_of::<Facets>()
+            + nodes * size_of::<Clusters>()
+            + self.levels.capacity() * size_of::<Vec<Clusters>>()
+    }
+
+    /// The sign of the mesh's winding number if that is above 1/2 in magnitude, or else 0.
+    /// `crossings` is the mesh's signed count above the point.
+    ///
+    /// All the doubt lies above 1/2, so that nothing is inside a flat sheet however near.
+    #[inline(never)]
+    pub(in super::super) fn winding_sign(&self, point: Vector, crossings: i32) -> i32 {
+        let mut tolerance = FIRST_TOLERANCE;
+        loop {
+            let [shares, error] = dispatch!(|isa| self.sum(isa, point, tolerance));
+            let (number, error) = (f64::from(crossings) + shares, error + SUM_ROUNDING);
+            if number.abs() - error > 0.5 {
+                return number.signum() as i32;
+            }
+            if number.abs() + error < 0.5 + PROMISED_ERROR || number.is_nan() {
+                return 0;
+            }
+            tolerance /= TOLERANCE_STEP;
+        }
+    }
+
+    /// The sum of the triangles' shares, and a bound on the error of its clusters.
+    #[inline(always)]
+    fn sum<I: Isa>(&self, _: I, point: Vector, tolerance: f32) -> [f64; 2] {
+        let (mut shares, mut errors) = (I::F64x8::splat(0.0), I::F64x8::splat(0.0));
+        // Each entry is a height above the leaves, and an index on that level.
+        let mut stack = [[0_u32; 2]; WIDTH * MAX_LEVELS];
+        let mut waiting = 1;
+        stack[0] = [self.levels.len() as u32 - 1, 0];
+        while waiting != 0 {
+            waiting -= 1;
+            let [level, index] = stack[waiting].map(|number| number as usize);
+            let estimate =
+                self.levels[level][index].estimate::<I::F64x8, I::F32x8>(point, tolerance);
+            shares = shares + widened(estimate.shares);
+            errors = errors + widened(estimate.errors);
+            let (first, below) = (WIDTH * index, level.checked_sub(1));
+            let count = below.map_or(self.leaves.len(), |below| self.levels[below].len()) - first;
+            let near = estimate.near & ((1 << count.min(WIDTH)) - 1);
+            if let Some(below) = below {
+                for lane in set_lanes(near) {
+                    prefetch_all(&self.levels[below][first + lane]);
+                    stack[waiting] = [below as u32, (first + lane) as u32];
+                    waiting += 1;
+                }
+            } else {
+                for lane in set_lanes(near) {
+                    let leaf = first + lane;
+                    shares = shares + self.leaves[leaf].shares(self.count - WIDTH * leaf, point);
+                }
+            }
+        }
+        [
+            shares.to_array().iter().sum(),
+            errors.to_array().iter().sum(),
+        ]
+    }
+}
+
+#[inline(always)]
+fn widened<F: Lanes<f32, WIDTH>, D: Lanes<f64, WIDTH>>(narrow: F) -> D {
+    let mut wide = [0.0; WIDTH];
+    for (wide, narrow) in wide.iter_mut().zip(narrow.to_array()) {
+        *wide = narrow.into();
+    }
+    D::load(&wide)
+}
+
+/// Walks along the rim, and spans each loop as it closes.
+fn span(rim: &[[u32; 2]], vertex_count: usize) -> Result<Vec<[u32; 3]>> {
+    // For each vertex, a linked list of the edges that leave it.
+    let mut heads = filled(NONE, vertex_count)?;
+    let link = |(edge, &[from, _]): (usize, &[u32; 2])| {
+        std::mem::replace(&mut heads[from as usize], edge as u32)
+    };
+    let links = collected(rim.iter().enumerate().map(link))?;
+    let mut places = filled(NONE, vertex_count)?;
+    let (mut path, mut triangles) = (reserved(rim.len())?, reserved(rim.len())?);
+    for &[start, _] in rim {
+        let mut vertex = start as usize;
+        while heads[vertex] != NONE {
+            places[vertex] = path.len() as u32;
+            path.push(vertex as u32);
+            let edge = heads[vertex] as usize;
+            heads[vertex] = links[edge];
+            vertex = rim[edge][1] as usize;
+            if places[vertex] != NONE {
+                let first = places[vertex] as usize;
+                halve(&path[first..], &mut triangles);
+                path.drain(first..)
+                    .for_each(|vertex| places[vertex as usize] = NONE);
+            }
+        }
+    }
+    Ok(triangles)
+}
+
+/// Spans a chain and its chord. Unlike a fan, this leaves few triangles that are large.
+fn halve(chain: &[u32], triangles: &mut Vec<[u32; 3]>) {
+    if let &[first, _, .., last] = chain {
+        let middle = chain.len() / 2;
+        triangles.push([first, chain[middle], last]);
+        halve(&chain[..=middle], triangles);
+        halve(&chain[middle..], triangles);
+    }
+}
+
+/// Where a triangle lies, to steer the tree's shape.
+struct Site {
+    /// Twice its box's centre, and its box's longest side, which keeps large ones apart from small.
+    place: [f32; 4],
+    number: u32,
+}
+
+impl Site {
+    fn new(number: usize, [a, b, c]: Triangle, origin: Vector, scale: f64) -> Self {
+        let low = minus(from_fn(|k| min(min(a[k], b[k]), c[k])), origin);
+        let high = minus(from_fn(|k| max(max(a[k], b[k]), c[k])), origin);
+        let [x, y, z] = from_fn(|k| low[k] + high[k]);
+        Self {
+            place: [x, y, z, max_norm(minus(high, low))].map(|x| (x * scale) as f32),
+            number: number as u32,
+        }
+    }
+}
+
+/// Orders them as a k-d tree, so that each aligned run of a power of two is compact.
+fn arrange(sites: &mut [Site]) {
+    if sites.len() <= WIDTH {
+        return;
+    }
+    let (mut low, mut high) = (sites[0].place, sites[0].place);
+    for site in &*sites {
+        low = from_fn(|k| min(low[k], site.place[k]));
+        high = from_fn(|k| max(high[k], site.place[k]));
+    }
+    let width = |axis: usize| high[axis] - low[axis];
+    let axis = (1..4).fold(0, |best, k| if width(k) > width(best) { k } else { best });
+    let half = sites.len().next_power_of_two() / 2;
+    sites.select_nth_unstable_by_key(half, |site| (site.place[axis] - low[axis]).abs().to_bits());
+    let (first, second) = sites.split_at_mut(half);
+    arrange(first);
+    arrange(second);
+}

@@ -1,0 +1,125 @@
+//! The survey that makes a solid of any mesh: how to wind each triangle, and a cap for its holes.
+//!
+//! A *patch* is the triangles that are joined by edges which only two of them have. A *shell* is a
+//! patch that is closed, or else the patches that end on each other. The *rim* is the edges whose
+//! directed uses don't cancel. docs/proximity.md has the method, and derives its bounds.
+
+mod angle;
+mod cap;
+mod cluster;
+mod edges;
+mod nesting;
+mod tree;
+mod weld;
+mod winding;
+
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use crate::Result;
+use crate::mesh::MeshData;
+use crate::shared::Shared;
+use cap::Cap;
+use edges::Edges;
+pub(super) use tree::Flips;
+use winding::Winding;
+
+/// What a mesh keeps to tell inside from outside.
+pub(super) struct Survey {
+    edges: Shared<Edges>,
+    pub(super) flips: Flips,
+    pub(super) rule: Rule,
+}
+
+/// How the signed count of the triangles above a point says whether it is inside.
+pub(super) enum Rule {
+    Odd,
+    NonZero,
+    /// The count is only a part of the winding number, and the cap gives the rest.
+    Capped(Cap),
+}
+
+impl Survey {
+    /// `earlier` are the edges from before a refit.
+    fn new(mesh: &MeshData, earlier: Option<&Shared<Edges>>) -> Result<Self> {
+        let kept = match earlier {
+            Some(edges) => (edges.weld.moved(mesh)?).map(|positions| (edges.clone(), positions)),
+            None => None,
+        };
+        let (edges, positions) = match kept {
+            Some(kept) => kept,
+            None => {
+                let (weld, positions) = weld::Weld::new(mesh)?;
+                (Shared::new(Edges::new(weld)?)?, positions)
+            }
+        };
+        let mut winding = Winding::by_area(&edges, &positions)?;
+        nesting::wind(mesh, &mut winding)?;
+        let flips = match winding.flips_any() {
+            true => Flips::new(mesh, |number| winding.is_flipped(number))?,
+            false => Flips::NONE,
+        };
+        let rule = winding.into_rule()?;
+        Ok(Self { edges, flips, rule })
+    }
+
+    pub(super) fn open_edges(&self) -> usize {
+        self.edges.open
+    }
+
+    fn bytes(&self) -> usize {
+        let cap = match &self.rule {
+            Rule::Capped(cap) => cap.bytes(),
+            Rule::Odd | Rule::NonZero => 0,
+        };
+        Shared::<Self>::BYTES + self.edges.bytes() + self.flips.bytes() + cap
+    }
+}
+
+/// A mesh's survey, which is made when it is first needed.
+#[derive(Default)]
+pub(crate) struct LazySurvey {
+    made: OnceLock<Shared<Survey>>,
+    /// The edges from before a refit, until the survey is made. Its maker holds the lock.
+    earlier: Mutex<Option<Shared<Edges>>>,
+}
+
+impl LazySurvey {
+    /// `mesh` is the one that holds this.
+    #[inline(always)]
+    pub(super) fn get(&self, mesh: &MeshData) -> Result<&Survey> {
+        match self.made.get() {
+            Some(survey) => Ok(survey),
+            None => self.make(mesh),
+        }
+    }
+
+    #[cold]
+    fn make(&self, mesh: &MeshData) -> Result<&Survey> {
+        let mut earlier = self.earlier();
+        if let Some(survey) = self.made.get() {
+            return Ok(survey);
+        }
+        let survey = Shared::new(Survey::new(mesh, earlier.as_ref())?)?;
+        *earlier = None;
+        Ok(self.made.get_or_init(|| survey))
+    }
+
+    /// What is left of it for a mesh whose triangles have moved.
+    pub(crate) fn refitted(&self) -> Self {
+        let earlier = self.earlier();
+        let edges = self.made.get().map(|survey| &survey.edges);
+        Self {
+            made: OnceLock::new(),
+            earlier: Mutex::new(edges.or(earlier.as_ref()).cloned()),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        let earlier = self.earlier().as_ref().map_or(0, |edges| edges.bytes());
+        self.made.get().map_or(earlier, |survey| survey.bytes())
+    }
+
+    fn earlier(&self) -> MutexGuard<'_, Option<Shared<Edges>>> {
+        self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
