@@ -70,9 +70,9 @@ bool report(const Part &part, size_t listed) {
   if (!flat.empty())
     std::printf("with no area    %zu (%striangle %u), which is no fault, though some programs object\n",
                 flat.size(), flat.size() > 1 ? "the first is " : "", flat[0]);
-  const size_t open_edges = count_open_edges(part);
+  const size_t open_edges = part.mesh.open_edges();
   std::printf("open edges      %zu%s\n", open_edges,
-              open_edges ? ", so the slice's inside is unreliable" : "");
+              open_edges ? ", so the slice's inside is an estimate" : "");
   const std::vector<Pair> pairs = crossing_pairs(part, flat);
   list_crossings(pairs, part, listed);
   return open_edges == 0 && pairs.empty();

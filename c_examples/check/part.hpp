@@ -72,24 +72,6 @@ inline std::optional<Part> load_part(const char *path) {
   }
 }
 
-// Edges with an odd number of triangles. While there is one, inside and outside have no meaning.
-inline size_t count_open_edges(const Part &part) {
-  std::vector<std::pair<Point, Point>> edges;
-  for (const Corners &corners : part.triangles) {
-    for (int side = 0; side < 3; ++side) {
-      const Point &from = corners[side], &to = corners[(side + 1) % 3];
-      if (from != to) edges.emplace_back(std::minmax(from, to));
-    }
-  }
-  std::sort(edges.begin(), edges.end());
-  size_t open = 0;
-  for (size_t first = 0, end = 0; first < edges.size(); first = end) {
-    while (end < edges.size() && edges[end] == edges[first]) ++end;
-    open += (end - first) % 2;
-  }
-  return open;
-}
-
 inline std::vector<uint32_t> triangles_without_area(const Part &part) {
   std::vector<uint32_t> flat;
   for (uint32_t id = 0; id < part.triangles.size(); ++id)
