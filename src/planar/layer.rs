@@ -3,11 +3,12 @@
 use std::fmt;
 use std::ops::ControlFlow::{self, Continue};
 
-use super::bounds::Bounds;
-use super::index::{BoxIndex, QUERIES};
+use super::geometry::bounds::Bounds;
+use super::geometry::{Overlap, Point, check};
 use super::shape::{Shape, index_of};
-use super::{Location, Overlap, Point, check};
+use super::tree::rtree::{QUERIES, RTree};
 use crate::array::Each;
+use crate::location::Location;
 use crate::simd::{Isa, prefetch_all};
 use crate::{NO_ID, Result, memory};
 
@@ -59,7 +60,7 @@ impl Relation {
 /// ```
 pub struct Layer {
     shapes: Vec<Shape>,
-    index: BoxIndex,
+    index: RTree,
 }
 
 impl Layer {
@@ -137,14 +138,18 @@ impl Layer {
         queries: &[Bounds],
         mut test: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.index.search(isa, queries, &mut |wave| {
+        self.index.search(isa, queries, &mut |frontier| {
             let test = &mut test;
             entered!(isa, {
-                // The memory of a whole wave is on its way while the first are tested.
-                let candidates = || wave.iter().map(|&(place, _)| self.shapes[place].indexed());
+                // The memory of a whole frontier is on its way while the first are tested.
+                let candidates = || {
+                    frontier
+                        .iter()
+                        .map(|&(place, _)| self.shapes[place].indexed())
+                };
                 candidates().for_each(|shape| prefetch_all(shape));
                 candidates().for_each(|shape| shape.prefetch());
-                for &(place, query) in wave {
+                for &(place, query) in frontier {
                     test(place, query)?;
                 }
                 Continue(())

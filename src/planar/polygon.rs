@@ -1,9 +1,12 @@
 //! One-shot calls on rings, straight from the caller's arrays.
 
-use super::outline::Budget;
-use super::ring::Ring;
-use super::{FillRule, Location, Overlap, Point, cast, check, convex, relate, scan, small};
+use super::filter::{convex, small, winding};
+use super::geometry::{FillRule, Overlap, Point, check};
+use super::outline::ring::Ring;
+use super::outline::{Budget, cast};
+use super::relate;
 use crate::Result;
+use crate::location::Location;
 use crate::simd::Isa;
 
 /// Whether two rings, filled by the even-odd rule, share a point.
@@ -82,7 +85,7 @@ fn refuse<T: Default>(a: &[Point], b: &[Point]) -> Result<T> {
 /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
 #[inline]
 pub fn polygon_locate(ring: &[Point], point: Point, rule: FillRule) -> Result<Location> {
-    match dispatch!(|isa| scan::winding(isa, ring, point)) {
+    match dispatch!(|isa| winding::winding(isa, ring, point)) {
         Some(winding) => Ok(rule.location(winding)),
         None => locate_with_care(ring, point, rule),
     }

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::bounds::Bounds;
-use super::index::BoxIndex;
-use super::indexed::Indexed;
-use super::outline::{Budget, Outline};
-use super::region::Region;
-use super::{FillRule, Location, Overlap, Point, ShapeKind, cast, check, relate};
+use super::geometry::bounds::Bounds;
+use super::geometry::{FillRule, Overlap, Point, ShapeKind, check};
+use super::index::Indexed;
+use super::outline::region::Region;
+use super::outline::{Budget, Outline, cast};
+use super::relate;
+use super::tree::rtree::RTree;
 use crate::Result;
 use crate::error::error;
+use crate::location::Location;
 use crate::memory;
 use crate::shared::Shared;
 use crate::simd::Isa;
@@ -227,6 +229,6 @@ pub fn pairs<'a>(
     Ok(())
 }
 
-pub(super) fn index_of<'a>(shapes: impl Iterator<Item = &'a Shape>) -> Result<BoxIndex> {
-    BoxIndex::new(&memory::collected(shapes.map(|shape| *shape.bounds()))?)
+pub(super) fn index_of<'a>(shapes: impl Iterator<Item = &'a Shape>) -> Result<RTree> {
+    RTree::new(&memory::collected(shapes.map(|shape| *shape.bounds()))?)
 }

@@ -1,0 +1,155 @@
+//! Edges: one, and several in lanes.
+
+use std::cmp::Ordering;
+
+use super::Point;
+use super::bounds::{Bounds, WIDTH, lanes_meeting, splat};
+use crate::exact::plane::{Turns, orient};
+use crate::simd::Lanes;
+
+/// By `x`, then by `y`.
+#[inline(always)]
+pub(crate) fn compare_points(a: &Point, b: &Point) -> Ordering {
+    // Without branches, for the sake of sorting.
+    let is_before = |a: &Point, b: &Point| (a[0] < b[0]) | (a[0] == b[0]) & (a[1] < b[1]);
+    match (is_before(a, b), is_before(b, a)) {
+        (true, _) => Ordering::Less,
+        (false, true) => Ordering::Greater,
+        (false, false) => Ordering::Equal,
+    }
+}
+
+/// A closed segment. A lone point is an edge from itself to itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Edge {
+    pub(crate) from: Point,
+    pub(crate) to: Point,
+}
+
+/// How two edges meet.
+pub(crate) enum Meeting {
+    Apart,
+    /// At one point, which is an end of neither.
+    Crossing,
+    /// Which ends lie on the other edge: the first's `from` and `to`, then the second's.
+    Ends([bool; 4]),
+}
+
+impl Edge {
+    #[inline(always)]
+    pub(crate) fn bounds(&self) -> Bounds {
+        Bounds::at(self.from).union(Bounds::at(self.to))
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_point(&self) -> bool {
+        self.from == self.to
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_ends_of(&self, other: &Self) -> bool {
+        [self.from, self.to] == [other.from, other.to]
+            || [self.to, self.from] == [other.from, other.to]
+    }
+
+    /// Both ends, in the order of [`compare_points`].
+    #[inline(always)]
+    pub(crate) fn sorted_ends(&self) -> [Point; 2] {
+        match compare_points(&self.from, &self.to) {
+            Ordering::Less => [self.from, self.to],
+            _ => [self.to, self.from],
+        }
+    }
+
+    /// Positive if `point` is to the left.
+    #[inline(always)]
+    pub(crate) fn side(&self, point: Point) -> f64 {
+        orient(self.from, self.to, point)
+    }
+
+    #[inline(always)]
+    pub(crate) fn holds(&self, point: Point) -> bool {
+        self.bounds().holds(point) && self.side(point) == 0.0
+    }
+
+    #[inline(always)]
+    pub(crate) fn meeting(&self, other: &Self) -> Meeting {
+        let sides = [
+            other.side(self.from),
+            other.side(self.to),
+            self.side(other.from),
+            self.side(other.to),
+        ];
+        let opposite = |a: f64, b: f64| (a < 0.0) & (b > 0.0) | (a > 0.0) & (b < 0.0);
+        if opposite(sides[0], sides[1]) & opposite(sides[2], sides[3]) {
+            return Meeting::Crossing;
+        }
+        let (ours, theirs) = (self.bounds(), other.bounds());
+        let ends = [
+            (sides[0] == 0.0) & theirs.holds(self.from),
+            (sides[1] == 0.0) & theirs.holds(self.to),
+            (sides[2] == 0.0) & ours.holds(other.from),
+            (sides[3] == 0.0) & ours.holds(other.to),
+        ];
+        match ends {
+            [false, false, false, false] => Meeting::Apart,
+            _ => Meeting::Ends(ends),
+        }
+    }
+}
+
+/// The lanes in which two points are the same.
+#[inline(always)]
+pub(crate) fn same<F: Lanes<f64, WIDTH>>(a: [F; 2], b: [F; 2]) -> F {
+    a[0].eq(b[0]) & a[1].eq(b[1])
+}
+
+/// An edge in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct EdgeLanes<F> {
+    pub(crate) from: [F; 2],
+    pub(crate) to: [F; 2],
+}
+
+impl<F: Copy> EdgeLanes<F> {
+    /// A bit for each edge whose box meets the one with these lowest and highest corners.
+    #[inline(always)]
+    pub(crate) fn near<T>(&self, corners: [[F; 2]; 2]) -> u32
+    where
+        F: Lanes<T, WIDTH>,
+    {
+        let Self { from, to } = *self;
+        let min = [from[0].min(to[0]), from[1].min(to[1])];
+        let max = [from[0].max(to[0]), from[1].max(to[1])];
+        lanes_meeting([min, max], corners)
+    }
+}
+
+impl<F: Lanes<f64, WIDTH>> EdgeLanes<F> {
+    /// A bit for each edge whose line surely passes by `query`.
+    #[inline(always)]
+    pub(crate) fn passing_by(&self, query: &Bounds) -> u32 {
+        let Self { from, to } = *self;
+        let (min, max) = (splat::<_, F, _>(query.min), splat::<_, F, _>(query.max));
+        let (east, north) = (from[0].lt(to[0]), from[1].lt(to[1]));
+        let leftmost = [north.select(min[0], max[0]), east.select(max[1], min[1])];
+        let rightmost = [north.select(max[0], min[0]), east.select(min[1], max[1])];
+        (Turns::new(from, to, leftmost).right() | Turns::new(from, to, rightmost).left()).bits()
+    }
+
+    /// A bit for each edge that surely misses `edge`, because one lies to a side of the other.
+    #[inline(always)]
+    pub(crate) fn missing(&self, edge: &Edge) -> u32 {
+        let (from, to) = (splat(edge.from), splat(edge.to));
+        let (a, b) = (
+            Turns::new(from, to, self.from),
+            Turns::new(from, to, self.to),
+        );
+        let (c, d) = (
+            Turns::new(self.from, self.to, from),
+            Turns::new(self.from, self.to, to),
+        );
+        let left = a.left() & b.left() | c.left() & d.left();
+        (left | a.right() & b.right() | c.right() & d.right()).bits()
+    }
+}

@@ -1,0 +1,268 @@
+//! A segment tree of horizontal slabs, for areas whose many parts nest or lie in long slanted
+//! strips. A point lies in the boxes of most of those, so the BVH can't pass them by.
+//!
+//! The heights of the vertices cut the plane into slabs, the leaves of a binary tree. Each edge is
+//! listed in the few nodes that make up its range of heights. Edges that don't cross have an order
+//! from west to east there, so a binary search in each node above a point's slab counts those east
+//! of it. That takes `O(log^2 n)` time and `O(n log n)` memory.
+
+use super::leaf::{Leaf, edge_in, slots_of};
+use crate::Result;
+use crate::location::Location;
+use crate::memory::{self, TryGrow};
+use crate::planar::geometry::bounds::{Bounds, WIDTH};
+use crate::planar::geometry::edges::{Edge, compare_points};
+use crate::planar::geometry::{FillRule, Point};
+use crate::planar::tree::BoxTree;
+use crate::simd::Portable;
+
+/// Fewer parts than this can't hold a point many times over.
+const MIN_PARTS: usize = 256;
+/// Reading so many leaves takes about as long as a search of the slabs.
+const MIN_DEPTH: usize = 256;
+/// How many vertices stand for all points when the depth is measured.
+const SAMPLES: usize = 16;
+/// With more than one stray in so many entries, the BVH's lanes would be as fast.
+const ENTRIES_PER_STRAY: usize = 16;
+
+pub(crate) struct Slabs {
+    /// Slab `i` runs from height `i` up to the next.
+    heights: Vec<f64>,
+    /// Node 1 is the root, node `i` has the children `2 i` and `2 i + 1`, and the second half are
+    /// the slabs.
+    nodes: Vec<Run>,
+    slots: Vec<u32>,
+    /// The horizontal edges, by height and then by their west end, as that end's `y, x`. Beside it, how
+    /// far east any up to this one reaches at that height.
+    horizontals: Vec<(Point, f64)>,
+}
+
+/// A node's part of the slots: edges in order, and then *strays*, which cross others.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    start: u32,
+    strays: u32,
+    end: u32,
+}
+
+/// Whether the boxes of many leaves hold a typical vertex.
+pub(crate) fn are_needed(part_count: usize, leaves: &[Leaf], tree: &BoxTree) -> bool {
+    if part_count < MIN_PARTS || leaves.len() < MIN_DEPTH {
+        return false;
+    }
+    let mut depths = 0;
+    for leaf in leaves.iter().step_by(leaves.len() / SAMPLES) {
+        let query = Bounds::at(leaf.point(WIDTH / 2));
+        let mut walk = tree.search(&query);
+        while tree.next_meeting::<Portable>(&mut walk, &query).is_some() {
+            depths += 1;
+        }
+    }
+    depths >= MIN_DEPTH * SAMPLES
+}
+
+#[inline(always)]
+fn rising(leaves: &[Leaf], slot: u32) -> Edge {
+    let Edge { from, to } = edge_in(leaves, slot as usize);
+    let [from, to] = if from[1] < to[1] {
+        [from, to]
+    } else {
+        [to, from]
+    };
+    Edge { from, to }
+}
+
+/// Whether one rising edge is nowhere east of another, over the heights that they share.
+fn is_west_of(a: &Edge, b: &Edge) -> bool {
+    let is_west = |ours: Point, theirs: Point, take_ours: bool| match take_ours {
+        true => b.side(ours) >= 0.0,
+        false => a.side(theirs) <= 0.0,
+    };
+    is_west(a.from, b.from, a.from[1] >= b.from[1]) && is_west(a.to, b.to, a.to[1] <= b.to[1])
+}
+
+/// The fewest nodes that make up those from `low` up to `high`, which are slabs.
+fn for_each_node([mut low, mut high]: [usize; 2], mut visit: impl FnMut(usize)) {
+    while low < high {
+        if low % 2 == 1 {
+            visit(low);
+        }
+        if high % 2 == 1 {
+            visit(high - 1);
+        }
+        (low, high) = (low.div_ceil(2), high / 2);
+    }
+}
+
+impl Slabs {
+    /// `None` if the edges cross too much to be put in order, or are too many to number.
+    pub(crate) fn new(leaves: &[Leaf]) -> Result<Option<Self>> {
+        // An edge is in at most two nodes of each of 32 levels.
+        if leaves.len() > u32::MAX as usize / 64 / WIDTH {
+            return Ok(None);
+        }
+        let edges = leaves.iter().flat_map(Leaf::edges);
+        let mut heights = memory::collected(edges.map(|edge| edge.from[1]))?;
+        heights.sort_unstable_by(f64::total_cmp);
+        heights.dedup();
+        let mut slabs = Self {
+            nodes: memory::filled(Run::default(), 2 * heights.len().next_power_of_two())?,
+            heights: memory::collected(heights.iter().copied())?,
+            slots: Vec::new(),
+            horizontals: horizontals_of(leaves)?,
+        };
+        slabs.list_edges(leaves)?;
+        Ok(slabs.sort_nodes(leaves)?.then_some(slabs))
+    }
+
+    fn list_edges(&mut self, leaves: &[Leaf]) -> Result<()> {
+        let first_slab = self.nodes.len() / 2;
+        let ranges = memory::collected(slots_of(leaves).map(|slot| {
+            let Edge { from, to } = rising(leaves, slot as u32);
+            let slab = |y: f64| first_slab + self.heights.partition_point(|&height| height < y);
+            (slot as u32, [slab(from[1]), slab(to[1])])
+        }))?;
+        for &(_, range) in &ranges {
+            for_each_node(range, |node| self.nodes[node].end += 1);
+        }
+        let mut total = 0;
+        for run in &mut self.nodes {
+            let count = run.end;
+            (run.start, run.strays, run.end) = (total, total, total);
+            total += count;
+        }
+        self.slots = memory::filled(0, total as usize)?;
+        for &(slot, range) in &ranges {
+            for_each_node(range, |node| {
+                self.slots[self.nodes[node].end as usize] = slot;
+                self.nodes[node].end += 1;
+            });
+        }
+        Ok(())
+    }
+
+    /// Sorts by a rounded `x` halfway up each node, and then checks each neighbour exactly. False
+    /// if that leaves too many strays.
+    fn sort_nodes(&mut self, leaves: &[Leaf]) -> Result<bool> {
+        let (first_slab, mut strays_left) =
+            (self.nodes.len() / 2, self.slots.len() / ENTRIES_PER_STRAY);
+        let mut keyed: Vec<(f64, u32)> = Vec::new();
+        for (node, run) in self
+            .nodes
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, run)| run.start < run.end)
+        {
+            let height = |node: usize, shift: u32| self.heights[(node << shift) - first_slab];
+            let shift = first_slab.ilog2() - node.ilog2();
+            let y = 0.5 * (height(node, shift) + height(node + 1, shift));
+            let slots = &mut self.slots[run.start as usize..run.end as usize];
+            keyed.clear();
+            keyed.try_extend(slots.iter().map(|&slot| {
+                let Edge { from, to } = rising(leaves, slot);
+                (
+                    from[0] + (to[0] - from[0]) * ((y - from[1]) / (to[1] - from[1])),
+                    slot,
+                )
+            }))?;
+            keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            let (mut kept, mut strays) = (0, slots.len());
+            for &(_, slot) in &keyed {
+                if kept == 0 || is_west_of(&rising(leaves, slots[kept - 1]), &rising(leaves, slot))
+                {
+                    slots[kept] = slot;
+                    kept += 1;
+                } else {
+                    // Either may be the one that crosses many, so both go.
+                    (kept, strays) = (kept - 1, strays - 2);
+                    (slots[strays], slots[strays + 1]) = (slots[kept], slot);
+                }
+            }
+            run.strays = run.start + kept as u32;
+            match strays_left.checked_sub(slots.len() - kept) {
+                Some(left) => strays_left = left,
+                None => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    /// Where `point`, which is within the area's box, lies. `leaves` are those it was made from.
+    #[inline(never)]
+    pub(crate) fn locate(&self, leaves: &[Leaf], point: Point) -> Location {
+        let slab = self
+            .heights
+            .partition_point(|&y| y <= point[1])
+            .saturating_sub(1);
+        // Edges that end at this very height are in the slab below, or are horizontal.
+        let is_on_an_end = self.heights[slab] == point[1]
+            && (self.is_on_a_horizontal(point)
+                || slab > 0 && self.count_east(leaves, slab - 1, point).is_none());
+        match self.count_east(leaves, slab, point) {
+            Some(count) if !is_on_an_end => FillRule::EvenOdd.location(count as i64),
+            _ => Location::OnBoundary,
+        }
+    }
+
+    /// How many of the edges that span `slab` pass east of `point`, or `None` if one holds it.
+    fn count_east(&self, leaves: &[Leaf], slab: usize, point: Point) -> Option<usize> {
+        let side = |&slot: &u32| rising(leaves, slot).side(point);
+        let (mut node, mut count) = (self.nodes.len() / 2 + slab, 0);
+        while node > 0 {
+            let Run { start, strays, end } = self.nodes[node];
+            let in_order = &self.slots[start as usize..strays as usize];
+            let rest = &in_order[in_order.partition_point(|slot| side(slot) < 0.0)..];
+            count += rest.len().saturating_sub(1);
+            for slot in rest
+                .iter()
+                .take(1)
+                .chain(&self.slots[strays as usize..end as usize])
+            {
+                match side(slot) {
+                    0.0 => return None,
+                    side => count += usize::from(side > 0.0),
+                }
+            }
+            node /= 2;
+        }
+        Some(count)
+    }
+
+    fn is_on_a_horizontal(&self, [x, y]: Point) -> bool {
+        let begun = self
+            .horizontals
+            .partition_point(|horizontal| compare_points(&horizontal.0, &[y, x]).is_le());
+        let last = self.horizontals[..begun].last();
+        last.is_some_and(|&([height, _], reach)| height == y && x <= reach)
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.heights.capacity() * size_of::<f64>()
+            + self.nodes.capacity() * size_of::<Run>()
+            + self.slots.capacity() * size_of::<u32>()
+            + self.horizontals.capacity() * size_of::<(Point, f64)>()
+    }
+}
+
+fn horizontals_of(leaves: &[Leaf]) -> Result<Vec<(Point, f64)>> {
+    let horizontal = || {
+        leaves
+            .iter()
+            .flat_map(Leaf::edges)
+            .filter(|edge| edge.from[1] == edge.to[1])
+    };
+    let mut horizontals = memory::reserved(horizontal().count())?;
+    horizontals.try_extend(horizontal().map(|edge| {
+        let Bounds { min, max } = edge.bounds();
+        ([min[1], min[0]], max[0])
+    }))?;
+    horizontals.sort_unstable_by(|a, b| compare_points(&a.0, &b.0));
+    for at_one_height in horizontals.chunk_by_mut(|a, b| a.0[0] == b.0[0]) {
+        let mut furthest = f64::NEG_INFINITY;
+        for (_, reach) in at_one_height {
+            furthest = furthest.max(*reach);
+            *reach = furthest;
+        }
+    }
+    Ok(horizontals)
+}

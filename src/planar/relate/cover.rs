@@ -1,0 +1,68 @@
+//! Whether lines or points cover a shape. They have no fill, so they must hold it edge by edge.
+
+use crate::planar::geometry::bounds::Bounds;
+use crate::planar::geometry::edges::{Edge, compare_points};
+use crate::planar::geometry::{Point, ShapeKind};
+use crate::planar::index::Indexed;
+use crate::planar::outline::region::Region;
+use crate::planar::outline::{Budget, Outline};
+use crate::simd::Isa;
+
+/// True for lines, points, and rings that never turn, as when a face is seen edge-on. Other rings
+/// lack a fill only if they run over themselves, and are taken to have one.
+pub(super) fn has_no_fill(shape: &Indexed) -> bool {
+    let turns = |(edge, next): (Edge, Edge)| edge.to == next.from && edge.side(next.to) != 0.0;
+    shape.kind != ShapeKind::Area || !shape.edges().zip(shape.edges().skip(1)).any(turns)
+}
+
+/// Whether the edges of `a` hold every point of those of `b`, or `None` if the budget runs out.
+#[inline(always)]
+pub(super) fn by_edges<I: Isa>(_: I, a: &Region, b: &Region, mut budget: Budget) -> Option<bool> {
+    let mut slot = usize::MAX;
+    for edge in b.edges() {
+        // A route through a network goes on along the same part, one way or the other.
+        let is_copy = |&next: &usize| a.edge(next).is_some_and(|ours| ours.has_ends_of(&edge));
+        if let Some(next) = [slot.wrapping_add(1), slot.wrapping_sub(1)]
+            .into_iter()
+            .find(is_copy)
+        {
+            slot = next;
+            continue;
+        }
+        let [mut reached, last] = edge.sorted_ends();
+        loop {
+            if budget.is_spent() {
+                return None;
+            }
+            let Some(furthest) = furthest_along::<I>(a, reached, last, &mut budget) else {
+                return Some(false);
+            };
+            (slot, reached) = furthest;
+            if compare_points(&reached, &last).is_ge() {
+                break;
+            }
+        }
+    }
+    Some(true)
+}
+
+/// The slot and the end of the edge of `lines` that runs furthest from `from` towards `to`, which is
+/// not before it in the order of [`compare_points`]. On one line, that is the order of position.
+#[inline(always)]
+fn furthest_along<I: Isa>(
+    lines: &Region,
+    from: Point,
+    to: Point,
+    budget: &mut Budget,
+) -> Option<(usize, Point)> {
+    let mut furthest = (0, from);
+    let to_the_end = lines.find_near::<I, _>(&Bounds::at(from), budget, |slot, edge| {
+        let [_, end] = edge.sorted_ends();
+        if compare_points(&end, &furthest.1).is_ge() && edge.side(to) == 0.0 && edge.holds(from) {
+            furthest = (slot, end);
+            return compare_points(&end, &to).is_ge().then_some(furthest);
+        }
+        None
+    });
+    to_the_end.or((furthest.1 != from).then_some(furthest))
+}

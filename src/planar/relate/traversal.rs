@@ -1,0 +1,276 @@
+//! Relates two outlines by descending their hierarchies together, with no allocation.
+//!
+//! ```text
+//! for each pair of edges whose boxes meet, and which the lanes can't tell apart:
+//!     judge their contact
+//! for the first point of each part:
+//!     if it is inside the other shape, they overlap
+//! ```
+//!
+//! The recursion goes one level down a hierarchy at each step, so it is under 40 calls deep.
+
+use std::borrow::Borrow;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use super::border::Joints;
+use super::{border, contact};
+use crate::location::Location;
+use crate::planar::geometry::bounds::Bounds;
+use crate::planar::geometry::edges::Edge;
+use crate::planar::geometry::{FillRule, Overlap, ShapeKind};
+use crate::planar::index::leaf::Leaf;
+use crate::planar::outline::{Budget, Outline, STEPS_TO_ORIENT, cast};
+use crate::planar::tree::NodeId;
+use crate::simd::{Isa, set_lanes};
+
+/// What it costs, in the steps of a [`Budget`], to compare an edge's ends with those in a leaf.
+const STEPS_TO_JOIN: usize = 2;
+
+/// The verdict on two outlines whose boxes meet, or `None` if the budget runs out. The search
+/// stops at a verdict of `enough`, so the truth may then be higher.
+#[inline(always)]
+pub(super) fn relate<I: Isa, O: Outline>(
+    isa: I,
+    a: &O,
+    b: &O,
+    enough: Overlap,
+    budget: Budget,
+) -> Option<Overlap> {
+    let mut traversal = Traversal {
+        isa,
+        enough,
+        budget,
+        verdict: Overlap::Disjoint,
+    };
+    let _ = traversal.run(a, b);
+    (traversal.verdict >= enough || !traversal.budget.is_spent()).then_some(traversal.verdict)
+}
+
+struct Traversal<I> {
+    isa: I,
+    enough: Overlap,
+    budget: Budget,
+    verdict: Overlap,
+}
+
+/// A node with its box.
+struct Branch<'a, O> {
+    outline: &'a O,
+    node: NodeId,
+    bounds: Bounds,
+}
+
+impl<'a, O: Outline> Branch<'a, O> {
+    #[inline(always)]
+    fn root(outline: &'a O) -> Self {
+        Self {
+            outline,
+            node: outline.root(),
+            bounds: *outline.bounds(),
+        }
+    }
+
+    #[inline(always)]
+    fn child(&self, lane: usize, bounds: Bounds) -> Self {
+        Self {
+            outline: self.outline,
+            node: self.node.child(lane),
+            bounds,
+        }
+    }
+
+    #[inline(always)]
+    fn half_perimeter(&self) -> f64 {
+        let [width, height] = self.bounds.size();
+        width + height
+    }
+}
+
+impl<I: Isa> Traversal<I> {
+    #[inline(always)]
+    fn run<O: Outline>(&mut self, a: &O, b: &O) -> ControlFlow<()> {
+        // A shape within the other's box is often inside it, which one point shows.
+        let is_within = [b.bounds().covers(a.bounds()), a.bounds().covers(b.bounds())];
+        for (is_within, parts, area) in [(is_within[0], a, b), (is_within[1], b, a)] {
+            if is_within {
+                self.starts_inside(parts, area)?;
+            }
+        }
+        self.branches(&Branch::root(a), &Branch::root(b))?;
+        // A ring that leaves the other's box gets inside only after a contact, which was judged.
+        for (is_within, parts, area) in [(is_within[0], a, b), (is_within[1], b, a)] {
+            if !is_within && !parts.is_one_ring() {
+                self.starts_inside(parts, area)?;
+            }
+        }
+        Continue(())
+    }
+
+    #[inline(always)]
+    fn record(&mut self, verdict: Overlap) -> ControlFlow<()> {
+        self.verdict = self.verdict.max(verdict);
+        if self.verdict >= self.enough {
+            return Break(());
+        }
+        self.spend(1)
+    }
+
+    #[inline(always)]
+    fn spend(&mut self, steps: usize) -> ControlFlow<()> {
+        self.budget.spend(steps);
+        if self.budget.is_spent() {
+            Break(())
+        } else {
+            Continue(())
+        }
+    }
+
+    #[inline(always)]
+    fn starts_inside<O: Outline>(&mut self, parts: &O, area: &O) -> ControlFlow<()> {
+        if area.kind() != ShapeKind::Area {
+            return Continue(());
+        }
+        let stopped = outlined!(
+            self.isa,
+            parts.any_start::<I>(
+                area.bounds(),
+                #[inline(always)]
+                |start| self.start_stops(parts, start, area),
+            )
+        );
+        if stopped { Break(()) } else { Continue(()) }
+    }
+
+    #[inline(always)]
+    fn start_stops<O: Outline>(&mut self, parts: &O, start: Edge, area: &O) -> bool {
+        // Unlike an edge, a ring of one point need have no exterior beside it.
+        if parts.is_exterior() && start.is_point() {
+            return false;
+        }
+        match cast::locate::<I>(area, start.from, FillRule::EvenOdd, &mut self.budget) {
+            Location::Inside => self.record(Overlap::Overlapping).is_break(),
+            Location::OnBoundary => self.record(Overlap::Touching).is_break(),
+            Location::Outside => self.budget.is_spent(),
+        }
+    }
+
+    /// Two branches whose boxes meet.
+    #[inline(always)]
+    fn branches<O: Outline>(&mut self, a: &Branch<O>, b: &Branch<O>) -> ControlFlow<()> {
+        let (a, b) = if b.node.level == 0 { (b, a) } else { (a, b) };
+        if a.node.level > 0 {
+            return entered!(self.isa, self.nodes(a, b));
+        }
+        entered!(self.isa, {
+            let leaf = a.outline.leaf::<I>(a.node.index);
+            self.leaf_and_branch(a, leaf.borrow(), b)
+        })
+    }
+
+    /// Opens the larger of two nodes, or both if they are alike.
+    #[inline(always)]
+    fn nodes<O: Outline>(&mut self, a: &Branch<O>, b: &Branch<O>) -> ControlFlow<()> {
+        let (large, small) = if a.half_perimeter() < b.half_perimeter() {
+            (b, a)
+        } else {
+            (a, b)
+        };
+        self.spend(large.outline.steps_to_open(large.node))?;
+        let ours = large.outline.children::<I>(large.node);
+        let ours = ours.borrow();
+        let near = ours.meeting::<I>(&small.bounds);
+        if near == 0 || large.half_perimeter() > 4.0 * small.half_perimeter() {
+            for i in set_lanes(near) {
+                self.branches(&large.child(i, ours.get(i)), small)?;
+            }
+            return Continue(());
+        }
+        self.spend(small.outline.steps_to_open(small.node))?;
+        let theirs = small.outline.children::<I>(small.node);
+        let theirs = theirs.borrow();
+        for i in set_lanes(near) {
+            let child = large.child(i, ours.get(i));
+            for j in set_lanes(theirs.meeting::<I>(&child.bounds)) {
+                self.branches(&child, &small.child(j, theirs.get(j)))?;
+            }
+        }
+        Continue(())
+    }
+
+    /// `leaf` holds the edges of `a`.
+    #[inline(always)]
+    fn leaf_and_branch<O: Outline>(
+        &mut self,
+        a: &Branch<O>,
+        leaf: &Leaf,
+        b: &Branch<O>,
+    ) -> ControlFlow<()> {
+        self.spend(1)?;
+        let near = leaf.near::<I>(&b.bounds);
+        if near == 0 {
+            return Continue(());
+        }
+        if b.node.level == 0 {
+            let other = b.outline.leaf::<I>(b.node.index);
+            return self.leaves((a.outline, leaf), near, (b.outline, other.borrow()));
+        }
+        // The box of a long, slanted edge may hold much that the edge is nowhere near.
+        if b.node.level > 1 && near & !leaf.lanes::<I>().passing_by(&b.bounds) == 0 {
+            return Continue(());
+        }
+        self.spend(b.outline.steps_to_open(b.node))?;
+        let children = b.outline.children::<I>(b.node);
+        let children = children.borrow();
+        for lane in set_lanes(children.meeting::<I>(&a.bounds)) {
+            let (child, this) = (&b.child(lane, children.get(lane)), &mut *self);
+            entered!(this.isa, this.leaf_and_branch(a, leaf, child))?;
+        }
+        Continue(())
+    }
+
+    /// The edges `near` of one leaf against all of another.
+    #[inline(always)]
+    fn leaves<O: Outline>(
+        &mut self,
+        (a, ours): (&O, &Leaf),
+        near: u32,
+        (b, theirs): (&O, &Leaf),
+    ) -> ControlFlow<()> {
+        for i in set_lanes(near) {
+            self.budget.spend(1);
+            let edge = ours.get(i);
+            let close = theirs.near::<I>(&edge.bounds());
+            if close == 0 {
+                continue;
+            }
+            let mut joints = Joints::default();
+            if self.enough == Overlap::Touching {
+                // Neighbours on a map mostly share their vertices.
+                let (leave_start, _) = theirs.leaving_and_reaching::<I>(edge.from);
+                let (leave_end, _) = theirs.leaving_and_reaching::<I>(edge.to);
+                if leave_start | leave_end != 0 {
+                    return self.record(Overlap::Touching);
+                }
+            } else if a.kind() == ShapeKind::Area && b.kind() == ShapeKind::Area {
+                self.budget.spend(STEPS_TO_JOIN);
+                joints = border::joints::<I>(ours, i, theirs);
+                if joints.all != 0 {
+                    self.verdict = Overlap::Touching;
+                }
+            }
+            let mut others = close & !joints.all;
+            if others != 0 {
+                self.budget.spend(STEPS_TO_ORIENT);
+                others &= !theirs.lanes::<I>().missing(&edge);
+            }
+            for j in set_lanes(others | joints.in_doubt) {
+                self.budget.spend(STEPS_TO_ORIENT);
+                let (other, budget) = (theirs.get(j), &mut self.budget);
+                let verdict =
+                    contact::judge(self.isa, (a, &edge), (b, &other), self.enough, budget);
+                self.record(verdict)?;
+            }
+        }
+        Continue(())
+    }
+}
