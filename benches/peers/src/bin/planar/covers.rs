@@ -3,7 +3,7 @@
 use kousa_kit::shapes::*;
 
 use crate::c::{self, Layer, Shape};
-use crate::{compare, counting, geos, geos_point, heading, parsed, ring_text, tg, work};
+use crate::{compare, counting, geos, heading, parsed, ring_text, tg, work};
 
 fn indexed(texts: &[String]) -> Vec<Shape> {
     parsed(texts, |text| Shape::new(&Geometry::parse(text)))
@@ -101,6 +101,7 @@ pub fn joins() {
         );
     }
     let points = work::points_among(&parsed(&counties, Geometry::parse), 200_000);
+    let geos_point = |[x, y]: &Point| geos::Geometry::parse(&format!("POINT({x:e} {y:e})"));
     let geos_points = Vec::from_iter(points.iter().map(geos_point));
     let located = || {
         layer

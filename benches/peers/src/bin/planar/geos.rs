@@ -1,8 +1,19 @@
 //! GEOS, through its C interface, with every geometry prepared.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 
 use geos_sys::*;
+use kousa_kit::shapes::Point;
+
+// From GEOS 3.12. It is declared here so that the lints pass where only an older one is installed.
+unsafe extern "C" {
+    fn GEOSPreparedIntersectsXY_r(
+        context: GEOSContextHandle_t,
+        prepared: *const GEOSPreparedGeometry,
+        x: f64,
+        y: f64,
+    ) -> c_char;
+}
 
 thread_local! {
     // SAFETY: it has no preconditions.
@@ -46,6 +57,11 @@ impl Geometry {
     pub fn intersects(&self, other: &Self) -> bool {
         // SAFETY: both are live.
         unsafe { GEOSPreparedIntersects_r(self.context, self.prepared, other.plain) == 1 }
+    }
+
+    pub fn holds(&self, [x, y]: Point) -> bool {
+        // SAFETY: it is live.
+        unsafe { GEOSPreparedIntersectsXY_r(self.context, self.prepared, x, y) == 1 }
     }
 
     pub fn covers(&self, other: &Self) -> bool {

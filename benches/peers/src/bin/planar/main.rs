@@ -1,8 +1,8 @@
 //! Shapes in the plane, beside tg, GEOS and geo. The peers' geometry is parsed and indexed
 //! beforehand.
 //!
-//! `cargo run --release --features planar --bin planar -- [polygons] [maps] [points] [pairs]
-//! [covers] [joins]`
+//! `benches/peers/compare planar` fetches GEOS and runs it. Its arguments choose among `polygons`,
+//! `maps`, `points`, `pairs`, `covers` and `joins`.
 
 #[path = "../../../../../tests/planar/c.rs"]
 mod c;
@@ -66,10 +66,6 @@ fn ring_text(ring: &[Point]) -> String {
     format!("POLYGON(({}))", Vec::from_iter(points).join(","))
 }
 
-fn geos_point([x, y]: &Point) -> geos::Geometry {
-    geos::Geometry::parse(&format!("POINT({x:e} {y:e})"))
-}
-
 fn geo_area(text: &str) -> MultiPolygon {
     match geo::Geometry::try_from_wkt_str(text).unwrap() {
         geo::Geometry::Polygon(one) => one.into(),
@@ -121,7 +117,7 @@ fn polygons() {
 fn maps() {
     heading(
         "kousa_shapes_intersect, or kousa_shapes_overlap",
-        &["tg", "GEOS", "geo"],
+        &["tg", "tg with y-stripes", "GEOS", "geo"],
     );
     for name in ["counties", "countries"] {
         let Some(texts) = lines(&format!("shapes/{name}.wkt")) else {
@@ -130,7 +126,8 @@ fn maps() {
         let geometries = parsed(&texts, Geometry::parse);
         let pairs = candidates(&geometries);
         let kousa = Vec::from_iter(geometries.iter().map(Shape::new));
-        let tg = parsed(&texts, |text| tg::Geometry::parse(text, false));
+        let [tg, striped] =
+            [false, true].map(|y| parsed(&texts, |text| tg::Geometry::parse(text, y)));
         let geos = parsed(&texts, geos::Geometry::parse);
         let geo = parsed(&texts, geo_area);
         let prepared = Vec::from_iter(geo.iter().map(PreparedGeometry::from));
@@ -141,6 +138,7 @@ fn maps() {
             &mut [
                 &mut counting(&kousa, &pairs, Shape::intersects),
                 &mut counting(&tg, &pairs, tg::Geometry::intersects),
+                &mut counting(&striped, &pairs, tg::Geometry::intersects),
                 &mut counting(&geos, &pairs, geos::Geometry::intersects),
                 &mut counting(&geo, &pairs, |a, b| a.intersects(b)),
             ],
@@ -152,6 +150,7 @@ fn maps() {
             &mut [
                 &mut counting(&kousa, &pairs, |a, b| a.overlap(b) == TOUCHING),
                 &mut counting(&tg, &pairs, tg::Geometry::touches),
+                &mut counting(&striped, &pairs, tg::Geometry::touches),
                 &mut counting(&geos, &pairs, geos::Geometry::touches),
                 &mut counting(&prepared, &pairs, |a, b| a.relate(b).is_touches()),
             ],
@@ -181,7 +180,6 @@ fn points() {
         ("over the box", &spread),
         ("near the outline", &near.collect()),
     ] {
-        let geos_points = Vec::from_iter(points.iter().map(geos_point));
         let all = || points.iter().copied();
         compare(
             label,
@@ -194,12 +192,7 @@ fn points() {
                         .count()
                 },
                 &mut || all().filter(|&point| tg.holds(point)).count(),
-                &mut || {
-                    geos_points
-                        .iter()
-                        .filter(|point| geos.intersects(point))
-                        .count()
-                },
+                &mut || all().filter(|&point| geos.holds(point)).count(),
                 &mut || {
                     all()
                         .filter(|&[x, y]| geo.contains(&geo::Coord { x, y }))
