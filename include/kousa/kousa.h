@@ -1155,8 +1155,8 @@ KousaOverlap kousa_shapes_overlap(const struct KousaShape *a, const struct Kousa
 
 /**
  * Whether every point of `b` is a point of `a`, for any two kinds. It is false if `b` is empty.
- * True is always right. False can be wrong only where an area's outline crosses or runs over
- * itself. It allocates as kousa_shapes_intersect does.
+ * An area is its even-odd fill with its whole outline. The verdict is exact, also where parts share
+ * an edge or an outline crosses itself. It allocates as kousa_shapes_intersect does.
  */
 bool kousa_shape_covers(const struct KousaShape *a, const struct KousaShape *b);
 

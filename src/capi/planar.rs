@@ -87,7 +87,7 @@ pub(super) unsafe fn shape_array<'a>(
     shapes: *const *const KousaShape,
     count: usize,
 ) -> Checked<impl Iterator<Item = &'a Shape>> {
-    // SAFETY: the same contract.
+    // SAFETY: `shapes` is null, or holds `count` items until the call returns.
     let shapes = unsafe { array(shapes, count, "shapes") }?;
     if let Some(index) = shapes.iter().position(|shape| shape.is_null()) {
         let text = format_args!("shape {index} is NULL");
@@ -124,9 +124,9 @@ pub unsafe extern "C" fn kousa_polygons_intersect(
     meet: *mut bool,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: valid for these counts, by the caller's word.
+        // SAFETY: `a` and `b` are each null, or hold their count of points until the call returns.
         let (a, b) = unsafe { (point_array(a, a_count, "a")?, point_array(b, b_count, "b")?) };
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: `meet` is null, or writable and overlaps no input.
         unsafe { output(meet, "meet") }?.write(planar::polygons_intersect(a, b)?);
         Ok(())
     })
@@ -142,9 +142,9 @@ pub unsafe extern "C" fn kousa_polygons_overlap(
     overlap: *mut KousaOverlap,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: valid for these counts, by the caller's word.
+        // SAFETY: `a` and `b` are each null, or hold their count of points until the call returns.
         let (a, b) = unsafe { (point_array(a, a_count, "a")?, point_array(b, b_count, "b")?) };
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: `overlap` is null, or writable and overlaps no input.
         let overlap = unsafe { output(overlap, "overlap") }?;
         overlap.write(planar::polygons_overlap(a, b)? as KousaOverlap);
         Ok(())
@@ -162,9 +162,9 @@ pub unsafe extern "C" fn kousa_polygon_locate(
     location: *mut KousaLocation,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: valid for this count, by the caller's word.
+        // SAFETY: `ring` is null, or holds `count` points until the call returns.
         let ring = unsafe { point_array(ring, count, "ring") }?;
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: `location` is null, or writable and overlaps no input.
         let location = unsafe { output(location, "location") }?;
         let rule = match rule {
             KOUSA_EVEN_ODD => FillRule::EvenOdd,
@@ -195,11 +195,11 @@ pub unsafe extern "C" fn kousa_shape_new(
     shape: *mut *mut KousaShape,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: valid for this count, by the caller's word.
+        // SAFETY: `points` is null, or holds `point_count` points until the call returns.
         let mut points = unsafe { point_array(points, point_count, "points") }?;
-        // SAFETY: the same.
+        // SAFETY: `part_sizes` is null, or holds `part_count` items until the call returns.
         let sizes = unsafe { array(part_sizes, part_count, "part_sizes") }?;
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: `shape` is null, or writable and overlaps no input.
         let shape = unsafe { output(shape, "shape") }?;
         let kind = match kind {
             KOUSA_AREA => ShapeKind::Area,
@@ -247,14 +247,14 @@ fn check_sizes(sizes: &[usize], point_count: usize) -> crate::Result<()> {
 /// Frees a shape. A layer that shares it keeps its contents. NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_shape_free(shape: *mut KousaShape) {
-    // SAFETY: null or from `kousa_shape_new`, and not used again, by the caller's word.
+    // SAFETY: null or from `kousa_shape_new`, and not used again.
     drop(unsafe { transmute::<*mut KousaShape, Option<Shape>>(shape) });
 }
 
 /// The memory that a shape holds, or 0 for NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_shape_bytes(shape: *const KousaShape) -> usize {
-    // SAFETY: null or a live shape, by the caller's word.
+    // SAFETY: `shape` is null, or came from `kousa_shape_new` and is not yet freed.
     answer(|| Some(unsafe { shape_of(&shape) }?.bytes()))
 }
 
@@ -265,7 +265,7 @@ pub unsafe extern "C" fn kousa_shapes_intersect(
     a: *const KousaShape,
     b: *const KousaShape,
 ) -> bool {
-    // SAFETY: null or live shapes, by the caller's word.
+    // SAFETY: each handle is null, or came from `kousa_shape_new` and is not yet freed.
     let (a, b) = unsafe { (shape_of(&a), shape_of(&b)) };
     answer(|| Some(a?.intersects(b?)))
 }
@@ -276,17 +276,17 @@ pub unsafe extern "C" fn kousa_shapes_overlap(
     a: *const KousaShape,
     b: *const KousaShape,
 ) -> KousaOverlap {
-    // SAFETY: null or live shapes, by the caller's word.
+    // SAFETY: each handle is null, or came from `kousa_shape_new` and is not yet freed.
     let (a, b) = unsafe { (shape_of(&a), shape_of(&b)) };
     answer(|| Some(a?.overlap(b?) as KousaOverlap))
 }
 
 /// Whether every point of `b` is a point of `a`, for any two kinds. It is false if `b` is empty.
-/// True is always right. False can be wrong only where an area's outline crosses or runs over
-/// itself. It allocates as kousa_shapes_intersect does.
+/// An area is its even-odd fill with its whole outline. The verdict is exact, also where parts share
+/// an edge or an outline crosses itself. It allocates as kousa_shapes_intersect does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_shape_covers(a: *const KousaShape, b: *const KousaShape) -> bool {
-    // SAFETY: null or live shapes, by the caller's word.
+    // SAFETY: each handle is null, or came from `kousa_shape_new` and is not yet freed.
     let (a, b) = unsafe { (shape_of(&a), shape_of(&b)) };
     answer(|| Some(a?.covers(b?)))
 }
@@ -298,7 +298,7 @@ pub unsafe extern "C" fn kousa_shape_locate(
     x: f64,
     y: f64,
 ) -> KousaLocation {
-    // SAFETY: null or a live shape, by the caller's word.
+    // SAFETY: `shape` is null, or came from `kousa_shape_new` and is not yet freed.
     answer(|| Some(unsafe { shape_of(&shape) }?.locate([x, y]) as KousaLocation))
 }
 
@@ -311,11 +311,11 @@ pub unsafe extern "C" fn kousa_shape_locate_many(
     locations: *mut KousaLocation,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or a live shape, by the caller's word.
+        // SAFETY: `shape` is null, or came from `kousa_shape_new` and is not yet freed.
         let shape = unsafe { shape_of(&shape) }.ok_or_else(|| null("shape"))?;
-        // SAFETY: valid for this count, by the caller's word.
+        // SAFETY: `points` is null, or holds `count` points until the call returns.
         let points = unsafe { point_array(points, count, "points") }?;
-        // SAFETY: the same.
+        // SAFETY: `locations` is null, or has room for `count` answers and overlaps no input.
         let locations = unsafe { output_array(locations, count, "locations") }?;
         for (place, location) in locations.iter_mut().zip(shape.locate_many(points)?) {
             place.write(location as KousaLocation);
@@ -337,7 +337,7 @@ pub unsafe extern "C" fn kousa_shapes_pairs(
     user: *mut c_void,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: valid for this count, and live, by the caller's word.
+        // SAFETY: `shapes` is null or holds `count` handles, each null or not yet freed.
         let shapes = unsafe { shape_array(shapes, count) }?;
         let visit = visit.ok_or_else(|| null("visit"))?;
         let at_least = match at_least {
@@ -351,7 +351,7 @@ pub unsafe extern "C" fn kousa_shapes_pairs(
                 ));
             }
         };
-        // SAFETY: a function of this type, by the caller's word.
+        // SAFETY: `visit` has this signature, and accepts the `user` that came with it.
         let visit = |a, b| go_on(unsafe { visit(a, b, user) });
         Ok(planar::pairs(shapes, at_least, visit)?)
     })

@@ -2,9 +2,14 @@
 
 use std::cmp::Ordering;
 
+use super::wide::with_arena;
 use crate::simd::Lanes;
 
 type Point = [f64; 2];
+
+/// Bounds the error of a rounded orientation, as a share of its two products: 3 u + 16 u^2, from
+/// Shewchuk, "Adaptive precision floating-point arithmetic" (1997).
+const TURN_BOUND: f64 = 3.34e-16;
 
 /// Positive if `a`, `b`, `c` turn left, negative if right, and zero on a line. The sign is exact.
 #[inline]
@@ -27,13 +32,11 @@ impl<F> Turns<F> {
     where
         F: Lanes<f64, N>,
     {
-        // Shewchuk, "Adaptive precision floating-point arithmetic" (1997): 3 u + 16 u^2.
-        const RELATIVE_ERROR: f64 = 3.34e-16;
         let first = (a[0] - c[0]) * (b[1] - c[1]);
         let second = (a[1] - c[1]) * (b[0] - c[0]);
         Self {
             value: first - second,
-            error: (first.abs() + second.abs()) * F::splat(RELATIVE_ERROR),
+            error: (first.abs() + second.abs()) * F::splat(TURN_BOUND),
         }
     }
 
@@ -69,6 +72,20 @@ pub(crate) fn compare_crossing(falling: [Point; 2], rising: [Point; 2], point: P
         twist.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
     };
     along(0).then_with(|| along(1))
+}
+
+/// Whether the lines of two segments cut a third, which they both cross, at the same point.
+#[cold]
+pub(crate) fn are_concurrent([first, second, third]: [[Point; 2]; 3]) -> bool {
+    with_arena(|arena| {
+        let side = |[a, b]: [Point; 2], c: Point| {
+            let from_c = |end: Point, axis: usize| arena.of(end[axis]) - arena.of(c[axis]);
+            arena.keep(|| from_c(a, 0) * from_c(b, 1) - from_c(a, 1) * from_c(b, 0))
+        };
+        // A line cuts the third segment in the ratio of the distances to its ends.
+        let [[p, q], [r, s]] = [first, second].map(|line| third.map(|end| side(line, end)));
+        (p * s - q * r).sign().is_eq()
+    })
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@
 //!
 //! Verdicts are exact while every coordinate but zero lies between 1e-70 and 1e70 in magnitude,
 //! with one allowance: where a shape's own outline crosses or runs over itself, a touch at that
-//! very place may be called [`Overlap::Overlapping`], and [`Shape::covers`] may miss a cover.
+//! very place may be called [`Overlap::Overlapping`].
 
 // The stages, each of which uses only those above it:
 //

@@ -98,8 +98,7 @@ impl Shape {
 
     /// Whether every point of `other` is a point of this shape. It is false if `other` is empty.
     ///
-    /// True is always right. False can be wrong only where an area's outline crosses or runs over
-    /// itself.
+    /// It is exact, also where parts share an edge or an outline crosses itself.
     ///
     /// ```
     /// # use kousa::planar::*;

@@ -110,10 +110,10 @@ fn hard_pairs_get_the_right_answer_without_memory() {
 
 #[test]
 fn hard_covers_get_the_right_answer_without_memory() {
-    for [a, b] in hard::covers(2400) {
+    for [a, b] in hard::covers(2400).into_iter().chain([hard::strips(300)]) {
         let (a, b) = (Shape::new(&a), Shape::new(&b));
         let runs = starved(|| a.covers(&b));
-        assert!(runs.len() > 3, "these combs should need the sweep");
+        assert!(runs.len() > 3, "these shapes should need the sweep");
         assert_eq!(runs, vec![true; runs.len()]);
     }
 }

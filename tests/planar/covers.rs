@@ -12,19 +12,15 @@ use crate::fuzz::{respelled, seeds};
 
 /// Holds the library to the oracle, and returns its answer.
 pub fn check(a: &Geometry, b: &Geometry) -> bool {
-    let (answer, truth) = (every_call::covers(a, b), oracle::covers(a, b));
-    assert!(
-        truth.accepts(answer),
-        "{answer}, not {truth:?}\n{a:?}\n{b:?}"
-    );
+    let answer = every_call::covers(a, b);
+    assert_eq!(answer, oracle::covers(a, b), "\n{a:?}\n{b:?}");
     assert_eq!(flush::to_zero(|| every_call::covers(a, b)), answer);
     answer
 }
 
 fn expect(label: &str, a: &str, b: &str, expected: bool) {
     let (a, b) = (Geometry::parse(a), Geometry::parse(b));
-    let answers = [check(&a, &b), oracle::covers(&a, &b).exact];
-    assert_eq!(answers, [expected; 2], "{label}: {a:?} {b:?}");
+    assert_eq!(check(&a, &b), expected, "{label}: {a:?} {b:?}");
 }
 
 /// The table of OGC predicates in docs/planar.md, against their DE-9IM patterns.
@@ -152,6 +148,39 @@ fn holes_corners_and_parts_that_touch() {
 }
 
 #[test]
+fn outlines_that_run_over_or_cross_themselves() {
+    let tiles = "MULTIPOLYGON(((0 0,2 0,2 2,0 2)),((2 0,4 0,4 2,2 2)))";
+    let bricks = "MULTIPOLYGON(((0 0,4 0,4 2,0 2)),((0 2,2 2,2 4,0 4)),((2 2,4 2,4 4,2 4)))";
+    let halves = "POLYGON((0 0,8 8,0 8,0 0,8 0,8 8))";
+    let bridged = "POLYGON((0 0,9 0,9 9,0 9,0 0,4 4,4 6,6 6,6 4,4 4))";
+    let spiked = "POLYGON((0 0,8 0,8 4,12 4,2 4,8 4,8 8,0 8))";
+    let bow = "POLYGON((0 0,6 6,6 0,0 6))";
+    let twice = "POLYGON((0 0,8 0,0 8),(0 0,8 0,0 8))";
+    #[rustfmt::skip]
+    let cases = [
+        ("over a shared edge", tiles, "LINESTRING(1 1,3 1)", true),
+        ("the tiles' union", tiles, "POLYGON((0 0,4 0,4 2,0 2))", true),
+        ("around a corner on an edge", bricks, "POLYGON((1 1,3 1,3 3,1 3))", true),
+        ("through a corner on an edge", bricks, "LINESTRING(1 1,3 3)", true),
+        ("two halves in one small ring", halves, "POLYGON((1 3,6 1,7 5,2 7))", true),
+        ("over a bridge", bridged, "POLYGON((1 2,2 1,3 2,2 3))", true),
+        ("around a bridged hole", bridged, "POLYGON((1 2,8 1,8 8,1 8))", false),
+        ("around a spike's tip", spiked, "POLYGON((1 1,7 1,7 7,1 7))", true),
+        ("along a spike", spiked, "LINESTRING(1 4,12 4)", true),
+        ("across a bare spike", spiked, "LINESTRING(10 3,10 5)", false),
+        ("through a knot", bow, "LINESTRING(1 3,5 3)", true),
+        ("across a knot", bow, "LINESTRING(3 1,3 5)", false),
+        ("a thinner bow", bow, "POLYGON((1 2,5 4,5 2,1 4))", true),
+        ("a bow and itself", bow, bow, true),
+        ("a doubled ring has no fill", twice, "POLYGON((0 0,8 0,0 8))", false),
+        ("so its rim covers it", "LINESTRING(0 0,8 0,0 8,0 0)", twice, true),
+    ];
+    for (label, a, b, expected) in cases {
+        expect(label, a, b, expected);
+    }
+}
+
+#[test]
 fn lines_and_points_cover_only_what_they_hold() {
     let line = "LINESTRING(1 1,7 7)";
     for (label, a, b, expected) in [
@@ -217,6 +246,34 @@ fn nested_shapes_on_a_lattice() {
     fuzz(150, |random| nested(random, 4..12));
 }
 
+fn tangled(random: &mut StdRng) -> [Geometry; 2] {
+    let size = random.random_range(1..4);
+    match random.random() {
+        true => random::walls(random, size),
+        false => random::stars(random),
+    }
+}
+
+#[test]
+fn tangled_areas_on_a_lattice() {
+    fuzz(6000, |random| {
+        let shapes = tangled(random);
+        random::sheared(random, &shapes)
+    });
+    fuzz(30, |random| random::walls(random, 6));
+}
+
+#[test]
+fn tangled_areas_near_rounding_and_at_all_magnitudes() {
+    fuzz(300, |random| {
+        let shapes = tangled(random);
+        match random.random() {
+            true => random::rounded(random, &shapes),
+            false => random::stretched(random, &shapes),
+        }
+    });
+}
+
 #[test]
 fn nested_shapes_near_rounding_and_at_all_magnitudes() {
     fuzz(500, |random| {
@@ -251,6 +308,23 @@ fn one_tooth_among_thousands_decides() {
 }
 
 #[test]
+fn one_strip_among_thousands_decides() {
+    let [strips, band] = hard::strips(2000);
+    for kind in [Kind::Area, Kind::Lines] {
+        let band = Geometry {
+            kind,
+            ..band.clone()
+        };
+        assert!(every_call::covers(&strips, &band));
+        for missing in [700, 1300] {
+            let mut strips = strips.clone();
+            strips.parts.remove(missing);
+            assert!(!every_call::covers(&strips, &band), "strip {missing}");
+        }
+    }
+}
+
+#[test]
 fn a_county_covers_itself_and_its_outline_but_no_neighbour() {
     let Some(counties) = load("counties") else {
         return;
@@ -267,9 +341,6 @@ fn a_county_covers_itself_and_its_outline_but_no_neighbour() {
         .into_iter()
         .flat_map(|(a, b)| [(a, b), (b, a)]);
     for (a, b) in nested.filter(|&(a, b)| every_call::covers(&counties[a], &counties[b])) {
-        assert!(
-            oracle::covers(&counties[a], &counties[b]).exact,
-            "{a} and {b}"
-        );
+        assert!(oracle::covers(&counties[a], &counties[b]), "{a} and {b}");
     }
 }

@@ -27,6 +27,12 @@ fn every_call_fits_a_small_stack() {
             let found = Layer::new(&shapes).query(c::INTERIORS_MEET, &shapes[1..]);
             assert_eq!(found, [(1, 0)]);
 
+            // A line through a knot needs wide integers, at the bottom of the recursion.
+            let bow = [[-5.0, 0.0], [-3.0, 2.0], [-3.0, 0.0], [-5.0, 2.0]];
+            let knotted = Shape::try_new(0, &[&a[..], &bow].concat(), &[a.len(), 4]).unwrap();
+            let line = Shape::try_new(1, &[[-5.0, 1.0], [-3.0, 1.0]], &[2]).unwrap();
+            assert!(knotted.covers(&line));
+
             // As many parts as points, for the sorts.
             let dots = b.chunks(1).map(|dot| Shape::try_new(2, dot, &[1]).unwrap());
             let layer = Layer::new(&Vec::from_iter(dots));

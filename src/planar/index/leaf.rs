@@ -86,6 +86,20 @@ impl Leaf {
         self.lanes::<I>().near([splat(query.min), splat(query.max)]) & self.used
     }
 
+    /// For a leaf that holds one whole ring: whether each edge surely misses all but its neighbours.
+    #[inline(always)]
+    pub(crate) fn is_simple_ring<I: Isa>(&self, _: I) -> bool {
+        // The first edge is the last one's neighbour too.
+        let (mut others, mut met) = (self.used >> 1 & !0b11, 0);
+        for lane in set_lanes(self.used >> 2) {
+            met |= others
+                & self.near::<I>(&self.get(lane).bounds())
+                & !self.lanes::<I>().missing(&self.get(lane));
+            others = self.used & !0b111 << lane;
+        }
+        met == 0
+    }
+
     /// A bit for each edge that starts in `query`.
     #[inline(always)]
     pub(crate) fn starting_in<I: Isa>(&self, query: &Bounds) -> u32 {

@@ -28,6 +28,8 @@ const FEW_LEAVES: usize = 6;
 #[repr(C)]
 pub(crate) struct Indexed {
     pub(crate) kind: ShapeKind,
+    /// It [is a small ring](Self::is_small_ring), and surely doesn't touch itself.
+    pub(crate) is_small_simple_ring: bool,
     pub(crate) edge_count: usize,
     pub(crate) leaves: Vec<Leaf>,
     pub(crate) starts: Starts,
@@ -158,8 +160,13 @@ impl Indexed {
             ShapeKind::Lines => ends = odd_ends(parts)?,
             ShapeKind::Points => {}
         }
+        let is_small_simple_ring = match (kind, parts, &leaves[..]) {
+            (ShapeKind::Area, [_], [ring]) => dispatch!(|isa| ring.is_simple_ring(isa)),
+            _ => false,
+        };
         Ok(Self {
             kind,
+            is_small_simple_ring,
             edge_count: slots - parts.len(),
             leaves,
             starts: Starts::new(parts, starts)?,

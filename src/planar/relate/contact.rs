@@ -4,7 +4,9 @@
 //! is wholly inside the other shape, outside it, or on its outline, and that can change only at a
 //! contact. So it is enough to look along each edge just after each contact: the shapes overlap if
 //! the edge runs through the other's interior, or along its outline with both fills on one side.
+//! The outline of an exterior is no part of it, so there only the fills count.
 
+use super::bundle::{Crossing, FIRST, SECOND};
 use crate::planar::geometry::edges::{Edge, Meeting};
 use crate::planar::geometry::{Overlap, Point, ShapeKind};
 use crate::planar::outline::{Budget, Outline, cast};
@@ -13,7 +15,23 @@ use crate::simd::Isa;
 /// An edge with its shape.
 type ShapeEdge<'a, O> = (&'a O, &'a Edge);
 
-/// The least that the shapes do, as far as these two edges show.
+/// The least that two shapes do, as far as one place shows.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Contact {
+    Apart,
+    Touch,
+    /// The outline of an exterior may enter the other's fill here, but the exterior doesn't yet.
+    InnerEdge,
+    Overlap,
+}
+
+impl Contact {
+    #[inline(always)]
+    pub(super) fn overlap_or(self, overlaps: bool) -> Self {
+        if overlaps { Self::Overlap } else { self }
+    }
+}
+
 #[inline(always)]
 pub(super) fn judge<I: Isa, O: Outline>(
     isa: I,
@@ -21,27 +39,28 @@ pub(super) fn judge<I: Isa, O: Outline>(
     b: ShapeEdge<O>,
     enough: Overlap,
     budget: &mut Budget,
-) -> Overlap {
-    let meeting = a.1.meeting(b.1);
-    let overlapping = match meeting {
-        Meeting::Apart => return Overlap::Disjoint,
-        _ if enough == Overlap::Touching => false,
-        Meeting::Crossing => outlined!(isa, crossing_overlaps(isa, a, b, budget)),
+) -> Contact {
+    match a.1.meeting(b.1) {
+        Meeting::Apart => Contact::Apart,
+        _ if enough == Overlap::Touching => Contact::Touch,
+        Meeting::Crossing => outlined!(isa, at_crossing(isa, a, b, budget)),
         Meeting::Ends(ends) if has_area(a, b) => {
-            let mut at = |point| begins_overlap(isa, a, b, point, budget);
-            ends[0] && at(a.1.from) || ends[2] && a.1.from != b.1.from && at(b.1.from)
+            let mut contact = Contact::Touch;
+            if ends[0] {
+                contact = at_vertex(isa, a, b, a.1.from, budget);
+            }
+            if ends[2] && a.1.from != b.1.from && contact != Contact::Overlap {
+                contact = contact.max(at_vertex(isa, a, b, b.1.from, budget));
+            }
+            contact
         }
         Meeting::Ends(ends) => {
             let points = [a.1.from, a.1.to, b.1.from, b.1.to];
             let mut shared = (0..4).filter(|&end| ends[end]).map(|end| points[end]);
             let first = shared.next().unwrap_or_default();
-            shared.any(|point| point != first) || is_interior_to_both(a, b, first)
+            let run_together = shared.any(|point| point != first);
+            Contact::Touch.overlap_or(run_together || is_interior_to_both(a, b, first))
         }
-    };
-    if overlapping {
-        Overlap::Overlapping
-    } else {
-        Overlap::Touching
     }
 }
 
@@ -56,53 +75,50 @@ fn is_interior_to_both<O: Outline>(a: ShapeEdge<O>, b: ShapeEdge<O>, point: Poin
 }
 
 /// Edges that cross show an overlap, unless a hole, a part or a line's end has a vertex just there.
+/// For an exterior, all other edges through the point count too.
 #[inline(always)]
-fn crossing_overlaps<I: Isa, O: Outline>(
+pub(super) fn at_crossing<I: Isa, O: Outline>(
     isa: I,
     a: ShapeEdge<O>,
     b: ShapeEdge<O>,
     budget: &mut Budget,
-) -> bool {
-    for outline in [a.0, b.0] {
-        if let Some(vertex) = vertex_on_both::<I>(outline, a.1, b.1, budget) {
-            return match has_area(a, b) {
-                true => begins_overlap(isa, a, b, vertex, budget),
-                false => is_interior_to_both(a, b, vertex),
-            };
+) -> Contact {
+    let (a, b) = if b.0.is_exterior() { (b, a) } else { (a, b) };
+    let query = a.1.bounds().common(b.1.bounds());
+    let is_on_both = |&end: &Point| query.holds(end) && a.1.holds(end) && b.1.holds(end);
+    let mut crossing = Crossing::default();
+    for (outline, shape) in [(a.0, FIRST), (b.0, SECOND)] {
+        let counts = a.0.is_exterior() && outline.kind() == ShapeKind::Area;
+        let vertex = outline.find_near::<I, _>(&query, budget, |_, edge| {
+            if counts {
+                crossing.count([a.1, b.1], edge, shape);
+            }
+            [edge.from, edge.to].into_iter().find(is_on_both)
+        });
+        match vertex {
+            Some(vertex) if has_area(a, b) => return at_vertex(isa, a, b, vertex, budget),
+            Some(vertex) => return Contact::Touch.overlap_or(is_interior_to_both(a, b, vertex)),
+            None => {}
         }
     }
-    true
+    Contact::InnerEdge.overlap_or(!a.0.is_exterior() || crossing.is_uncovered())
 }
 
+/// What the stretch of either edge that begins at `point`, which lies on both, shows.
 #[inline(always)]
-fn vertex_on_both<I: Isa>(
-    outline: &impl Outline,
-    a: &Edge,
-    b: &Edge,
-    budget: &mut Budget,
-) -> Option<Point> {
-    let query = a.bounds().common(b.bounds());
-    let is_on_both = |&end: &Point| query.holds(end) && a.holds(end) && b.holds(end);
-    outline.find_near::<I, _>(&query, budget, |_, edge| {
-        [edge.from, edge.to].into_iter().find(is_on_both)
-    })
-}
-
-/// Whether the stretch of either edge that begins at `point`, which lies on both, shows an overlap.
-#[inline(always)]
-fn begins_overlap<I: Isa, O: Outline>(
+fn at_vertex<I: Isa, O: Outline>(
     isa: I,
     a: ShapeEdge<O>,
     b: ShapeEdge<O>,
     point: Point,
     budget: &mut Budget,
-) -> bool {
+) -> Contact {
     // Where an edge of an area ends the next begins, and that one is judged in its place.
     let is_over = |(outline, edge): ShapeEdge<O>| {
         outline.kind() == ShapeKind::Area && edge.to == point && edge.from != point
     };
     if is_over(a) || is_over(b) {
-        return false;
+        return Contact::Touch;
     }
     outlined!(isa, {
         let ahead = [a.1.to, b.1.to].map(|to| (to != point).then_some(to));
@@ -113,10 +129,16 @@ fn begins_overlap<I: Isa, O: Outline>(
                 *sides = cast::sides::<I>(outline, point, ahead, budget);
             }
         }
-        (0..2).any(|edge| {
+        let mut contact = Contact::Touch;
+        for edge in (0..2).filter(|&edge| ahead[edge].is_some()) {
             let (own, other) = (seen[edge][edge], seen[1 - edge][edge]);
-            let fills_share_a_side = own.left & other.left | own.right & other.right;
-            ahead[edge].is_some() && (other.in_interior() || fills_share_a_side)
-        })
+            if own.left & other.left | own.right & other.right {
+                return Contact::Overlap;
+            } else if other.in_interior() {
+                let is_exterior = [a.0, b.0][edge].is_exterior();
+                contact = contact.max(Contact::InnerEdge.overlap_or(!is_exterior));
+            }
+        }
+        contact
     })
 }

@@ -1,23 +1,24 @@
 //! Whether lines or points cover a shape. They have no fill, so they must hold it edge by edge.
 
+use super::bundle;
 use crate::planar::geometry::bounds::Bounds;
-use crate::planar::geometry::edges::{Edge, compare_points};
+use crate::planar::geometry::edges::compare_points;
 use crate::planar::geometry::{Point, ShapeKind};
-use crate::planar::index::Indexed;
 use crate::planar::outline::region::Region;
 use crate::planar::outline::{Budget, Outline};
 use crate::simd::Isa;
 
-/// True for lines, points, and rings that never turn, as when a face is seen edge-on. Other rings
-/// lack a fill only if they run over themselves, and are taken to have one.
-pub(super) fn has_no_fill(shape: &Indexed) -> bool {
-    let turns = |(edge, next): (Edge, Edge)| edge.to == next.from && edge.side(next.to) != 0.0;
-    shape.kind != ShapeKind::Area || !shape.edges().zip(shape.edges().skip(1)).any(turns)
-}
-
-/// Whether the edges of `a` hold every point of those of `b`, or `None` if the budget runs out.
+/// Whether the edges of `a` hold every point of `b`, or `None` if the budget runs out.
 #[inline(always)]
 pub(super) fn by_edges<I: Isa>(_: I, a: &Region, b: &Region, mut budget: Budget) -> Option<bool> {
+    // An area can be covered only if it has no fill, as when a face is seen edge-on.
+    if b.kind == ShapeKind::Area {
+        if bundle::any_on_border::<I>(b, b.bounds(), &mut budget, |_, _| true) {
+            return Some(false);
+        } else if budget.is_spent() {
+            return None;
+        }
+    }
     let mut slot = usize::MAX;
     for edge in b.edges() {
         // A route through a network goes on along the same part, one way or the other.

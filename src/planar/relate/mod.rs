@@ -4,6 +4,7 @@
 //! Every function here takes shapes whose boxes meet, and may stop at a verdict of `enough`.
 
 mod border;
+mod bundle;
 mod contact;
 mod cover;
 mod sweep;
@@ -65,13 +66,13 @@ pub(crate) fn shapes(a: &Indexed, b: &Indexed, enough: Overlap) -> Overlap {
 /// Whether `a`, whose box covers that of `b`, covers it: whether `b` stays out of its exterior.
 #[inline]
 pub(crate) fn covers(a: &Indexed, b: &Indexed) -> bool {
-    if a.is_small_ring() & b.is_small_ring()
+    // The filter takes any crossing for a way out, which is true only of a simple ring.
+    if a.is_small_simple_ring & b.is_small_ring()
         && let Some(is_nested) = dispatch!(|isa| small::compare_shapes(isa, a, b)?.is_nested())
     {
         return is_nested;
     }
-    (a.kind == ShapeKind::Area || cover::has_no_fill(b))
-        && regions(Region::outside(a), Region::of(b), Overlap::Overlapping) != Overlap::Overlapping
+    regions(Region::outside(a), Region::of(b), Overlap::Overlapping) != Overlap::Overlapping
 }
 
 #[inline(always)]

@@ -5,6 +5,8 @@
 //!     judge their contact
 //! for the first point of each part:
 //!     if it is inside the other shape, they overlap
+//! if an exterior's outline entered the other's fill with no exterior beside it:
+//!     look within that fill for a vertex that has some
 //! ```
 //!
 //! The recursion goes one level down a hierarchy at each step, so it is under 40 calls deep.
@@ -13,7 +15,8 @@ use std::borrow::Borrow;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::border::Joints;
-use super::{border, contact};
+use super::contact::Contact;
+use super::{border, bundle, contact};
 use crate::location::Location;
 use crate::planar::geometry::bounds::Bounds;
 use crate::planar::geometry::edges::Edge;
@@ -27,7 +30,7 @@ use crate::simd::{Isa, set_lanes};
 const STEPS_TO_JOIN: usize = 2;
 
 /// The verdict on two outlines whose boxes meet, or `None` if the budget runs out. The search
-/// stops at a verdict of `enough`, so the truth may then be higher.
+/// stops at a verdict of `enough`, so the truth may then be higher. Only `a` may be an exterior.
 #[inline(always)]
 pub(super) fn relate<I: Isa, O: Outline>(
     isa: I,
@@ -41,6 +44,7 @@ pub(super) fn relate<I: Isa, O: Outline>(
         enough,
         budget,
         verdict: Overlap::Disjoint,
+        has_inner_edges: false,
     };
     let _ = traversal.run(a, b);
     (traversal.verdict >= enough || !traversal.budget.is_spent()).then_some(traversal.verdict)
@@ -51,6 +55,8 @@ struct Traversal<I> {
     enough: Overlap,
     budget: Budget,
     verdict: Overlap,
+    /// Whether there was a [`Contact::InnerEdge`].
+    has_inner_edges: bool,
 }
 
 /// A node with its box.
@@ -103,12 +109,29 @@ impl<I: Isa> Traversal<I> {
                 self.starts_inside(parts, area)?;
             }
         }
+        if a.is_exterior() && self.has_inner_edges && b.kind() == ShapeKind::Area {
+            let budget = &mut self.budget;
+            let is_inside = inlined!(|vertex, budget: &mut Budget| {
+                cast::locate::<I>(b, vertex, FillRule::EvenOdd, budget) == Location::Inside
+            });
+            if outlined!(
+                self.isa,
+                bundle::any_on_border::<I>(a, b.bounds(), budget, is_inside)
+            ) {
+                self.verdict = Overlap::Overlapping;
+            }
+        }
         Continue(())
     }
 
     #[inline(always)]
-    fn record(&mut self, verdict: Overlap) -> ControlFlow<()> {
-        self.verdict = self.verdict.max(verdict);
+    fn record(&mut self, contact: Contact) -> ControlFlow<()> {
+        self.has_inner_edges |= contact == Contact::InnerEdge;
+        self.verdict = self.verdict.max(match contact {
+            Contact::Apart => Overlap::Disjoint,
+            Contact::Touch | Contact::InnerEdge => Overlap::Touching,
+            Contact::Overlap => Overlap::Overlapping,
+        });
         if self.verdict >= self.enough {
             return Break(());
         }
@@ -143,15 +166,15 @@ impl<I: Isa> Traversal<I> {
 
     #[inline(always)]
     fn start_stops<O: Outline>(&mut self, parts: &O, start: Edge, area: &O) -> bool {
-        // Unlike an edge, a ring of one point need have no exterior beside it.
-        if parts.is_exterior() && start.is_point() {
-            return false;
-        }
-        match cast::locate::<I>(area, start.from, FillRule::EvenOdd, &mut self.budget) {
-            Location::Inside => self.record(Overlap::Overlapping).is_break(),
-            Location::OnBoundary => self.record(Overlap::Touching).is_break(),
-            Location::Outside => self.budget.is_spent(),
-        }
+        let budget = &mut self.budget;
+        let contact = match cast::locate::<I>(area, start.from, FillRule::EvenOdd, budget) {
+            Location::Inside => Contact::InnerEdge.overlap_or(
+                !parts.is_exterior() || bundle::borders_fill::<I>(parts, start, start.from, budget),
+            ),
+            Location::OnBoundary => Contact::Touch,
+            Location::Outside => return budget.is_spent(),
+        };
+        self.record(contact).is_break()
     }
 
     /// Two branches whose boxes meet.
@@ -249,7 +272,7 @@ impl<I: Isa> Traversal<I> {
                 let (leave_start, _) = theirs.leaving_and_reaching::<I>(edge.from);
                 let (leave_end, _) = theirs.leaving_and_reaching::<I>(edge.to);
                 if leave_start | leave_end != 0 {
-                    return self.record(Overlap::Touching);
+                    return self.record(Contact::Touch);
                 }
             } else if a.kind() == ShapeKind::Area && b.kind() == ShapeKind::Area {
                 self.budget.spend(STEPS_TO_JOIN);
@@ -266,9 +289,9 @@ impl<I: Isa> Traversal<I> {
             for j in set_lanes(others | joints.in_doubt) {
                 self.budget.spend(STEPS_TO_ORIENT);
                 let (other, budget) = (theirs.get(j), &mut self.budget);
-                let verdict =
+                let contact =
                     contact::judge(self.isa, (a, &edge), (b, &other), self.enough, budget);
-                self.record(verdict)?;
+                self.record(contact)?;
             }
         }
         Continue(())

@@ -19,18 +19,17 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
 use self::status::{FLOOR, Handle, Status};
+use super::bundle::{BOTH, Bundle, Crossing, FIRST, SECOND, Shapes};
+use super::contact::{self, Contact};
 use crate::Result;
 use crate::exact::plane::{compare_crossing, orient};
 use crate::memory::{self, TryGrow};
-use crate::planar::geometry::edges::compare_points;
+use crate::planar::geometry::edges::{Edge, compare_points};
 use crate::planar::geometry::{Overlap, Point, ShapeKind};
 use crate::planar::outline::region::Region;
 use crate::planar::outline::{Budget, Outline};
 use crate::planar::tree::check_count;
-
-/// A set of the two shapes: 1 is the first, and 2 the second.
-type Shapes = u8;
-const BOTH: Shapes = 3;
+use crate::simd::Portable;
 
 /// What one edge costs at one vertex, in the steps of a [`Budget`].
 const STEPS_PER_EDGE: usize = 8;
@@ -41,6 +40,8 @@ struct Segment {
     first: Point,
     last: Point,
     shape: Shapes,
+    /// The bundle that it is in, from the last vertex that it passed.
+    bundle: Bundle,
     /// The areas that fill the gap between this segment and the next above.
     fill_above: Shapes,
 }
@@ -88,8 +89,8 @@ impl PartialEq for Leaving {
 
 impl Eq for Leaving {}
 
-/// As [`super::traversal::relate`], but it allocates. Only `a` may be an exterior. That may
-/// also be one of lines or points, which fills both sides of each edge, if `b` has no fill.
+/// As [`super::traversal::relate`], but it allocates. `a` may also be the exterior of lines or
+/// points, which fills both sides of each edge.
 pub(super) fn relate(
     a: Region,
     b: Region,
@@ -105,8 +106,8 @@ pub(super) fn relate(
         fill_above: a.is_exterior().into(),
         ..Segment::default()
     };
-    for (outline, shape) in [(a, 1), (b, 2)] {
-        if outline.kind() == ShapeKind::Area && !is_outside_lines(a) {
+    for (outline, shape) in [(a, FIRST), (b, SECOND)] {
+        if outline.kind() == ShapeKind::Area {
             areas |= shape;
         }
         for edge in outline.edges() {
@@ -115,7 +116,7 @@ pub(super) fn relate(
                 first,
                 last,
                 shape,
-                fill_above: 0,
+                ..Segment::default()
             })?;
             vertices.try_push(edge.from)?;
             if outline.kind() == ShapeKind::Lines {
@@ -130,6 +131,7 @@ pub(super) fn relate(
     let sweep = Sweep {
         outlines: [a, b],
         areas,
+        enterable: if a.is_exterior() { FIRST } else { BOTH },
         waiting: &segments,
         vertices: &vertices,
         now: 0,
@@ -142,13 +144,12 @@ pub(super) fn relate(
     sweep.run(enough)
 }
 
-fn is_outside_lines(region: Region) -> bool {
-    region.is_exterior() && region.kind() != ShapeKind::Area
-}
-
 struct Sweep<'a> {
     outlines: [Region<'a>; 2],
     areas: Shapes,
+    /// The fills that the other outline overlaps by entering them. An exterior's outline is no part
+    /// of it, and overlaps nothing.
+    enterable: Shapes,
     /// The segments that have not begun.
     waiting: &'a [Segment],
     vertices: &'a [Point],
@@ -208,10 +209,30 @@ impl Sweep<'_> {
         else {
             return Ok(());
         };
-        self.record(lower.shape != upper.shape && !is_outside_lines(self.outlines[0]));
+        if lower.shape != upper.shape {
+            let overlapping = !self.outlines[0].is_exterior() || self.is_uncovered([lower, upper]);
+            self.record(overlapping);
+        }
         self.swaps.try_reserve(1)?;
         self.swaps.push(Reverse(((self.now + next) as u32, handle)));
         Ok(())
+    }
+
+    /// For segments of both shapes that cross between vertices. Their bundles rule out most, but
+    /// only the BVHs can tell what else passes through the point.
+    fn is_uncovered(&mut self, mut pair: [Segment; 2]) -> bool {
+        pair.sort_unstable_by_key(|segment| segment.shape);
+        let (bundles, odd) = (pair.map(|segment| segment.bundle), self.areas);
+        let edges = pair.map(
+            |Segment {
+                 first: from,
+                 last: to,
+                 ..
+             }| Edge { from, to },
+        );
+        let [a, b] = [0, 1].map(|shape| (&self.outlines[shape], &edges[shape]));
+        Crossing { bundles, odd }.is_uncovered()
+            && contact::at_crossing(Portable, a, b, &mut self.budget) == Contact::Overlap
     }
 
     /// The handle may have changed hands since it was queued, so everything is tested again.
@@ -227,14 +248,10 @@ impl Sweep<'_> {
         {
             return Ok(());
         }
-        // Both are of one shape, or neither bounds a fill, so the fills stay where they are.
-        for (handle, segment) in [(handle, upper), (above, lower)] {
-            let fill_above = self.status[handle].fill_above;
-            self.status[handle] = Segment {
-                fill_above,
-                ..segment
-            };
-        }
+        (self.status[handle], self.status[above]) = (upper, lower);
+        self.status[handle].fill_above =
+            lower.fill_above ^ (lower.shape ^ upper.shape) & self.areas;
+        self.status[above].fill_above = upper.fill_above;
         self.watch(self.status.below(handle))?;
         self.watch(above)
     }
@@ -281,9 +298,7 @@ impl Sweep<'_> {
 
     /// The outlines `present` pass through `vertex`, and the areas `fill` lie just below it.
     fn judge_vertex(&mut self, vertex: Point, present: Shapes, fill: Shapes) {
-        // Unlike an edge, a vertex need have no exterior beside it.
-        let is_of_exterior = present == 1 && self.outlines[0].is_exterior();
-        self.record(fill & !present != 0 && !is_of_exterior);
+        self.record(fill & !present & self.enterable != 0 || fill == BOTH);
         if present == BOTH {
             self.verdict = self.verdict.max(Overlap::Touching);
             let is_end = |outline: &Region| outline.is_end(vertex);
@@ -291,17 +306,21 @@ impl Sweep<'_> {
         }
     }
 
-    /// Also sets the fill above each segment.
+    /// Also sets each segment's bundle, and the fill above it.
     fn judge_leaving(&mut self, leaving: &mut [Leaving], mut fill: Shapes) {
         for together in leaving.chunk_by_mut(|a, b| a == b) {
-            let mut present = 0;
-            for Leaving { segment, .. } in together {
-                present |= segment.shape;
-                fill ^= segment.shape & self.areas;
-                segment.fill_above = fill;
+            let mut bundle = Bundle::default();
+            for Leaving { segment, .. } in &mut *together {
+                bundle.present |= segment.shape;
+                bundle.odd ^= segment.shape & self.areas;
+                segment.fill_above = fill ^ bundle.odd;
             }
-            let lines_run_together = self.has_no_fill() && present == BOTH;
-            self.record(fill & !present != 0 || fill == BOTH || lines_run_together);
+            together
+                .iter_mut()
+                .for_each(|each| each.segment.bundle = bundle);
+            fill ^= bundle.odd;
+            let enters = fill & !bundle.present & self.enterable != 0;
+            self.record(enters || fill == BOTH || self.has_no_fill() && bundle.present == BOTH);
         }
     }
 

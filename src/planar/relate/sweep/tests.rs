@@ -1,6 +1,6 @@
 //! The sweep alone, on shapes too small to reach it through the public calls.
 
-use kousa_kit::shapes::{Geometry, Kind, oracle, random};
+use kousa_kit::shapes::{Geometry, oracle, random};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
@@ -27,13 +27,10 @@ fn fuzz(count: usize, generate: impl Fn(&mut StdRng) -> [Geometry; 2]) {
             sweep(Overlap::Touching) != Overlap::Disjoint,
             truth.exact != 0
         );
-        if b.points().next().is_some() && (a.kind == Kind::Area || b.kind != Kind::Area) {
+        if b.points().next().is_some() {
             let escape = run(Region::outside(&p), Overlap::Overlapping).unwrap();
-            let (answer, truth) = (escape != Some(Overlap::Overlapping), oracle::covers(&a, &b));
-            assert!(
-                truth.accepts(answer),
-                "{answer}, not {truth:?}\n{a:?}\n{b:?}"
-            );
+            let answer = escape != Some(Overlap::Overlapping);
+            assert_eq!(answer, oracle::covers(&a, &b), "\n{a:?}\n{b:?}");
         }
     }
 }
@@ -58,10 +55,12 @@ fn tangles(random: &mut StdRng) -> [Geometry; 2] {
 fn agrees_with_the_oracle_on_lattices() {
     fuzz(20_000, |random| {
         let size = random.random_range(1..5);
-        let shapes = match random.random_range(0..6) {
+        let shapes = match random.random_range(0..10) {
             0 => random::mosaics(random, size),
             4 | 5 => random::nested(random, size),
             1 => tangles(random),
+            6 | 7 => random::walls(random, size.min(2)),
+            8 | 9 => random::stars(random),
             _ => random::scribbles(random),
         };
         random::sheared(random, &shapes)

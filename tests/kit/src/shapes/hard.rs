@@ -56,6 +56,19 @@ pub fn covers(points: usize) -> [[Geometry; 2]; 2] {
     ]
 }
 
+/// An area of long strips at 45 degrees that share their edges, and a band across most of them,
+/// which it covers.
+pub fn strips(count: usize) -> [Geometry; 2] {
+    let n = count as f64;
+    let slanted = |[left, right]: Point, [low, high]: Point| {
+        Vec::from([[left, low], [right, low], [right, high], [left, high]].map(|[x, y]| [x + y, y]))
+    };
+    let strip = |x: usize| slanted([x as f64, x as f64 + 1.0], [0.0, n]);
+    let (kind, parts) = (Kind::Area, (0..count).map(strip).collect());
+    let band = slanted([0.5, n - 0.5], [n / 4.0, n / 2.0]);
+    [Geometry { kind, parts }, Geometry::ring(band)]
+}
+
 /// An area of so many parts, most of whose boxes overlap: hexagons one inside another if `nested`,
 /// and otherwise long strips at 45 degrees. Neighbours may share their edges.
 pub fn stacked(random: &mut StdRng, parts: usize, nested: bool) -> Geometry {

@@ -35,25 +35,8 @@ pub fn overlap(a: &Geometry, b: &Geometry) -> Verdict {
     }
 }
 
-/// The truth of whether one shape covers another.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Cover {
-    /// The second has a point, and none that the first lacks.
-    pub exact: bool,
-    /// A point of the second lies strictly within two edges of the first, which is an area; or of
-    /// the second, if only that is one.
-    pub has_a_tangle: bool,
-}
-
-impl Cover {
-    /// Whether `answer` is the exact one, or is covered by the library's one allowance.
-    pub fn accepts(self, answer: bool) -> bool {
-        answer == self.exact || (self.has_a_tangle && !answer)
-    }
-}
-
-/// Whether every point of `b` is a point of `a`.
-pub fn covers(a: &Geometry, b: &Geometry) -> Cover {
+/// Whether `b` has a point, and every point of it is a point of `a`.
+pub fn covers(a: &Geometry, b: &Geometry) -> bool {
     let scale = Scale::of(a.points().chain(b.points()));
     match scale.fits_i128 {
         true => cover(&[a, b].map(|shape| Exact::new(shape, |x| scale.small(x)))),
@@ -277,18 +260,9 @@ fn relate<T: Integer>(shapes: &[Exact<T>; 2]) -> Verdict {
     verdict
 }
 
-fn cover<T: Integer>(shapes: &[Exact<T>; 2]) -> Cover {
+fn cover<T: Integer>(shapes: &[Exact<T>; 2]) -> bool {
     let [a, b] = shapes;
-    let area = if a.kind == Kind::Area { a } else { b };
-    let mut cover = Cover::default();
-    for sample in samples(shapes, b.kind == Kind::Area) {
-        if b.locate(&sample, false) != OUTSIDE {
-            if a.locate(&sample, false) == OUTSIDE {
-                return Cover::default();
-            }
-            cover.exact = true;
-            cover.has_a_tangle |= area.is_tangled_at(&sample);
-        }
-    }
-    cover
+    let holds = |shape: &Exact<T>, point: &Rational<T>| shape.locate(point, false) != OUTSIDE;
+    !b.edges.is_empty()
+        && samples(shapes, b.kind == Kind::Area).all(|point| !holds(b, &point) || holds(a, &point))
 }

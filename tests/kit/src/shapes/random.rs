@@ -107,6 +107,109 @@ pub fn nested(random: &mut StdRng, size: i32) -> [Geometry; 2] {
     [a, b]
 }
 
+/// An area of separate tiles, `size` a side, that share edges and have corners within each other's
+/// edges; and a shape that it often covers. Some tiles are missing, doubled, or joined by bridges.
+pub fn walls(random: &mut StdRng, size: i32) -> [Geometry; 2] {
+    let (mut outer, mut inner) = (Vec::<Vec<Point>>::new(), Vec::<Vec<Point>>::new());
+    let flaws = *[0.0, 0.05, 0.2].choose(random).unwrap();
+    for y in (0..size).map(|row| 4 * row) {
+        let mut x = 0;
+        while x < 4 * size {
+            let end = (4 * size).min(x + 2 * random.random_range(1..4));
+            let mut corners = [[x, y], [end, y], [end, y + 4], [x, y + 4]];
+            corners.rotate_left(random.random_range(0..2));
+            let [a, b, c, d] = corners.map(|node| node.map(f64::from));
+            let tiles = match random.random_bool(0.3) {
+                true => vec![vec![a, b, c], vec![c, d, a]],
+                false => vec![vec![a, b, c, d]],
+            };
+            for tile in tiles {
+                let copies = if random.random_bool(flaws) {
+                    random.random_range(0..4)
+                } else {
+                    1
+                };
+                (0..copies).for_each(|_| add_ring(random, &mut outer, tile.clone()));
+                if random.random_bool(0.7) {
+                    add_ring(random, &mut inner, tile);
+                }
+            }
+            x = end;
+        }
+    }
+    if random.random_bool(flaws) {
+        add_flaw(random, &mut outer, 4 * size);
+    }
+    if random.random_bool(0.7) {
+        let (count, step) = (random.random_range(1..6), random.random_range(1..3));
+        let node = |_| [(); 2].map(|_| f64::from(step * random.random_range(0..=4 * size / step)));
+        inner = vec![(0..count).map(node).collect()];
+    }
+    [(Kind::Area, outer), (any_kind(random), inner)].map(|(kind, parts)| Geometry { kind, parts })
+}
+
+/// Adds a ring, from any corner and either way round: as a part, or by a bridge from another.
+fn add_ring(random: &mut StdRng, parts: &mut Vec<Vec<Point>>, mut ring: Vec<Point>) {
+    let start = random.random_range(0..ring.len());
+    ring.rotate_left(start);
+    if random.random() {
+        ring.reverse();
+    }
+    match parts.last_mut().filter(|_| random.random_bool(0.2)) {
+        Some(last) => last.extend([&[last[0]], &ring[..], &ring[..1]].concat()),
+        None => parts.push(ring),
+    }
+}
+
+/// Two shapes whose edges join points on a square's rim, so that many cross at one point that is no
+/// vertex. The first has some of the second's rings, once or twice, and often covers it.
+pub fn stars(random: &mut StdRng) -> [Geometry; 2] {
+    let size = random.random_range(1..4);
+    let ring = |random: &mut StdRng| {
+        let mut ring = Vec::<Point>::new();
+        for _ in 0..random.random_range(1..4) {
+            let mut node = [random.random_range(-size..=size), size];
+            node.rotate_left(random.random_range(0..2));
+            let sign = *[1.0, -1.0].choose(random).unwrap();
+            ring.push(node.map(|x| sign * f64::from(x)));
+            if random.random_bool(0.7) {
+                ring.push(node.map(|x| -sign * f64::from(x)));
+            }
+        }
+        ring
+    };
+    let (mut outer, mut inner) = (Vec::new(), Vec::new());
+    for _ in 0..random.random_range(1..4) {
+        let ring = ring(random);
+        let copies = [
+            [1, 1],
+            [1, 1],
+            [2, 1],
+            [1, 0],
+            [2, 0],
+            [0, 1],
+            [1, 2],
+            [0, 2],
+        ];
+        for (parts, &copies) in [&mut outer, &mut inner]
+            .into_iter()
+            .zip(copies.choose(random).unwrap())
+        {
+            (0..copies).for_each(|_| add_ring(random, parts, ring.clone()));
+        }
+    }
+    if random.random() {
+        let far = f64::from(size + random.random_range(0..2));
+        outer.push(vec![[-far, -far], [far, -far], [far, far], [-far, far]]);
+    }
+    let outer_kind = if random.random_bool(0.9) {
+        Kind::Area
+    } else {
+        Kind::Lines
+    };
+    [(outer_kind, outer), (any_kind(random), inner)].map(|(kind, parts)| Geometry { kind, parts })
+}
+
 type Outline = BTreeSet<(Node, Node)>;
 
 /// The outlines of two sets of a grid's triangles. `owners` are the ways to belong to them.
