@@ -32,9 +32,9 @@ pub unsafe extern "C" fn kousa_layer_new(
 ) -> KousaStatus {
     status(|| {
         Layer::check_count(count)?;
-        // SAFETY: valid for this count, and live, by the caller's word.
+        // SAFETY: `shapes` is null or holds `count` handles, each null or not yet freed.
         let shapes = unsafe { shape_array(shapes, count) }?;
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: `layer` is null, or writable and overlaps no input.
         let layer = unsafe { output(layer, "layer") }?;
         layer.write(into_handle(KousaLayer(Layer::new(shapes)?))?);
         Ok(())
@@ -44,7 +44,7 @@ pub unsafe extern "C" fn kousa_layer_new(
 /// Frees a layer. NULL does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_layer_free(layer: *mut KousaLayer) {
-    // SAFETY: null or from `kousa_layer_new`, and not used again, by the caller's word.
+    // SAFETY: null or from `kousa_layer_new`, and not used again.
     unsafe { free_handle(layer) }
 }
 
@@ -64,9 +64,9 @@ pub unsafe extern "C" fn kousa_layer_query(
     user: *mut c_void,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or a live layer, by the caller's word.
+        // SAFETY: `layer` is null, or came from `kousa_layer_new` and is not yet freed.
         let layer = unsafe { input(layer, "layer") }?;
-        // SAFETY: valid for this count, and live, by the caller's word.
+        // SAFETY: `shapes` is null or holds `count` handles, each null or not yet freed.
         let shapes = unsafe { shape_array(shapes, count) }?;
         let visit = visit.ok_or_else(|| null("visit"))?;
         let relation = match relation {
@@ -79,7 +79,7 @@ pub unsafe extern "C" fn kousa_layer_query(
                 return Err(outside_enum("relation", relation, allowed));
             }
         };
-        // SAFETY: a function of this type, by the caller's word.
+        // SAFETY: `visit` has this signature, and accepts the `user` that came with it.
         let visit = |in_layer, in_shapes| go_on(unsafe { visit(in_layer, in_shapes, user) });
         layer.0.query(relation, shapes, visit);
         Ok(())
@@ -96,11 +96,11 @@ pub unsafe extern "C" fn kousa_layer_locate_many(
     first: *mut u32,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or a live layer, by the caller's word.
+        // SAFETY: `layer` is null, or came from `kousa_layer_new` and is not yet freed.
         let layer = unsafe { input(layer, "layer") }?;
-        // SAFETY: valid for this count, by the caller's word.
+        // SAFETY: `points` is null, or holds `count` points until the call returns.
         let points = unsafe { point_array(points, count, "points") }?;
-        // SAFETY: the same.
+        // SAFETY: `first` is null, or has room for `count` answers and overlaps no input.
         let first = unsafe { output_array(first, count, "first") }?;
         for (slot, place) in first.iter_mut().zip(layer.0.locate_many(points)?) {
             slot.write(place.map_or(NO_ID, |place| place as u32));

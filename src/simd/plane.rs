@@ -72,14 +72,14 @@ impl PlaneOps for super::x86::F64x4 {
 
     #[inline(always)]
     fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self {
-        // SAFETY: the CPU has AVX2, and each pointer is to two doubles.
+        // SAFETY: this type is used only under an `Isa` with AVX2, and each pointer is to two doubles.
         Self(unsafe { std::arch::x86_64::_mm256_loadu2_m128d(b.as_ptr(), a.as_ptr()) })
     }
 
     #[inline(always)]
     fn narrow([a, b, c, d]: [Self; 4]) -> [Self::Floats; 2] {
         use std::arch::x86_64::*;
-        // SAFETY: the CPU has AVX2.
+        // SAFETY: this type is used only under an `Isa` with AVX2.
         unsafe {
             let first = _mm256_set_m128(_mm256_cvtpd_ps(c.0), _mm256_cvtpd_ps(a.0));
             let second = _mm256_set_m128(_mm256_cvtpd_ps(d.0), _mm256_cvtpd_ps(b.0));
@@ -93,13 +93,13 @@ impl PlaneOps for super::x86::F64x4 {
     #[inline(always)]
     fn permute(row: Self::Floats, places: [u32; 8]) -> Self::Floats {
         let places = wide::bytemuck::cast(places);
-        // SAFETY: the CPU has AVX2.
+        // SAFETY: this type is used only under an `Isa` with AVX2.
         super::x86::F32x8(unsafe { std::arch::x86_64::_mm256_permutevar8x32_ps(row.0, places) })
     }
 
     #[inline(always)]
     fn advance(row: Self::Floats, next: Self::Floats) -> Self::Floats {
-        // SAFETY: the CPU has AVX2.
+        // SAFETY: this type is used only under an `Isa` with AVX2.
         let both = unsafe { std::arch::x86_64::_mm256_blend_ps::<1>(row.0, next.0) };
         Self::permute(super::x86::F32x8(both), [1, 2, 3, 4, 5, 6, 7, 0])
     }
@@ -107,7 +107,7 @@ impl PlaneOps for super::x86::F64x4 {
     #[inline(always)]
     fn unzip([a, b, c, d]: [&[f64; 2]; 4]) -> [Self; 2] {
         use std::arch::x86_64::*;
-        // SAFETY: the CPU has AVX2, and each pointer is to two doubles.
+        // SAFETY: this type is used only under an `Isa` with AVX2, and each pointer is to two doubles.
         unsafe {
             let even = _mm256_loadu2_m128d(c.as_ptr(), a.as_ptr());
             let odd = _mm256_loadu2_m128d(d.as_ptr(), b.as_ptr());
@@ -120,7 +120,7 @@ impl PlaneOps for super::x86::F64x4 {
 
     #[inline(always)]
     fn swap_halves(self) -> Self {
-        // SAFETY: the CPU has AVX2.
+        // SAFETY: this type is used only under an `Isa` with AVX2.
         Self(unsafe { std::arch::x86_64::_mm256_permute4x64_pd::<0b01_00_11_10>(self.0) })
     }
 }

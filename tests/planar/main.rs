@@ -1,6 +1,7 @@
 //! Shapes in the plane, through the C entry points.
 
 mod allocation;
+mod bounds;
 mod c;
 mod cases;
 mod covers;

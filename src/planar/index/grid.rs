@@ -14,6 +14,8 @@ use crate::{Result, memory};
 const CELLS_PER_LEAF: usize = 16;
 /// With fewer leaves, their boxes would leave few cells clear.
 const MIN_LEAVES: usize = 16;
+/// Across less than this, the cells to a unit of length might overflow.
+const MIN_EXTENT: f64 = 1e-100;
 /// A cell that is neither outside (0) nor inside (1).
 const NEAR_OUTLINE: u8 = 2;
 
@@ -31,7 +33,7 @@ impl Grid {
     /// gain from a grid, or with no width or height.
     pub(crate) fn new(tree: &BoxTree, seams: &[Seam]) -> Result<Option<Self>> {
         let extent = tree.bounds.size();
-        if seams.len() < MIN_LEAVES || extent[0] < 1e-100 || extent[1] < 1e-100 {
+        if seams.len() < MIN_LEAVES || extent[0].min(extent[1]) < MIN_EXTENT {
             return Ok(None);
         }
         let cells = seams.len().saturating_mul(CELLS_PER_LEAF).min(1 << 30) as f64;

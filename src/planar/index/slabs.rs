@@ -32,8 +32,8 @@ pub(crate) struct Slabs {
     /// the slabs.
     nodes: Vec<Run>,
     slots: Vec<u32>,
-    /// The horizontal edges, by height and then by their west end, as that end's `y, x`. Beside it, how
-    /// far east any up to this one reaches at that height.
+    /// The horizontal edges, by height and then by their west end, as that end's `y, x`. Beside
+    /// it, how far east any up to this one reaches at that height.
     horizontals: Vec<(Point, f64)>,
 }
 

@@ -62,7 +62,8 @@ impl RTree {
         Ok(Self { tree, items })
     }
 
-    /// Gives `visit` the boxes that meet each of up to [`QUERIES`] queries, query by query, in frontiers.
+    /// Gives `visit` the boxes that meet each of up to [`QUERIES`] queries, in the queries' order, a
+    /// frontier at a time.
     #[inline(always)]
     pub(crate) fn search<I: Isa>(
         &self,
