@@ -210,6 +210,21 @@ fn overlapping_copies_are_their_union() {
 }
 
 #[test]
+fn one_shell_may_pass_through_itself() {
+    let rng = &mut StdRng::seed_from_u64(12);
+    // Each angle about the ring's axis is doubled, so that it goes round twice.
+    let twice = |[x, y, z]: Point| {
+        let radius = x.hypot(z);
+        [(x * x - z * z) / radius, y + 0.1 * x, 2.0 * x * z / radius]
+    };
+    let wound = mapped(&widened(&meshes::ring(12)), twice);
+    let points = [all_over(&wound, 200, rng), on_and_beside(&wound, 50, rng)].concat();
+    let is_doubled = |&point: &Point| winding_number(point, &wound).abs() > 1.5;
+    assert!(points[..200].iter().any(is_doubled));
+    check_by_sum(&flipped_at_random(&wound, 0.5, rng), &wound, &points, rng);
+}
+
+#[test]
 fn voxels_may_be_separate_cubes() {
     let rng = &mut StdRng::seed_from_u64(7);
     for _ in 0..cases(20) {

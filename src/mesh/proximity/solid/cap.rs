@@ -11,7 +11,7 @@ use super::tree::Triangle;
 use crate::Result;
 use crate::memory::{TryGrow, collected, filled, reserved};
 use crate::real::{max, min};
-use crate::simd::{Isa, Lanes, prefetch_all, set_lanes};
+use crate::simd::{Isa, Lanes, places_of, prefetch_all};
 use crate::vector::{Vector, max_norm, minus};
 
 /// A number within this of 1/2 may count as either side of it.
@@ -19,10 +19,12 @@ const PROMISED_ERROR: f64 = 0.05;
 /// The rounding of all the triangles' shares together.
 const SUM_ROUNDING: f64 = 0.01;
 /// The error that one cluster may have in the first pass, and what each later pass divides it by.
-const FIRST_TOLERANCE: f32 = 0.008;
-const TOLERANCE_STEP: f32 = 8.0;
+const FIRST_TOLERANCE: f32 = 0.012;
+const TOLERANCE_STEP: f32 = 4.0;
 /// Enough for three triangles of the cap to each of the mesh.
 const MAX_LEVELS: usize = 9;
+/// Nodes that are opened together, so that none waits for another's arithmetic or memory.
+const WAVE: usize = 8;
 
 const NONE: u32 = u32::MAX;
 
@@ -100,29 +102,47 @@ impl Cap {
     #[inline(always)]
     fn sum<I: Isa>(&self, _: I, point: Vector, tolerance: f32) -> [f64; 2] {
         let (mut shares, mut errors) = (I::F64x8::splat(0.0), I::F64x8::splat(0.0));
-        // Each entry is a height above the leaves, and an index on that level.
-        let mut stack = [[0_u32; 2]; WIDTH * MAX_LEVELS];
-        let mut waiting = 1;
-        stack[0] = [self.levels.len() as u32 - 1, 0];
-        while waiting != 0 {
-            waiting -= 1;
-            let [level, index] = stack[waiting].map(|number| number as usize);
-            let estimate =
-                self.levels[level][index].estimate::<I::F64x8, I::F32x8>(point, tolerance);
-            shares = shares + widened(estimate.shares);
-            errors = errors + widened(estimate.errors);
-            let (first, below) = (WIDTH * index, level.checked_sub(1));
-            let count = below.map_or(self.leaves.len(), |below| self.levels[below].len()) - first;
-            let near = estimate.near & ((1 << count.min(WIDTH)) - 1);
-            if let Some(below) = below {
-                for lane in set_lanes(near) {
-                    prefetch_all(&self.levels[below][first + lane]);
-                    stack[waiting] = [below as u32, (first + lane) as u32];
-                    waiting += 1;
+        // For each height above the leaves, the items that wait to be opened, and their number.
+        let mut waiting = [[0_u32; WIDTH * WAVE]; MAX_LEVELS + 1];
+        let mut counts = [0_usize; MAX_LEVELS + 1];
+        let mut height = self.levels.len();
+        counts[height] = 1;
+        while height <= self.levels.len() {
+            if counts[height] == 0 {
+                height += 1;
+                continue;
+            }
+            let nodes = &self.levels[height - 1];
+            let below = height.checked_sub(2).map(|level| &self.levels[level]);
+            let items = below.map_or(self.leaves.len(), Vec::len);
+            let (wave, mut found) = (counts[height].saturating_sub(WAVE)..counts[height], 0);
+            counts[height] = wave.start;
+            for place in wave {
+                let index = waiting[height][place] as usize;
+                let estimate = nodes[index].estimate::<I::F64x8, I::F32x8>(point, tolerance);
+                shares = shares + widened(estimate.shares);
+                errors = errors + widened(estimate.errors);
+                let near = estimate.near & ((1 << (items - WIDTH * index).min(WIDTH)) - 1);
+                for (item, lane) in waiting[height - 1][found..][..WIDTH]
+                    .iter_mut()
+                    .zip(places_of(near))
+                {
+                    *item = (WIDTH * index) as u32 + u32::from(lane);
                 }
+                found += near.count_ones() as usize;
+            }
+            let found = &waiting[height - 1][..found];
+            if let Some(below) = below {
+                found
+                    .iter()
+                    .for_each(|&node| prefetch_all(&below[node as usize]));
+                height -= 1;
+                counts[height] = found.len();
             } else {
-                for lane in set_lanes(near) {
-                    let leaf = first + lane;
+                found
+                    .iter()
+                    .for_each(|&leaf| prefetch_all(&self.leaves[leaf as usize]));
+                for leaf in found.iter().map(|&leaf| leaf as usize) {
                     shares = shares + self.leaves[leaf].shares(self.count - WIDTH * leaf, point);
                 }
             }
