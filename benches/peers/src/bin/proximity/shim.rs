@@ -25,10 +25,13 @@ static SHIM: LazyLock<Library> = LazyLock::new(|| {
             "compiling {}, which needs libcgal-dev and libfcl-dev",
             source.display()
         );
+        // These are CGAL's fastest flags: -O3 and -march=native gain nothing.
         run(Command::new("c++")
             .args([
                 "-std=c++17",
-                "-O3",
+                "-O2",
+                "-fno-semantic-interposition",
+                "-fvisibility-inlines-hidden",
                 "-DNDEBUG",
                 "-Wall",
                 "-Wextra",

@@ -8,6 +8,7 @@ use kousa::planar::Location;
 use kousa::{Build, Mesh, Triangles};
 use kousa_kit::meshes::{Obj, ring};
 use kousa_kit::race::race;
+use kousa_kit::vector::{along, mix};
 use libloading::Library;
 
 use crate::python::PythonPeer;
@@ -81,11 +82,31 @@ fn fan(steps: u32) -> Obj {
     }
 }
 
+/// A lattice of small fans that don't touch, each a shell of its own.
+fn swarm(side: u32) -> Obj {
+    let (one, mut positions, mut triangles) = (fan(6), Vec::new(), Vec::new());
+    for index in 0..side.pow(3) {
+        let shift = [index % side, index / side % side, index / side / side].map(|x| x as f32);
+        let first = positions.len() as u32;
+        positions.extend(one.positions.iter().map(|&p| along(p, shift, 3.0)));
+        triangles.extend(one.triangles.iter().map(|t| t.map(|i| first + i)));
+    }
+    Obj {
+        positions,
+        triangles,
+    }
+}
+
 pub fn survey(options: &Options) {
     heading(
         "Mesh | Survey, ns a triangle | In builds | Bytes a triangle | A refit and one `locate`, in refits",
     );
-    let made = [("fan", fan(50_000)), ("ring", ring(500))].map(|(name, obj)| Model {
+    let made = [
+        ("fan", fan(50_000)),
+        ("ring", ring(500)),
+        ("swarm", swarm(20)),
+    ]
+    .map(|(name, obj)| Model {
         name: name.into(),
         obj,
     });
@@ -94,7 +115,7 @@ pub fn survey(options: &Options) {
         let mut fresh = Vec::from_iter((0..=options.rounds).map(|_| model.mesh(&build)));
         let [mut bare, mut surveyed] = [0; 2].map(|_| model.mesh(&build));
         let [low, high] = bare.bounds().unwrap();
-        let point = kousa_kit::vector::mix(low, high, 0.4);
+        let point = mix(low, high, 0.4);
         let refit = |mesh: &mut Mesh| {
             let triangles = Triangles::indexed(&model.obj.positions, &model.obj.triangles);
             usize::from(mesh.refit(triangles, &build).is_ok())
