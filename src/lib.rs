@@ -45,26 +45,30 @@ mod bvh;
 mod capi;
 pub mod classic;
 mod error;
+mod error_bounds;
 mod exact;
+mod geometry;
 mod location;
 mod memory;
 mod mesh;
+#[allow(unsafe_code)]
+mod options;
 mod packet;
 pub mod paint;
 pub mod planar;
+mod query;
 mod ray;
 mod real;
 mod scene;
+mod search;
 #[allow(unsafe_code)]
 mod shared;
-#[allow(unsafe_code)]
-mod trace;
 mod vector;
 mod work;
 
-pub use bvh::{Build, Quality};
 pub use error::{Error, ErrorKind, Result};
 pub use mesh::{Closest, Mesh};
+pub use options::{Build, Quality};
 pub use packet::{Packet, Packet4, Packet4D, Packet8};
 pub use ray::triangles::{Triangles, Vertex};
 pub use ray::{Hit, Intersect, Ray, SceneHit, SceneRay, Side};
@@ -74,6 +78,9 @@ pub use simd::isa;
 
 /// The id that no triangle has. It marks a miss, or the lack of an edge.
 pub const NO_ID: u32 = u32::MAX;
+
+#[cfg(test)]
+kousa_kit::also_on_every_path!(crate::isa());
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

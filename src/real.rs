@@ -3,6 +3,8 @@
 use std::fmt::{Debug, LowerExp};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+use crate::array::Each;
+
 /// `f32` or `f64`. No other type can implement it.
 #[allow(private_bounds)]
 pub trait Real: Float + Copy + Debug + Default + PartialOrd + Send + Sync + 'static {}
@@ -12,6 +14,9 @@ impl Real for f64 {}
 
 pub(crate) trait Float:
     Copy
+    + 'static
+    + Default
+    + PartialOrd
     + LowerExp
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -28,9 +33,9 @@ pub(crate) trait Float:
     const LIMIT: f64;
     const LARGEST: f64;
     /// Sizes and lengths count as at least this, so that an error bound dwarfs a flushed input.
-    const LEAST_LENGTH: f64;
+    const MIN_LENGTH: f64;
     /// A normal's component counts as at least this, for the same reason.
-    const LEAST_NORMAL: f64;
+    const MIN_NORMAL: f64;
     /// Above the sum of all that one lane can lose to underflow.
     const UNDERFLOW: f64;
 
@@ -46,6 +51,64 @@ pub(crate) trait Float:
     fn raw(self) -> u64;
     fn magnitude(self) -> Self;
     fn root(self) -> Self;
+    /// Lets code that is generic in the precision choose by it.
+    fn tagged<G: Generic>(value: G::Of<Self>) -> Precision<G::Of<f32>, G::Of<f64>>;
+}
+
+/// One thing for floats, or another for doubles.
+#[derive(Clone, Copy)]
+pub(crate) enum Precision<F, D> {
+    Floats(F),
+    Doubles(D),
+}
+
+impl<F, D> Precision<F, D> {
+    pub(crate) fn floats(&self) -> Option<&F> {
+        match self {
+            Self::Floats(floats) => Some(floats),
+            Self::Doubles(_) => None,
+        }
+    }
+
+    pub(crate) fn doubles(&self) -> Option<&D> {
+        match self {
+            Self::Floats(_) => None,
+            Self::Doubles(doubles) => Some(doubles),
+        }
+    }
+}
+
+/// A type that exists in each precision.
+pub(crate) trait Generic {
+    type Of<T: Float>;
+}
+
+/// Rows of numbers in doubles. It is exact, even where the CPU reads subnormal inputs as zero.
+#[inline(always)]
+pub(crate) fn widened<T: Float, const N: usize, const ROWS: usize>(
+    rows: [&[T; N]; ROWS],
+) -> [[f64; N]; ROWS] {
+    #[cold]
+    #[inline(never)]
+    fn one_by_one<T: Float, const N: usize>(row: &[T; N]) -> [f64; N] {
+        row.each(T::widen)
+    }
+    // Without its sign, and less one, a subnormal is below all other floats.
+    let mut lowest = [u32::MAX; N];
+    for row in rows {
+        for (lowest, number) in lowest.iter_mut().zip(row) {
+            *lowest = ((number.raw() as u32) << 1).wrapping_sub(1).min(*lowest);
+        }
+    }
+    let is_subnormal = |bits: u32| bits < 2 * f32::MIN_POSITIVE.to_bits() - 1;
+    if size_of::<T>() == 4
+        && lowest
+            .iter()
+            .fold(false, |any, &bits| any | is_subnormal(bits))
+    {
+        return rows.each(one_by_one);
+    }
+    rows.each(inlined!(|row: &[T; N]| row.each(T::into_f64)))
 }
 
 /// The largest magnitude of a coordinate in doubles. A product of four such doesn't overflow.
@@ -88,8 +151,8 @@ impl Float for f32 {
     const ROUNDOFF: f64 = power_of_two(-24);
     const LIMIT: f64 = 1e18;
     const LARGEST: f64 = f32::MAX as f64;
-    const LEAST_LENGTH: f64 = power_of_two(-56);
-    const LEAST_NORMAL: f64 = power_of_two(-40);
+    const MIN_LENGTH: f64 = power_of_two(-56);
+    const MIN_NORMAL: f64 = power_of_two(-40);
     const UNDERFLOW: f64 = power_of_two(-118);
 
     #[inline(always)]
@@ -137,6 +200,11 @@ impl Float for f32 {
     fn root(self) -> Self {
         self.sqrt()
     }
+
+    #[inline(always)]
+    fn tagged<G: Generic>(value: G::Of<Self>) -> Precision<G::Of<f32>, G::Of<f64>> {
+        Precision::Floats(value)
+    }
 }
 
 impl Float for f64 {
@@ -145,8 +213,8 @@ impl Float for f64 {
     const ROUNDOFF: f64 = power_of_two(-53);
     const LIMIT: f64 = MAX_DOUBLE;
     const LARGEST: f64 = f64::MAX;
-    const LEAST_LENGTH: f64 = power_of_two(-480);
-    const LEAST_NORMAL: f64 = power_of_two(-400);
+    const MIN_LENGTH: f64 = power_of_two(-480);
+    const MIN_NORMAL: f64 = power_of_two(-400);
     const UNDERFLOW: f64 = power_of_two(-1014);
 
     #[inline(always)]
@@ -182,5 +250,10 @@ impl Float for f64 {
     #[inline(always)]
     fn root(self) -> Self {
         self.sqrt()
+    }
+
+    #[inline(always)]
+    fn tagged<G: Generic>(value: G::Of<Self>) -> Precision<G::Of<f32>, G::Of<f64>> {
+        Precision::Doubles(value)
     }
 }

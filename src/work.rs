@@ -4,27 +4,25 @@
 pub(crate) enum Step {
     /// A node, for one ray alone.
     Node,
-    /// A packet in the filter, for one ray.
-    Packet,
+    /// A leaf or a packet, for one ray or one point.
+    Leaf,
     /// Up to four triangles that the filter left undecided.
     Undecided,
     /// A job in wide integers.
     Exact,
-    /// A node, for a ray in turns.
-    TurnNode,
+    /// A node, for a ray in a stream.
+    StreamNode,
     /// A node, for a tile.
     TileNode,
-    /// A packet, for a vector of a tile's rays.
-    TilePacket,
+    /// A leaf, for a vector of a tile's rays.
+    TileLeaf,
     /// A step that a ray of a batch has to take alone.
     Alone,
-    /// A node that a tile will come back to, since its stack is long.
-    TileReturn,
 }
 
 #[cfg(test)]
 thread_local! {
-    static COUNTS: std::cell::RefCell<[usize; 9]> = const { std::cell::RefCell::new([0; 9]) };
+    static COUNTS: std::cell::RefCell<[usize; 8]> = const { std::cell::RefCell::new([0; 8]) };
 }
 
 #[inline(always)]
@@ -35,7 +33,7 @@ pub(crate) fn count(_step: Step) {
 
 /// How often `job` takes each [`Step`].
 #[cfg(test)]
-pub(crate) fn measure(job: impl FnOnce()) -> [usize; 9] {
+pub(crate) fn measure(job: impl FnOnce()) -> [usize; 8] {
     COUNTS.take();
     job();
     COUNTS.take()

@@ -21,9 +21,9 @@
  *   divide-by-zero and overflow flags, so after feenableexcept() it raises SIGFPE.
  * - Every call fits a stack of 64 KB, as fibers have. So does each task of a parallel_for.
  * - No exception or longjmp may leave a callback. No panic leaves the library: after one, which is a fault
- *   in Kousa, a function says KOUSA_INTERNAL_ERROR, or miss, 0, disjoint or outside, and its outputs may be
- *   partly written. Rust prints the panic's message to standard error. A library that was built with
- *   panic = "abort" ends the process instead.
+ *   in Kousa, a function sets the last error and says KOUSA_INTERNAL_ERROR, or miss, 0, disjoint or outside.
+ *   Its outputs may be partly written. Rust prints the panic's message to standard error. A library that was
+ *   built with panic = "abort" ends the process instead.
  */
 
 #ifndef KOUSA_H
@@ -83,6 +83,12 @@
  * and scans produce. The others keep their ids. A bad index is still an error.
  */
 #define KOUSA_DROP_BAD_TRIANGLES 1
+
+/**
+ * Instance flag: its hits are accepted without asking the filter, so that walls don't pay for the
+ * alpha test of leaves.
+ */
+#define KOUSA_OPAQUE 1
 
 /**
  * A figure's flag: polygons are opaque, and what they hide is left out. Segments come back as just
@@ -320,7 +326,7 @@ typedef struct KousaInstance {
    */
   uint32_t hidden_from;
   /**
-   * Must be 0.
+   * 0 or KOUSA_OPAQUE.
    */
   uint32_t flags;
 } KousaInstance;

@@ -2,15 +2,9 @@
 
 use std::array::from_fn;
 
-use crate::real::{Float, max, min, power_of_two};
+use crate::error_bounds::{BOX_PAD, BOX_UNDERFLOW_PAD, DRIFT_PAD};
+use crate::real::{max, min};
 use crate::simd::Lanes;
-
-/// Padding as a part of a coordinate, for a slab test's roundings. docs/exactness.md derives it.
-const ROUNDING_PAD: f32 = 8.0 * f32::ROUNDOFF as f32;
-/// Padding as a part of the largest coordinate, for the drift of a ray whose slopes are raised.
-const DRIFT_PAD: f32 = power_of_two(-40) as f32;
-/// Padding for what flush-to-zero can lose: a coordinate, the two other pads, and the result.
-const LEAST_PAD: f32 = 4.0 * f32::MIN_POSITIVE;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Aabb {
@@ -35,7 +29,7 @@ impl Aabb {
     /// Grown by more than a rounding. An empty box stays empty.
     #[inline(always)]
     pub(crate) fn stepped_outward(self) -> Self {
-        let step = |x: f32| min(x.abs(), f32::MAX) * f32::EPSILON + LEAST_PAD;
+        let step = |x: f32| min(x.abs(), f32::MAX) * f32::EPSILON + BOX_UNDERFLOW_PAD;
         Self {
             low: from_fn(|axis| self.low[axis] - step(self.low[axis])),
             high: from_fn(|axis| self.high[axis] + step(self.high[axis])),
@@ -45,6 +39,12 @@ impl Aabb {
     #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
         self.low[0] > self.high[0]
+    }
+
+    /// The corner whose plane a ray meets first on an axis.
+    #[inline(always)]
+    pub(crate) fn first_corner(&self, is_backward: bool) -> &[f32; 3] {
+        if is_backward { &self.high } else { &self.low }
     }
 
     #[inline(always)]
@@ -86,9 +86,9 @@ pub(super) fn pad<V: Lanes<f32, N>, const N: usize>(planes: &mut [[f32; N]; 6]) 
         *size = size.min(V::load(row).abs());
         radius = radius.max(*size);
     }
-    let drift = radius * V::splat(DRIFT_PAD) + V::splat(LEAST_PAD);
+    let drift = radius * V::splat(DRIFT_PAD) + V::splat(BOX_UNDERFLOW_PAD);
     for (index, row) in planes.iter_mut().enumerate() {
-        let (plane, pad) = (V::load(row), sizes[index] * V::splat(ROUNDING_PAD) + drift);
+        let (plane, pad) = (V::load(row), sizes[index] * V::splat(BOX_PAD) + drift);
         *row = if index % 2 == 0 {
             plane - pad
         } else {

@@ -2,114 +2,85 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Aabb;
-use super::{Bvh, Child, Contents, MAX_DEPTH, WIDE};
+use super::node::{Child, Node, WIDTH};
+use super::topology::{MAX_DEPTH, MAX_PUT_OFF};
+use super::tree::Member;
+use super::{Aabb, Bvh, Contents};
 
-impl Bvh {
-    /// Panics on a fault, and returns the most nodes on a path. `contents` gives the true account
-    /// of a leaf, from it and the numbers of its primitives.
-    pub(crate) fn validate(&self, contents: &dyn Fn(Child, &[u32]) -> Contents) -> usize {
-        let mut leaves = Vec::from_iter(self.topology().leaves());
-        leaves.sort_by_key(|(leaf, _)| leaf.0);
-        let mut numbers = Vec::from_iter(leaves.iter().flat_map(|(_, numbers)| *numbers).copied());
+impl<L: Copy, X: Copy> Bvh<L, X> {
+    /// Panics on a fault, and returns the most children that a traversal can put off. `contents`
+    /// gives the true account of a leaf, from its place and the numbers of its primitives.
+    pub(crate) fn validate(&self, contents: &dyn Fn(usize, &[u32]) -> Contents) -> usize {
+        let leaves = Vec::from_iter(self.topology().numbers());
+        let mut numbers = leaves.concat();
         numbers.sort_unstable();
-        assert!(
-            numbers.into_iter().eq(0..self.count() as u32),
-            "each primitive is in one leaf"
-        );
+        let is_each_once = numbers.into_iter().eq(0..self.count() as u32);
+        assert!(is_each_once, "each primitive is in one leaf");
 
         let mut reached = Vec::new();
-        let of_leaf = |leaf: Child| {
-            let index = leaves.binary_search_by_key(&leaf.0, |(leaf, _)| leaf.0);
-            contents(leaf, leaves[index.expect("a link to a leaf")].1)
-        };
-        let (all, depth) = self.validate_node(Child::ROOT, 1, &of_leaf, &mut reached);
-        assert!(
-            holds(self.bounds(), padded(all.bounds, 1.0))
-                && self.bounds().is_empty() == all.bounds.is_empty()
-        );
+        let of_leaf = |leaf: usize| contents(leaf, leaves[leaf]);
+        let (all, put_off) = self.validate_node(0, 1, &of_leaf, &mut reached);
+        assert!(holds(self.bounds(), padded(all.bounds, 1.0)));
+        assert_eq!(self.bounds().is_empty(), all.bounds.is_empty());
+        assert!(put_off <= MAX_PUT_OFF, "{put_off} children are put off");
 
-        reached.sort_by_key(|child| child.0);
-        let end = reached.iter().fold(0, |line, child| {
-            assert_eq!(
-                child.0 as usize / 2,
-                line,
-                "nodes and leaves tile the lines"
-            );
-            line + if child.is_leaf() {
-                self.topology().leaf_lines
-            } else {
-                super::topology::NODE_LINES
-            }
-        });
-        assert_eq!(end, self.topology().lines());
-        depth
+        reached.sort();
+        let nodes = (0..self.nodes().len()).map(Member::Node);
+        let stored = nodes.chain((0..self.leaves().len()).map(Member::Leaf));
+        assert!(stored.eq(reached), "each node and leaf is reached once");
+        put_off
     }
 
     /// Equal for trees of the same nodes, with the same primitives in each leaf.
     pub(crate) fn fingerprint(&self) -> u64 {
-        let (mut hasher, mut waiting) = (DefaultHasher::new(), vec![Child::ROOT]);
-        while let Some(at) = waiting.pop() {
-            // SAFETY: the root, or a node's child that is no leaf.
-            let node = unsafe { self.nodes().node(at) };
+        let mut hasher = DefaultHasher::new();
+        for node in self.nodes() {
             let planes = node.planes.map(|row| row.map(f32::to_bits));
-            (planes, node.children.map(|child| child.0), node.orders).hash(&mut hasher);
-            waiting.extend(
-                node.children
-                    .iter()
-                    .filter(|&&child| child != Child::ROOT && !child.is_leaf()),
-            );
+            (planes, node.children, node.crossable).hash(&mut hasher);
         }
-        self.topology()
-            .leaves()
-            .for_each(|(_, numbers)| numbers.hash(&mut hasher));
+        Vec::from_iter(self.topology().numbers()).hash(&mut hasher);
         hasher.finish()
     }
 
     fn validate_node(
         &self,
-        at: Child,
+        at: usize,
         depth: usize,
-        of_leaf: &dyn Fn(Child) -> Contents,
-        reached: &mut Vec<Child>,
+        of_leaf: &dyn Fn(usize) -> Contents,
+        reached: &mut Vec<Member>,
     ) -> (Contents, usize) {
-        assert!(
-            depth <= MAX_DEPTH
-                && at.0 as usize / 2 + super::topology::NODE_LINES <= self.topology().lines()
-        );
-        reached.push(at);
-        // SAFETY: the root or a node's child, within the lines.
-        let node = unsafe { self.nodes().node(at) };
-        for order in node.orders {
-            let slots = (0..WIDE).fold(0, |slots, rank| slots | 1 << (order >> (3 * rank) & 7));
-            assert_eq!(slots, 0xff, "an order names each slot");
-        }
-        let (mut all, mut deepest) = (Contents::NOTHING, depth);
-        for (slot, child) in node.children.into_iter().enumerate() {
-            let (contents, depth) = match child {
-                Child::ROOT => (Contents::NOTHING, depth),
-                _ if child.is_leaf() => {
-                    reached.push(child);
-                    (of_leaf(child), depth)
+        assert!(depth <= MAX_DEPTH);
+        reached.push(Member::Node(at));
+        let node: &Node = &self.nodes()[self.nodes().len() - 1 - at];
+        let (mut all, mut most_below) = (Contents::NOTHING, 0);
+        for slot in 0..WIDTH {
+            let (contents, put_off) = match Member::of::<L>(node.child(slot)) {
+                _ if node.used() >> slot & 1 == 0 => {
+                    assert_eq!(node.child(slot), Child(0), "an unused slot");
+                    (Contents::NOTHING, 0)
                 }
-                _ => self.validate_node(child, depth + 1, of_leaf, reached),
+                leaf @ Member::Leaf(index) => {
+                    reached.push(leaf);
+                    (of_leaf(index), 0)
+                }
+                Member::Node(below) => {
+                    assert!(below > at, "a child comes before its parent");
+                    self.validate_node(below, depth + 1, of_leaf, reached)
+                }
             };
             let [low, high] = [0, 1].map(|side| [0, 2, 4].map(|row| node.planes[row + side][slot]));
             let (stored, least) = (Aabb { low, high }, padded(contents.bounds, 1.0));
             assert!(holds(stored, least), "{stored:?} must hold {least:?}");
-            assert!(
-                holds(padded(least, 8.0), stored),
-                "{stored:?} is wider than {least:?}"
-            );
-            for (axes, order) in node.orders.into_iter().enumerate() {
-                assert!(
-                    !order >> (24 + slot) & 1 <= u32::from(contents.flat >> axes & 1),
-                    "a slot isn't flat"
-                );
+            let is_tight = holds(padded(least, 8.0), stored);
+            assert!(is_tight, "{stored:?} is wider than {least:?}");
+            for (axes, slots) in node.crossable.into_iter().enumerate().skip(1) {
+                let is_flat = contents.flat >> axes & 1 != 0;
+                assert!(is_flat || slots >> slot & 1 != 0, "a slot isn't flat");
             }
-            (all, deepest) = (all.union(contents), deepest.max(depth));
+            (all, most_below) = (all.union(contents), most_below.max(put_off));
         }
-        (all, deepest)
+        let others = node.used().count_ones().saturating_sub(1);
+        (all, most_below + others as usize)
     }
 }
 
@@ -128,4 +99,14 @@ fn padded(bounds: Aabb, times: f32) -> Aabb {
 
 fn holds(outer: Aabb, inner: Aabb) -> bool {
     (0..3).all(|axis| outer.low[axis] <= inner.low[axis] && inner.high[axis] <= outer.high[axis])
+}
+
+#[test]
+fn a_flat_floor_is_marked_in_the_root() {
+    let tile = |x: f32| [[x, 0.5, 0.0], [x + 1.0, 0.5, 0.0], [x, 0.5, 1.0]];
+    let floor = Vec::from_iter((0..100_u8).map(|x| tile(x.into())));
+    let mesh = crate::Mesh::new(crate::Triangles::new(&floor)).unwrap();
+    let root = mesh.data.triangles.bvh.floats().unwrap().nodes().last();
+    let crossable = root.unwrap().crossable.map(|slots| slots & 1);
+    assert_eq!(crossable, [1, 1, 0, 0, 1, 1, 0, 0]);
 }

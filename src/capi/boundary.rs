@@ -61,7 +61,7 @@ pub(super) unsafe fn try_array<'a, T>(pointer: *const T, count: usize) -> Option
     if count == 0 {
         return Some(&[]);
     }
-    // SAFETY: not null, not too long, and valid by the caller's word.
+    // SAFETY: not null, not too long, and the header asks that it be valid.
     is_array(pointer, count).then(|| unsafe { slice::from_raw_parts(pointer, count) })
 }
 
@@ -77,7 +77,7 @@ pub(super) unsafe fn try_output_array<'a, T>(
     if count == 0 {
         return Some(&mut []);
     }
-    // SAFETY: not null, not too long, and valid by the caller's word.
+    // SAFETY: not null, not too long, and the header asks that it be valid.
     is_array(pointer, count).then(|| unsafe { slice::from_raw_parts_mut(pointer.cast(), count) })
 }
 
@@ -119,7 +119,7 @@ pub(super) unsafe fn output_array<'a, T>(
 /// As for [`try_array`], with one item.
 #[inline(always)]
 pub(super) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Checked<&'a T> {
-    // SAFETY: null or valid, by the caller's word.
+    // SAFETY: the header asks for pointers that are null or valid.
     unsafe { pointer.as_ref() }.ok_or_else(|| null(name))
 }
 
@@ -127,7 +127,7 @@ pub(super) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Checked<&'a 
 /// As for [`try_output_array`], with one item.
 #[inline(always)]
 pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Checked<&'a mut MaybeUninit<T>> {
-    // SAFETY: null or valid, by the caller's word.
+    // SAFETY: the header asks for pointers that are null or valid.
     unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }.ok_or_else(|| null(name))
 }
 

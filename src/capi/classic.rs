@@ -16,7 +16,7 @@ unsafe fn trace<const N: usize>(
     test: impl FnOnce(&Vectors<N>, &Ray) -> Option<Intersection>,
 ) -> bool {
     answer(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let (triangle, &[origin, direction]) = unsafe {
             (
                 triangle.cast::<Vectors<N>>().as_ref()?,
@@ -25,7 +25,7 @@ unsafe fn trace<const N: usize>(
         };
         let hit = test(triangle, &Ray { origin, direction }).filter(|_| !result.is_null())?;
         let vectors = [hit.normal, [hit.t, hit.u, hit.v]];
-        // SAFETY: not null, and valid by the caller's word. The inputs are no longer borrowed.
+        // SAFETY: not null, and the header asks that it be valid. The inputs are no longer borrowed.
         unsafe { result.cast::<Vectors<2>>().write(vectors) };
         Some(true)
     })
@@ -39,9 +39,9 @@ unsafe fn precompute(
     method: fn(&Vectors<3>) -> crate::Result<Record>,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or valid, by the caller's word. It is copied, as the output may overlap it.
+        // SAFETY: the header asks for pointers that are null or valid. It is copied, as the output may overlap it.
         let corners = *unsafe { input(vertices.cast::<Vectors<3>>(), "vertices") }?;
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let slots = unsafe { output(record.cast::<Vectors<4>>(), "record") }?;
         let made = method(&corners)?;
         slots.write([made.v0, made.normal, made.binormal_u, made.binormal_v]);

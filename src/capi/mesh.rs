@@ -109,7 +109,7 @@ pub(super) unsafe fn write_bounds(
     if low.is_null() || high.is_null() {
         return None;
     }
-    // SAFETY: not null, and valid by the caller's word.
+    // SAFETY: not null, and the header asks that it be valid.
     unsafe {
         low.cast::<[f64; 3]>().write(bounds[0]);
         high.cast::<[f64; 3]>().write(bounds[1]);
@@ -125,7 +125,7 @@ unsafe fn new<T: Real>(
     mesh: *mut *mut KousaMesh,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let (source, slot) = unsafe { (source(triangles)?, output(mesh, "mesh")?) };
         // SAFETY: the same.
         let made =
@@ -141,7 +141,7 @@ unsafe fn refit<T: Real>(
     build: *const KousaBuild,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or valid, and no other thread uses the mesh, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid, and a mesh that no other thread uses.
         unsafe {
             let (mesh, source) = (
                 mesh.as_mut().ok_or_else(|| null("mesh"))?,

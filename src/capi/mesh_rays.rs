@@ -7,9 +7,9 @@ use std::ptr;
 use super::boundary::*;
 use super::mesh::KousaMesh;
 use super::ray::{KousaHit, KousaHitD, KousaRay, KousaRayD};
-use crate::mesh::Batched;
-
-use crate::{Hit, Mesh, Ray};
+use crate::geometry::TriangleTree;
+use crate::query::{self, Batched, Slots};
+use crate::{Hit, Ray};
 
 /// The nearest hit. A miss leaves `*hit` alone.
 #[unsafe(no_mangle)]
@@ -186,107 +186,133 @@ pub unsafe extern "C" fn kousa_mesh_occluded_many_d(
 type Accept<H> = Option<unsafe extern "C" fn(*const H, *mut c_void) -> bool>;
 
 #[inline(always)]
-unsafe fn query<'a, T>(
+unsafe fn arguments<'a, T>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
-) -> Option<(&'a Mesh, &'a Ray<T>)> {
-    // SAFETY: null or valid, by the caller's word.
-    unsafe { Some((&mesh.as_ref()?.0, ray.as_ref()?)) }
+) -> Option<(&'a TriangleTree, &'a Ray<T>)> {
+    // SAFETY: the header asks for pointers that are null or valid.
+    unsafe { Some((&mesh.as_ref()?.0.data.triangles, ray.as_ref()?)) }
 }
 
 unsafe fn filter<T, H>(
     accept: Accept<H>,
     user: *mut c_void,
-) -> Option<impl FnMut(&Hit<T>) -> bool> {
+) -> Option<impl FnMut(&Hit<T>, usize) -> bool> {
     // SAFETY: the caller's own function and pointer, with a hit that outlives the call.
-    accept.map(|accept| move |hit: &Hit<T>| unsafe { accept(ptr::from_ref(hit).cast(), user) })
+    accept.map(|accept| move |hit: &Hit<T>, _| unsafe { accept(ptr::from_ref(hit).cast(), user) })
 }
 
 #[inline(always)]
-unsafe fn nearest<T: Batched>(
+unsafe fn nearest<T>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     hit: *mut MaybeUninit<Hit<T>>,
-) -> bool {
+) -> bool
+where
+    Ray<T>: Batched<Hit = Hit<T>>,
+{
     answer(|| {
-        // SAFETY: null or valid, by the caller's word.
-        let ((mesh, ray), slot) = unsafe { (query(mesh, ray)?, hit.as_mut()?) };
-        Some(mesh.nearest_into(ray, slot))
+        // SAFETY: the header asks for pointers that are null or valid.
+        let ((mesh, ray), slot) = unsafe { (arguments(mesh, ray)?, hit.as_mut()?) };
+        Some(query::nearest_into(mesh, ray, None, slot))
     })
 }
 
 #[inline(always)]
-unsafe fn any<T: Batched>(mesh: *const KousaMesh, ray: *const Ray<T>) -> bool {
-    // SAFETY: null or valid, by the caller's word.
-    answer(|| unsafe { query(mesh, ray) }.map(|(mesh, ray)| mesh.any(ray)))
+unsafe fn any<T>(mesh: *const KousaMesh, ray: *const Ray<T>) -> bool
+where
+    Ray<T>: Batched<Hit = Hit<T>>,
+{
+    // SAFETY: the header asks for pointers that are null or valid.
+    answer(|| unsafe { arguments(mesh, ray) }.map(|(mesh, ray)| query::any(mesh, ray, None)))
 }
 
-unsafe fn all<T: Batched>(
+unsafe fn all<T>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     hits: *mut Hit<T>,
     capacity: usize,
-) -> usize {
+) -> usize
+where
+    Ray<T>: Batched<Hit = Hit<T>>,
+{
     answer(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let ((mesh, ray), slots) =
-            unsafe { (query(mesh, ray)?, try_output_array(hits, capacity)?) };
-        Some(mesh.all(ray, slots))
+            unsafe { (arguments(mesh, ray)?, try_output_array(hits, capacity)?) };
+        Some(query::all(mesh, ray, None, slots))
     })
 }
 
-unsafe fn nearest_if<T: Batched, H>(
+unsafe fn nearest_if<T, H>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     accept: Accept<H>,
     user: *mut c_void,
     hit: *mut H,
-) -> bool {
+) -> bool
+where
+    Ray<T>: Batched<Hit = Hit<T>>,
+{
     answer(|| {
-        // SAFETY: null or valid, by the caller's word. The ray is copied, as `accept` may change it.
-        let ((mesh, &ray), accept) = unsafe { (query(mesh, ray)?, filter(accept, user)) };
-        let best = mesh.nearest_if(&ray, &mut accept.filter(|_| !hit.is_null())?)?;
-        // SAFETY: not null, and valid by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid. The ray is copied, as `accept` may change it.
+        let ((mesh, &ray), accept) = unsafe { (arguments(mesh, ray)?, filter(accept, user)) };
+        let best = query::nearest(mesh, &ray, Some(&mut accept.filter(|_| !hit.is_null())?))?;
+        // SAFETY: not null, and the header asks that it be valid.
         unsafe { hit.cast::<Hit<T>>().write(best) };
         Some(true)
     })
 }
 
-unsafe fn any_if<T: Batched, H>(
+unsafe fn any_if<T, H>(
     mesh: *const KousaMesh,
     ray: *const Ray<T>,
     accept: Accept<H>,
     user: *mut c_void,
-) -> bool {
+) -> bool
+where
+    Ray<T>: Batched<Hit = Hit<T>>,
+{
     answer(|| {
-        // SAFETY: null or valid, by the caller's word. The ray is copied, as `accept` may change it.
-        let ((mesh, &ray), mut accept) = unsafe { (query(mesh, ray)?, filter(accept, user)?) };
-        Some(mesh.any_if(&ray, &mut accept))
+        // SAFETY: the header asks for pointers that are null or valid. The ray is copied, as `accept` may change it.
+        let ((mesh, &ray), mut accept) = unsafe { (arguments(mesh, ray)?, filter(accept, user)?) };
+        Some(query::any(mesh, &ray, Some(&mut accept)))
     })
 }
 
-unsafe fn nearest_many<T: Batched>(
+unsafe fn nearest_many<T>(
     mesh: *const KousaMesh,
     rays: *const Ray<T>,
     count: usize,
     hits: *mut Hit<T>,
-) -> usize {
+) -> usize
+where
+    Ray<T>: Batched<Hit = Hit<T>>,
+{
     answer(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let (mesh, (rays, slots)) = unsafe { (mesh.as_ref()?, try_batch(rays, hits, count)?) };
-        Some(mesh.0.nearest_many(rays, slots))
+        Some(query::nearest_many(
+            &mesh.0.data.triangles,
+            rays,
+            None,
+            Slots::Plain(slots),
+        ))
     })
 }
 
-unsafe fn any_many<T: Batched>(
+unsafe fn any_many<T>(
     mesh: *const KousaMesh,
     rays: *const Ray<T>,
     count: usize,
     occluded: *mut bool,
-) -> usize {
+) -> usize
+where
+    Ray<T>: Batched<Hit = Hit<T>>,
+{
     answer(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let (mesh, (rays, slots)) = unsafe { (mesh.as_ref()?, try_batch(rays, occluded, count)?) };
-        Some(mesh.0.any_many(rays, slots))
+        Some(query::any_many(&mesh.0.data.triangles, rays, None, slots))
     })
 }

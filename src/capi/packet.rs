@@ -217,7 +217,7 @@ unsafe fn pack<T: Width<N>, const N: usize>(
     capacity: usize,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let (source, slots) = unsafe {
             (
                 source(triangles)?,
@@ -239,7 +239,7 @@ unsafe fn nearest<T: Width<N>, const N: usize>(
     hit: *mut MaybeUninit<Hit<T>>,
 ) -> bool {
     answer(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let (packets, ray, slot) =
             unsafe { (try_array(packets, count)?, ray.as_ref()?, hit.as_mut()?) };
         Some(packet::nearest(packets, ray, slot))
@@ -252,7 +252,7 @@ unsafe fn any<T: Width<N>, const N: usize>(
     count: usize,
     ray: *const Ray<T>,
 ) -> bool {
-    // SAFETY: null or valid, by the caller's word.
+    // SAFETY: the header asks for pointers that are null or valid.
     answer(|| unsafe { Some(packet::any(try_array(packets, count)?, ray.as_ref()?)) })
 }
 
@@ -265,7 +265,7 @@ unsafe fn all<T: Width<N>, const N: usize>(
     capacity: usize,
 ) -> usize {
     answer(|| {
-        // SAFETY: null or valid, by the caller's word.
+        // SAFETY: the header asks for pointers that are null or valid.
         let (packets, ray, slots) = unsafe {
             (
                 try_array(packets, count)?,

@@ -174,7 +174,7 @@ impl<T> Positions<T> {
 pub(super) unsafe fn source<'a, T: Real>(
     triangles: *const RawTriangles<T>,
 ) -> Checked<Source<'a, impl Fn(usize) -> [T; 3] + Sync>> {
-    // SAFETY: null or valid, by the caller's word.
+    // SAFETY: the header asks for pointers that are null or valid.
     let raw = unsafe { input(triangles, "triangles") }?;
     let (positions, vertex_count, count) = (raw.positions, raw.vertex_count, raw.triangle_count);
     let tight = size_of::<[T; 3]>();

@@ -9,6 +9,7 @@ use super::build::{KousaBuild, with_build};
 use super::mesh::{KousaMesh, write_bounds};
 use super::ray::{KousaHit, KousaRay, same_layout};
 use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_NULL_POINTER, KousaStatus};
+use crate::query::{self, Filter, Slots};
 use crate::{Instance, Scene, SceneHit, SceneRay};
 
 /// Instances of meshes in a BVH. It answers as one mesh would that held every instance's triangles,
@@ -16,6 +17,10 @@ use crate::{Instance, Scene, SceneHit, SceneRay};
 /// KOUSA_CROSS_ONCE counts across that seam. A matrix that was itself rounded, such as a quarter
 /// turn from cos() and sin(), can leave a true gap.
 pub struct KousaScene(Scene);
+
+/// Instance flag: its hits are accepted without asking the filter, so that walls don't pay for the
+/// alpha test of leaves.
+pub const KOUSA_OPAQUE: u32 = 1;
 
 /// A mesh at a place.
 #[repr(C)]
@@ -28,7 +33,7 @@ pub struct KousaInstance {
     transform: [f32; 16],
     /// A ray ignores this instance if its `kinds` has any of these bits.
     hidden_from: u32,
-    /// Must be 0.
+    /// 0 or KOUSA_OPAQUE.
     flags: u32,
 }
 
@@ -104,16 +109,22 @@ pub unsafe extern "C" fn kousa_scene_new(
                 let text = format_args!("instance {place}: mesh is NULL");
                 return Err(Failure::new(KOUSA_NULL_POINTER, text));
             }
-            if flags != 0 {
-                let text = format_args!("instance {place}: flags is {flags}, not 0");
+            if flags > KOUSA_OPAQUE {
+                let text =
+                    format_args!("instance {place}: flags is {flags}, not 0 or KOUSA_OPAQUE");
                 return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
             }
         }
         let instance = |place: usize| {
             let given = &instances[place];
-            // SAFETY: not null, and live by the caller's word.
+            // SAFETY: not null, and the header asks that it be live.
             let mesh = unsafe { &(*given.mesh).0 };
-            Instance::new(mesh, given.transform).hidden_from(given.hidden_from)
+            let instance = Instance::new(mesh, given.transform).hidden_from(given.hidden_from);
+            if given.flags == KOUSA_OPAQUE {
+                instance.opaque()
+            } else {
+                instance
+            }
         };
         // SAFETY: null or valid, as the header asks.
         let made = unsafe {
@@ -160,7 +171,7 @@ pub unsafe extern "C" fn kousa_scene_intersect(
     filter: *const KousaFilter,
     hit: *mut KousaSceneHit,
 ) -> bool {
-    let nearest = |scene: &Scene, filter: Filter<'_>| {
+    let nearest = |scene: &Scene, filter: Filter<'_, SceneHit>| {
         // SAFETY: null or valid, as the header asks.
         let (ray, hit) = unsafe {
             (
@@ -168,10 +179,10 @@ pub unsafe extern "C" fn kousa_scene_intersect(
                 hit.cast::<MaybeUninit<SceneHit>>().as_mut()?,
             )
         };
-        Some(scene.nearest_into(ray, filter, hit))
+        Some(query::nearest_into(&scene.instances, ray, filter, hit))
     };
     // SAFETY: null or valid, as the header asks.
-    unsafe { query(scene, filter, nearest) }
+    unsafe { with_filter(scene, filter, nearest) }
 }
 
 /// Whether there is any hit that the filter accepts: the call for shadows.
@@ -183,8 +194,12 @@ pub unsafe extern "C" fn kousa_scene_occluded(
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
     unsafe {
-        query(scene, filter, |scene, filter| {
-            Some(scene.any(ray.cast::<SceneRay>().as_ref()?, filter))
+        with_filter(scene, filter, |scene, filter| {
+            Some(query::any(
+                &scene.instances,
+                ray.cast::<SceneRay>().as_ref()?,
+                filter,
+            ))
         })
     }
 }
@@ -201,9 +216,14 @@ pub unsafe extern "C" fn kousa_scene_intersect_all(
 ) -> usize {
     // SAFETY: null or valid, as the header asks.
     unsafe {
-        query(scene, filter, |scene, filter| {
+        with_filter(scene, filter, |scene, filter| {
             let slots = try_output_array(hits.cast(), capacity)?;
-            Some(scene.all(ray.cast::<SceneRay>().as_ref()?, filter, slots))
+            Some(query::all(
+                &scene.instances,
+                ray.cast::<SceneRay>().as_ref()?,
+                filter,
+                slots,
+            ))
         })
     }
 }
@@ -219,9 +239,14 @@ pub unsafe extern "C" fn kousa_scene_intersect_many(
 ) -> usize {
     // SAFETY: null or valid, as the header asks.
     unsafe {
-        query(scene, filter, |scene, filter| {
+        with_filter(scene, filter, |scene, filter| {
             let (rays, slots) = try_batch(rays.cast(), hits.cast(), count)?;
-            Some(scene.nearest_many(rays, filter, slots))
+            Some(query::nearest_many::<SceneRay>(
+                &scene.instances,
+                rays,
+                filter,
+                Slots::Plain(slots),
+            ))
         })
     }
 }
@@ -237,22 +262,25 @@ pub unsafe extern "C" fn kousa_scene_occluded_many(
 ) -> usize {
     // SAFETY: null or valid, as the header asks.
     unsafe {
-        query(scene, filter, |scene, filter| {
+        with_filter(scene, filter, |scene, filter| {
             let (rays, slots) = try_batch(rays.cast(), occluded, count)?;
-            Some(scene.any_many(rays, filter, slots))
+            Some(query::any_many::<SceneRay>(
+                &scene.instances,
+                rays,
+                filter,
+                slots,
+            ))
         })
     }
 }
 
-type Filter<'a> = Option<&'a mut dyn FnMut(&SceneHit, usize) -> bool>;
-
 /// # Safety
 /// Each pointer is null or valid.
 #[inline(always)]
-unsafe fn query<T: Default>(
+unsafe fn with_filter<T: Default>(
     scene: *const KousaScene,
     filter: *const KousaFilter,
-    body: impl FnOnce(&Scene, Filter<'_>) -> Option<T>,
+    body: impl FnOnce(&Scene, Filter<'_, SceneHit>) -> Option<T>,
 ) -> T {
     answer(|| {
         // SAFETY: the same contract.

@@ -11,10 +11,20 @@ use crate::{Error, ErrorKind};
 /// How far a matrix's last row may be from 0, 0, 0, 1: what a product of float matrices drifts by.
 const LAST_ROW_TOLERANCE: f64 = 1e-5;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Affine {
     /// The images of the three axes, and then of the origin.
     pub(crate) columns: [Vector; 4],
+}
+
+/// Where an instance puts its triangles. Both they and the transform are in floats.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub(crate) transform: Affine,
+    /// The sum of the squares of its linear part.
+    pub(crate) squared_norm: f64,
+    /// The determinant is negative, so the front is that of the reversed winding.
+    pub(crate) mirrors: bool,
 }
 
 /// Why sixteen numbers are no transform.
@@ -29,6 +39,10 @@ pub(crate) enum MatrixFault {
 }
 
 impl Affine {
+    pub(crate) const IDENTITY: Self = Self {
+        columns: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]],
+    };
+
     /// Reads a column-major matrix whose entries are at most `limit` in magnitude.
     #[inline]
     pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64) -> Result<Self, MatrixFault> {

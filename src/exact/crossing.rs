@@ -4,9 +4,10 @@
 use std::cmp::Ordering;
 
 use super::determinants::Determinant;
-use super::estimate::{ESTIMATE_BOUND, Estimate, Estimates};
+use super::estimate::{Estimate, Estimates};
 use super::grid::sweep_steps;
 use super::line::{Line, Placed, Quad, is_zero};
+use crate::error_bounds::ESTIMATE_BOUND;
 use crate::real::Float;
 use crate::vector::minus;
 

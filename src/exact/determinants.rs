@@ -72,10 +72,10 @@ pub(crate) fn order_of_crossings(line: &Line, a: &Placed<'_>, b: &Placed<'_>) ->
     with_arena_for(a, |arena| order_in(arena, line, a, b))
 }
 
-/// Only a scene places triangles. All its numbers are floats, and its batches take the most stack.
+/// All of a scene's numbers are floats, and its batches take the most stack.
 #[inline(always)]
 fn with_arena_for<R>(triangle: &Placed<'_>, job: impl FnOnce(&Arena) -> R) -> R {
-    match triangle.placement {
+    match triangle.instance {
         Some(_) => with_arena_for_floats(job),
         None => with_arena(job),
     }

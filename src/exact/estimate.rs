@@ -8,15 +8,11 @@
 
 use super::grid::Steps;
 use super::line::{Corners, Line, MIN_MODERATE, Quad};
+use crate::error_bounds::{ESTIMATE_BOUND, PLACED_ESTIMATE_BOUND};
 use crate::real::Float;
 use crate::simd::vectors::{dot, splat};
 use crate::simd::{Isa, Lanes, align_frame};
 use crate::vector::{Vector, minus};
-
-/// No term passes through more than eight roundings.
-pub(super) const ESTIMATE_BOUND: f64 = 10.0 * f64::ROUNDOFF;
-/// Or seventeen, where a transform is applied first.
-const MOVED_BOUND: f64 = 20.0 * f64::ROUNDOFF;
 
 /// The true value is nearer to `value` than `error`, or equal to it. `error` is NaN if unknown.
 #[derive(Clone, Copy)]
@@ -154,7 +150,7 @@ impl Estimates {
             let [x, y, z, shift] = placement.transform.columns;
             p = each!(|k| Terms::of(corners[k]).moved([x, y, z], minus(shift, line.origin)));
             e = each!(|k| e[k].moved([x, y, z], [0.0; 3]));
-            bound = constant(MOVED_BOUND);
+            bound = constant(PLACED_ESTIMATE_BOUND);
         } else if let Some(point) = line.point {
             let [x, y, z] = splat(point);
             aimed_at = each!(|k| corners[k][0].eq(x) & corners[k][1].eq(y) & corners[k][2].eq(z));

@@ -1,7 +1,8 @@
 //! A determinant of numbers on a grid is on a grid too, so one that is small enough is zero.
 //! docs/exactness.md has the argument.
 
-use super::line::{Line, Placement};
+use super::affine::Placement;
+use super::line::Line;
 use crate::array::Each;
 use crate::real::Float;
 use crate::simd::Lanes;

@@ -1,11 +1,13 @@
 //! A ray's line and triangles as the caller gave them, with nothing rounded.
 
+use std::marker::PhantomData;
+
 use wide::bytemuck::cast;
 use wide::{u32x4, u64x4};
 
-use super::Affine;
+use super::affine::Placement;
 use crate::array::Each;
-use crate::real::{Float, power_of_two};
+use crate::real::{Float, Generic, Precision, power_of_two, widened};
 use crate::vector::{Vector, minus, widen};
 
 /// From this magnitude to its inverse, no product of three differences overflows or underflows.
@@ -44,6 +46,8 @@ impl Line {
 pub(crate) struct Quad<'a> {
     pub(crate) corners: Corners<'a>,
     pub(crate) ids: [u32; 4],
+    /// In a scene, the instance's place in the caller's array.
+    pub(crate) instance: Option<u32>,
     pub(crate) placement: Option<&'a Placement>,
 }
 
@@ -61,24 +65,40 @@ pub(crate) enum Point {
     Doubles([f64; 3]),
 }
 
-impl Corners<'_> {
+impl<'a> Corners<'a> {
+    #[inline(always)]
+    pub(crate) fn new<T: Float>(rows: [[&'a [T; 4]; 3]; 3]) -> Self {
+        struct Rows<'a>(PhantomData<&'a ()>);
+        impl<'a> Generic for Rows<'a> {
+            type Of<T: Float> = [[&'a [T; 4]; 3]; 3];
+        }
+        match T::tagged::<Rows<'a>>(rows) {
+            Precision::Floats(rows) => Self::Floats(rows),
+            Precision::Doubles(rows) => Self::Doubles(rows),
+        }
+    }
+
     /// Exact, even where the CPU reads subnormal inputs as zero.
     #[inline(always)]
-    pub(super) fn widened(&self) -> [[[f64; 4]; 3]; 3] {
-        let rows = match self {
-            Self::Floats(rows) => rows,
-            Self::Doubles(rows) => return rows.each(|corner| corner.each(|row| *row)),
+    pub(crate) fn widened(&self) -> [[[f64; 4]; 3]; 3] {
+        match *self {
+            Self::Floats([[a, b, c], [d, e, f], [g, h, i]]) => {
+                cast(widened([a, b, c, d, e, f, g, h, i]))
+            }
+            Self::Doubles(rows) => rows.each(|corner| corner.each(|row| *row)),
+        }
+    }
+
+    /// [`Self::holding`], for a point that may not be in their precision.
+    #[inline(always)]
+    pub(crate) fn holding_exactly(&self, point: Vector) -> u32 {
+        let Self::Floats(_) = self else {
+            return self.holding(Point::Doubles(point));
         };
-        // Without its sign, and less one, a subnormal is below all other floats.
-        let mut lowest = u32x4::splat(u32::MAX);
-        for row in rows.as_flattened() {
-            lowest = lowest.min((cast::<_, u32x4>(**row) << 1_u32) - u32x4::splat(1));
-        }
-        let least_normal = u32x4::splat(2 * f32::MIN_POSITIVE.to_bits() - 1);
-        if lowest.simd_lt(least_normal).any() {
-            return widened_with_care(rows);
-        }
-        rows.each(|corner| corner.each(|row| row.each(f64::from)))
+        // One that would be subnormal is passed over, which is safe.
+        let narrow = point.each(f32::of);
+        let is_exact = |axis: usize| f64::from(narrow[axis]).to_bits() == point[axis].to_bits();
+        self.holding(Point::Floats(narrow)) * u32::from(is_exact(0) & is_exact(1) & is_exact(2))
     }
 
     #[inline(always)]
@@ -122,24 +142,12 @@ impl Corners<'_> {
     }
 }
 
-#[cold]
-#[inline(never)]
-fn widened_with_care(rows: &[[&[f32; 4]; 3]; 3]) -> [[[f64; 4]; 3]; 3] {
-    rows.each(|corner| corner.each(|row| row.each(f32::widen)))
-}
-
-/// Where an instance puts its triangles. Both they and the transform are in floats.
-#[derive(Clone, Copy)]
-pub(crate) struct Placement {
-    pub(crate) transform: Affine,
-    /// The determinant is negative, so the front is that of the reversed winding.
-    pub(crate) mirrors: bool,
-}
-
 /// One triangle of a [`Quad`].
 #[derive(Clone, Copy)]
 pub(crate) struct Placed<'a> {
     pub(crate) corners: [Vector; 3],
+    pub(crate) id: u32,
+    pub(crate) instance: Option<u32>,
     pub(crate) placement: Option<&'a Placement>,
 }
 
@@ -153,21 +161,16 @@ impl<'a> Quad<'a> {
                 }
                 Corners::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4])),
             },
+            id: self.ids[lane % 4],
+            instance: self.instance,
             placement: self.placement,
         }
     }
 }
 
-impl Placed<'_> {
-    #[inline(always)]
-    pub(crate) fn is_mirrored(&self) -> bool {
-        self.placement.is_some_and(|placement| placement.mirrors)
-    }
-}
-
 /// Whether estimates in double can be trusted on these points. On floats they always can.
 #[inline(always)]
-pub(super) fn are_moderate<T: Float>(points: &[[T; 3]]) -> bool {
+pub(crate) fn are_moderate<T: Float>(points: &[[T; 3]]) -> bool {
     // In integers, without the sign, a subnormal can't pass for zero.
     let [low, high] = [MIN_MODERATE, 1.0 / MIN_MODERATE].each(|x| x.to_bits() << 1);
     let moderate = |bits: u64| (bits.wrapping_sub(1) >= low - 1) & (bits <= high);

@@ -14,9 +14,9 @@ pub(crate) mod triangles;
 #[allow(unsafe_code)]
 pub(crate) mod wide;
 
-pub(crate) use affine::Affine;
+pub(crate) use affine::{Affine, Placement};
 pub(crate) use crossing::Crossing;
 pub(crate) use determinants::{Determinant, order_of_crossings};
 pub(crate) use estimate::{Estimate, Estimates};
-pub(crate) use line::{Corners, Line, Placed, Placement, Point, Quad, is_zero};
+pub(crate) use line::{Corners, Line, Placed, Quad, are_moderate, is_zero};
 pub(crate) use scaled::Scaled;

@@ -1,10 +1,10 @@
 //! A triangle's normal, which cancels badly in a sliver.
 
 use super::Scaled;
-use super::estimate::ESTIMATE_BOUND;
 use super::line::are_moderate;
 use super::wide;
 use crate::array::Each;
+use crate::error_bounds::ESTIMATE_BOUND;
 use crate::real::{Float, power_of_two};
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, minus, widen};

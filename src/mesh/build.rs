@@ -1,13 +1,15 @@
 //! Building and refitting a mesh.
 
-use super::pack::{Floats, Input};
-use super::reader::Reader;
-use super::survey::survey;
-use super::{Frame, Mesh, MeshData};
-use crate::bvh::{Bvh, MAX_PRIMITIVES, Primitives};
+use super::check::check;
+use super::pack::{AsGiven, Input, Packer};
+use super::reader::{AnyReader, erased};
+use super::{Mesh, MeshData};
+use crate::bvh::{Bvh, MAX_PRIMITIVES};
 use crate::error::error;
-use crate::ray::Space;
+use crate::geometry::{Leaf, TriangleTree};
+use crate::ray::Frame;
 use crate::ray::triangles::Source;
+use crate::real::Precision::{Doubles, Floats};
 use crate::shared::Shared;
 use crate::vector::Vector;
 use crate::{Build, Real, Result, Triangles, Vertex};
@@ -69,14 +71,8 @@ impl Mesh {
             ));
         }
         source.check_counts()?;
-        let data = if is_double::<T>() {
-            of_doubles(source, build)
-        } else {
-            of_floats(source, build)
-        }?;
-        Ok(Self {
-            data: Shared::new(data)?,
-        })
+        let data = Shared::new(MeshData::new(erased(source), None, build)?)?;
+        Ok(Self { data })
     }
 
     pub(crate) fn refit_from_source<T: Real>(
@@ -84,113 +80,114 @@ impl Mesh {
         source: &Source<'_, impl Fn(usize) -> [T; 3] + Sync>,
         build: &Build<'_>,
     ) -> Result<()> {
-        let (given, own) = (source.count, self.data.bvh.count());
+        let (given, own) = (source.count, self.data.triangles.count());
         if given != own {
             return Err(error!(
                 InvalidArgument,
                 "{given} triangles, but the mesh was built with {own}"
             ));
         }
-        if is_double::<T>() != self.data.frame.is_some() {
-            let [own, given] = if is_double::<T>() {
-                ["floats", "doubles"]
-            } else {
-                ["doubles", "floats"]
-            };
-            return Err(error!(
-                InvalidArgument,
-                "triangles in {given}, but the mesh was built in {own}"
-            ));
-        }
         source.check_counts()?;
-        if is_double::<T>() {
-            self.refit_doubles(source, build)
-        } else {
-            self.refit_floats(source, build)
-        }
-    }
-
-    fn refit_floats(&mut self, reader: &dyn Reader<f32>, build: &Build<'_>) -> Result<()> {
-        let bounds = survey(reader, build)?;
-        self.fit(
-            &Input {
-                reader,
-                packer: Floats,
-            },
-            None,
-            bounds,
-            build,
-        )
-    }
-
-    fn refit_doubles(&mut self, reader: &dyn Reader<f64>, build: &Build<'_>) -> Result<()> {
-        let bounds = survey(reader, build)?;
-        let packer = Frame::around(bounds);
-        self.fit(&Input { reader, packer }, Some(packer), bounds, build)
-    }
-
-    fn fit(
-        &mut self,
-        input: &impl Primitives,
-        frame: Option<Frame>,
-        bounds: Bounds,
-        build: &Build<'_>,
-    ) -> Result<()> {
-        if let Some(data) = self.data.get_mut() {
-            data.bvh.refit(input, build)?;
-            data.describe(frame, bounds);
-            data.survey = data.survey.refitted();
-        } else {
-            let bvh = self.data.bvh.refitted(input, build)?;
-            let mut data = MeshData::new(bvh, frame, bounds);
-            data.survey = self.data.survey.refitted();
-            self.data = Shared::new(data)?;
+        match self.data.get_mut() {
+            Some(data) => data.refit(erased(source), build)?,
+            None => {
+                self.data = Shared::new(MeshData::new(erased(source), Some(&self.data), build)?)?
+            }
         }
         Ok(())
     }
 }
 
-fn of_floats(reader: &dyn Reader<f32>, build: &Build<'_>) -> Result<MeshData> {
-    let bounds = survey(reader, build)?;
-    let bvh = Bvh::build(
-        &Input {
-            reader,
-            packer: Floats,
-        },
-        build,
-    )?;
-    Ok(MeshData::new(bvh, None, bounds))
-}
-
-fn of_doubles(reader: &dyn Reader<f64>, build: &Build<'_>) -> Result<MeshData> {
-    let bounds = survey(reader, build)?;
-    let packer = Frame::around(bounds);
-    let bvh = Bvh::build(&Input { reader, packer }, build)?;
-    Ok(MeshData::new(bvh, Some(packer), bounds))
-}
-
 impl MeshData {
-    fn new(bvh: Bvh, frame: Option<Frame>, bounds: Bounds) -> Self {
-        let mut data = Self {
-            bvh,
-            frame,
-            bounds,
-            space: Space::new(None, 0.0),
-            survey: Default::default(),
+    /// Builds a tree, or fits a new one in the shape of `model`'s.
+    fn new(reader: AnyReader<'_>, model: Option<&Self>, build: &Build<'_>) -> Result<Self> {
+        fn tree<P: Packer>(
+            input: Input<'_, P>,
+            model: Option<&Bvh<Leaf, P::Extra>>,
+            build: &Build<'_>,
+        ) -> Result<Bvh<Leaf, P::Extra>> {
+            match model {
+                Some(model) => model.refitted(&input, build),
+                None => Bvh::build(&input, build),
+            }
+        }
+        let (frame, bounds) = frame_and_bounds(reader, model, build)?;
+        let survey = model.map_or_else(Default::default, |model| model.survey.refitted());
+        let model = model.map(|model| &model.triangles.bvh);
+        let bvh = match reader {
+            Floats(reader) => Floats(tree(
+                Input {
+                    reader,
+                    packer: AsGiven,
+                },
+                model.and_then(|bvh| bvh.floats()),
+                build,
+            )?),
+            Doubles(reader) => Doubles(tree(
+                Input {
+                    reader,
+                    packer: frame,
+                },
+                model.and_then(|bvh| bvh.doubles()),
+                build,
+            )?),
         };
-        data.describe(frame, bounds);
-        data
+        Ok(Self {
+            triangles: TriangleTree::new(bvh, frame),
+            bounds,
+            survey,
+        })
     }
 
-    fn describe(&mut self, frame: Option<Frame>, bounds: Bounds) {
-        (self.frame, self.bounds) = (frame, bounds);
-        let frame = frame.map(|frame| (frame.centre, frame.scale));
-        self.space = Space::new(frame, self.bvh.bounds().radius());
+    fn refit(&mut self, reader: AnyReader<'_>, build: &Build<'_>) -> Result<()> {
+        let (frame, bounds) = frame_and_bounds(reader, Some(self), build)?;
+        match (&mut self.triangles.bvh, reader) {
+            (Floats(bvh), Floats(reader)) => bvh.refit(
+                &Input {
+                    reader,
+                    packer: AsGiven,
+                },
+                build,
+            )?,
+            (Doubles(bvh), Doubles(reader)) => bvh.refit(
+                &Input {
+                    reader,
+                    packer: frame,
+                },
+                build,
+            )?,
+            _ => return Err(other_precision(reader)),
+        }
+        self.triangles.set_frame(frame);
+        (self.bounds, self.survey) = (bounds, self.survey.refitted());
+        Ok(())
     }
 }
 
-const fn is_double<T>() -> bool {
-    size_of::<T>() == size_of::<f64>()
+/// Checks the triangles, and that they have the precision of a mesh that they are to replace.
+fn frame_and_bounds(
+    reader: AnyReader<'_>,
+    replaced: Option<&MeshData>,
+    build: &Build<'_>,
+) -> Result<(Frame, Bounds)> {
+    if replaced.is_some_and(|mesh| mesh.triangles.is_double() != reader.doubles().is_some()) {
+        return Err(other_precision(reader));
+    }
+    match reader {
+        Floats(reader) => check(reader, build).map(|bounds| (Frame::SAME, bounds)),
+        Doubles(reader) => check(reader, build).map(|bounds| (Frame::around(bounds), bounds)),
+    }
+}
+
+fn other_precision(reader: AnyReader<'_>) -> crate::Error {
+    let [given, own] = match reader {
+        Floats(_) => ["floats", "doubles"],
+        Doubles(_) => ["doubles", "floats"],
+    };
+    error!(
+        InvalidArgument,
+        "triangles in {given}, but the mesh was built in {own}"
+    )
 }
 
 /// Lets [`Mesh::new`] take vertices that aren't `Sync`.

@@ -2,25 +2,18 @@
 
 #[allow(unsafe_code)]
 mod build;
-#[allow(unsafe_code)]
-mod leaf;
+mod check;
 mod pack;
-#[allow(unsafe_code)]
 mod proximity;
-#[allow(unsafe_code)]
 mod rays;
 mod reader;
-mod survey;
+mod shapes;
 
 use std::fmt;
 
-use crate::bvh::Bvh;
-use crate::ray::Space;
+use crate::geometry::TriangleTree;
 use crate::shared::Shared;
-pub(crate) use leaf::{Frame, LEAF};
 pub use proximity::Closest;
-#[cfg(feature = "capi")]
-pub(crate) use rays::Batched;
 
 /// Triangles in a BVH, in floats or doubles. Its answers are those of testing every triangle.
 ///
@@ -47,13 +40,9 @@ pub struct Mesh {
 }
 
 pub(crate) struct MeshData {
-    pub(crate) bvh: Bvh,
-    /// The BVH's coordinates in a mesh of doubles. A mesh of floats uses its own.
-    pub(crate) frame: Option<Frame>,
+    pub(crate) triangles: TriangleTree,
     /// The tight box of the triangles that can be hit, in true coordinates.
     pub(crate) bounds: Option<[[f64; 3]; 2]>,
-    /// Its radius is that of the BVH's padded box, and so never subnormal.
-    pub(crate) space: Space,
     survey: proximity::LazySurvey,
 }
 
@@ -62,7 +51,7 @@ impl Mesh {
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
             + Shared::<MeshData>::BYTES
-            + self.data.bvh.bytes()
+            + self.data.triangles.bytes()
             + self.data.survey.bytes()
     }
 

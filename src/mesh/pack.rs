@@ -2,47 +2,38 @@
 
 use std::array::from_fn;
 
-use wide::f32x4;
-
-use super::leaf::{DoubleLeaf, FloatLeaf};
-use super::reader::{BATCH, Given, Reader, read_run};
-use super::{Frame, LEAF};
-use crate::Real;
-use crate::bvh::{Aabb, Contents, Place, Primitives, WIDE};
-use crate::packet::FilterRows;
-use crate::packet::quad::{Corners, Quad, narrowed, three};
-use crate::simd::{Isa, Lanes, set_lanes};
+use super::reader::{Given, Reader, run_of};
+use super::shapes::Shapes;
+use crate::array::Each;
+use crate::bvh::{Aabb, Contents, Place, Primitives};
+use crate::geometry::{LEAF, Leaf, Rows};
+use crate::ray::Frame;
+use crate::real::{Float, max, min};
+use crate::simd::{Isa, Lanes};
+use crate::{NO_ID, Real};
 
 /// How triangles of one precision go into a BVH's coordinates and leaves.
 pub(super) trait Packer: Copy + Sync {
     type Real: Real;
-    type Leaf: Copy;
+    type Extra: Copy + Send;
 
-    fn scale(self) -> f64;
-    /// True coordinates on an axis, in the BVH's.
-    fn local<V: Lanes<f64, LEAF>>(self, row: V, axis: usize) -> [f32; LEAF];
-    /// Makes up for the rounding of [`Self::local`].
+    /// The corners in the BVH's coordinates, and what is kept beside them.
+    fn pack<I: Isa>(self, corners: &Rows<Self::Real>) -> (Rows<f32>, Self::Extra);
+    /// Makes up for the rounding of those corners.
     fn outward(bounds: Aabb) -> Aabb;
-    /// `rows.v0` is from [`Self::local`]. Each lane in `spare` is left empty but for its corners,
-    /// since a triangle of zero area may close a mesh.
-    fn leaf(rows: FilterRows<f32, LEAF>, corners: Corners<Self::Real>, spare: u32) -> Self::Leaf;
+    fn scale(self) -> f64;
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Floats;
+pub(super) struct AsGiven;
 
-impl Packer for Floats {
+impl Packer for AsGiven {
     type Real = f32;
-    type Leaf = FloatLeaf;
+    type Extra = ();
 
     #[inline(always)]
-    fn scale(self) -> f64 {
-        1.0
-    }
-
-    #[inline(always)]
-    fn local<V: Lanes<f64, LEAF>>(self, row: V, _: usize) -> [f32; LEAF] {
-        narrowed(row.to_array())
+    fn pack<I: Isa>(self, corners: &Rows<f32>) -> (Rows<f32>, ()) {
+        (*corners, ())
     }
 
     #[inline(always)]
@@ -51,27 +42,28 @@ impl Packer for Floats {
     }
 
     #[inline(always)]
-    fn leaf(rows: FilterRows<f32, LEAF>, corners: Corners<f32>, spare: u32) -> FloatLeaf {
-        let mut leaf = FloatLeaf::from_rows(rows, corners, spare);
-        [leaf.rows.v0, leaf.v1, leaf.v2] = corners;
-        leaf
+    fn scale(self) -> f64 {
+        1.0
     }
 }
 
 impl Packer for Frame {
     type Real = f64;
-    type Leaf = DoubleLeaf;
+    type Extra = Rows<f64>;
 
     #[inline(always)]
-    fn scale(self) -> f64 {
-        self.scale
-    }
-
-    #[inline(always)]
-    fn local<V: Lanes<f64, LEAF>>(self, row: V, axis: usize) -> [f32; LEAF] {
-        let local = (row - V::splat(self.centre[axis])) * V::splat(self.scale);
-        // Only a triangle of zero area can lie outside the frame.
-        narrowed(local.max(V::splat(-2.0)).min(V::splat(2.0)).to_array())
+    fn pack<I: Isa>(self, corners: &Rows<f64>) -> (Rows<f32>, Rows<f64>) {
+        let local = inlined!(|axis: usize| corners[axis].each(inlined!(|row| {
+            let local =
+                (I::F64x8::load(&row) - Lanes::splat(self.centre[axis])) * Lanes::splat(self.scale);
+            // Only a triangle of zero area can lie outside the frame.
+            local
+                .max(Lanes::splat(-2.0))
+                .min(Lanes::splat(2.0))
+                .to_array()
+                .each(f32::of)
+        })));
+        ([local(0), local(1), local(2)], *corners)
     }
 
     #[inline(always)]
@@ -80,23 +72,20 @@ impl Packer for Frame {
     }
 
     #[inline(always)]
-    fn leaf(rows: FilterRows<f32, LEAF>, corners: Corners<f64>, spare: u32) -> DoubleLeaf {
-        let mut leaf = DoubleLeaf { rows, corners };
-        for lane in set_lanes(spare) {
-            leaf.rows.clear(lane % LEAF);
-        }
-        leaf
+    fn scale(self) -> f64 {
+        self.scale
     }
 }
 
-/// Triangles that have been surveyed.
+/// Triangles that have been checked.
 pub(super) struct Input<'a, P: Packer> {
     pub(super) reader: &'a dyn Reader<P::Real>,
     pub(super) packer: P,
 }
 
 impl<P: Packer> Primitives for Input<'_, P> {
-    type Leaf = P::Leaf;
+    type Leaf = Leaf;
+    type Extra = P::Extra;
     const LEAF_SIZE: usize = LEAF;
 
     fn count(&self) -> usize {
@@ -104,124 +93,120 @@ impl<P: Packer> Primitives for Input<'_, P> {
     }
 
     fn place(&self, first: usize, places: &mut [Place]) {
-        dispatch!(|isa| self.place_in_lanes(isa, first, places));
+        let (last, given) = (first + places.len() - 1, &mut Given::default());
+        dispatch!(
+            |isa| for (first, places) in (first..).step_by(LEAF).zip(places.chunks_mut(LEAF)) {
+                self.reader.read(&run_of(first, last), given);
+                self.place_in_lanes(isa, given, first, places);
+            }
+        );
     }
 
     fn prefetch(&self, numbers: &[u32]) {
         self.reader.prefetch(numbers);
     }
 
-    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(P::Leaf, Contents)) {
-        const { assert!(WIDE <= BATCH) };
-        let (mut numbers, mut quads) = ([[0; LEAF]; BATCH], [Given::default(); BATCH]);
-        for (numbers, leaf) in numbers.iter_mut().zip(leaves) {
-            *numbers = from_fn(|lane| leaf[lane.min(leaf.len() - 1)]);
-        }
-        // The survey has seen the indices and the ids.
-        self.reader.read(&numbers[..leaves.len()], &mut quads);
-        let quads = &quads;
-        dispatch!(|isa| for (given, leaf) in quads.iter().zip(leaves) {
-            let (leaf, contents) = self.pack_in_lanes(isa, given, leaf.len());
-            put(leaf, contents);
+    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(Leaf, P::Extra, Contents)) {
+        let given = &mut Given::default();
+        dispatch!(|isa| for numbers in leaves {
+            self.reader
+                .read(&from_fn(|lane| numbers[lane.min(numbers.len() - 1)]), given);
+            let (leaf, extra, contents) = self.pack_in_lanes(isa, given, numbers.len());
+            put(leaf, extra, contents);
         });
     }
 }
 
 impl<P: Packer> Input<'_, P> {
     #[inline(always)]
-    fn place_in_lanes<I: Isa>(&self, _: I, first: usize, places: &mut [Place]) {
-        let mut quads = [Given::default(); BATCH];
-        for (first, places) in (first..)
-            .step_by(LEAF * BATCH)
-            .zip(places.chunks_mut(LEAF * BATCH))
-        {
-            let read =
-                read_run(self.reader, first..first + places.len(), &mut quads).unwrap_or_default();
-            for ((first, places), given) in (first..)
-                .step_by(LEAF)
-                .zip(places.chunks_mut(LEAF))
-                .zip(read)
-            {
-                self.place_quad::<I>(given, first, places);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn place_quad<I: Isa>(&self, given: &Given<P::Real>, first: usize, places: &mut [Place]) {
-        let quad = Quad::<I>::new(&given.corners);
-        let (used, [low, high]) = (quad.with_area().bits(), self.boxes(&quad));
+    fn place_in_lanes<I: Isa>(
+        &self,
+        _: I,
+        given: &mut Given<P::Real>,
+        first: usize,
+        places: &mut [Place],
+    ) {
+        let shapes = Shapes::<I>::new(given);
+        let (used, ends) = (
+            shapes.areas().0,
+            ends::<I>(&self.packer.pack::<I>(&given.corners).0),
+        );
+        let ends = ends.each(inlined!(|ends: [I::F32x8; 2]| [
+            ends[0].to_array(),
+            ends[1].to_array()
+        ]));
         for (lane, place) in places.iter_mut().enumerate() {
-            let mut bounds = Aabb {
-                low: xyz(low[lane % LEAF]),
-                high: xyz(high[lane % LEAF]),
-            };
-            if quad.dropped >> lane & 1 != 0 {
+            let [mut low, mut high] = [0, 1].each(|side| ends.each(|ends| ends[side][lane % LEAF]));
+            if shapes.dropped >> lane & 1 != 0 {
                 // Its number is the only hint of where a refit may put it.
                 let x = (first + lane) as f32;
-                (bounds.low, bounds.high) = ([x, 0.0, 0.0], [x + 1.0, 1.0, 1.0]);
+                (low, high) = ([x, 0.0, 0.0], [x + 1.0, 1.0, 1.0]);
             }
             *place = Place {
-                bounds,
+                bounds: Aabb { low, high },
                 idle: used >> lane & 1 == 0,
             };
         }
-    }
-
-    /// Each triangle's low corner, and its high one.
-    #[inline(always)]
-    fn boxes<I: Isa>(&self, quad: &Quad<I>) -> [[f32x4; LEAF]; 2] {
-        let low = three!(|axis| f32x4::from_array(self.packer.local(quad.ends(axis)[0], axis)));
-        let high = three!(|axis| f32x4::from_array(self.packer.local(quad.ends(axis)[1], axis)));
-        [
-            f32x4::transpose([low[0], low[1], low[2], low[2]]),
-            f32x4::transpose([high[0], high[1], high[2], high[2]]),
-        ]
     }
 
     #[inline(always)]
     fn pack_in_lanes<I: Isa>(
         &self,
         _: I,
-        given: &Given<P::Real>,
+        given: &mut Given<P::Real>,
         count: usize,
-    ) -> (P::Leaf, Contents) {
-        let quad = Quad::<I>::new(&given.corners);
-        let shape = quad.shape::<f32>(count, self.packer.scale());
-        let spare = shape.used.bits() ^ 0xf;
-        let v0 = three!(|axis| self.packer.local(quad.corners[0][axis], axis));
-        let rows = shape.rows(v0, given.ids);
-
-        let [x, y, z] = three!(|axis| f32x4::from_array(rows.normal[axis]));
-        let size = rows.size::<f32x4>();
-        let covers = ((x * x + y * y + z * z).sqrt() * (size * size)).to_array();
-        let [low, high] = self.boxes(&quad);
-        let (mut all, mut cover) = (
-            [f32x4::splat(f32::INFINITY), f32x4::splat(f32::NEG_INFINITY)],
-            0.0,
-        );
-        for lane in 0..LEAF {
-            if spare >> lane & 1 == 0 {
-                all = [all[0].fast_min(low[lane]), all[1].fast_max(high[lane])];
-                cover += covers[lane];
+    ) -> (Leaf, P::Extra, Contents) {
+        let shapes = Shapes::<I>::new(given);
+        let ((with_area, areas), (corners, extra)) =
+            (shapes.areas(), self.packer.pack::<I>(&given.corners));
+        let used = with_area & ((1 << count) - 1);
+        let ids = from_fn(|lane| {
+            if used >> lane & 1 != 0 {
+                given.ids[lane]
+            } else {
+                NO_ID
             }
-        }
-        let [x, y, z] = three!(|axis| quad.flat(axis) | spare);
-        let sets = [0, x, y, x | y, z, x | z, y | z, x | y | z];
-        let contents = Contents {
-            bounds: P::outward(Aabb {
-                low: xyz(all[0]),
-                high: xyz(all[1]),
-            }),
-            flat: (0..8).fold(0, |flat, axes| flat | u8::from(sets[axes] == 0xf) << axes),
-            cover: cover.into(),
+        });
+
+        let is_used = I::F32x8::load(&from_fn(|lane| {
+            f32::from_bits((used >> lane & 1).wrapping_neg())
+        }));
+        let reduced = inlined!(|lanes: I::F32x8, none: f32, pick: fn(f32, f32) -> f32| {
+            let [a, b, c, d, e, f, g, h] = is_used.select(lanes, Lanes::splat(none)).to_array();
+            pick(pick(pick(a, e), pick(c, g)), pick(pick(b, f), pick(d, h)))
+        });
+        let ends = ends::<I>(&corners);
+        let bounds = Aabb {
+            low: ends.each(inlined!(|[low, _]: [I::F32x8; 2]| reduced(
+                low,
+                f32::INFINITY,
+                min
+            ))),
+            high: ends.each(inlined!(|[_, high]: [I::F32x8; 2]| reduced(
+                high,
+                f32::NEG_INFINITY,
+                max
+            ))),
         };
-        (P::leaf(rows, given.corners, spare), contents)
+        let [x, y, z] = [0, 1, 2].each(inlined!(|axis| shapes.flat(axis) | used ^ 0xff));
+        let sets = [0, x, y, x | y, z, x | z, y | z, x | y | z];
+        let areas = (areas * Lanes::splat(self.packer.scale() * self.packer.scale()))
+            .to_array()
+            .each(f32::of);
+        let contents = Contents {
+            bounds: P::outward(bounds),
+            flat: (0..8).fold(0, |flat, axes| flat | u8::from(sets[axes] == 0xff) << axes),
+            surface_area: reduced(Lanes::load(&areas), 0.0, |a, b| a + b).into(),
+        };
+        (Leaf { corners, ids }, extra, contents)
     }
 }
 
+/// For each axis, the low and the high end of each lane's box.
 #[inline(always)]
-fn xyz(vector: f32x4) -> [f32; 3] {
-    let [x, y, z, _] = vector.to_array();
-    [x, y, z]
+fn ends<I: Isa>(corners: &Rows<f32>) -> [[I::F32x8; 2]; 3] {
+    corners.each(inlined!(|rows: [[f32; LEAF]; 3]| {
+        let [a, b, c] = rows.each(inlined!(|row| I::F32x8::load(&row)));
+        [a.min(b).min(c), a.max(b).max(c)]
+    }))
 }

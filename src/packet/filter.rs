@@ -1,64 +1,49 @@
-//! The filter: a ray and a triangle in each lane, judged with error bounds. docs/exactness.md
+//! The filter: one ray, and a triangle in each lane, judged with error bounds. docs/exactness.md
 //! derives them.
 //!
 //! ```text
 //! s = v0 - origin,  m = s x direction,  facing = direction . normal
 //! U = edge2 . m,    V = edge1 . m,      W = size * facing - U - V      (times facing's sign)
-//! miss if min(U, V, W) < -bound,        t = (s . normal) / facing + shift
+//! miss if min(U, V, W) < -bound,        t = (s . normal) / facing
 //! hit if min(U, V, W) > bound and t is in range by more than its error; the rest are undecided
 //! ```
 //!
 //! Each comparison is written so that an overflow or a NaN leaves the lane undecided.
 
-use super::FilterRows;
+use super::layout::FilterRows;
 use crate::Real;
-use crate::ray::RoundedRay;
+use crate::error_bounds::{PACKET_DOT_BOUND, PACKET_WEIGHT_BOUND};
 use crate::real::power_of_two;
 use crate::simd::Lanes;
-use crate::simd::vectors::{cross, dot, minus};
+use crate::simd::vectors::{cross, dot, minus, splat};
 
-/// The error of a weight, in roundings of `(|s| + size + slack) * |direction|`.
-const WEIGHT_BOUND: f64 = 20.0;
-/// The error of a dot product with the normal, in roundings of its terms' magnitudes.
-pub(super) const DOT_BOUND: f64 = 10.0;
 /// The bound is worked out this much too large, so that it overflows before what it bounds.
-pub(super) const HEADROOM: f64 = 4.0;
+const HEADROOM: f64 = 4.0;
 /// Only where `t` and `facing` are known to this part of themselves do first-order bounds hold.
 const T_PRECISION: f64 = power_of_two(-10);
 
-/// A [`RoundedRay`] in each lane, as far as the test of its line needs.
+/// A ray's line, in every lane.
 #[derive(Clone, Copy)]
-pub(crate) struct RayLanes<V> {
-    pub(crate) origin: [V; 3],
-    pub(crate) direction: [V; 3],
+pub(super) struct LineLanes<V> {
+    origin: [V; 3],
+    /// Each component may have been rounded once.
+    direction: [V; 3],
     /// The direction's 1-norm, times [`HEADROOM`].
-    pub(crate) length: V,
-    pub(crate) slack: V,
-}
-
-/// The rest of those rays.
-#[derive(Clone, Copy)]
-pub(crate) struct RangeLanes<V> {
-    pub(crate) t_min: V,
-    pub(crate) t_max: V,
-    /// No hit past this matters any more.
-    pub(crate) current_t_max: V,
-    pub(crate) shift: V,
-    pub(crate) t_slack: V,
+    length: V,
 }
 
 /// A triangle in each lane.
-pub(crate) struct TriangleLanes<V> {
+pub(super) struct TriangleLanes<V> {
     v0: [V; 3],
-    pub(super) size: V,
-    pub(super) edges: [[V; 3]; 2],
-    pub(crate) normal: [V; 3],
+    size: V,
+    edges: [[V; 3]; 2],
+    normal: [V; 3],
 }
 
 /// What the test of the line finds.
-pub(crate) struct Weights<V> {
+pub(super) struct Weights<V> {
     /// A bit for each lane where the line may meet the triangle.
-    pub(crate) met: u32,
+    pub(super) met: u32,
     /// `s . normal`, and the magnitudes of its terms.
     height: [V; 2],
     facing: V,
@@ -70,56 +55,44 @@ pub(crate) struct Weights<V> {
 }
 
 /// What the filter knows of each lane.
-pub(crate) struct Filtered<V> {
+pub(super) struct Filtered<V> {
     /// A bit for each lane that may be a hit that matters.
-    pub(crate) open: u32,
+    pub(super) open: u32,
     /// A bit for each lane that is a hit. The rest of this holds only for those.
-    pub(crate) sure: u32,
-    pub(crate) t: V,
-    pub(crate) error: V,
-    pub(crate) u: V,
-    pub(crate) v: V,
+    pub(super) sure: u32,
+    pub(super) t: V,
+    pub(super) earliest: V,
+    pub(super) latest: V,
+    pub(super) u: V,
+    pub(super) v: V,
     /// Negative at the front.
-    pub(crate) facing: V,
+    pub(super) facing: V,
 }
 
-impl<V: Copy> RayLanes<V> {
+impl<V: Copy> LineLanes<V> {
     #[inline(always)]
-    pub(crate) fn new<T: Real, const N: usize>(origin: [V; 3], direction: [V; 3], slack: V) -> Self
+    pub(super) fn new<T: Real, const N: usize>(origin: [T; 3], direction: [T; 3]) -> Self
     where
         V: Lanes<T, N>,
     {
-        let [x, y, z] = direction;
-        let length = (x.abs() + y.abs()) + (z.abs() + constant(T::LEAST_LENGTH));
+        let direction @ [x, y, z] = splat::<T, N, V>(direction);
+        let length = (x.abs() + y.abs()) + (z.abs() + constant(T::MIN_LENGTH));
         Self {
-            origin,
+            origin: splat(origin),
             direction,
             length: length * constant(HEADROOM),
-            slack,
         }
     }
 
-    /// One ray in every lane.
     #[inline(always)]
-    pub(crate) fn broadcast<T: Real, const N: usize>(ray: &RoundedRay<T>) -> Self
+    pub(super) fn weigh<T: Real, const N: usize>(&self, triangles: &TriangleLanes<V>) -> Weights<V>
     where
         V: Lanes<T, N>,
     {
-        let ([ox, oy, oz], [dx, dy, dz]) = (ray.origin, ray.direction);
-        let origin = [V::splat(ox), V::splat(oy), V::splat(oz)];
-        Self::new(
-            origin,
-            [V::splat(dx), V::splat(dy), V::splat(dz)],
-            V::splat(ray.slack),
-        )
-    }
-
-    #[inline(always)]
-    pub(crate) fn weigh<T: Real, const N: usize>(&self, triangles: &TriangleLanes<V>) -> Weights<V>
-    where
-        V: Lanes<T, N>,
-    {
-        let (s, reach, height) = triangles.seen_from(self.origin, self.slack);
+        let s = minus(triangles.v0, self.origin);
+        let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + triangles.size);
+        let terms = dot_terms(s, triangles.normal, reach * constant(T::MIN_NORMAL));
+        let height = [dot(s, triangles.normal), terms];
         let m = cross(s, self.direction);
         let facing = dot(self.direction, triangles.normal);
         let sign = facing & constant(-0.0);
@@ -129,7 +102,7 @@ impl<V: Copy> RayLanes<V> {
         );
         let min_weight = u.min(v).min(facing.abs().mul_sub(triangles.size, u) - v);
         let below = (reach * self.length).mul_sub(
-            constant(-WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
+            constant(-PACKET_WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
             // More than the verdict needs, so that underflow can't spoil a sure hit's `u` and `v`.
             constant(T::UNDERFLOW / (16.0 * T::ROUNDOFF)),
         );
@@ -145,12 +118,13 @@ impl<V: Copy> RayLanes<V> {
         }
     }
 
+    /// No hit past `current_t_max` matters any more.
     #[inline(always)]
-    pub(crate) fn filter<T: Real, const N: usize>(
+    pub(super) fn filter<T: Real, const N: usize>(
         &self,
         triangles: &TriangleLanes<V>,
         weights: &Weights<V>,
-        range: &RangeLanes<V>,
+        [t_min, t_max, current_t_max]: [T; 3],
     ) -> Filtered<V>
     where
         V: Lanes<T, N>,
@@ -164,22 +138,21 @@ impl<V: Copy> RayLanes<V> {
             normal,
         ) = (weights, triangles.normal);
         let inverse = constant::<T, N, V>(1.0) / facing;
-        let way = height * inverse;
-        let floor = constant(T::LEAST_NORMAL);
+        let t = height * inverse;
+        let floor = constant(T::MIN_NORMAL);
 
-        let facing_terms = dot_terms(self.direction, constant(-0.0), normal, self.length * floor);
-        let terms = way.abs().mul_add(facing_terms, height_terms);
+        let facing_terms = dot_terms(self.direction, normal, self.length * floor);
+        let terms = t.abs().mul_add(facing_terms, height_terms);
         // In this order no product underflows before the last, however long the direction.
-        let error =
-            (terms * constant(DOT_BOUND * T::ROUNDOFF)).mul_add(inverse.abs(), range.t_slack);
-        let t = way + range.shift;
+        let error = (terms * constant(PACKET_DOT_BOUND * T::ROUNDOFF))
+            .mul_add(inverse.abs(), constant(T::UNDERFLOW));
         let (earliest, latest) = (t - error, t + error);
 
-        let out_of_range = latest.lt(range.t_min) | range.current_t_max.lt(earliest);
-        let steep =
-            (facing_terms * inverse.abs()).lt(constant(T_PRECISION / (DOT_BOUND * T::ROUNDOFF)));
+        let out_of_range = latest.lt(V::splat(t_min)) | V::splat(current_t_max).lt(earliest);
+        let steep = (facing_terms * inverse.abs())
+            .lt(constant(T_PRECISION / (PACKET_DOT_BOUND * T::ROUNDOFF)));
         let inside = (weights.below ^ constant(-0.0)).lt(weights.min_weight);
-        let in_range = range.t_min.lt(earliest) & latest.lt(range.t_max);
+        let in_range = V::splat(t_min).lt(earliest) & latest.lt(V::splat(t_max));
         let is_precise = error.lt(t.abs() * constant(T_PRECISION));
         // Flipping the exponent's bits turns a power of two into twice its inverse.
         let scale = inverse.abs() * ((triangles.size ^ constant(f64::INFINITY)) * constant(0.5));
@@ -187,7 +160,8 @@ impl<V: Copy> RayLanes<V> {
             open: weights.met & !(out_of_range & steep).bits(),
             sure: ((inside & steep) & (in_range & is_precise)).bits(),
             t,
-            error,
+            earliest,
+            latest,
             u: weights.u * scale,
             v: weights.v * scale,
             facing,
@@ -195,71 +169,19 @@ impl<V: Copy> RayLanes<V> {
     }
 }
 
-impl<V> RangeLanes<V> {
-    #[inline(always)]
-    pub(crate) fn broadcast<T: Real, const N: usize>(ray: &RoundedRay<T>, current_t_max: T) -> Self
-    where
-        V: Lanes<T, N>,
-    {
-        Self {
-            t_min: V::splat(ray.t_min),
-            t_max: V::splat(ray.t_max),
-            current_t_max: V::splat(current_t_max),
-            shift: V::splat(ray.shift),
-            t_slack: V::splat(ray.t_slack),
-        }
-    }
-}
-
 impl<V: Copy> TriangleLanes<V> {
-    /// `s`, the length that the bound on the weights grows with, and the height with its terms.
     #[inline(always)]
-    pub(super) fn seen_from<T: Real, const N: usize>(
-        &self,
-        origin: [V; 3],
-        slack: V,
-    ) -> ([V; 3], V, [V; 2])
+    pub(super) fn of<T: Real, const N: usize>(rows: &FilterRows<T, N>) -> Self
     where
         V: Lanes<T, N>,
     {
-        let s = minus(self.v0, origin);
-        let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + (self.size + slack));
-        let terms = dot_terms(s, slack, self.normal, reach * constant(T::LEAST_NORMAL));
-        (s, reach, [dot(s, self.normal), terms])
-    }
-
-    /// `row(k)` gives the lanes of [`FilterRows::row`] `k`.
-    #[inline(always)]
-    pub(crate) fn new<T: Real, const N: usize>(row: impl Fn(usize) -> V) -> Self
-    where
-        V: Lanes<T, N>,
-    {
+        let load = inlined!(|[x, y, z]: &[[T; N]; 3]| [V::load(x), V::load(y), V::load(z)]);
         Self {
-            v0: [row(0), row(1), row(2)],
+            v0: load(&rows.v0),
             // The mask keeps the sign and the exponent.
-            size: row(3) & constant(f64::NEG_INFINITY),
-            edges: [[row(4), row(5), row(6)], [row(7), row(8), row(9)]],
-            normal: [row(10), row(11), row(12)],
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn of<T: Real, const N: usize>(rows: &FilterRows<T, N>) -> Self
-    where
-        V: Lanes<T, N>,
-    {
-        Self::new(inlined!(|k| V::load(rows.row(k))))
-    }
-}
-
-impl<T: Real, const N: usize> FilterRows<T, N> {
-    #[inline(always)]
-    pub(crate) fn row(&self, k: usize) -> &[T; N] {
-        match k {
-            0..3 => &self.v0[k],
-            3 => &self.sizes,
-            4..10 => &self.edges[(k - 4) / 3][(k - 4) % 3],
-            _ => &self.normal[k - 10],
+            size: V::load(&rows.sizes) & constant(f64::NEG_INFINITY),
+            edges: [load(&rows.edges[0]), load(&rows.edges[1])],
+            normal: load(&rows.normal),
         }
     }
 }
@@ -269,10 +191,10 @@ fn constant<T: Real, const N: usize, V: Lanes<T, N>>(value: f64) -> V {
     V::splat(T::of(value))
 }
 
-/// `floor` plus the magnitudes of a dot product's terms, where `a` is uncertain by `slack`.
+/// `floor` plus the magnitudes of a dot product's terms.
 #[inline(always)]
-fn dot_terms<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], slack: V, b: [V; 3], floor: V) -> V {
-    let sum = (a[0].abs() + slack).mul_add(b[0].abs(), floor);
-    let sum = (a[1].abs() + slack).mul_add(b[1].abs(), sum);
-    (a[2].abs() + slack).mul_add(b[2].abs(), sum)
+fn dot_terms<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3], floor: V) -> V {
+    let sum = a[0].abs().mul_add(b[0].abs(), floor);
+    a[2].abs()
+        .mul_add(b[2].abs(), a[1].abs().mul_add(b[1].abs(), sum))
 }

@@ -1,11 +1,11 @@
 //! What a packet holds, and how a triangle gets into a lane.
 
-use std::slice::from_mut;
+use std::array::from_fn;
 
-use super::quad::{Corners, Quad, clear};
+use super::quad::Quad;
 use crate::ray::triangles::Triangle;
 use crate::real::binade;
-use crate::simd::{Isa, Lanes, Portable, set_lanes};
+use crate::simd::{Isa, Lanes, set_lanes};
 use crate::{NO_ID, Real};
 
 /// `N` triangles in precomputed form, one in each lane. Use it as [`Packet8`], [`Packet4`] or
@@ -44,7 +44,7 @@ pub type Packet4 = Packet<f32, 4>;
 pub type Packet4D = Packet<f64, 4>;
 
 /// A float type that has packets of `N`.
-pub(crate) trait Width<const N: usize>: crate::ray::Precision {
+pub(crate) trait Width<const N: usize>: Real {
     type Lanes<I: Isa>: Lanes<Self, N>;
 }
 
@@ -78,61 +78,28 @@ impl<T: Real, const N: usize> Packet<T, N> {
     #[inline]
     pub(crate) fn of(mut triangles: impl Iterator<Item = Triangle<T>>) -> Self {
         let mut packet = Self::default();
+        let none = Triangle {
+            corners: [[T::of(0.0); 3]; 3],
+            id: NO_ID,
+        };
         for first in (0..N).step_by(4) {
-            let (mut corners, mut ids) = ([[[T::of(0.0); 4]; 3]; 3], [NO_ID; 4]);
-            for (lane, triangle) in (0..4).zip(&mut triangles) {
-                for (row, &x) in corners
-                    .as_flattened_mut()
-                    .iter_mut()
-                    .zip(triangle.corners.as_flattened())
-                {
-                    row[lane] = x;
+            let given: [_; 4] = from_fn(|_| triangles.next().unwrap_or(none));
+            let shape = Quad::new(&given.map(|triangle| triangle.corners)).shape::<T>();
+            for lane in set_lanes(shape.used) {
+                let (Triangle { corners, id }, rows, place) =
+                    (given[lane], &mut packet.rows, first + lane);
+                (rows.sizes[place], rows.ids[place]) = (T::of(shape.sizes[lane]), id.into());
+                for axis in 0..3 {
+                    [
+                        rows.v0[axis][place],
+                        packet.v1[axis][place],
+                        packet.v2[axis][place],
+                    ] = corners.map(|corner| corner[axis]);
+                    [rows.edges[0][axis][place], rows.edges[1][axis][place]] =
+                        shape.edges.map(|edge| T::of(edge[axis][lane]));
+                    rows.normal[axis][place] = T::of(shape.normal[axis][lane]);
                 }
-                ids[lane] = triangle.id;
             }
-            packet.set_quad(first, &corners, ids);
-        }
-        packet
-    }
-
-    fn set_quad(&mut self, first: usize, corners: &Corners<T>, ids: [u32; 4]) {
-        let shape = Quad::<Portable>::new(corners).shape::<T>(4, 1.0);
-        let quad = Packet::from_rows(
-            shape.rows(corners[0], ids),
-            *corners,
-            shape.used.bits() ^ 0xf,
-        );
-        let copy = |to: &mut [[T; N]], from: &[[T; 4]]| {
-            for (to, from) in to.iter_mut().zip(from) {
-                to[first..first + 4].copy_from_slice(from);
-            }
-        };
-        let (to, from) = (&mut self.rows, &quad.rows);
-        copy(&mut to.v0, &from.v0);
-        copy(from_mut(&mut to.sizes), &[from.sizes]);
-        copy(to.edges.as_flattened_mut(), from.edges.as_flattened());
-        copy(&mut to.normal, &from.normal);
-        to.ids[first..first + 4].copy_from_slice(&from.ids);
-        copy(&mut self.v1, &quad.v1);
-        copy(&mut self.v2, &quad.v2);
-    }
-
-    /// `corners` replace `rows.v0`. Each lane in `spare` is left empty.
-    #[inline(always)]
-    pub(crate) fn from_rows(
-        rows: FilterRows<T, N>,
-        [v0, v1, v2]: [[[T; N]; 3]; 3],
-        spare: u32,
-    ) -> Self {
-        let mut packet = Self {
-            rows: FilterRows { v0, ..rows },
-            v1,
-            v2,
-        };
-        for lane in set_lanes(spare) {
-            packet.rows.clear(lane % N);
-            clear(&mut packet.v1, lane % N);
-            clear(&mut packet.v2, lane % N);
         }
         packet
     }
@@ -154,27 +121,6 @@ impl<T: Real, const N: usize> Default for FilterRows<T, N> {
 }
 
 impl<T: Real, const N: usize> FilterRows<T, N> {
-    /// Empties a lane.
-    #[inline(always)]
-    pub(crate) fn clear(&mut self, lane: usize) {
-        let (empty, [first, second]) = (Self::default(), &mut self.edges);
-        for rows in [&mut self.v0, first, second, &mut self.normal] {
-            clear(rows, lane);
-        }
-        (self.sizes[lane], self.ids[lane]) = (empty.sizes[0], empty.ids[0]);
-    }
-
-    /// Each lane's `size`. The mask keeps the sign and the exponent.
-    #[inline(always)]
-    pub(crate) fn size<V: Lanes<T, N>>(&self) -> V {
-        V::load(&self.sizes) & V::splat(T::of(f64::NEG_INFINITY))
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_used(&self, lane: usize) -> bool {
-        self.sizes[lane] > T::of(0.0)
-    }
-
     #[inline(always)]
     pub(crate) fn id(&self, lane: usize) -> u32 {
         self.ids[lane].into() as u32

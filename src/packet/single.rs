@@ -1,15 +1,15 @@
-//! The nearest hit in one packet, which a host's own tree asks for at every leaf.
+//! The nearest hit in one packet or a few, which a host's own tree asks for at every leaf.
 //!
 //! Here the cost of the call counts. So this code calls nothing but in its last step, which lets it
-//! save no registers, and it hands all but a miss or one sure hit to the general path.
+//! save no registers, and it hands all but misses and sure hits to the general path.
 
 use std::mem::MaybeUninit;
 
-use super::filter::{RangeLanes, RayLanes, TriangleLanes};
-use super::{Packet, Width};
-use crate::ray::{HIT_FRONT, RoundedRay, TO_POINT, culls};
-use crate::simd::{self, Choice, Isa, Lanes, Portable, read_alone};
-use crate::{Hit, Ray};
+use super::filter::{Filtered, LineLanes, TriangleLanes};
+use super::layout::{FilterRows, Packet, Width};
+use crate::ray::{HIT_FRONT, KNOWN_FLAGS, TO_POINT, culls};
+use crate::simd::{self, Choice, Isa, Lanes, Portable, read_alone, set_lanes};
+use crate::{Hit, Ray, Real};
 
 /// Writes the hit, or leaves the whole job to `general`.
 #[inline(always)]
@@ -44,49 +44,89 @@ fn run<I: Isa, T: Width<N>, const N: usize>(
             if ray.flags & TO_POINT != 0 {
                 return general(packet, ray, slot);
             }
-            let (rows, rounded) = (&packet.rows, RoundedRay::of(ray));
+            let (rows, (origin, direction)) = (&packet.rows, ray.read_line());
             let (lanes, triangles) = (
-                RayLanes::<T::Lanes<I>>::broadcast(&rounded),
+                LineLanes::<T::Lanes<I>>::new(origin, direction),
                 TriangleLanes::of(rows),
             );
             let weights = lanes.weigh(&triangles);
             if weights.met == 0 {
                 return false;
             }
-            let rounded = RoundedRay {
-                t_min: read_alone(&ray.t_min),
-                ..rounded
-            };
             let hits = lanes.filter(
                 &triangles,
                 &weights,
-                &RangeLanes::broadcast(&rounded, ray.t_max),
+                [read_alone(&ray.t_min), ray.t_max, ray.t_max],
             );
             // In this order a sure hit doesn't wait for the work that rules lanes out of range.
             if weights.met != hits.sure || !weights.met.is_power_of_two() {
                 return hits.open != 0 && general(packet, ray, slot);
             }
             let lane = weights.met.trailing_zeros() as usize % N;
-            let (id, front) = (rows.id(lane), hits.facing.bits() >> lane & 1 != 0);
-            let has_options = ray.flags | ray.skip_count != 0;
-            if has_options
-                && ray
-                    .options()
-                    .is_none_or(|options| options.skips(id) || culls(ray.flags, front))
-            {
-                return false;
-            }
-            let [x, y, z] = &rows.normal;
-            let hit = Hit {
-                t: hits.t.to_array()[lane],
-                u: hits.u.to_array()[lane],
-                v: hits.v.to_array()[lane],
-                id,
-                normal: [x[lane], y[lane], z[lane]],
-                flags: if front { HIT_FRONT } else { 0 },
-            };
-            slot.write(hit.normalised());
-            true
+            hit_in(rows, &hits, lane, ray)
+                .map(|hit| slot.write(hit.normalised()))
+                .is_some()
         },
     )
+}
+
+/// As [`nearest_in_one`], for up to four packets and a ray without `TO_POINT`. `None` leaves the job
+/// to the general path.
+#[inline(always)]
+pub(super) fn nearest_in_few<I: Isa, T: Width<N>, const N: usize>(
+    _: I,
+    packets: &[Packet<T, N>],
+    ray: &Ray<T>,
+    slot: &mut MaybeUninit<Hit<T>>,
+) -> Option<bool> {
+    let (origin, direction) = ray.read_line();
+    let (lanes, mut met) = (LineLanes::<T::Lanes<I>>::new(origin, direction), 0);
+    // Whether the line meets a packet can't be predicted, so that is first found for all.
+    for packet in packets.iter().rev() {
+        met = 2 * met + u32::from(lanes.weigh(&TriangleLanes::of(&packet.rows)).met != 0);
+    }
+    let (mut best, mut earliest, mut latest) = (None, T::of(f64::INFINITY), ray.t_max);
+    for index in set_lanes(met) {
+        let rows = &packets.get(index)?.rows;
+        let triangles = TriangleLanes::of(rows);
+        let range = [read_alone(&ray.t_min), ray.t_max, latest];
+        let hits = lanes.filter(&triangles, &lanes.weigh(&triangles), range);
+        (hits.open & !hits.sure == 0).then_some(())?;
+        for lane in set_lanes(hits.open) {
+            let ends = [
+                hits.earliest.to_array()[lane % N],
+                hits.latest.to_array()[lane % N],
+            ];
+            if let Some(hit) = hit_in(rows, &hits, lane % N, ray).filter(|_| ends[0] <= latest) {
+                (ends[1] < earliest).then_some(())?;
+                (best, [earliest, latest]) = (Some(hit), ends);
+            }
+        }
+    }
+    Some(best.map(|hit| slot.write(hit.normalised())).is_some())
+}
+
+/// A sure hit, unless the ray's options rule it out. Its normal is of any length.
+#[inline(always)]
+fn hit_in<T: Real, const N: usize>(
+    rows: &FilterRows<T, N>,
+    hits: &Filtered<impl Lanes<T, N>>,
+    lane: usize,
+    ray: &Ray<T>,
+) -> Option<Hit<T>> {
+    let (id, front) = (rows.id(lane), hits.facing.bits() >> lane & 1 != 0);
+    if ray.flags | ray.skip_count != 0 {
+        let skipped = ray.skip_ids.get(..ray.skip_count as usize)?;
+        (ray.flags & !KNOWN_FLAGS == 0 && !culls(ray.flags, front)).then_some(())?;
+        (skipped.first() != Some(&id) && skipped.last() != Some(&id)).then_some(())?;
+    }
+    let [x, y, z] = &rows.normal;
+    Some(Hit {
+        t: hits.t.to_array()[lane],
+        u: hits.u.to_array()[lane],
+        v: hits.v.to_array()[lane],
+        id,
+        normal: [x[lane], y[lane], z[lane]],
+        flags: if front { HIT_FRONT } else { 0 },
+    })
 }

@@ -4,15 +4,15 @@
 //! is then within the triangle's own size of it. It reads four rows, and doesn't depend on the
 //! order of the triangles. docs/exactness.md derives its bound.
 
-use super::filter::{RayLanes, TriangleLanes};
-use super::{FilterRows, Packet, Visitor, Width};
-use crate::Real;
-use crate::ray::{Accept, Location, RoundedRay, Search};
-use crate::simd::{Isa, Lanes, align_frame, set_bits};
-use crate::{NO_ID, Ray};
+use super::filter::{LineLanes, TriangleLanes};
+use super::layout::{FilterRows, Packet, Width};
+use crate::error_bounds::PACKET_CULL_BOUND;
+use crate::ray::{TMap, TO_POINT};
+use crate::search::{Address, Query, Search, Verdicts};
+use crate::simd::{Isa, Lanes, align_frame, set_bits, set_lanes};
+use crate::work::{self, Step};
+use crate::{NO_ID, Ray, Real};
 
-/// The error of a sheared coordinate, in roundings of the origin's coordinates and the depth.
-const SHEAR_BOUND: f64 = 64.0;
 /// Packets culled between branches: a bit for each.
 const BLOCK: usize = u64::BITS as usize;
 /// Fewer packets don't repay the set-up of culling.
@@ -24,37 +24,26 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
     _: I,
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
-    search: &mut Search<'_>,
-    accept: &mut Accept<'_>,
+    search: &mut Search,
+    query: &mut Query<'_>,
 ) -> bool {
     align_frame();
-    let Some(options) = ray.options() else {
-        return false;
-    };
-    let ray = RoundedRay::of(ray).aimed(ray.flags);
-    let (lanes, mut t_max) = (RayLanes::<T::Lanes<I>>::broadcast(&ray), ray.t_max);
-    let mut visitor = Visitor::<ANY> {
-        search,
-        accept,
-        options,
-    };
-    if packets.len() < MIN_CULLED {
-        for (index, packet) in packets.iter().enumerate() {
-            let packet = (&packet.rows, Location::new(NO_ID, index));
-            if visitor.visit((&ray, &lanes), packet, u32::MAX, &mut t_max) {
-                return true;
-            }
-        }
-        return false;
+    let (origin, mut direction) = ray.read_line();
+    if ray.flags & TO_POINT != 0 {
+        direction = [0, 1, 2].map(|axis| direction[axis] - origin[axis]);
     }
-    let shear = Shear::<T::Lanes<I>>::new(&ray);
+    let (lanes, mut t_max) = (LineLanes::<T::Lanes<I>>::new(origin, direction), ray.t_max);
+    let cull = match packets.len() {
+        ..MIN_CULLED => None,
+        _ => Cull::<T::Lanes<I>>::new(&origin, &direction),
+    };
     for (block, first) in packets.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-        let mut near = match &shear {
-            Some(shear) => shear.near(block),
+        let mut near = match &cull {
+            Some(cull) => cull.near(block),
             None => u64::MAX >> (BLOCK - block.len()),
         };
         // No test in lanes rules out a NaN.
-        if near == u64::MAX && !visitor.search.context.ray.is_sound() {
+        if near == u64::MAX && search.ray.line().is_none() {
             break;
         }
         if !ANY {
@@ -65,8 +54,34 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
             }
         }
         for index in set_bits(near) {
-            let packet = (&block[index].rows, Location::new(NO_ID, first + index));
-            if visitor.visit((&ray, &lanes), packet, u32::MAX, &mut t_max) {
+            work::count(Step::Leaf);
+            let rows = &block[index].rows;
+            let triangles = TriangleLanes::of(rows);
+            let weights = lanes.weigh(&triangles);
+            if weights.met == 0 {
+                continue;
+            }
+            let found = lanes.filter(&triangles, &weights, [ray.t_min, ray.t_max, t_max]);
+            // A packet of zero bytes has ids, but no sizes.
+            let has_size = T::Lanes::<I>::splat(T::of(0.0)).lt(Lanes::load(&rows.sizes));
+            let (mut open, [a, b]) = (found.open & has_size.bits(), search.ray.skipped_in(0));
+            for lane in set_lanes(open) {
+                let id = rows.id(lane % N);
+                open ^= u32::from((id == a) | (id == b) | (id == NO_ID)) << lane;
+            }
+            let verdicts = Verdicts {
+                address: Address {
+                    leaf: first + index,
+                    ..Address::default()
+                },
+                open,
+                sure: found.sure,
+                fronts: found.facing.bits(),
+                earliest: found.earliest.to_array(),
+                latest: found.latest.to_array(),
+                map: TMap::default(),
+            };
+            if search.consider::<_, N, ANY>(query, &verdicts, &mut t_max) {
                 return true;
             }
         }
@@ -76,7 +91,7 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
 
 /// With `z` the direction's longest axis, and `k = direction.x / direction.z`, it maps `x` to
 /// `2 * (x - k * z - the same for the origin) / (1 + |k|)`, and likewise `y`.
-struct Shear<V> {
+struct Cull<V> {
     /// Those `x`, `y` and `z`.
     axes: [usize; 3],
     /// For `x` and `y`: its own factor, that of `z`, and the constant.
@@ -84,14 +99,13 @@ struct Shear<V> {
     slack: V,
 }
 
-impl<V: Copy> Shear<V> {
+impl<V: Copy> Cull<V> {
     /// `None` if the direction is too short or long to divide by.
     #[inline(always)]
-    fn new<T: Real, const N: usize>(ray: &RoundedRay<T>) -> Option<Self>
+    fn new<T: Real, const N: usize>(o: &[T; 3], d: &[T; 3]) -> Option<Self>
     where
         V: Lanes<T, N>,
     {
-        let (o, d) = (&ray.origin, &ray.direction);
         let z = usize::from(d[1].magnitude() > d[0].magnitude());
         let z = if d[2].magnitude() > d[z].magnitude() {
             2
@@ -99,7 +113,7 @@ impl<V: Copy> Shear<V> {
             z
         };
         let ([x, y], longest) = ([[1, 2], [2, 0], [0, 1]][z], d[z].magnitude());
-        if !(T::of(T::LEAST_LENGTH)..T::of(1.0 / T::LEAST_LENGTH)).contains(&longest) {
+        if !(T::of(T::MIN_LENGTH)..T::of(1.0 / T::MIN_LENGTH)).contains(&longest) {
             return None;
         }
         let sign = if d[z] < T::of(0.0) {
@@ -109,8 +123,8 @@ impl<V: Copy> Shear<V> {
         };
         let factors = |axis: usize| {
             // A little under 2, which covers the roundings in proportion to a triangle's size.
-            let scale =
-                T::of(2.0 - 2.0 * SHEAR_BOUND * T::ROUNDOFF) / (longest + d[axis].magnitude());
+            let scale = T::of(2.0 - 2.0 * PACKET_CULL_BOUND * T::ROUNDOFF)
+                / (longest + d[axis].magnitude());
             let (own, depth) = (longest * scale, sign * d[axis] * scale);
             [own, depth, -(own * o[axis] + depth * o[z])]
         };
@@ -123,7 +137,7 @@ impl<V: Copy> Shear<V> {
                 [V::splat(a), V::splat(b), V::splat(c)],
                 [V::splat(p), V::splat(q), V::splat(r)],
             ],
-            slack: V::splat(distance * T::of(SHEAR_BOUND * T::ROUNDOFF / 4.0)),
+            slack: V::splat(distance * T::of(PACKET_CULL_BOUND * T::ROUNDOFF / 4.0)),
         })
     }
 
@@ -150,7 +164,7 @@ impl<V: Copy> Shear<V> {
                 .abs()
                 .max(y.mul_add(p, z.mul_add(q, r)).abs());
             let limit = z.abs().mul_add(
-                V::splat(T::of(SHEAR_BOUND * T::ROUNDOFF)),
+                V::splat(T::of(PACKET_CULL_BOUND * T::ROUNDOFF)),
                 V::load(sizes) + self.slack,
             );
             near = 2 * near + u64::from(limit.lt(aside).bits() < (1 << N) - 1);

@@ -44,7 +44,7 @@ impl<T: Real> Hit<T> {
         }
     }
 
-    /// Kernels leave the normal's length for later, since most hits are then beaten.
+    /// With a normal of unit length.
     #[inline(always)]
     pub(crate) fn normalised(mut self) -> Self {
         let [x, y, z] = self.normal;
@@ -94,6 +94,8 @@ pub(crate) trait Record: Copy + Default {
     type Real: Real;
     fn new(hit: Hit<Self::Real>, instance: u32) -> Self;
     fn hit(&mut self) -> &mut Hit<Self::Real>;
+    /// In floats, and of instance 0 if it has none.
+    fn in_scene(&self) -> SceneHit;
 }
 
 impl<T: Real> Record for Hit<T> {
@@ -108,6 +110,30 @@ impl<T: Real> Record for Hit<T> {
     fn hit(&mut self) -> &mut Self {
         self
     }
+
+    #[inline(always)]
+    fn in_scene(&self) -> SceneHit {
+        let [t, u, v, x, y, z] = [
+            self.t,
+            self.u,
+            self.v,
+            self.normal[0],
+            self.normal[1],
+            self.normal[2],
+        ]
+        .map(|x| x.into_f64() as f32);
+        SceneHit::new(
+            Hit {
+                t,
+                u,
+                v,
+                id: self.id,
+                normal: [x, y, z],
+                flags: self.flags,
+            },
+            0,
+        )
+    }
 }
 
 impl Record for SceneHit {
@@ -121,5 +147,10 @@ impl Record for SceneHit {
     #[inline(always)]
     fn hit(&mut self) -> &mut Hit {
         &mut self.hit
+    }
+
+    #[inline(always)]
+    fn in_scene(&self) -> SceneHit {
+        *self
     }
 }

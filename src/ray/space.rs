@@ -1,35 +1,79 @@
 //! The coordinates of a BVH, and how a ray gets into them. docs/exactness.md derives the slack.
 
-use super::{
-    AnyRay, Clock, ExactRay, PreciseRay, Ray, RoundedRay, SceneRay, TO_POINT, slack_for, still_axes,
-};
+use std::array::from_fn;
+
+use super::given::{Ray, TO_POINT};
+use super::rounded::{RoundedRay, SHORTEST, TMap, inverse_direction, is_moderate};
+use super::true_ray::TrueRay;
 use crate::array::Each;
+use crate::error_bounds::{CORNER_BOUND, MOVE_BOUND, SPLIT_BOUND};
 use crate::real::{Float, binade, inverse_binade, max, min, power_of_two};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, Portable, max_of_three, rarely, read_alone};
 use crate::vector::{Vector, max_norm, minus, plus, scaled};
 
 /// Up to this origin, no crossing of a plane overflows.
 const FARTHEST: f32 = power_of_two(61) as f32;
-/// The filter's bound grows with the distance. An origin this many radii away is moved closer.
+/// The bounds of a leaf's test grow with the distance. An origin this many radii away is moved closer.
 const FAR: f32 = 64.0;
-/// The slack of a narrowed ray, over the largest coordinate of its origin.
-pub(crate) const NARROWED_SLACK: f32 = slack_for(2.0 * f32::ROUNDOFF + f64::ROUNDOFF);
 
-/// The coordinates `(x - centre) * scale`, none above `radius` in magnitude.
+/// The coordinates `(x - centre) * scale`, in which floats serve a mesh of doubles.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    pub(crate) centre: Vector,
+    /// A power of two, at most 2^300.
+    pub(crate) scale: f64,
+}
+
+impl Frame {
+    /// That of triangles in floats.
+    pub(crate) const SAME: Self = Self {
+        centre: [0.0; 3],
+        scale: 1.0,
+    };
+
+    /// It brings the box's largest magnitude to between 1/2 and 1.
+    pub(crate) fn around(bounds: Option<[Vector; 2]>) -> Self {
+        let [low, high] = bounds.unwrap_or([[-0.5; 3], [0.5; 3]]);
+        Self {
+            centre: from_fn(|axis| 0.5 * (low[axis] + high[axis])),
+            scale: 1.0 / binade(max(max_norm(minus(high, low)), power_of_two(-300))),
+        }
+    }
+
+    /// Off by one rounding of a double.
+    #[inline(always)]
+    pub(crate) fn local(&self, point: Vector) -> Vector {
+        scaled(minus(point, self.centre), self.scale)
+    }
+}
+
+/// A tree's coordinates, none above `radius` in magnitude.
 #[derive(Clone, Copy)]
 pub(crate) struct Space {
-    /// With a zero after it.
-    centre: [f64; 4],
-    /// Powers of two that narrow a ray: `scale` for its origin, with one for `t_min`, and then those
-    /// for its direction and `t_max`.
-    factors: [[f64; 4]; 2],
-    /// Whether the triangles are floats, in their own coordinates.
-    in_floats: bool,
+    pub(crate) frame: Frame,
+    /// The power of two that scales a moderate ray's direction.
+    stretch: f64,
+    /// The `t` of such a ray, over the true one.
+    rate: f64,
+    /// A ray's slack, as a part of its origin's largest coordinate.
+    slack: f32,
     pub(crate) radius: f32,
     /// The largest coordinate of an origin that needn't be moved.
-    pub(crate) reach: f32,
-    /// The same for a ray in floats as it stands. Negative if it always needs converting.
+    reach: f32,
+    /// The same for a ray in floats as it stands. Negative if every ray needs converting.
     pub(crate) plain_reach: f32,
+}
+
+/// A ray in a [`Space`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SpaceRay {
+    pub(crate) rounded: RoundedRay,
+    pub(crate) map: TMap,
+    /// Its origin and its direction before they were rounded to floats, for instances to transform.
+    pub(crate) origin: Vector,
+    pub(crate) direction: Vector,
+    /// The error in each component of that origin.
+    pub(crate) error: f64,
 }
 
 /// What becomes of a ray in a [`Space`].
@@ -37,117 +81,163 @@ pub(crate) enum Entry {
     /// It can hit nothing.
     Miss,
     /// No rounded ray would say anything, so every triangle must be judged exactly.
-    Blind,
-    Rounded(RoundedRay, PreciseRay, Clock),
+    BruteForce,
+    Rounded(SpaceRay),
 }
 
 impl Space {
-    pub(crate) fn new(frame: Option<(Vector, f64)>, radius: f32) -> Self {
-        let ([x, y, z], scale) = frame.unwrap_or(([0.0; 3], 1.0));
+    /// `frame` is that of a mesh in doubles.
+    pub(crate) fn new(frame: Option<Frame>, radius: f32) -> Self {
+        let (reach, in_floats) = (min(FAR * radius, FARTHEST), frame.is_none());
+        let frame = frame.unwrap_or(Frame::SAME);
         // Both a unit direction and one as long as the mesh are then moderate, for widths from 2^-40 to 2^40.
-        let stretch = binade(scale.sqrt());
-        let (rate, reach) = (scale / stretch, min(FAR * radius, FARTHEST));
+        let stretch = binade(frame.scale.sqrt());
         Self {
-            centre: [x, y, z, 0.0],
-            factors: [
-                [scale, scale, scale, rate],
-                [stretch, stretch, stretch, rate],
-            ],
-            in_floats: frame.is_none(),
+            frame,
+            stretch,
+            rate: frame.scale / stretch,
+            slack: SPLIT_BOUND + if in_floats { 0.0 } else { CORNER_BOUND },
             radius,
             reach,
-            plain_reach: if frame.is_none() { reach } else { -1.0 },
+            plain_reach: if in_floats { reach } else { -1.0 },
         }
     }
 
-    /// Rounds a ray of the commonest kinds, in lanes: one that is plain, or is once it is narrowed.
+    /// A *plain* ray needs no conversion: it is in floats, as the triangles are, its numbers are
+    /// moderate, and its range holds no negative `t`. `ray` is `given`, decoded.
     #[inline(always)]
-    pub(crate) fn enter_quickly<I: Isa>(&self, ray: AnyRay<'_>) -> Option<(RoundedRay, Clock)> {
-        match ray {
-            AnyRay::Float(ray) | AnyRay::Scene(SceneRay { ray, .. }) => Some((
-                RoundedRay::plain::<I>(ray, ray, self.plain_reach)?,
-                Clock::SAME,
-            )),
-            AnyRay::Double(ray) => {
-                let mut rounded =
-                    RoundedRay::plain::<I>(&self.narrowed::<I>(ray), ray, self.reach)?;
-                let [x, y, z] = rounded.origin.each(f32::abs);
-                rounded.slack = NARROWED_SLACK * max(max(x, y), z);
-                Some((rounded, self.narrowed_clock()))
-            }
+    pub(crate) fn plain<I: Isa>(&self, given: &Ray, ray: &TrueRay) -> Option<SpaceRay> {
+        let [origin, mut direction] = given.quads().each(inlined!(|quad| I::F32x4::load(&quad)));
+        if given.flags & TO_POINT != 0 {
+            // The barrier keeps this a branch, which other rays don't wait for.
+            direction = std::hint::black_box(direction) - origin;
         }
-    }
-
-    /// A ray in doubles, rounded to floats in these coordinates. It has [`NARROWED_SLACK`], and runs
-    /// on [`Self::narrowed_clock`]. A zero in its direction need not be a true one.
-    #[inline(always)]
-    pub(crate) fn narrowed<I: Isa>(&self, ray: &Ray<f64>) -> Ray {
-        let lanes = inlined!(|[x, y, z]: Vector, w: f64| I::F64x4::load(&[x, y, z, w]));
-        let (origin, mut direction) = (
-            lanes(ray.origin, ray.t_min),
-            lanes(ray.direction, ray.t_max),
-        );
-        if ray.flags & TO_POINT != 0 {
-            direction = std::hint::black_box(direction) - lanes(ray.origin, 0.0);
+        let is_moderate = is_moderate(origin, direction, max_of_three(direction), self.plain_reach);
+        let (t_min, t_max) = (read_alone(&given.t_min), read_alone(&given.t_max));
+        // Flush-to-zero would take a negative subnormal for zero.
+        let is_forward = t_min.to_bits() <= (-0.0_f32).to_bits() && t_min <= t_max;
+        if is_moderate.bits() & 7 != 7 || !is_forward {
+            return None;
         }
-        let origin = (origin - Lanes::load(&self.centre)) * Lanes::load(&self.factors[0]);
-        let direction = direction * Lanes::load(&self.factors[1]);
-        let [origin @ .., t_min] = origin.to_array().each(f32::of);
-        let [direction @ .., t_max] = direction.to_array().each(f32::of);
-        Ray {
-            origin,
+        // Its zeros have the signs that let the compiler drop their sums.
+        let rounded = RoundedRay {
+            origin: origin.to_array(),
+            low: None,
+            direction: direction.to_array(),
+            inverse: inverse_direction(direction, Lanes::splat(SHORTEST)).to_array(),
             t_min,
-            direction,
             t_max,
-            flags: ray.flags & !TO_POINT,
-            skip_count: ray.skip_count,
-            skip_ids: ray.skip_ids,
+            slack: 0.0,
+            shift: -0.0,
+            t_slack: f32::UNDERFLOW as f32,
+            zero_axes: zero_axes(direction, || {
+                TrueRay::of(given).map_or(0, |ray| ray.zero_axes())
+            }),
+        };
+        Some(SpaceRay {
+            rounded,
+            origin: ray.origin,
+            direction: ray.direction(),
+            ..SpaceRay::default()
+        })
+    }
+
+    /// Rounds any ray.
+    #[inline(always)]
+    pub(crate) fn enter<I: Isa>(&self, ray: &TrueRay) -> Entry {
+        let scaled = self.scaled::<I>(ray);
+        let RoundedRay {
+            origin, direction, ..
+        } = &scaled.rounded;
+        let (origin, direction) = (I::F32x4::load(origin), I::F32x4::load(direction));
+        let is_moderate = is_moderate(origin, direction, max_of_three(direction), self.reach);
+        match is_moderate.bits() & 7 == 7 && ray.is_forward() {
+            true => Entry::Rounded(scaled),
+            false => self.enter_from_afar(ray),
         }
+    }
+
+    /// A ray in these coordinates, as [`Self::enter`] gives it if it is then moderate.
+    #[inline(always)]
+    pub(crate) fn scaled<I: Isa>(&self, ray: &TrueRay) -> SpaceRay {
+        let map = TMap {
+            rate: self.rate,
+            ..TMap::default()
+        };
+        let line = [
+            self.frame.local(ray.origin),
+            scaled(ray.direction(), self.stretch),
+        ];
+        self.rounded::<I>(ray, line, map, 0.0)
     }
 
     #[inline(always)]
-    pub(crate) fn narrowed_clock(&self) -> Clock {
-        Clock::new(0.0, self.factors[0][3], false)
+    fn rounded<I: Isa>(
+        &self,
+        ray: &TrueRay,
+        [origin, direction]: [Vector; 2],
+        map: TMap,
+        error: f64,
+    ) -> SpaceRay {
+        let lanes = inlined!(|[x, y, z]: Vector| I::F64x4::load(&[x, y, z, z]));
+        let narrowed = inlined!(|lanes: I::F64x4| lanes.to_array().each(f32::of));
+        let (high, heading) = (narrowed(lanes(origin)), narrowed(lanes(direction)));
+        let farthest = max_of_three(I::F32x4::load(&high)).to_array()[0];
+        let rounded = RoundedRay {
+            origin: high,
+            low: Some(narrowed(lanes(origin) - Lanes::load(&high.each(f64::from)))),
+            direction: heading,
+            inverse: inverse_direction(I::F32x4::load(&heading), Lanes::splat(SHORTEST)).to_array(),
+            t_min: (ray.t_min * map.rate - map.start - map.error()) as f32,
+            t_max: (ray.t_max * map.rate - map.start + map.error()) as f32,
+            slack: self.slack * farthest + (1.01 * error) as f32,
+            shift: 0.0,
+            t_slack: (3.0 * map.error() + f32::UNDERFLOW) as f32,
+            zero_axes: zero_axes(I::F32x4::load(&heading), || ray.zero_axes()),
+        };
+        SpaceRay {
+            rounded,
+            map,
+            origin,
+            direction,
+            error,
+        }
     }
 
-    /// Rounds any ray. The result has a direction of about unit length, an origin near the
-    /// triangles, and no hit at a negative `t`.
+    /// The result has a direction of about unit length, an origin near the triangles, and no hit at
+    /// a negative `t`.
     #[inline(never)]
-    pub(crate) fn enter(&self, ray: AnyRay<'_>) -> Entry {
-        let Some(ExactRay { line, range, .. }) = ray.exact() else {
+    fn enter_from_afar(&self, ray: &TrueRay) -> Entry {
+        let Some(line) = ray.line() else {
             return Entry::Miss;
         };
-        let ([centre @ .., _], scale) = (self.centre, self.factors[0][0]);
         let (radius, longest) = (self.radius.widen(), max_norm(line.direction));
-        let still = match ray {
-            AnyRay::Float(ray) | AnyRay::Scene(SceneRay { ray, .. }) => still_axes(ray),
-            AnyRay::Double(ray) => still_axes(ray),
-        };
-        if radius == 0.0 || still == 0b111 {
+        if radius == 0.0 || ray.zero_axes() == 0b111 {
             return Entry::Miss;
         }
-        let mut origin = scaled(minus(line.origin, centre), scale);
-        let rate = binade(longest) * scale;
-        let is_usual = |x: f64| (power_of_two(-900)..power_of_two(900)).contains(&x);
-        if !is_usual(longest) || !is_usual(rate) || max_norm(origin) > power_of_two(900) {
-            return Entry::Blind;
+        let (mut origin, rate) = (
+            self.frame.local(line.origin),
+            binade(longest) * self.frame.scale,
+        );
+        let is_usual = |x: f64| (power_of_two(-800)..power_of_two(800)).contains(&x);
+        if !is_usual(longest) || !is_usual(rate) || max_norm(origin) > power_of_two(800) {
+            return Entry::BruteForce;
         }
         let direction = scaled(line.direction, inverse_binade(longest));
 
-        let is_far = max_norm(origin) > f64::from(FAR) * radius;
-        let (mut start, mut error) = (0.0, f64::ROUNDOFF * max_norm(origin));
-        if is_far || range[0] < 0.0 {
-            // On the longest axis the origin is put at a plane, and the clock takes up the error.
+        let (mut start, mut error) = (0.0, 0.0);
+        if max_norm(origin) > f64::from(FAR) * radius || ray.t_min < 0.0 {
+            // On the longest axis the origin is put at a plane, and the map of `t` takes up the error.
             let main = (0..2)
                 .find(|&axis| line.direction[axis].abs() == longest)
                 .unwrap_or(2);
             let plane = -(2.0 * radius).copysign(direction[main]);
             start = (plane - origin[main]) / direction[main];
             let (before, way) = (origin, scaled(direction, start));
-            (origin, error) = (plus(origin, way), 8.0 * f64::ROUNDOFF * radius);
+            (origin, error) = (plus(origin, way), MOVE_BOUND * radius);
             origin[main] = plane;
             for axis in [(main + 1) % 3, (main + 2) % 3] {
-                let drift = 8.0 * f64::ROUNDOFF * (before[axis].abs() + way[axis].abs() + radius);
+                let drift = MOVE_BOUND * (before[axis].abs() + way[axis].abs() + radius);
                 // It leaves the triangles behind within three radii on the longest axis.
                 if origin[axis].abs() > 5.0 * radius + 2.0 * drift {
                     return Entry::Miss;
@@ -155,29 +245,23 @@ impl Space {
                 error = max(error, drift);
             }
             if error > radius {
-                return Entry::Blind;
+                return Entry::BruteForce;
             }
         }
-
-        let is_faithful = self.in_floats && ray.in_floats().is_some() && (is_far || start == 0.0);
-        let clock = Clock::new(start, rate, is_faithful);
-        let clock_error = clock.error();
-        let t_max = range[1] * rate - start + clock_error;
-        if t_max < -f32::UNDERFLOW {
-            return Entry::Miss;
+        let entered =
+            self.rounded::<Portable>(ray, [origin, direction], TMap { start, rate }, error);
+        match entered.rounded.t_max < -f32::UNDERFLOW as f32 {
+            true => Entry::Miss,
+            false => Entry::Rounded(entered),
         }
-        let precise = PreciseRay {
-            origin,
-            direction,
-            error,
-        };
-        let t_min = range[0] * rate - start - clock_error;
-        let t_slack = (3.0 * clock_error + f32::UNDERFLOW) as f32;
-        let rounded = RoundedRay {
-            t_slack,
-            still,
-            ..precise.rounded(t_min as f32, t_max as f32)
-        };
-        Entry::Rounded(rounded, precise, clock)
+    }
+}
+
+/// A rounded direction that has no zero spares the look at the true one.
+#[inline(always)]
+fn zero_axes<V: Lanes<f32, 4>>(direction: V, of_true_ray: impl FnOnce() -> u32) -> u32 {
+    match direction.eq(V::splat(0.0)).bits() & 7 {
+        0 => 0,
+        _ => rarely(of_true_ray),
     }
 }

@@ -170,7 +170,7 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
     }
 
     #[inline]
-    fn vertex_indices(&self, triangle: usize) -> [usize; 3] {
+    pub(crate) fn vertex_indices(&self, triangle: usize) -> [usize; 3] {
         match self.indices {
             Some(indices) => indices[triangle].map(|index| index as usize),
             None => [3 * triangle, 3 * triangle + 1, 3 * triangle + 2],

@@ -4,14 +4,14 @@ use std::array::from_fn;
 
 use super::{Instance, Scene};
 use crate::array::Each;
-use crate::bvh::{Aabb, Bvh, Child, Contents, MAX_PRIMITIVES, Place, Primitives, WIDE};
+use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives, WIDTH};
 use crate::error::error;
-use crate::exact::Affine;
+use crate::error_bounds::TRANSLATION_PAD;
+use crate::exact::{Affine, Placement};
+use crate::geometry::{InstanceTree, Leaf, PlacedMesh};
 use crate::memory::{Pages, reserved};
-use crate::ray::Space;
 use crate::real::{Float, min};
 use crate::simd::prefetch_all;
-use crate::trace::PlacedMesh;
 use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::{Build, Result};
 
@@ -68,8 +68,9 @@ impl Scene {
             }
         }
         let bvh = Bvh::build(&Shown(&all[..shown]), build)?;
-        let space = Space::new(None, bvh.bounds().radius());
-        Ok(Self { bvh, meshes, space })
+        // SAFETY: the scene keeps a share of each mesh, which pins it and makes a refit copy it.
+        let instances = unsafe { InstanceTree::new(bvh) };
+        Ok(Self { instances, meshes })
     }
 }
 
@@ -77,6 +78,7 @@ impl Scene {
 #[derive(Clone, Copy)]
 struct Checked<'a> {
     instance: Instance<'a>,
+    bvh: &'a Bvh<Leaf>,
     index: u32,
     /// Empty if it has nothing to hit.
     bounds: Aabb,
@@ -86,17 +88,18 @@ struct Checked<'a> {
 impl<'a> Checked<'a> {
     #[inline]
     fn new(index: usize, instance: Instance<'a>) -> Result<Self> {
-        if instance.mesh.data.frame.is_some() {
+        let Some(bvh) = instance.mesh.data.triangles.bvh.floats() else {
             return Err(error!(
                 InvalidArgument,
                 "instance {index}: its mesh is in doubles, but a scene takes floats"
             ));
-        }
+        };
         let transform = Affine::from_matrix(instance.transform.each(f32::widen), f32::LARGEST)
             .map_err(|fault| fault.error(format_args!("instance {index}: transform")))?;
         let determinant = transform.determinant_of_floats();
         let checked = |bounds: Aabb| Self {
             instance,
+            bvh,
             index: index as u32,
             bounds,
             determinant,
@@ -119,8 +122,8 @@ impl<'a> Checked<'a> {
         }
         // The padding of a mesh's boxes covers the roundings, but for those of the translation.
         // What cancels past 2^61 is cut off there.
-        let [low, high] = placed_bounds(&instance.mesh.data.bvh, &transform);
-        let pad = scaled(abs(shift), 4.0 * f64::ROUNDOFF);
+        let [low, high] = placed_bounds(bvh, &transform);
+        let pad = scaled(abs(shift), TRANSLATION_PAD);
         let corners = [minus(low, pad), plus(high, pad)];
         let clamped = |x: f64| x.clamp(-2.0 * f32::LIMIT, 2.0 * f32::LIMIT);
         Ok(checked(Aabb::around(
@@ -129,46 +132,36 @@ impl<'a> Checked<'a> {
     }
 
     #[inline(always)]
-    fn leaf(&self) -> (PlacedMesh, Contents) {
-        let Self {
-            instance,
-            index,
-            bounds,
-            determinant,
-        } = *self;
-        let transform = Affine::of_matrix(instance.transform.each(f32::widen));
-        // SAFETY: the scene keeps a share of the mesh, which pins it and makes a refit copy it.
-        let placed = unsafe {
-            PlacedMesh::new(
-                &instance.mesh.data.bvh,
-                (transform, determinant),
-                bounds,
-                [index, instance.hidden_from],
-            )
-        };
-        let contents = Contents {
-            bounds,
-            flat: 0,
-            cover: bounds.area(),
-        };
-        (placed, contents)
+    fn leaf(&self) -> Option<(PlacedMesh<'a>, Placement)> {
+        let transform = Affine::of_matrix(self.instance.transform.each(f32::widen));
+        let (mut placed, placement) = PlacedMesh::new(
+            self.bvh,
+            transform,
+            self.determinant,
+            self.bounds,
+            self.index,
+        )?;
+        (placed.hidden_from, placed.is_opaque) =
+            (self.instance.hidden_from, self.instance.is_opaque);
+        Some((placed, placement))
     }
 }
 
 /// The bounds of the boxes in a tree's root, once they are moved. A turned mesh fills those far
 /// better than its one box, so fewer rays enter it in vain.
 #[inline]
-fn placed_bounds(bvh: &Bvh, transform: &Affine) -> [Vector; 2] {
-    // SAFETY: it is the root.
-    let planes = unsafe { bvh.nodes().node(Child::ROOT) }
-        .planes
-        .each(|row| row.each(f64::from));
+fn placed_bounds(bvh: &Bvh<Leaf>, transform: &Affine) -> [Vector; 2] {
+    let planes = bvh.top_boxes().each(|row| row.each(f64::from));
     let lowest = inlined!(|factors: Vector| {
         let [x, y, z] = [0, 1, 2].each(|k| &planes[2 * k + usize::from(factors[k] < 0.0)]);
-        let sums: [f64; WIDE] = from_fn(|slot| dot(factors, [x[slot], y[slot], z[slot]]));
+        let sums: [f64; WIDTH] = from_fn(|slot| dot(factors, [x[slot], y[slot], z[slot]]));
         // An empty slot gives infinity or a NaN, which `min` passes over.
-        let halves = [0, 1, 2, 3].each(|k| min(sums[k], min(sums[k + 4], f64::INFINITY)));
-        min(min(halves[0], halves[2]), min(halves[1], halves[3]))
+        let lowest = |k: usize| {
+            (k..WIDTH)
+                .step_by(4)
+                .fold(f64::INFINITY, |all, slot| min(sums[slot], all))
+        };
+        min(min(lowest(0), lowest(2)), min(lowest(1), lowest(3)))
     });
     let [x, y, z, shift] = transform.columns;
     let mut bounds = [shift; 2];
@@ -183,8 +176,9 @@ fn placed_bounds(bvh: &Bvh, transform: &Affine) -> [Vector; 2] {
 /// The instances that have something to hit.
 struct Shown<'s, 'a>(&'s [Checked<'a>]);
 
-impl Primitives for Shown<'_, '_> {
-    type Leaf = PlacedMesh;
+impl<'a> Primitives for Shown<'_, 'a> {
+    type Leaf = PlacedMesh<'a>;
+    type Extra = Placement;
     const LEAF_SIZE: usize = 1;
 
     fn count(&self) -> usize {
@@ -206,10 +200,10 @@ impl Primitives for Shown<'_, '_> {
         }
     }
 
-    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh, Contents)) {
-        for numbers in leaves {
-            let (leaf, contents) = self.0[numbers[0] as usize].leaf();
-            put(leaf, contents);
+    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh<'a>, Placement, Contents)) {
+        for checked in leaves.iter().map(|numbers| &self.0[numbers[0] as usize]) {
+            let (leaf, placement) = checked.leaf().expect("a mesh that has bounds has a leaf");
+            put(leaf, placement, Contents::solid(checked.bounds));
         }
     }
 }

@@ -2,14 +2,14 @@
 
 #[allow(unsafe_code)]
 mod build;
-#[allow(unsafe_code)]
 mod rays;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 
 use crate::Mesh;
-use crate::bvh::Bvh;
-use crate::ray::Space;
+use crate::geometry::InstanceTree;
 
 /// A mesh, and where a scene puts it.
 #[derive(Clone, Copy, Debug)]
@@ -17,6 +17,7 @@ pub struct Instance<'a> {
     mesh: &'a Mesh,
     transform: [f32; 16],
     hidden_from: u32,
+    is_opaque: bool,
 }
 
 impl<'a> Instance<'a> {
@@ -28,6 +29,7 @@ impl<'a> Instance<'a> {
             mesh,
             transform,
             hidden_from: 0,
+            is_opaque: false,
         }
     }
 
@@ -36,6 +38,14 @@ impl<'a> Instance<'a> {
     #[must_use]
     pub fn hidden_from(mut self, kinds: u32) -> Self {
         self.hidden_from = kinds;
+        self
+    }
+
+    /// Has its hits accepted without asking a query's filter, so that only foliage pays for an alpha test.
+    #[inline]
+    #[must_use]
+    pub fn opaque(mut self) -> Self {
+        self.is_opaque = true;
         self
     }
 }
@@ -62,22 +72,23 @@ impl<'a> Instance<'a> {
 /// ```
 pub struct Scene {
     /// Its leaves point into `meshes`.
-    bvh: Bvh,
+    pub(crate) instances: InstanceTree,
     /// Each instance's mesh. One that is shared never changes.
     meshes: Vec<Mesh>,
-    space: Space,
 }
 
 impl Scene {
     /// The memory that the scene keeps, without its meshes.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.bvh.bytes() + self.meshes.capacity() * size_of::<Mesh>()
+        size_of::<Self>()
+            + self.instances.bvh().bytes()
+            + self.meshes.capacity() * size_of::<Mesh>()
     }
 
     /// The low and high corners of a box round all that can be hit, if anything can. It need not
     /// be tight.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
-        let bounds = self.bvh.bounds();
+        let bounds = self.instances.bvh().bounds();
         (!bounds.is_empty()).then(|| [bounds.low, bounds.high].map(crate::vector::widen))
     }
 }

@@ -1,10 +1,15 @@
-//! What a tree's box test needs beyond [`Lanes`].
+//! What a test of a node's sixteen boxes needs beyond [`Lanes`].
 
-use super::Lanes;
+use std::mem::MaybeUninit;
+
+use wide::bytemuck::cast;
+
+use super::pair::Pair;
+use super::{Lanes, set_lanes};
 
 /// Order among distances where only those from +0.0 up matter, and none is NaN. Such floats sort
-/// as their bits do, and an integer comparison takes a quarter of the time.
-pub(crate) trait BoxOps: Lanes<f32, 8> {
+/// as their bits do, and an integer comparison is quicker.
+pub(crate) trait BoxOps: Lanes<f32, 16> {
     /// The maximum, or either operand if both are negative.
     #[inline(always)]
     fn later(self, other: Self) -> Self {
@@ -17,69 +22,166 @@ pub(crate) trait BoxOps: Lanes<f32, 8> {
         self.min(other)
     }
 
-    /// A bit for each lane where `self`, which is not negative, is above `other`. The bits past the
-    /// eighth mean nothing.
+    /// A bit for each lane where `self`, which is not negative, is at most `other`.
     #[inline(always)]
-    fn after(self, other: Self) -> u32 {
-        !self.le(other).bits()
+    fn not_after(self, other: Self) -> u32 {
+        self.le(other).bits()
+    }
+
+    /// The `chosen` lane that is least as a signed integer, but for its last four bits. If none is
+    /// chosen, it is any lane.
+    #[inline(always)]
+    fn least(self, chosen: u32) -> usize {
+        let bits: [i32; 16] = cast(self.to_array());
+        let keys = set_lanes(chosen).map(|lane| bits[lane % 16] & !15 | lane as i32);
+        keys.fold(i32::MAX, i32::min) as usize % 16
+    }
+
+    /// Writes the `chosen` items of a row to the start of `kept`, and anything after them.
+    #[inline(always)]
+    fn compress(chosen: u32, row: &[u32; 16], kept: &mut [MaybeUninit<u32>; 16]) {
+        // Most masks have few bits, so the first few take no branch.
+        let mut left = chosen;
+        for place in &mut kept[..3] {
+            place.write(row[left.trailing_zeros() as usize % 16]);
+            left &= left.wrapping_sub(1);
+        }
+        for (lane, place) in set_lanes(left).zip(&mut kept[3..]) {
+            place.write(row[lane % 16]);
+        }
     }
 }
 
-impl BoxOps for wide::f32x8 {}
+impl BoxOps for Pair<wide::f32x8> {}
 
+/// The methods that take no vector are reached only through an `Isa` that has these types.
 #[cfg(target_arch = "x86_64")]
-mod avx2 {
+mod x86 {
     use std::arch::x86_64::*;
 
-    use super::super::x86::F32x8;
-    use super::BoxOps;
+    use super::super::x86::{F32x8, F32x16, places_of};
+    use super::{BoxOps, Lanes, MaybeUninit, Pair, cast};
 
-    macro_rules! as_integers {
-        ($intrinsic:ident($a:expr, $b:expr)) => {{
-            let (a, b) = ($a.0, $b.0);
+    const LANES: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+    macro_rules! on_halves {
+        ($intrinsic:ident($a:ident, $b:ident)) => {
             // SAFETY: an `F32x8` exists, so the CPU has AVX2.
-            F32x8(unsafe {
-                _mm256_castsi256_ps($intrinsic(_mm256_castps_si256(a), _mm256_castps_si256(b)))
-            })
-        }};
+            unsafe {
+                Pair(
+                    F32x8(cast($intrinsic(cast($a.0.0), cast($b.0.0)))),
+                    F32x8(cast($intrinsic(cast($a.1.0), cast($b.1.0)))),
+                )
+            }
+        };
     }
 
-    /// Spelled out, since with AVX-512 the compiler would go through a mask register, which takes
-    /// longer, and a ray waits for this at each node.
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn after(a: __m256, b: __m256) -> u32 {
-        let bits;
-        // SAFETY: they are instructions of AVX2, and touch only these registers.
+    /// The lane that is named in the last four bits of the least key.
+    ///
+    /// # Safety
+    /// The CPU has AVX2.
+    #[inline(always)]
+    unsafe fn least_key([low, high]: [__m256i; 2]) -> usize {
+        // SAFETY: the CPU has AVX2.
         unsafe {
-            std::arch::asm!(
-                "vpcmpgtd {mask}, {a}, {b}",
-                "vmovmskps {bits:e}, {mask}",
-                a = in(ymm_reg) a,
-                b = in(ymm_reg) b,
-                mask = lateout(ymm_reg) _,
-                bits = lateout(reg) bits,
-                options(pure, nomem, nostack, preserves_flags),
-            );
+            let [low, high] = cast(_mm256_min_epi32(low, high));
+            let four = _mm_min_epi32(low, high);
+            let two = _mm_min_epi32(four, _mm_shuffle_epi32::<0x4e>(four));
+            _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32::<0xb1>(two))) as usize % 16
         }
-        bits
     }
 
-    impl BoxOps for F32x8 {
+    impl BoxOps for Pair<F32x8> {
         #[inline(always)]
         fn later(self, other: Self) -> Self {
-            as_integers!(_mm256_max_epi32(self, other))
+            on_halves!(_mm256_max_epi32(self, other))
         }
 
         #[inline(always)]
         fn sooner(self, other: Self) -> Self {
-            as_integers!(_mm256_min_epi32(self, other))
+            on_halves!(_mm256_min_epi32(self, other))
         }
 
         #[inline(always)]
-        fn after(self, other: Self) -> u32 {
+        fn not_after(self, other: Self) -> u32 {
+            on_halves!(_mm256_cmpgt_epi32(self, other)).bits() ^ 0xffff
+        }
+
+        #[inline(always)]
+        fn least(self, chosen: u32) -> usize {
             // SAFETY: an `F32x8` exists, so the CPU has AVX2.
-            unsafe { after(self.0, other.0) }
+            unsafe {
+                let keys = inlined!(|half: F32x8, lanes: __m256i| {
+                    let key = _mm256_and_si256(cast(half.0), _mm256_set1_epi32(!15));
+                    let shifts = _mm256_sub_epi32(_mm256_set1_epi32(31), lanes);
+                    let is_chosen = _mm256_sllv_epi32(_mm256_set1_epi32(chosen as i32), shifts);
+                    let (key, none) = (_mm256_or_si256(key, lanes), _mm256_set1_epi32(i32::MAX));
+                    cast(_mm256_blendv_ps(cast(none), cast(key), cast(is_chosen)))
+                });
+                let [low, high] = cast(LANES);
+                least_key([keys(self.0, low), keys(self.1, high)])
+            }
+        }
+
+        #[inline(always)]
+        fn compress(chosen: u32, row: &[u32; 16], kept: &mut [MaybeUninit<u32>; 16]) {
+            let ([low, high], start) = (cast(*row), kept.as_mut_ptr());
+            // SAFETY: the CPU has AVX2, and the second half starts at most eight items in.
+            unsafe {
+                let low = _mm256_permutevar8x32_epi32(low, places_of(chosen));
+                let high = _mm256_permutevar8x32_epi32(high, places_of(chosen >> 8));
+                _mm256_storeu_si256(start.cast(), low);
+                _mm256_storeu_si256(start.add((chosen as u8).count_ones() as usize).cast(), high);
+            }
+        }
+    }
+
+    impl BoxOps for F32x16 {
+        #[inline(always)]
+        fn later(self, other: Self) -> Self {
+            // SAFETY: an `F32x16` exists, so the CPU has AVX-512.
+            Self(cast(unsafe {
+                _mm512_max_epi32(cast(self.0), cast(other.0))
+            }))
+        }
+
+        #[inline(always)]
+        fn sooner(self, other: Self) -> Self {
+            // SAFETY: as above.
+            Self(cast(unsafe {
+                _mm512_min_epi32(cast(self.0), cast(other.0))
+            }))
+        }
+
+        #[inline(always)]
+        fn not_after(self, other: Self) -> u32 {
+            // SAFETY: as above.
+            unsafe { _mm512_cmple_epi32_mask(cast(self.0), cast(other.0)) }.into()
+        }
+
+        #[inline(always)]
+        fn least(self, chosen: u32) -> usize {
+            // SAFETY: as above.
+            unsafe {
+                let keys = _mm512_and_si512(cast(self.0), _mm512_set1_epi32(!15));
+                let none = _mm512_set1_epi32(i32::MAX);
+                least_key(cast(_mm512_mask_or_epi32(
+                    none,
+                    chosen as u16,
+                    keys,
+                    cast(LANES),
+                )))
+            }
+        }
+
+        #[inline(always)]
+        fn compress(chosen: u32, row: &[u32; 16], kept: &mut [MaybeUninit<u32>; 16]) {
+            // SAFETY: the CPU has AVX-512, and `kept` is a vector long. Merging spares Zen a false
+            // dependency of the zeroing form.
+            unsafe {
+                let front = _mm512_mask_compress_epi32(cast(*row), chosen as u16, cast(*row));
+                _mm512_storeu_si512(kept.as_mut_ptr().cast(), front);
+            }
         }
     }
 }

@@ -50,7 +50,7 @@ fn detect() -> u8 {
     macro_rules! has {
         ($($feature:tt)*) => { $(is_x86_feature_detected!($feature))&&* };
     }
-    let best = if !has!("avx2" "fma" "bmi1" "bmi2" "popcnt") {
+    let best = if !has!("avx2" "fma" "bmi1" "bmi2" "lzcnt" "popcnt") {
         PORTABLE
     } else if has!("avx512f" "avx512vl" "avx512dq" "avx512bw") {
         AVX512

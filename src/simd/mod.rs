@@ -4,6 +4,16 @@
 //! [`dispatch!`]. Everything that touches lanes must be inlined into it, closures included: code
 //! that isn't is compiled for the oldest CPU, and calls each instruction as a function.
 
+/// A closure that touches lanes, and so must be inlined.
+macro_rules! inlined {
+    ($closure:expr) => {
+        std::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
+    };
+}
+
 mod boxes;
 #[cfg(target_arch = "x86_64")]
 mod detect;
@@ -11,16 +21,20 @@ mod pair;
 mod plane;
 mod portable;
 mod quads;
+mod scalar;
 pub(crate) mod vectors;
+mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use std::mem::MaybeUninit;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
 pub(crate) use boxes::{BoxOps, prefetch, prefetch_all};
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
 pub(crate) use quads::QuadOps;
+pub(crate) use words::Words;
 
 /// `N` lanes of `T`. A comparison gives a mask: all ones in the lanes where it holds.
 pub(crate) trait Lanes<T, const N: usize>:
@@ -43,6 +57,7 @@ pub(crate) trait Lanes<T, const N: usize>:
     /// `c - self * b`, rounded once or twice.
     fn neg_mul_add(self, b: Self, c: Self) -> Self;
     fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
     /// Either operand, if one is NaN.
     fn min(self, other: Self) -> Self;
     /// Either operand, if one is NaN.
@@ -63,8 +78,10 @@ pub(crate) trait Lanes<T, const N: usize>:
 
 /// An instruction set. A value of the type proves that this CPU runs it.
 pub(crate) trait Isa: Copy {
-    type F32x8: Lanes<f32, 8> + BoxOps;
+    type F32x16: BoxOps;
+    type F32x8: Lanes<f32, 8>;
     type F32x4: Lanes<f32, 4>;
+    type F64x1: Lanes<f64, 1>;
     type F64x4: Lanes<f64, 4> + PlaneOps<Floats = Self::F32x8>;
     type F64x8: Lanes<f64, 8>;
 
@@ -77,20 +94,15 @@ pub(crate) trait Isa: Copy {
 
     /// Moves the `chosen` lanes to the front. The others are left undefined.
     fn compress(self, chosen: u32, row: Self::F32x8) -> Self::F32x8;
-
-    /// Moves to the front the lanes of `payload` and `entry` where `entry <= exit`, and counts them.
-    /// They come in the `order` that eight fields of three bits give, lowest field first.
-    fn sift(
-        self,
-        order: u32,
-        spans: [Self::F32x8; 2],
-        payload: Self::F32x8,
-    ) -> ([Self::F32x8; 2], u32);
 }
 
 /// An instruction set whose widest vector holds `N` floats.
 pub(crate) trait Wide<const N: usize>: Isa {
     type F32: QuadOps<N>;
+    type F64: Lanes<f64, N>;
+
+    /// Room for an item for each vector that 64 floats fill.
+    fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]>;
 }
 
 /// `dispatch!(|isa| kernel(isa, ...))` runs the kernel on the chosen instruction set. Three values
@@ -139,6 +151,13 @@ pub(crate) fn apart<R>(call: impl FnOnce() -> R) -> R {
     call()
 }
 
+/// As [`apart`], where the caller should save its registers only if it comes to the call.
+#[cold]
+#[inline(never)]
+pub(crate) fn rarely<R>(call: impl FnOnce() -> R) -> R {
+    call()
+}
+
 /// `entered!(isa, kernel(isa, ...))` makes a function of a kernel, so that it can recurse. The
 /// compiler may still inline it into another.
 macro_rules! entered {
@@ -157,16 +176,6 @@ macro_rules! entered {
     };
     ($isa:expr, $kernel:expr) => {
         entered!($isa, [] => $kernel)
-    };
-}
-
-/// A closure that touches lanes, and so must be inlined.
-macro_rules! inlined {
-    ($closure:expr) => {
-        std::convert::identity(
-            #[inline(always)]
-            $closure,
-        )
     };
 }
 
@@ -270,7 +279,7 @@ pub(crate) fn max_of_three<T, V: Lanes<T, 4>>(vector: V) -> V {
 /// host's stack happens to lie, and those that straddle two cache lines are slow to read back.
 #[inline(always)]
 pub(crate) fn align_frame() {
-    #[repr(align(32))]
+    #[repr(align(64))]
     struct Aligned(#[allow(dead_code)] std::mem::MaybeUninit<u8>);
     std::hint::black_box(&mut Aligned(std::mem::MaybeUninit::uninit()));
 }

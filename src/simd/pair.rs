@@ -1,4 +1,4 @@
-//! Eight doubles as two vectors of four, for the sets that have no wider one.
+//! Two vectors as one of twice the width, for the sets that have no wider one.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
@@ -27,30 +27,36 @@ macro_rules! operators {
 
 operators!(Add add, Sub sub, Mul mul, Div div, BitAnd bitand, BitOr bitor, BitXor bitxor);
 
-impl<V: Lanes<f64, 4>> Lanes<f64, 8> for Pair<V> {
-    on_both! {
-        mul_add(b, c) mul_sub(b, c) neg_mul_add(b, c) abs() min(other) max(other)
-        lt(other) le(other) eq(other) and_not(mask) select(yes, no)
-    }
+macro_rules! lanes {
+    ($([$t:ty; $n:literal] from $half:literal),*) => {$(
+        impl<V: Lanes<$t, $half>> Lanes<$t, $n> for Pair<V> {
+            on_both! {
+                mul_add(b, c) mul_sub(b, c) neg_mul_add(b, c) abs() sqrt() min(other) max(other)
+                lt(other) le(other) eq(other) and_not(mask) select(yes, no)
+            }
 
-    #[inline(always)]
-    fn splat(value: f64) -> Self {
-        Self(V::splat(value), V::splat(value))
-    }
+            #[inline(always)]
+            fn splat(value: $t) -> Self {
+                Self(V::splat(value), V::splat(value))
+            }
 
-    #[inline(always)]
-    fn load(values: &[f64; 8]) -> Self {
-        let halves = values.as_chunks().0;
-        Self(V::load(&halves[0]), V::load(&halves[1]))
-    }
+            #[inline(always)]
+            fn load(values: &[$t; $n]) -> Self {
+                let halves = values.as_chunks().0;
+                Self(V::load(&halves[0]), V::load(&halves[1]))
+            }
 
-    #[inline(always)]
-    fn to_array(self) -> [f64; 8] {
-        wide::bytemuck::cast([self.0.to_array(), self.1.to_array()])
-    }
+            #[inline(always)]
+            fn to_array(self) -> [$t; $n] {
+                wide::bytemuck::cast([self.0.to_array(), self.1.to_array()])
+            }
 
-    #[inline(always)]
-    fn bits(self) -> u32 {
-        self.0.bits() | self.1.bits() << 4
-    }
+            #[inline(always)]
+            fn bits(self) -> u32 {
+                self.0.bits() | self.1.bits() << $half
+            }
+        }
+    )*};
 }
+
+lanes!([f64; 8] from 4, [f64; 16] from 8, [f32; 16] from 8);

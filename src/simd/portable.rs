@@ -1,10 +1,12 @@
 //! Lanes on whatever the build's target has, through `wide`.
 
+use std::mem::MaybeUninit;
+
 use wide::{f32x4, f32x8, f64x4};
 
 use super::pair::Pair;
+use super::scalar::Scalar;
 use super::{Isa, Lanes, Wide};
-use crate::array::Each;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
@@ -20,8 +22,10 @@ trait Kernel<A, B, C, R>: FnOnce(A, B, C) -> R + Sized {
 impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {}
 
 impl Isa for Portable {
+    type F32x16 = Pair<f32x8>;
     type F32x8 = f32x8;
     type F32x4 = f32x4;
+    type F64x1 = Scalar<false>;
     type F64x4 = f64x4;
     type F64x8 = Pair<f64x4>;
 
@@ -41,26 +45,16 @@ impl Isa for Portable {
         }
         f32x8::from_array(kept)
     }
-
-    #[inline(always)]
-    fn sift(self, order: u32, [entry, exit]: [f32x8; 2], payload: f32x8) -> ([f32x8; 2], u32) {
-        let (rows, chosen) = (
-            [payload.to_array(), entry.to_array()],
-            Lanes::le(entry, exit).bits(),
-        );
-        let (mut kept, mut count) = ([[0.0; 8]; 2], 0);
-        for place in 0..8 {
-            let slot = (order >> (3 * place) & 7) as usize;
-            kept[0][count as usize % 8] = rows[0][slot];
-            kept[1][count as usize % 8] = rows[1][slot];
-            count += chosen >> slot & 1;
-        }
-        (kept.each(f32x8::from_array), count)
-    }
 }
 
 impl Wide<4> for Portable {
     type F32 = f32x4;
+    type F64 = f64x4;
+
+    #[inline(always)]
+    fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]> {
+        [const { MaybeUninit::uninit() }; 16]
+    }
 }
 
 /// Methods that `wide` has under the same or another name.
@@ -81,6 +75,7 @@ macro_rules! lanes {
                 mul_sub(b, c) = mul_sub;
                 neg_mul_add(b, c) = mul_neg_add;
                 abs() = abs;
+                sqrt() = sqrt;
                 min(other) = fast_min;
                 max(other) = fast_max;
                 lt(other) = simd_lt;

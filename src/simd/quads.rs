@@ -4,19 +4,15 @@ use wide::bytemuck::cast;
 use wide::{f32x4, u32x4};
 
 use super::Lanes;
-use crate::array::Each;
 
 pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self;
     /// Transposes each of the four-by-four blocks that the vectors' quads make.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
-    /// Each quad's four lanes, each spread over its whole quad.
-    fn spread(self) -> [Self; 4];
     /// The mask whose [`Lanes::bits`] are the low `N` of these.
     fn mask(bits: u32) -> Self;
     /// A mask of the lanes that hold the same bits.
     fn same_bits(self, other: Self) -> Self;
-    fn sqrt(self) -> Self;
 
     /// [`Lanes::select`], where `old` was read from the place that the result goes to.
     #[inline(always)]
@@ -77,11 +73,6 @@ impl QuadOps<4> for f32x4 {
     }
 
     #[inline(always)]
-    fn spread(self) -> [Self; 4] {
-        self.to_array().each(Self::splat)
-    }
-
-    #[inline(always)]
     fn mask(bits: u32) -> Self {
         let lanes = u32x4::from_array([1, 2, 4, 8]);
         cast((u32x4::splat(bits) & lanes).simd_eq(lanes))
@@ -90,11 +81,6 @@ impl QuadOps<4> for f32x4 {
     #[inline(always)]
     fn same_bits(self, other: Self) -> Self {
         cast(cast::<_, u32x4>(self).simd_eq(cast::<_, u32x4>(other)))
-    }
-
-    #[inline(always)]
-    fn sqrt(self) -> Self {
-        f32x4::sqrt(self)
     }
 }
 
@@ -107,7 +93,7 @@ mod x86 {
 
     /// The methods that differ only in the names of their intrinsics.
     macro_rules! alike {
-        ($low:ident $high:ident $shuffle:ident $permute:ident $sqrt:ident) => {
+        ($low:ident $high:ident $shuffle:ident) => {
             #[inline(always)]
             fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
                 // SAFETY: only a kernel for a CPU that has these instructions has this type.
@@ -121,25 +107,6 @@ mod x86 {
                         Self($shuffle::<0xee>(q, s)),
                     ]
                 }
-            }
-
-            #[inline(always)]
-            fn spread(self) -> [Self; 4] {
-                // SAFETY: as above.
-                unsafe {
-                    [
-                        Self($permute::<0x00>(self.0)),
-                        Self($permute::<0x55>(self.0)),
-                        Self($permute::<0xaa>(self.0)),
-                        Self($permute::<0xff>(self.0)),
-                    ]
-                }
-            }
-
-            #[inline(always)]
-            fn sqrt(self) -> Self {
-                // SAFETY: as above.
-                Self(unsafe { $sqrt(self.0) })
             }
         };
     }
@@ -163,7 +130,7 @@ mod x86 {
     }
 
     impl QuadOps<8> for F32x8 {
-        alike!(_mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps _mm256_permute_ps _mm256_sqrt_ps);
+        alike!(_mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps);
 
         #[inline(always)]
         fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
@@ -197,7 +164,7 @@ mod x86 {
     }
 
     impl QuadOps<16> for F32x16 {
-        alike!(_mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps _mm512_permute_ps _mm512_sqrt_ps);
+        alike!(_mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
 
         #[inline(always)]
         fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {

@@ -4,11 +4,11 @@
 //! has checked the CPU. That is why the intrinsics here are sound.
 
 use std::arch::x86_64::*;
+use std::mem::MaybeUninit;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
-use wide::bytemuck::cast;
-
 use super::pair::Pair;
+use super::scalar::Scalar;
 use super::{Isa, Lanes, Wide};
 
 #[derive(Clone, Copy)]
@@ -25,20 +25,22 @@ trait Kernel<A, B, C, R>: FnOnce(A, B, C) -> R + Sized {
 }
 
 impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn with_avx2(self, a: A, b: B, c: C) -> R {
         self(a, b, c)
     }
 
-    #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
+    #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512vl,avx512dq,avx512bw")]
     unsafe fn with_avx512(self, a: A, b: B, c: C) -> R {
         self(a, b, c)
     }
 }
 
 impl Isa for Avx2 {
+    type F32x16 = Pair<F32x8>;
     type F32x8 = F32x8;
     type F32x4 = F32x4;
+    type F64x1 = Scalar<true>;
     type F64x4 = F64x4;
     type F64x8 = Pair<F64x4>;
 
@@ -53,29 +55,15 @@ impl Isa for Avx2 {
     #[inline(always)]
     fn compress(self, chosen: u32, row: F32x8) -> F32x8 {
         // SAFETY: an `Avx2` exists.
-        let places = unsafe {
-            _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(super::places_of(
-                chosen,
-            ))))
-        };
-        permute(row, places)
-    }
-
-    #[inline(always)]
-    fn sift(self, order: u32, [entry, exit]: [F32x8; 2], payload: F32x8) -> ([F32x8; 2], u32) {
-        let slots = slots_of(order);
-        let mask = permute(entry.le(exit), slots).bits();
-        let slots = cast(self.compress(mask, F32x8(cast(slots))).0);
-        (
-            [permute(payload, slots), permute(entry, slots)],
-            mask.count_ones(),
-        )
+        F32x8(unsafe { _mm256_permutevar8x32_ps(row.0, places_of(chosen)) })
     }
 }
 
 impl Isa for Avx512 {
+    type F32x16 = F32x16;
     type F32x8 = F32x8;
     type F32x4 = F32x4;
+    type F64x1 = Scalar<true>;
     type F64x4 = F64x4;
     type F64x8 = F64x8;
 
@@ -92,48 +80,37 @@ impl Isa for Avx512 {
         // SAFETY: an `Avx512` exists. Merging spares Zen a false dependency of the zeroing form.
         F32x8(unsafe { _mm256_mask_compress_ps(row.0, chosen as u8, row.0) })
     }
-
-    #[inline(always)]
-    fn sift(self, order: u32, [entry, exit]: [F32x8; 2], payload: F32x8) -> ([F32x8; 2], u32) {
-        let slots = slots_of(order);
-        let (payload, entry, exit) = (
-            permute(payload, slots),
-            permute(entry, slots),
-            permute(exit, slots),
-        );
-        // SAFETY: an `Avx512` exists.
-        let mask = u32::from(unsafe { _mm256_cmp_ps_mask::<_CMP_LE_OQ>(entry.0, exit.0) });
-        (
-            [self.compress(mask, payload), self.compress(mask, entry)],
-            mask.count_ones(),
-        )
-    }
 }
 
 impl Wide<8> for Avx2 {
     type F32 = F32x8;
+    type F64 = Pair<F64x4>;
+
+    #[inline(always)]
+    fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]> {
+        [const { MaybeUninit::uninit() }; 8]
+    }
 }
 
 impl Wide<16> for Avx512 {
     type F32 = F32x16;
-}
+    type F64 = Pair<F64x8>;
 
-/// Only the low three bits of each lane count.
-#[inline(always)]
-fn slots_of(order: u32) -> __m256i {
-    // SAFETY: the CPU has AVX2; see the top of the file.
-    unsafe {
-        _mm256_srlv_epi32(
-            _mm256_set1_epi32(order as i32),
-            _mm256_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21),
-        )
+    #[inline(always)]
+    fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]> {
+        [const { MaybeUninit::uninit() }; 4]
     }
 }
 
+/// [`super::places_of`], with one in each lane.
+///
+/// # Safety
+/// The CPU has AVX2.
 #[inline(always)]
-fn permute(vector: F32x8, slots: __m256i) -> F32x8 {
-    // SAFETY: the CPU has AVX2; see the top of the file.
-    F32x8(unsafe { _mm256_permutevar8x32_ps(vector.0, slots) })
+pub(super) unsafe fn places_of(bits: u32) -> __m256i {
+    let places = i64::from_le_bytes(super::places_of(bits));
+    // SAFETY: the CPU has AVX2.
+    unsafe { _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(places)) }
 }
 
 /// Methods that are one intrinsic each.
@@ -151,7 +128,7 @@ macro_rules! lanes {
     ($name:ident($register:ty) = [$t:ty; $n:literal]:
      $set1:ident $add:ident $sub:ident $mul:ident $div:ident $and:ident $or:ident $xor:ident
      $fmadd:ident $fmsub:ident $fnmadd:ident $min:ident $max:ident $cmp:ident $andnot:ident
-     $blendv:ident $movemask:ident) => {
+     $sqrt:ident $blendv:ident $movemask:ident) => {
         #[derive(Clone, Copy)]
         pub(super) struct $name(pub(super) $register);
 
@@ -163,6 +140,7 @@ macro_rules! lanes {
                 mul_add(b, c) = $fmadd;
                 mul_sub(b, c) = $fmsub;
                 neg_mul_add(b, c) = $fnmadd;
+                sqrt() = $sqrt;
                 min(other) = $min;
                 max(other) = $max;
                 lt(other) = $cmp::<_CMP_LT_OQ>;
@@ -223,23 +201,23 @@ macro_rules! lanes {
 lanes!(F32x8(__m256) = [f32; 8]:
     _mm256_set1_ps _mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_and_ps
     _mm256_or_ps _mm256_xor_ps _mm256_fmadd_ps _mm256_fmsub_ps _mm256_fnmadd_ps _mm256_min_ps
-    _mm256_max_ps _mm256_cmp_ps _mm256_andnot_ps _mm256_blendv_ps _mm256_movemask_ps);
+    _mm256_max_ps _mm256_cmp_ps _mm256_andnot_ps _mm256_sqrt_ps _mm256_blendv_ps _mm256_movemask_ps);
 lanes!(F32x4(__m128) = [f32; 4]:
     _mm_set1_ps _mm_add_ps _mm_sub_ps _mm_mul_ps _mm_div_ps _mm_and_ps
     _mm_or_ps _mm_xor_ps _mm_fmadd_ps _mm_fmsub_ps _mm_fnmadd_ps _mm_min_ps
-    _mm_max_ps _mm_cmp_ps _mm_andnot_ps _mm_blendv_ps _mm_movemask_ps);
+    _mm_max_ps _mm_cmp_ps _mm_andnot_ps _mm_sqrt_ps _mm_blendv_ps _mm_movemask_ps);
 lanes!(F64x4(__m256d) = [f64; 4]:
     _mm256_set1_pd _mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_and_pd
     _mm256_or_pd _mm256_xor_pd _mm256_fmadd_pd _mm256_fmsub_pd _mm256_fnmadd_pd _mm256_min_pd
-    _mm256_max_pd _mm256_cmp_pd _mm256_andnot_pd _mm256_blendv_pd _mm256_movemask_pd);
+    _mm256_max_pd _mm256_cmp_pd _mm256_andnot_pd _mm256_sqrt_pd _mm256_blendv_pd _mm256_movemask_pd);
 lanes!(F32x16(__m512) = [f32; 16]:
     _mm512_set1_ps _mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_and_ps
     _mm512_or_ps _mm512_xor_ps _mm512_fmadd_ps _mm512_fmsub_ps _mm512_fnmadd_ps _mm512_min_ps
-    _mm512_max_ps compare_ps _mm512_andnot_ps blend_ps signs_ps);
+    _mm512_max_ps compare_ps _mm512_andnot_ps _mm512_sqrt_ps blend_ps signs_ps);
 lanes!(F64x8(__m512d) = [f64; 8]:
     _mm512_set1_pd _mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_and_pd
     _mm512_or_pd _mm512_xor_pd _mm512_fmadd_pd _mm512_fmsub_pd _mm512_fnmadd_pd _mm512_min_pd
-    _mm512_max_pd compare_pd _mm512_andnot_pd blend_pd signs_pd);
+    _mm512_max_pd compare_pd _mm512_andnot_pd _mm512_sqrt_pd blend_pd signs_pd);
 
 /// AVX-512 compares into mask registers. These spell a mask as a vector, as the other sets do, and
 /// the compiler takes out the way there and back.

@@ -7,5 +7,7 @@ mod threads;
 
 use kousa_kit::figures::Heap;
 
+kousa_kit::also_on_every_path!();
+
 #[global_allocator]
 static HEAP: Heap = Heap;

@@ -248,7 +248,8 @@ static void scenes(void) {
   REFUSED(a.null = OUTPUT, NULL_POINTER, "scene", C(scene_new));
   ACCEPTED((a.null = OBJECT, a.count = 0), C(scene_new));
   REFUSED(a.count = SIZE_MAX, TOO_LARGE, "", C(scene_new));
-  REFUSED(a.flags = 1, INVALID_ARGUMENT, "flags", C(scene_new));
+  ACCEPTED(a.flags = KOUSA_OPAQUE, C(scene_new));
+  REFUSED(a.flags = 2, INVALID_ARGUMENT, "flags", C(scene_new));
   REFUSED(a.choice = 0, INVALID_ARGUMENT, "float", C(scene_new));
   REFUSED(a.matrix[3] = 5, INVALID_ARGUMENT, "transposed", C(scene_new));
   REFUSED(a.matrix[5] = NAN, BAD_COORDINATE, "instance 0", C(scene_new));

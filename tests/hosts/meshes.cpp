@@ -103,6 +103,9 @@ void test_scenes() {
   std::vector<kousa::Instance> places(3);
   places[1] = {mesh};
   CHECK(kousa::Scene(places).intersect(DOWN).value().instance == 1);
+  const auto refuse_all = [](const SceneHit &) { return false; };
+  places[2] = kousa::Instance(mesh, lower).opaque();
+  CHECK(kousa::Scene(places).intersect(DOWN, refuse_all).value().instance == 2);
   mesh = Mesh();
 
   const SceneHit first = scene.intersect(DOWN).value();

@@ -83,11 +83,13 @@ fn doubles_past_the_promised_range_are_answered() {
         ..Precision::DOUBLE
     };
     let mut hard = Hard::new(5, all, all);
+    let mut checked = 0;
     for _ in 0..cases(10) {
         let (world, rays) = wild_fan(&mut hard, [all; 2], 24);
         let rays: Vec<Ray<f64>> = rays.iter().map(number::ray).collect();
         let input = Input::<f64>::new(&world.triangles);
-        on_a_small_stack(|| {
+        checked += on_a_small_stack(|| {
+            let mut checked = 0;
             let (mesh, packets) = (input.mesh(0), input.packets::<kousa::Packet4D>());
             let mut hits = vec![None; rays.len()];
             mesh.intersect_many_d(&rays, &mut hits);
@@ -97,10 +99,13 @@ fn doubles_past_the_promised_range_are_answered() {
                 let others = [from_batch, packets.intersect(ray)];
                 for hit in listed[..count].iter().chain(others.iter().flatten()) {
                     assert!(ray.t_min <= hit.t && hit.t <= ray.t_max, "{hit:?} {ray:?}");
+                    checked += 1;
                 }
             }
+            checked
         });
     }
+    assert!(checked > 0);
 }
 
 fn triangles_that_grow_over_the_whole_range<M: Scalar, R: Scalar>() {

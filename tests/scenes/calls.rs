@@ -1,6 +1,6 @@
 //! What each call does with ordinary, empty and bad input.
 
-use kousa::{Build, ErrorKind, Instance, Mesh, Ray, Scene, SceneRay, Side, Triangles};
+use kousa::{Build, ErrorKind, Instance, Mesh, Ray, Scene, SceneHit, SceneRay, Side, Triangles};
 use kousa_kit::cases;
 use kousa_kit::instances::{Matrix, UPRIGHT, cloud, matrix, tile};
 use kousa_kit::rays::{Hard, Precision, RaySpec};
@@ -205,4 +205,35 @@ fn the_bytes_leave_out_the_meshes() {
         (48 * matrices.len()..=400 * matrices.len()).contains(&bytes),
         "{bytes}"
     );
+}
+
+#[test]
+fn the_filter_is_not_asked_about_opaque_instances() {
+    let mesh = wedge();
+    let at = |z: f32| Instance::new(&mesh, raised(z));
+    let scene = Scene::new(&[at(2.0), at(1.0).opaque(), at(0.0), at(-1.0).opaque()]).unwrap();
+    let refuse = |found: &SceneHit| {
+        assert!(found.instance.is_multiple_of(2), "{found:?}");
+        false
+    };
+    // Rays that are alike go in tiles, and the others in a stream. Some pass through an edge.
+    for spread in [0.01, 9.0] {
+        let ray = |k: u8| {
+            let (x, height) = (f32::from(k % 5) / 8.0, 1.0 + spread * f32::from(k % 3));
+            SceneRay::new(Ray::to_point(
+                [x, 0.25 + 8.0 * (height - 1.0), 8.0],
+                [x, 0.25, 1.0],
+            ))
+        };
+        let rays = Vec::from_iter((0..100).map(ray));
+        let (mut hits, mut occluded) = ([None; 100], [false; 100]);
+        scene.intersect_many_if(&rays, &mut hits, |found, _| refuse(found));
+        scene.occluded_many_if(&rays, &mut occluded, |found, _| refuse(found));
+        for (ray, (hit, occluded)) in rays.iter().zip(hits.into_iter().zip(occluded)) {
+            let both = [hit, scene.intersect_if(ray, refuse)];
+            assert_eq!(both.map(|found| found.unwrap().instance), [1; 2]);
+            assert!(occluded && scene.occluded_if(ray, refuse));
+        }
+    }
+    assert_eq!(scene.intersect_all_if(&down(), &mut [], refuse), 2);
 }

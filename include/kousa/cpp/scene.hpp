@@ -16,6 +16,13 @@ struct Instance : KousaInstance {
       : KousaInstance{of.get(), {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}, hidden_from_kinds, 0} {
     std::copy_n(to_world.data(), to_world.size(), transform);
   }
+
+  // A copy whose hits are accepted without asking the filter.
+  [[nodiscard]] Instance opaque() const noexcept {
+    Instance copy = *this;
+    copy.flags |= KOUSA_OPAQUE;
+    return copy;
+  }
 };
 
 // The C ray. Each option returns a copy: SceneRay(ray).of_kinds(SHADOW).skipping(hit).

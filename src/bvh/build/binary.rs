@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::reference::{Bounds, Meter};
 use crate::Result;
-use crate::bvh::WIDE;
+use crate::bvh::node::WIDTH;
 use crate::memory::{TryGrow, collected, reserved};
 use crate::simd::{Isa, Lanes};
 
@@ -74,8 +74,8 @@ impl Tree {
 struct Summary {
     bounds: Bounds,
     /// With `n + 1` slots in a wide node, the least total area of the wide nodes below. The last
-    /// three bits of each hold its share.
-    areas: [f32; WIDE],
+    /// four bits of each hold its share.
+    areas: [f32; WIDTH],
 }
 
 /// A tree that is ready to collapse.
@@ -83,7 +83,7 @@ pub(super) struct Binary {
     pub(super) tree: Tree,
     /// For each fork, with `n + 1` slots in a wide node, how many its first child should get. 0
     /// means that the fork should take one slot, as a wide node of its own.
-    pub(super) shares: Vec<[u8; WIDE]>,
+    pub(super) shares: Vec<[u8; WIDTH]>,
     /// Each reference's primitive.
     pub(super) numbers: Vec<u32>,
     root: Summary,
@@ -97,7 +97,7 @@ impl Binary {
         meter: Meter,
     ) -> Result<Self> {
         let (mut shares, mut waiting) = (reserved(tree.forks.len())?, reserved(tree.forks.len())?);
-        shares.resize(tree.forks.len(), [0; WIDE]);
+        shares.resize(tree.forks.len(), [0; WIDTH]);
         let (lower, all_shares) = (
             Lower {
                 references,
@@ -133,7 +133,7 @@ impl Lower<'_> {
             Link::Leaf { .. } => Summary {
                 bounds: Bounds::of_all::<I>(&self.references[link.range()]),
                 // Not zero, so that the sums stay normal numbers with a share in their last bits.
-                areas: [f32::MIN_POSITIVE; WIDE],
+                areas: [f32::MIN_POSITIVE; WIDTH],
             },
             Link::Fork(index) => done[forks - 1 - index as usize],
             Link::Subtree(index) => self.subtrees[index as usize].root,
@@ -147,7 +147,7 @@ fn summarise<I: Isa>(
     tree: &Tree,
     lower: Lower<'_>,
     meter: Meter,
-    shares: &mut [[u8; WIDE]],
+    shares: &mut [[u8; WIDTH]],
     done: &mut Vec<Summary>,
 ) -> Summary {
     let forks = tree.forks.len();
@@ -157,9 +157,9 @@ fn summarise<I: Isa>(
             lower.summary::<I>(right, done, forks),
         );
         let bounds = left.bounds.union::<I>(&right.bounds);
-        let areas = share_slots::<I::F32x8>(&left.areas, &right.areas, meter.area(&bounds));
+        let areas = share_slots::<I::F32x16>(&left.areas, &right.areas, meter.area(&bounds));
         for (share, area) in shares.iter_mut().zip(areas) {
-            *share = area.to_bits() as u8 % 8;
+            *share = area.to_bits() as u8 % 16;
         }
         done.push(Summary { bounds, areas });
     }
@@ -167,26 +167,27 @@ fn summarise<I: Isa>(
 }
 
 #[inline(always)]
-fn share_slots<V: Lanes<f32, WIDE>>(
-    left: &[f32; WIDE],
-    right: &[f32; WIDE],
+fn share_slots<V: Lanes<f32, WIDTH>>(
+    left: &[f32; WIDTH],
+    right: &[f32; WIDTH],
     area: f32,
-) -> [f32; WIDE] {
+) -> [f32; WIDTH] {
     /// Above any sum of areas.
     const TOO_FEW: f32 = 1e37;
-    let tag_bits = V::splat(f32::from_bits(7));
+    let tag_bits = V::splat(f32::from_bits(15));
     let mut best = V::splat(TOO_FEW);
-    macro_rules! try_shares {
-        ($($share:literal)*) => {$(
-            let mut rest = [TOO_FEW; WIDE];
-            rest[$share..].copy_from_slice(&right[..WIDE - $share]);
-            let total = V::splat(left[$share - 1]) + V::load(&rest);
-            best = best.min(total.and_not(tag_bits) | V::splat(f32::from_bits($share)));
-        )*};
+    // Each share reads the right side's areas from that many places earlier.
+    let shifted = [[TOO_FEW; WIDTH], *right];
+    let shifted = shifted.as_flattened();
+    for share in 1..WIDTH {
+        let rest = shifted[WIDTH - share..].first_chunk().unwrap_or(right);
+        let total = V::splat(left[share - 1]) + V::load(rest);
+        best = best.min(total.and_not(tag_bits) | V::splat(f32::from_bits(share as u32)));
     }
-    try_shares!(1 2 3 4 5 6 7);
-    // With all eight slots it is that wide node, so it can't choose to be another.
-    let all_but_last = V::load(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, TOO_FEW]);
-    let alone = V::splat(area + best.to_array()[WIDE - 1]) + all_but_last;
+    // With all the slots it is that wide node, so it can't choose to be another.
+    let mut all_but_last = [0.0; WIDTH];
+    all_but_last[WIDTH - 1] = TOO_FEW;
+    let all_but_last = V::load(&all_but_last);
+    let alone = V::splat(area + best.to_array()[WIDTH - 1]) + all_but_last;
     best.min(alone.and_not(tag_bits)).to_array()
 }

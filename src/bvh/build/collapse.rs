@@ -1,50 +1,36 @@
-//! From a binary tree to the steps of a wide one, and their places in memory.
+//! From a binary tree to the steps of a wide one.
 
 use super::binary::{Binary, Link};
-use crate::Result;
-use crate::bvh::topology::{NODE_LINES, NodeStep, Part, Step, Topology};
-use crate::bvh::{Build, Child, WIDE};
-use crate::error::error;
+use crate::bvh::node::WIDTH;
+use crate::bvh::topology::{MAX_DEPTH, MAX_PUT_OFF, NodeStep, Part, Step, Topology};
 use crate::memory::{TryGrow, collected};
+use crate::{Build, Result};
 
 /// `top` may link to `subtrees`.
-pub(super) fn collapse(
-    top: &Binary,
-    subtrees: &[Binary],
+pub(super) fn collapse<'a>(
+    top: &'a Binary,
+    subtrees: &'a [Binary],
     count: usize,
-    leaf_lines: usize,
     build: &Build<'_>,
 ) -> Result<Topology> {
-    let part = |root| {
-        Writer {
+    let part = |(root, put_off): Root<'a>| {
+        let writer = Writer {
             subtrees,
-            leaf_lines,
-            home: top,
+            home: root.tree,
             part: Part::default(),
             roots: Vec::new(),
-        }
-        .write(root)
+        };
+        writer.write(root, put_off)
     };
     // A small tree is one part, and one task.
     let tree = match top.tree.root {
         Link::Subtree(index) => &subtrees[index as usize],
         _ => top,
     };
-    let (top_part, roots) = part(At {
-        tree,
-        link: tree.tree.root,
-    })?;
-    let subtrees = build.map(roots, |root| Ok(part(root)?.0))?;
-    let topology = Topology {
-        top: top_part,
-        subtrees,
-        count,
-        leaf_lines,
-    };
-    if topology.lines() >= Child::LINES {
-        return Err(error!(TooLarge, "the tree would take more than 128 GiB"));
-    }
-    Ok(topology)
+    let (top_part, roots) = part((At::root_of(tree), 0))?;
+    let below = build.map(roots, |root| Ok(part(root)?.0))?;
+    let parts = collected(below.into_iter().chain([top_part]))?;
+    Ok(Topology { parts, count })
 }
 
 /// A place in one of the binary trees.
@@ -54,89 +40,87 @@ struct At<'a> {
     link: Link,
 }
 
+impl<'a> At<'a> {
+    fn root_of(tree: &'a Binary) -> Self {
+        let link = tree.tree.root;
+        Self { tree, link }
+    }
+}
+
+/// Where a part starts, and how many children the nodes above it put off.
+type Root<'a> = (At<'a>, usize);
+
 /// Writes the wide nodes that start in one binary tree.
 struct Writer<'a> {
     subtrees: &'a [Binary],
-    leaf_lines: usize,
     home: &'a Binary,
     part: Part,
     /// The wide nodes below those that start in another tree.
-    roots: Vec<At<'a>>,
+    roots: Vec<Root<'a>>,
 }
 
 impl<'a> Writer<'a> {
-    fn write(mut self, root: At<'a>) -> Result<(Part, Vec<At<'a>>)> {
-        (self.home, self.part.lines) = (root.tree, NODE_LINES);
-        self.node(root, 0, 0)?;
+    fn write(mut self, root: At<'a>, put_off: usize) -> Result<(Part, Vec<Root<'a>>)> {
+        self.node(root, put_off, 0)?;
         // The tree keeps these, so they must have no spare room.
         self.part.steps = collected(self.part.steps.iter().copied())?;
         self.part.numbers = collected(self.part.numbers.iter().copied())?;
         Ok((self.part, self.roots))
     }
 
-    /// Recurses at most [`crate::bvh::MAX_DEPTH`] deep. `waiting` results are older than its own.
-    fn node(&mut self, at: At<'a>, line: usize, waiting: usize) -> Result<()> {
-        let (mut members, mut count) = ([at; WIDE], 0);
-        self.spread(at, WIDE, &mut members, &mut count);
-        let members = &members[..count];
-        let forks = || members.iter().filter(|at| matches!(at.link, Link::Fork(_)));
-        let home = self.home;
-        let is_home = |at: &At<'_>| std::ptr::eq(at.tree, home);
-
-        // All the children come first, so that they lie side by side.
-        let mut next_line = self.part.lines;
-        let leaf_line = next_line + NODE_LINES * forks().filter(|at| is_home(at)).count();
-        let (nodes, leaves) = (forks().count(), count - forks().count());
-        self.part.lines = leaf_line + leaves * self.leaf_lines;
-        self.part.height = self.part.height.max(waiting + nodes.max(1));
-        for (index, &fork) in forks().enumerate() {
-            if is_home(&fork) {
-                self.node(fork, next_line, waiting + index)?;
-                next_line += NODE_LINES;
+    /// Recurses at most [`MAX_DEPTH`] deep. `waiting` results are older than its own.
+    fn node(&mut self, at: At<'a>, put_off: usize, waiting: usize) -> Result<()> {
+        let (mut members, mut count) = ([at; WIDTH], 0);
+        match at.link {
+            // This deep, nodes have two children, which keeps the traversals' stacks short.
+            Link::Fork(index) if put_off + WIDTH + MAX_DEPTH > MAX_PUT_OFF => {
+                for link in at.tree.tree.forks[index as usize] {
+                    self.spread(At { link, ..at }, 1, &mut members, &mut count);
+                }
+            }
+            _ => self.spread(at, WIDTH, &mut members, &mut count),
+        }
+        let (members, put_off) = (&members[..count], put_off + count.saturating_sub(1));
+        let is_fork = |at: &&At<'_>| matches!(at.link, Link::Fork(_));
+        let mut step = NodeStep {
+            nodes: 0,
+            leaves: 0,
+            leaf_sizes: 0,
+        };
+        for &fork in members.iter().filter(is_fork) {
+            if std::ptr::eq(fork.tree, self.home) {
+                self.node(fork, put_off, waiting + usize::from(step.nodes))?;
             } else {
-                self.roots.try_push(fork)?;
+                self.roots.try_push((fork, put_off))?;
                 self.part.steps.try_push(Step::Subtree)?;
             }
+            step.nodes += 1;
         }
-        let mut leaf_sizes = 0;
-        for (leaf, member) in members
-            .iter()
-            .filter(|at| !matches!(at.link, Link::Fork(_)))
-            .enumerate()
-        {
-            let numbers = &member.tree.numbers[member.link.range()];
+        for leaf in members.iter().filter(|at| !is_fork(at)) {
+            let numbers = &leaf.tree.numbers[leaf.link.range()];
             self.part.numbers.try_extend(numbers.iter().copied())?;
-            leaf_sizes |= (numbers.len() as u16 - 1) << (2 * leaf);
+            step.leaf_sizes |= (numbers.len() as u64 - 1) << (3 * step.leaves);
+            step.leaves += 1;
         }
-        self.part.steps.try_push(Step::Node(NodeStep {
-            line: line as u32,
-            leaf_line: leaf_line as u32,
-            nodes: nodes as u8,
-            leaves: leaves as u8,
-            leaf_sizes,
-        }))
+        self.part.height = self
+            .part
+            .height
+            .max(waiting + usize::from(step.nodes.max(1)));
+        self.part.nodes += 1;
+        self.part.leaves += usize::from(step.leaves);
+        self.part.steps.try_push(Step::Node(step))
     }
 
     /// Lists what takes the `slots` that are given to a place.
-    fn spread(&self, at: At<'a>, slots: usize, members: &mut [At<'a>; WIDE], count: &mut usize) {
+    fn spread(&self, at: At<'a>, slots: usize, members: &mut [At<'a>; WIDTH], count: &mut usize) {
         match at.link {
             Link::Subtree(index) => {
-                let tree = &self.subtrees[index as usize];
-                self.spread(
-                    At {
-                        tree,
-                        link: tree.tree.root,
-                    },
-                    slots,
-                    members,
-                    count,
-                );
+                let root = At::root_of(&self.subtrees[index as usize]);
+                self.spread(root, slots, members, count);
             }
             Link::Fork(index) if at.tree.shares[index as usize][slots - 1] != 0 => {
-                let ([left, right], share) = (
-                    at.tree.tree.forks[index as usize],
-                    usize::from(at.tree.shares[index as usize][slots - 1]),
-                );
+                let [left, right] = at.tree.tree.forks[index as usize];
+                let share = usize::from(at.tree.shares[index as usize][slots - 1]);
                 self.spread(At { link: left, ..at }, share, members, count);
                 self.spread(At { link: right, ..at }, slots - share, members, count);
             }

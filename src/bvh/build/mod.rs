@@ -5,7 +5,7 @@
 //! top         SAH splits, until each part suits one task           a task for each chunk
 //! subtree     SAH splits or a Morton order, and then reinsertion   a task for each part
 //! binary      which forks become wide nodes                        a task for each part
-//! collapse    the wide nodes' steps and places                     a task for each subtree
+//! collapse    the wide nodes' steps                                a task for each subtree
 //! ```
 
 mod binary;
@@ -20,11 +20,11 @@ mod subtree;
 mod tests;
 mod top;
 
-use super::line::lines_of;
-use super::topology::{MAX_LEAF, Topology};
-use super::{Build, MAX_DEPTH, MAX_PRIMITIVES, Primitives, Quality, WIDE};
-use crate::Result;
+use super::node::WIDTH;
+use super::primitives::{MAX_PRIMITIVES, Primitives};
+use super::topology::{MAX_DEPTH, MAX_LEAF, Topology};
 use crate::memory::collected;
+use crate::{Build, Quality, Result};
 use binary::{Binary, Tree};
 use grid::Cut;
 use reference::{IDLE, Meter, Placer};
@@ -94,7 +94,7 @@ pub(super) fn topology<P: Primitives>(primitives: &P, build: &Build<'_>) -> Resu
     let settings = Settings::new(build.quality, count, P::LEAF_SIZE);
     let place = |first, places: &mut _| primitives.place(first, places);
     let (top, subtrees) = binary_trees(count, &place, settings, build)?;
-    collapse::collapse(&top, &subtrees, count, lines_of::<P::Leaf>(), build)
+    collapse::collapse(&top, &subtrees, count, build)
 }
 
 /// The top tree, and those that it links to. The references are freed before the BVH is allocated.
@@ -132,7 +132,7 @@ fn binary_trees(
     let mut top = Binary::new(tree, &[], &subtrees, meter)?;
     if some_idle {
         // No query enters the idle side, so it deserves one slot, whatever its area.
-        top.shares[0][WIDE - 1] = 1;
+        top.shares[0][WIDTH - 1] = 1;
     }
     Ok((top, subtrees))
 }

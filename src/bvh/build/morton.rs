@@ -11,7 +11,7 @@ use crate::simd::Portable;
 const BITS: usize = 8;
 const CELLS: usize = 1 << BITS;
 /// Runs up to this long are cut into whole leaves. In a longer one that would tie far cells together.
-const SHORT: usize = 32;
+const SHORT: usize = 64;
 
 /// Each number's bits, three places apart.
 static SPACED: [u32; CELLS] = {

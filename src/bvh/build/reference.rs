@@ -4,10 +4,12 @@ use std::mem::MaybeUninit;
 
 use wide::f32x4;
 
+use crate::Build;
 use crate::Result;
-use crate::bvh::options::chunk_size;
-use crate::bvh::{Aabb, Build, Place};
+use crate::bvh::aabb::Aabb;
+use crate::bvh::primitives::Place;
 use crate::memory::Pages;
+use crate::options::chunk_size;
 use crate::real::{binade, max, power_of_two};
 use crate::simd::{Isa, Lanes, Portable};
 

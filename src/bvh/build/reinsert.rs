@@ -15,7 +15,7 @@ const NONE: u32 = u32::MAX;
 /// A search gives up after this many steps, so that boxes which all overlap take linear time.
 const PATIENCE: usize = 256;
 /// A move must gain this part of its subtree's area, which is more than rounding can feign.
-const LEAST_GAIN: f32 = 1.0 / 1024.0;
+const MIN_GAIN: f32 = 1.0 / 1024.0;
 
 #[derive(Clone, Copy)]
 struct Vertex {
@@ -140,7 +140,7 @@ impl Reinserter {
         if parent == NONE {
             return None;
         }
-        let (mut best, mut best_gain, mut steps) = (None, area * LEAST_GAIN, 0);
+        let (mut best, mut best_gain, mut steps) = (None, area * MIN_GAIN, 0);
         // Taking it out frees its parent, and shrinks each fork above to `rest`.
         let (mut below, mut freed, mut rest) = (moved, self.at(parent).area, Bounds::EMPTY);
         while self.at(below).parent != NONE && steps < PATIENCE {

@@ -7,8 +7,9 @@ use super::reference::{Bounds, Meter};
 use super::sah::Cost;
 use super::top::{Set, slices};
 use super::{Settings, has_room, morton, reinsert, sah};
+use crate::Build;
 use crate::Result;
-use crate::bvh::{Build, MAX_DEPTH};
+use crate::bvh::topology::MAX_DEPTH;
 use crate::memory::{collected, reserved};
 use crate::simd::Isa;
 

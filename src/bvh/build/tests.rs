@@ -1,4 +1,4 @@
-//! The builder on bare boxes, one in each leaf or four.
+//! The builder on bare boxes, one in each leaf or eight.
 
 use kousa_kit::cases;
 use rand::rngs::StdRng;
@@ -6,7 +6,9 @@ use rand::{RngExt, SeedableRng};
 
 use super::binary::{Binary, Link};
 use super::{Settings, binary_trees};
-use crate::bvh::{Aabb, Build, Bvh, Child, Contents, MAX_DEPTH, Place, Primitives, Quality, WIDE};
+use crate::bvh::topology::{MAX_DEPTH, MAX_PUT_OFF};
+use crate::bvh::{Aabb, Bvh, Contents, Place, Primitives, WIDTH};
+use crate::{Build, Quality};
 
 const QUALITIES: [Quality; 3] = [Quality::Balanced, Quality::Quick, Quality::Thorough];
 
@@ -15,24 +17,17 @@ struct Boxes<const N: usize>(Vec<Aabb>);
 impl<const N: usize> Boxes<N> {
     fn contents(&self, numbers: &[u32]) -> Contents {
         let boxes = numbers.iter().map(|&number| self.0[number as usize]);
-        let bounds = boxes.fold(Aabb::EMPTY, Aabb::union);
-        Contents {
-            bounds,
-            flat: 0,
-            cover: bounds.area(),
-        }
+        Contents::solid(boxes.fold(Aabb::EMPTY, Aabb::union))
     }
 
-    fn valid_tree(&self, build: &Build<'_>) -> Bvh {
+    /// With the most children that a traversal of it can put off.
+    fn valid_tree(&self, build: &Build<'_>) -> (Bvh<[u32; 8]>, usize) {
         let bvh = Bvh::build(self, build).unwrap();
-        bvh.validate(&|leaf, numbers| {
-            // SAFETY: the validator passes this tree's leaves.
-            #[allow(unsafe_code)]
-            let first = unsafe { bvh.nodes().leaf::<u32>(leaf) };
-            assert!(*first == numbers[0] && numbers.len() <= N);
+        let put_off = bvh.validate(&|leaf, numbers| {
+            assert!(bvh.leaves()[leaf][0] == numbers[0] && numbers.len() <= N);
             self.contents(numbers)
         });
-        bvh
+        (bvh, put_off)
     }
 
     /// The most forks on a path of the binary tree. No wide tree is deeper.
@@ -66,7 +61,8 @@ impl<const N: usize> Boxes<N> {
 }
 
 impl<const N: usize> Primitives for Boxes<N> {
-    type Leaf = u32;
+    type Leaf = [u32; 8];
+    type Extra = ();
     const LEAF_SIZE: usize = N;
 
     fn count(&self) -> usize {
@@ -82,10 +78,10 @@ impl<const N: usize> Primitives for Boxes<N> {
         }
     }
 
-    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(u32, Contents)) {
+    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut([u32; 8], (), Contents)) {
         leaves
             .iter()
-            .for_each(|numbers| put(numbers[0], self.contents(numbers)));
+            .for_each(|numbers| put([numbers[0]; 8], (), self.contents(numbers)));
     }
 }
 
@@ -106,7 +102,7 @@ fn trees_of_any_size_are_valid() {
     for count in (0..cases(70).max(10)).chain([255, 256, 4096, 8193]) {
         for build in QUALITIES.map(|quality| Build::new().quality(quality)) {
             Boxes::<1>(scattered(count, 0.1)).valid_tree(&build);
-            Boxes::<4>(scattered(count, 0.1)).valid_tree(&build);
+            Boxes::<8>(scattered(count, 0.1)).valid_tree(&build);
         }
     }
 }
@@ -124,13 +120,13 @@ fn geometric_growth_leaves_the_depth_bounded() {
     };
     let chain = Vec::from_iter((-90 * 24..60 * 24).map(growing));
     for copies in [0, 20_000] {
-        let boxes = Boxes::<4>([&chain[..], &vec![chain[0]; copies]].concat());
+        let boxes = Boxes::<8>([&chain[..], &vec![chain[0]; copies]].concat());
         for quality in QUALITIES {
             let depth = boxes.binary_depth(quality);
             assert!(depth <= MAX_DEPTH, "{quality:?} is {depth} deep");
-            // Halving counts leaves of one, so leaves of four end up to three forks short.
+            // Halving counts leaves of one, so leaves of eight end up to four forks short.
             assert!(
-                depth >= MAX_DEPTH - 3,
+                depth >= MAX_DEPTH - 4,
                 "{quality:?} stops at {depth}, short of the limit"
             );
             boxes.valid_tree(&Build::new().quality(quality));
@@ -144,7 +140,7 @@ fn boxes_that_all_overlap_make_a_shallow_tree() {
         .into_iter()
         .map(|at| cube(at.low, 1000.0));
     for boxes in [Vec::from_iter(large), vec![cube([1.0; 3], 1.0); 10_000]] {
-        let boxes = Boxes::<4>(boxes);
+        let boxes = Boxes::<8>(boxes);
         assert!(
             boxes.binary_depth(Quality::Balanced) <= 24 && boxes.binary_depth(Quality::Quick) <= 24
         );
@@ -154,10 +150,10 @@ fn boxes_that_all_overlap_make_a_shallow_tree() {
 
 #[test]
 fn the_order_of_the_tasks_changes_nothing() {
-    let boxes = Boxes::<4>(scattered(70_000, 0.01));
+    let boxes = Boxes::<8>(scattered(70_000, 0.01));
     let backward = |count: usize, task: &(dyn Fn(usize) + Sync)| (0..count).rev().for_each(task);
     for build in QUALITIES.map(|quality| Build::new().quality(quality)) {
-        let alone = boxes.valid_tree(&build).fingerprint();
+        let alone = boxes.valid_tree(&build).0.fingerprint();
         assert_eq!(
             Bvh::build(&boxes, &build.parallel_for(&backward))
                 .unwrap()
@@ -167,23 +163,16 @@ fn the_order_of_the_tasks_changes_nothing() {
     }
 }
 
+/// Each node has fifteen boxes and one node, which is far smaller than they are.
 #[test]
-fn each_octant_takes_the_nearest_child_first() {
-    let corner = |octant: usize| cube([0, 1, 2].map(|axis| (octant >> axis & 1) as f32 * 2.0), 1.0);
-    let bvh = Boxes::<1>(Vec::from_iter((0..8).map(corner))).valid_tree(&Build::new());
-    // SAFETY: the root, and its eight leaves.
-    #[allow(unsafe_code)]
-    let (orders, numbers) = unsafe {
-        let root = bvh.nodes().node(Child::ROOT);
-        (
-            root.orders,
-            root.children.map(|leaf| *bvh.nodes().leaf::<u32>(leaf)),
+fn a_deep_tree_of_full_nodes_fits_the_stacks() {
+    let shrinking = |k: i32| {
+        cube(
+            [1.0, 1.0 + (k % 15) as f32, 1.0].map(|x| x * 32_f32.powi(11 - k / 15)),
+            32_f32.powi(11 - k / 15),
         )
     };
-    for (octant, order) in (0..).zip(orders) {
-        // A ray meets the corner with its own octant's number first.
-        let steps =
-            (0..WIDE).map(|rank| (numbers[order as usize >> (3 * rank) & 7] ^ octant).count_ones());
-        assert!(steps.eq([3, 2, 2, 2, 1, 1, 1, 0]));
-    }
+    let boxes = Boxes::<1>(Vec::from_iter((0..15 * 22).map(shrinking)));
+    let (_, put_off) = boxes.valid_tree(&Build::new());
+    assert!(put_off > MAX_PUT_OFF - MAX_DEPTH - WIDTH, "only {put_off}");
 }

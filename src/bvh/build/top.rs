@@ -11,10 +11,10 @@ use super::grid::Cut;
 use super::reference::{Bounds, Spread};
 use super::sah::{Bins, half};
 use super::{Settings, has_room};
+use crate::Build;
 use crate::Result;
-use crate::bvh::Build;
-use crate::bvh::options::chunk_size;
 use crate::memory::{TryGrow, collected, reserved};
+use crate::options::chunk_size;
 use crate::simd::Isa;
 
 /// A run of the references.

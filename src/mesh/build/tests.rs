@@ -4,12 +4,14 @@ use std::array::from_fn;
 
 use kousa_kit::{cases, flush};
 use num_rational::BigRational;
-use num_traits::{Signed, Zero};
+use num_traits::Zero;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::bvh::{Aabb, Child, Contents};
-use crate::real::{binade, max, min};
+use crate::bvh::{Aabb, Contents};
+use crate::geometry::LEAF;
+use crate::ray::Frame;
+use crate::real::{Precision, max, min};
 use crate::vector::{Vector, widen};
 use crate::{Build, Mesh, NO_ID, Quality, Real, Triangles};
 
@@ -36,20 +38,13 @@ fn normal<T: Real>(corners: [[T; 3]; 3]) -> Option<Exact> {
         .filter(|normal| !normal.iter().all(Zero::is_zero))
 }
 
-/// One rounding and 1/128 of another, or an underflow.
-fn assert_rounded(stored: f32, truth: &BigRational) {
-    let allowed = truth.abs() * exact(2_f64.powi(-24) * (1.0 + 1.0 / 127.0))
-        + exact(f32::MIN_POSITIVE.into());
-    assert!(
-        (exact(stored.into()) - truth).abs() <= allowed,
-        "{stored:e}"
-    );
-}
-
 fn validate<T: Real>(mesh: &Mesh, triangles: &[[[T; 3]; 3]]) {
-    let data = &*mesh.data;
-    data.bvh
-        .validate(&|leaf, numbers| leaf_contents(mesh, leaf, numbers, triangles));
+    let tree = &mesh.data.triangles;
+    let contents = |leaf: usize, numbers: &[u32]| leaf_contents(mesh, leaf, numbers, triangles);
+    match &tree.bvh {
+        Precision::Floats(bvh) => bvh.validate(&contents),
+        Precision::Doubles(bvh) => bvh.validate(&contents),
+    };
     let live = triangles
         .iter()
         .filter(|&&corners| normal(corners).is_some());
@@ -63,62 +58,41 @@ fn validate<T: Real>(mesh: &Mesh, triangles: &[[[T; 3]; 3]]) {
             ]
         });
     assert_eq!(mesh.bounds(), bounds);
-    assert!(data.frame.is_none() || data.space.radius < 1.001);
+    assert!(!tree.is_double() || tree.space.radius < 1.001);
 }
 
 fn leaf_contents<T: Real>(
     mesh: &Mesh,
-    leaf: Child,
+    index: usize,
     numbers: &[u32],
     triangles: &[[[T; 3]; 3]],
 ) -> Contents {
-    // SAFETY: the validator passes this mesh's leaves.
-    let (rows, lanes) = unsafe { (mesh.data.rows(leaf), mesh.data.corners(leaf)) };
-    let (centre, scale) = mesh
-        .data
-        .frame
-        .map_or(([0.0; 3], 1.0), |frame| (frame.centre, frame.scale));
+    let tree = &mesh.data.triangles;
+    let (leaf, Frame { centre, scale }) = (&tree.leaves()[index], tree.space.frame);
     let mut contents = Contents::NOTHING;
-    for lane in 0..4 {
-        let stored = lanes.map(|rows| rows.map(|row| row[lane]));
+    for lane in 0..LEAF {
         let given = numbers.get(lane).map(|&number| triangles[number as usize]);
-        let Some((corners, normal)) =
-            given.and_then(|given| Some((given.map(widen), normal(given)?)))
-        else {
-            assert!(!rows.is_used(lane) && rows.id(lane) == NO_ID);
+        let Some(given) = given.filter(|&given| normal(given).is_some()) else {
+            assert_eq!(leaf.ids[lane], NO_ID);
             continue;
         };
-        assert!(rows.is_used(lane) && rows.id(lane) == numbers[lane] && stored == corners);
-        let [a, b, c] = corners;
-        let edges = [between(b, a), between(a, c), between(b, c)];
-        let twice = exact(2.0 * scale);
-        assert!(
-            edges
-                .as_flattened()
-                .iter()
-                .all(|x| x.abs() * &twice <= exact(rows.sizes[lane].into()))
-        );
-        let shrink = exact(scale) / exact(binade(rows.sizes[lane].into()));
-        for axis in 0..3 {
-            assert_rounded(
-                rows.v0[axis][lane],
-                &(&between(centre, a)[axis] * exact(scale)),
-            );
-            assert_rounded(rows.edges[0][axis][lane], &(&edges[0][axis] * &shrink));
-            assert_rounded(rows.edges[1][axis][lane], &(&edges[1][axis] * &shrink));
-            assert_rounded(
-                rows.normal[axis][lane],
-                &(&normal[axis] * &shrink * &shrink),
-            );
-        }
+        let corners @ [a, b, c] = given.map(widen);
+        let stored = from_fn(|corner| {
+            from_fn(|axis| match tree.true_corners(index) {
+                Precision::Floats(rows) => rows[axis][corner][lane].into(),
+                Precision::Doubles(rows) => rows[axis][corner][lane],
+            })
+        });
+        assert!(leaf.ids[lane] == numbers[lane] && stored == corners);
         let is_flat = |axis: usize| a[axis] == b[axis] && a[axis] == c[axis];
         let flat_sets =
             (0..8).filter(|axes| (0..3).any(|axis| axes >> axis & 1 != 0 && is_flat(axis)));
         let flat = flat_sets.map(|axes| 1 << axes).sum();
-        for corner in corners {
+        for (k, corner) in corners.into_iter().enumerate() {
             // A subnormal may have been flushed, which the padding covers.
-            let local = from_fn(|k| ((corner[k] - centre[k]) * scale) as f32)
-                .map(|x| if x.is_normal() { x } else { 0.0 });
+            let flushed = |x: f32| if x.is_normal() { x } else { 0.0 };
+            let local = from_fn(|axis| ((corner[axis] - centre[axis]) * scale) as f32).map(flushed);
+            assert_eq!(local, leaf.corners.map(|rows| flushed(rows[k][lane])));
             let bounds = Aabb {
                 low: local,
                 high: local,
@@ -126,7 +100,7 @@ fn leaf_contents<T: Real>(
             contents = contents.union(Contents {
                 bounds,
                 flat,
-                cover: 0.0,
+                surface_area: 0.0,
             });
         }
     }
@@ -181,17 +155,4 @@ fn float_meshes_are_valid() {
 fn double_meshes_are_valid() {
     builds_and_refits::<f64>([-20, 20]);
     builds_and_refits::<f64>([-290, 215]);
-}
-
-#[test]
-fn a_flat_floor_is_marked_in_the_root() {
-    let tile = |x: f32| [[x, 0.5, 0.0], [x + 1.0, 0.5, 0.0], [x, 0.5, 1.0]];
-    let floor = Vec::from_iter((0..100_u8).map(|x| tile(x.into())));
-    let mesh = Mesh::new(Triangles::new(&floor)).unwrap();
-    // SAFETY: every tree has a root.
-    let root = unsafe { mesh.data.bvh.nodes().node(Child::ROOT) };
-    assert_eq!(
-        root.orders.map(|order| order >> 24 & 1),
-        [1, 1, 0, 0, 1, 1, 0, 0]
-    );
 }

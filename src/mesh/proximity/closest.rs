@@ -3,9 +3,11 @@
 use std::hint::select_unpredictable;
 
 use super::foot::{point_at, project};
-use super::leaf::{Leaf, prefetch_leaf};
-use super::{frame_of, is_valid};
-use crate::bvh::{Child, SEATS, Searches, Seeker};
+use super::is_valid;
+use super::leaf::{Half, halves, prefetch_leaf};
+use crate::bvh::LeafRef;
+use crate::bvh::traverse::{POINT_SLOTS, PointQuery, PointStream};
+use crate::geometry::Leaf;
 use crate::mesh::MeshData;
 use crate::real::{Float, max, min};
 use crate::simd::vectors::splat;
@@ -15,7 +17,7 @@ use crate::work::{self, Step};
 use crate::{Mesh, NO_ID};
 
 /// Fewer points than this are searched for one by one.
-const LEAST_BATCH: usize = 8;
+const MIN_BATCH: usize = 8;
 /// More than the relative error of a squared length, and of a difference of two.
 const SQUARE_ERROR: f64 = 16.0 * f64::ROUNDOFF;
 
@@ -95,12 +97,12 @@ impl Mesh {
             count += usize::from(found.is_some());
             write(index, found);
         };
-        if points.len() < LEAST_BATCH {
+        if points.len() < MIN_BATCH || self.data.bounds.is_none() {
             for (index, &point) in points.iter().enumerate() {
                 write(index, self.closest(point, radius));
             }
         } else {
-            closest_in_turns(&self.data, points, radius, write);
+            closest_in_stream(&self.data, points, radius, write);
         }
         count
     }
@@ -110,48 +112,48 @@ type Write<'a> = &'a mut dyn FnMut(usize, Option<Closest>);
 
 #[inline(always)]
 fn closest<I: Isa>(_: I, mesh: &MeshData, point: Vector, radius: f64) -> Option<Closest> {
-    let (mut search, seeker) = Search::new(mesh, point, radius)?;
-    mesh.bvh.leaves_near::<I>(
-        &seeker,
-        search.excess,
-        // SAFETY: the traversal visits this mesh's leaves.
-        #[inline(always)]
-        |leaf| unsafe { search.visit::<I>(leaf) },
+    let (mut search, query) = PointSearch::new(mesh, point, radius)?;
+    mesh.triangles.tree()?.leaves_near::<I>(
+        &query,
+        search.extra_square,
+        inlined!(|leaf| search.visit::<I>(leaf)),
     );
     search.result::<I>(radius)
 }
 
-fn closest_in_turns(mesh: &MeshData, points: &[Vector], radius: f64, write: Write<'_>) {
+fn closest_in_stream(mesh: &MeshData, points: &[Vector], radius: f64, write: Write<'_>) {
     dispatch!(|isa| {
         let points = points.iter().enumerate();
-        let seats = [(0, Search::idle(mesh)); SEATS];
+        let slots = [(0, PointSearch::idle(mesh)); POINT_SLOTS];
         let batch = &mut Batch {
             _isa: isa,
             mesh,
             points,
             radius,
-            seats,
+            slots,
             write,
         };
-        mesh.bvh.leaves_near_in_turns(isa, batch);
+        if let Some(tree) = mesh.triangles.tree() {
+            tree.leaves_near_each(isa, batch);
+        }
     });
 }
 
 /// The search for one point.
 #[derive(Clone, Copy)]
-struct Search<'a> {
+struct PointSearch<'a> {
     mesh: &'a MeshData,
     point: Vector,
     /// The squared distance to the mesh's box.
     to_box: f64,
-    /// The least squared distance so far, and its leaf. The root stands for none.
+    /// The least squared distance so far, and the half of a leaf that has it.
     least: f64,
-    leaf: Child,
+    half: Option<(LeafRef<'a, Leaf>, usize)>,
     /// How much farther than the mesh's box, in squares, a box may be and still be worth a visit.
-    excess: f64,
+    extra_square: f64,
 }
 
-impl<'a> Search<'a> {
+impl<'a> PointSearch<'a> {
     #[inline(always)]
     fn idle(mesh: &'a MeshData) -> Self {
         Self {
@@ -159,62 +161,62 @@ impl<'a> Search<'a> {
             point: [0.0; 3],
             to_box: 0.0,
             least: 0.0,
-            leaf: Child::ROOT,
-            excess: 0.0,
+            half: None,
+            extra_square: 0.0,
         }
     }
 
     /// `None` if it can find nothing.
     #[inline(always)]
-    fn new(mesh: &'a MeshData, point: Vector, radius: f64) -> Option<(Self, Seeker)> {
+    fn new(mesh: &'a MeshData, point: Vector, radius: f64) -> Option<(Self, PointQuery)> {
         let [low, high] = mesh.bounds.filter(|_| is_valid(point) && radius >= 0.0)?;
         let clamped = |axis: usize| min(max(point[axis], low[axis]), high[axis]);
-        let anchor = [clamped(0), clamped(1), clamped(2)];
-        let (beyond, frame) = (abs(minus(point, anchor)), frame_of(mesh));
+        let clamped_point = [clamped(0), clamped(1), clamped(2)];
+        let (beyond, frame) = (abs(minus(point, clamped_point)), mesh.triangles.space.frame);
         let to_box = dot(beyond, beyond);
         // The radius is generous, so that a surface just at it is found.
         let least = radius * radius * (1.0 + SQUARE_ERROR) + f64::MIN_POSITIVE;
-        let excess = least * (1.0 + SQUARE_ERROR) - to_box;
+        let extra_square = least * (1.0 + SQUARE_ERROR) - to_box;
         let search = Self {
             point,
             to_box,
             least,
-            excess,
+            extra_square,
             ..Self::idle(mesh)
         };
         Some((
             search,
-            Seeker::new(frame.local(anchor), mesh.space.radius, beyond, frame.scale),
+            PointQuery::new(
+                frame.local(clamped_point),
+                mesh.triangles.space.radius,
+                beyond,
+                frame.scale,
+            ),
         ))
     }
 
-    /// Returns the new excess.
-    ///
-    /// # Safety
-    /// `child` is a leaf of the mesh's BVH.
+    /// Returns the new extra square.
     #[inline(always)]
-    unsafe fn visit<I: Isa>(&mut self, child: Child) -> f64 {
-        work::count(Step::Packet);
-        // SAFETY: the caller's promise is the same.
-        let leaf = unsafe { Leaf::<I>::of(self.mesh, child) };
-        let [a, b, c, d] = squares(&leaf, project(leaf.corners, splat(self.point)).square);
-        let square = min(min(a, c), min(b, d));
-        // Only a gain of more than rounding is sought, or a far point would tie with every triangle.
-        let excess = square * (1.0 - SQUARE_ERROR) - self.to_box;
-        self.leaf = select_unpredictable(square < self.least, child, self.leaf);
-        self.least = min(square, self.least);
-        self.excess = min(excess, self.excess);
-        self.excess
+    fn visit<I: Isa>(&mut self, leaf: LeafRef<'a, Leaf>) -> f64 {
+        work::count(Step::Leaf);
+        for half in halves(&leaf) {
+            let four = Half::<I>::of(&self.mesh.triangles, leaf, half);
+            let [a, b, c, d] = squares(&four, project(four.corners, splat(self.point)).square);
+            let square = min(min(a, c), min(b, d));
+            // Only a gain of more than rounding is sought, or a far point would tie with every triangle.
+            let extra_square = square * (1.0 - SQUARE_ERROR) - self.to_box;
+            self.half = select_unpredictable(square < self.least, Some((leaf, half)), self.half);
+            self.least = min(square, self.least);
+            self.extra_square = min(extra_square, self.extra_square);
+        }
+        self.extra_square
     }
 
     #[inline(always)]
     fn result<I: Isa>(&self, radius: f64) -> Option<Closest> {
         let distance = self.least.sqrt();
-        if !self.leaf.is_leaf() || distance > radius {
-            return None;
-        }
-        // SAFETY: it has been visited.
-        let leaf = unsafe { Leaf::<I>::of(self.mesh, self.leaf) };
+        let (leaf, half) = self.half.filter(|_| distance <= radius)?;
+        let leaf = Half::<I>::of(&self.mesh.triangles, leaf, half);
         let foot = project(leaf.corners, splat(self.point));
         let squares = I::F64x4::load(&squares(&leaf, foot.square));
         let lane = squares.le(Lanes::splat(self.least)).bits().trailing_zeros() as usize % 4;
@@ -232,8 +234,8 @@ impl<'a> Search<'a> {
 
 /// Makes the squares of empty lanes infinite.
 #[inline(always)]
-fn squares<I: Isa>(leaf: &Leaf<'_, I>, squares: I::F64x4) -> [f64; 4] {
-    let is_empty = leaf.sizes().lt(Lanes::splat(0.0));
+fn squares<I: Isa>(leaf: &Half<'_, I>, squares: I::F64x4) -> [f64; 4] {
+    let is_empty = leaf.is_spare();
     is_empty
         .select(Lanes::splat(f64::INFINITY), squares)
         .to_array()
@@ -245,39 +247,38 @@ struct Batch<'a, 'w, I, Points> {
     /// Those that haven't started, with their places.
     points: Points,
     radius: f64,
-    seats: [(usize, Search<'a>); SEATS],
+    slots: [(usize, PointSearch<'a>); POINT_SLOTS],
     write: Write<'w>,
 }
 
-impl<'a, I: Isa, Points: Iterator<Item = (usize, &'a Vector)>> Searches
+impl<'a, I: Isa, Points: Iterator<Item = (usize, &'a Vector)>> PointStream<'a, Leaf>
     for Batch<'a, '_, I, Points>
 {
     #[inline(always)]
-    fn start(&mut self, seat: usize) -> Option<(Seeker, f64)> {
+    fn start(&mut self, slot: usize) -> Option<(PointQuery, f64)> {
         loop {
             let (index, &point) = self.points.next()?;
-            if let Some((search, seeker)) = Search::new(self.mesh, point, self.radius) {
-                self.seats[seat] = (index, search);
-                return Some((seeker, search.excess));
+            if let Some((search, query)) = PointSearch::new(self.mesh, point, self.radius) {
+                self.slots[slot] = (index, search);
+                return Some((query, search.extra_square));
             }
             (self.write)(index, None);
         }
     }
 
     #[inline(always)]
-    fn prefetch(&self, leaf: Child) {
-        prefetch_leaf(self.mesh, leaf);
+    fn prefetch(&self, leaf: LeafRef<'a, Leaf>) {
+        prefetch_leaf(&self.mesh.triangles, leaf);
     }
 
     #[inline(always)]
-    fn visit(&mut self, seat: usize, leaf: Child) -> f64 {
-        // SAFETY: a batch is run only on its own mesh's BVH.
-        unsafe { self.seats[seat].1.visit::<I>(leaf) }
+    fn visit(&mut self, slot: usize, leaf: LeafRef<'a, Leaf>) -> f64 {
+        self.slots[slot].1.visit::<I>(leaf)
     }
 
     #[inline(always)]
-    fn finish(&mut self, seat: usize) {
-        let (index, search) = &self.seats[seat];
+    fn finish(&mut self, slot: usize) {
+        let (index, search) = &self.slots[slot];
         (self.write)(*index, search.result::<I>(self.radius));
     }
 }

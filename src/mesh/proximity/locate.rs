@@ -1,12 +1,14 @@
 //! Inside or outside, from the signed count of the triangles above a point.
 
-use super::leaf::{Leaf, prefetch_leaf};
+use super::is_valid;
+use super::leaf::{Half, halves, prefetch_leaf};
 use super::solid::{Flips, Rule};
-use super::{frame_of, is_valid};
-use crate::bvh::{Child, WAVE};
+use crate::bvh::traverse::MAX_POINTS;
+use crate::bvh::{LeafRef, Tree};
 use crate::error::error;
 use crate::exact::plane::Turns;
 use crate::exact::triangles::{Overhead, overhead};
+use crate::geometry::Leaf;
 use crate::location::Location;
 use crate::mesh::MeshData;
 use crate::real::Float;
@@ -98,13 +100,14 @@ impl Mesh {
         }
         let mesh = &*self.data;
         let survey = mesh.survey.get(mesh)?;
-        let mut locals = [[0.0; 3]; WAVE];
-        for (wave, points) in points.chunks(WAVE).enumerate() {
-            let (locals, mut tallies) = (&mut locals[..points.len()], [Tally::default(); WAVE]);
+        let mut locals = [[0.0; 3]; MAX_POINTS];
+        for (wave, points) in points.chunks(MAX_POINTS).enumerate() {
+            let (locals, mut tallies) =
+                (&mut locals[..points.len()], [Tally::default(); MAX_POINTS]);
             count_above(mesh, &survey.flips, points, locals, &mut tallies);
             for (index, (tally, &point)) in tallies.iter().zip(points).enumerate() {
                 write(
-                    wave * WAVE + index,
+                    wave * MAX_POINTS + index,
                     tally.location(mesh, &survey.rule, point),
                 );
             }
@@ -153,7 +156,7 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn settle<I: Isa>(&mut self, leaf: &Leaf<'_, I>, lanes: u32, flipped: u32, point: Vector) {
+    fn settle<I: Isa>(&mut self, leaf: &Half<'_, I>, lanes: u32, flipped: u32, point: Vector) {
         for lane in set_lanes(lanes) {
             match overhead(leaf.triangle(lane), point) {
                 Overhead::Clear => {}
@@ -175,59 +178,69 @@ fn count_above(
     locals: &mut [[f32; 3]],
     tallies: &mut [Tally],
 ) {
-    let frame = frame_of(mesh);
+    let frame = mesh.triangles.space.frame;
     for (local, &point) in locals.iter_mut().zip(points) {
         // Rounding keeps the point's order with each plane.
         let [x, y, z] = frame.local(point);
         *local = [x as f32, y as f32, z as f32];
     }
-    dispatch!(|isa| mesh.bvh.leaves_above(
-        isa,
+    if let Some(tree) = mesh.triangles.tree() {
+        dispatch!(|isa| rise(isa, (mesh, flips), tree, points, locals, tallies));
+    }
+}
+
+#[inline(always)]
+fn rise<I: Isa>(
+    isa: I,
+    (mesh, flips): (&MeshData, &Flips),
+    tree: Tree<'_, Leaf>,
+    points: &[Vector],
+    locals: &[[f32; 3]],
+    tallies: &mut [Tally],
+) {
+    tree.leaves_above::<I>(
         locals,
         #[inline(always)]
-        |leaf| prefetch_leaf(mesh, leaf),
-        // SAFETY: the traversal visits this mesh's leaves.
+        |leaf| prefetch_leaf(&mesh.triangles, leaf),
         #[inline(always)]
-        |index, leaf| unsafe {
+        |index, leaf| {
             count(
                 isa,
                 mesh,
                 leaf,
-                flips.of(leaf),
+                flips.of(leaf.index()),
                 &points[index],
                 &mut tallies[index],
             )
         },
-    ));
+    );
 }
 
-/// # Safety
-/// `leaf` is a leaf of this mesh's BVH.
 #[inline(always)]
-unsafe fn count<I: Isa>(
+fn count<I: Isa>(
     isa: I,
     mesh: &MeshData,
-    leaf: Child,
+    leaf: LeafRef<'_, Leaf>,
     flipped: u32,
     point: &Vector,
     tally: &mut Tally,
 ) {
-    // SAFETY: the caller's promise is the same.
-    let [crossed, turn_left, undecided] = filter::<I>(&unsafe { Leaf::of(mesh, leaf) }, *point);
-    let from_behind = crossed & (turn_left ^ flipped);
-    tally.crossings += 2 * from_behind.count_ones() as i32 - crossed.count_ones() as i32;
-    if undecided != 0 && !tally.is_touched {
-        outlined!(isa, {
-            // SAFETY: as above. Reading it again lets the filter keep it in registers.
-            let leaf = unsafe { Leaf::<I>::of(mesh, leaf) };
-            tally.settle(&leaf, undecided, flipped, *point);
-        });
+    for half in halves(&leaf) {
+        let (flipped, tally) = (flipped >> (4 * half), &mut *tally);
+        let read = inlined!(|| Half::<I>::of(&mesh.triangles, leaf, half));
+        let [crossed, turn_left, undecided] = filter::<I>(&read(), *point);
+        let from_behind = crossed & (turn_left ^ flipped);
+        tally.crossings += 2 * from_behind.count_ones() as i32 - crossed.count_ones() as i32;
+        if undecided != 0 && !tally.is_touched {
+            // Reading it again lets the filter keep it in registers.
+            outlined!(isa, tally.settle(&read(), undecided, flipped, *point));
+        }
     }
 }
 
 /// The lanes that the ray surely crosses, which of them turn left, and those in doubt.
 #[inline(always)]
-fn filter<I: Isa>(leaf: &Leaf<'_, I>, point: Vector) -> [u32; 3] {
+fn filter<I: Isa>(leaf: &Half<'_, I>, point: Vector) -> [u32; 3] {
     let ([a, b, c], [x, y, z]) = (leaf.corners, splat(point));
     let weights = [
         Turns::new([b[0], b[1]], [c[0], c[1]], [x, y]),

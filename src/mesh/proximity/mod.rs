@@ -16,7 +16,6 @@ mod tests;
 pub use closest::Closest;
 pub(super) use solid::LazySurvey;
 
-use super::{Frame, MeshData};
 use crate::real::Float;
 use crate::vector::Vector;
 
@@ -24,13 +23,4 @@ use crate::vector::Vector;
 #[inline(always)]
 fn is_valid([x, y, z]: Vector) -> bool {
     (x.abs() <= f64::LIMIT) & (y.abs() <= f64::LIMIT) & (z.abs() <= f64::LIMIT)
-}
-
-/// The coordinates of the mesh's BVH.
-#[inline(always)]
-fn frame_of(mesh: &MeshData) -> Frame {
-    mesh.frame.unwrap_or(Frame {
-        centre: [0.0; 3],
-        scale: 1.0,
-    })
 }

@@ -2,13 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use super::frame_of;
-use super::leaf::{Leaf, prefetch_leaf};
+use super::leaf::{Half, halves, prefetch_leaf};
 use super::separation::undecided;
-use crate::bvh::{BoxMap, Child};
+use crate::bvh::LeafRef;
+use crate::bvh::traverse::BoxMap;
 use crate::error::error;
 use crate::exact::corners::{Corners, Placement};
 use crate::exact::{Affine, triangles};
+use crate::geometry::{Leaf, TriangleTree};
 use crate::mesh::MeshData;
 use crate::real::{Float, max};
 use crate::simd::{Isa, set_lanes};
@@ -21,10 +22,6 @@ type Visit<'a> = &'a mut dyn FnMut(u32, u32) -> ControlFlow<()>;
 /// In the bits of [`undecided`], all pairs of lanes, and those where the first is the lower.
 const ALL_PAIRS: u32 = 0xffff;
 const RISING_PAIRS: u32 = 0x08ce;
-
-const IDENTITY: Affine = Affine {
-    columns: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]],
-};
 
 impl Mesh {
     /// Visits, once each, the ids of the pairs of closed triangles that share a point: one of this
@@ -93,15 +90,15 @@ fn pairs(meshes: [&MeshData; 2], affine: Option<Affine>, visit: Visit<'_>) {
     };
     let farthest = [0, 1, 2].map(|axis| max(-low[axis], high[axis]));
     let placement = affine.map(|affine| Placement::new(affine, farthest));
-    let is_mapped = affine.is_some() || meshes.iter().any(|mesh| mesh.frame.is_some());
-    let map = is_mapped.then(|| box_map(meshes, affine.unwrap_or(IDENTITY)));
+    let is_mapped = affine.is_some() || meshes.iter().any(|mesh| mesh.triangles.is_double());
+    let map = is_mapped.then(|| box_map(meshes, affine.unwrap_or(Affine::IDENTITY)));
     let (map, placement) = (map.as_ref(), placement.as_ref());
     let _ = dispatch!(|isa| search_between(isa, meshes, map, placement, visit));
 }
 
 /// From the second mesh's BVH, through true coordinates and the transform, to the first's.
 fn box_map([first, second]: [&MeshData; 2], affine: Affine) -> BoxMap {
-    let (to, from) = (frame_of(first), frame_of(second));
+    let (to, from) = (first.triangles.space.frame, second.triangles.space.frame);
     let [x, y, z, moved] = affine.columns;
     let rows = [0, 1, 2].map(|axis| [x[axis], y[axis], z[axis]]);
     let shift = [0, 1, 2].map(|k| dot(rows[k], from.centre) + moved[k] - to.centre[k]);
@@ -112,7 +109,7 @@ fn box_map([first, second]: [&MeshData; 2], affine: Affine) -> BoxMap {
         scaled(shift, to.scale),
         // No term of the shift takes more than five roundings.
         scaled(terms, 6.0 * f64::ROUNDOFF * to.scale),
-        second.space.radius,
+        second.triangles.space.radius,
     )
 }
 
@@ -124,18 +121,26 @@ fn search_between<I: Isa>(
     placement: Option<&Placement>,
     visit: Visit<'_>,
 ) -> ControlFlow<()> {
-    first.bvh.leaf_pairs::<I>(
-        &second.bvh,
+    let (first, second) = (&first.triangles, &second.triangles);
+    let (Some(tree), Some(other)) = (first.tree(), second.tree()) else {
+        return ControlFlow::Continue(());
+    };
+    tree.leaf_pairs::<I>(
+        other,
         map,
         #[inline(always)]
-        |a, b| {
-            // SAFETY: the traversal visits a leaf of each mesh, in this order.
-            let (a, b) = unsafe { (Leaf::<I>::of(first, a), Leaf::<I>::of(second, b)) };
-            for pair in set_lanes(undecided::<I, false>([&a, &b], placement, ALL_PAIRS)) {
-                work::count(Step::Undecided);
-                let (i, j) = (pair / 4, pair % 4);
-                if triangles::meet(&Corners::new(a.triangle(i), b.triangle(j), placement)) {
-                    visit(a.id(i), b.id(j))?;
+        |first_leaf, second_leaf| {
+            for first_half in halves(&first_leaf) {
+                let a = Half::<I>::of(first, first_leaf, first_half);
+                for second_half in halves(&second_leaf) {
+                    let b = Half::<I>::of(second, second_leaf, second_half);
+                    for pair in set_lanes(undecided::<I, false>([&a, &b], placement, ALL_PAIRS)) {
+                        work::count(Step::Undecided);
+                        let (i, j) = (pair / 4, pair % 4);
+                        if triangles::meet(&Corners::new(a.triangle(i), b.triangle(j), placement)) {
+                            visit(a.id(i), b.id(j))?;
+                        }
+                    }
                 }
             }
             ControlFlow::Continue(())
@@ -144,25 +149,27 @@ fn search_between<I: Isa>(
 }
 
 fn self_pairs(mesh: &MeshData, visit: Visit<'_>) {
-    let _ = dispatch!(|isa| search_within(isa, mesh, visit));
+    let _ = dispatch!(|isa| search_within(isa, &mesh.triangles, visit));
 }
 
 #[inline(always)]
-fn search_within<I: Isa>(isa: I, mesh: &MeshData, visit: Visit<'_>) -> ControlFlow<()> {
-    // Pairs of leaves wait here while they come from memory.
-    let (mut waiting, mut count) = ([[Child::ROOT; 2]; 32], 0);
-    let mut test = |leaves: &[[Child; 2]]| {
-        let visit = &mut *visit;
-        // SAFETY: the traversal visits this mesh's leaves.
-        outlined!(isa, unsafe { test_within::<I>(mesh, leaves, visit) })
+fn search_within<'a, I: Isa>(isa: I, mesh: &'a TriangleTree, visit: Visit<'_>) -> ControlFlow<()> {
+    let Some(tree) = mesh.tree() else {
+        return ControlFlow::Continue(());
     };
-    mesh.bvh.own_leaf_pairs::<I>(
+    // Pairs of leaves wait here while they come from memory.
+    let (mut waiting, mut count) = ([None; 32], 0);
+    let mut test = |leaves: &[Option<[LeafRef<'a, Leaf>; 2]>]| {
+        let visit = &mut *visit;
+        outlined!(isa, test_within::<I>(mesh, leaves, visit))
+    };
+    tree.own_leaf_pairs::<I>(
         |_, _| true,
         #[inline(always)]
         |a, b| {
             prefetch_leaf(mesh, a);
             prefetch_leaf(mesh, b);
-            waiting[count] = [a, b];
+            waiting[count] = Some([a, b]);
             count = (count + 1) % waiting.len();
             if count == 0 {
                 test(&waiting)
@@ -174,23 +181,30 @@ fn search_within<I: Isa>(isa: I, mesh: &MeshData, visit: Visit<'_>) -> ControlFl
     test(&waiting[..count])
 }
 
-/// # Safety
-/// All are leaves of this mesh's BVH.
 #[inline(always)]
-unsafe fn test_within<I: Isa>(
-    mesh: &MeshData,
-    leaves: &[[Child; 2]],
+fn test_within<I: Isa>(
+    mesh: &TriangleTree,
+    leaves: &[Option<[LeafRef<'_, Leaf>; 2]>],
     visit: Visit<'_>,
 ) -> ControlFlow<()> {
-    for &[a, b] in leaves {
-        let wanted = if a == b { RISING_PAIRS } else { ALL_PAIRS };
-        // SAFETY: the caller's promise is the same.
-        let (a, b) = unsafe { (Leaf::<I>::of(mesh, a), Leaf::<I>::of(mesh, b)) };
-        for pair in set_lanes(undecided::<I, true>([&a, &b], None, wanted)) {
-            work::count(Step::Undecided);
-            let (i, j) = (pair / 4, pair % 4);
-            if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
-                visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
+    for &[first, second] in leaves.iter().flatten() {
+        let is_one = first.index() == second.index();
+        for first_half in halves(&first) {
+            let a = Half::<I>::of(mesh, first, first_half);
+            for second_half in halves(&second).skip(if is_one { first_half } else { 0 }) {
+                let b = Half::<I>::of(mesh, second, second_half);
+                let wanted = if is_one && first_half == second_half {
+                    RISING_PAIRS
+                } else {
+                    ALL_PAIRS
+                };
+                for pair in set_lanes(undecided::<I, true>([&a, &b], None, wanted)) {
+                    work::count(Step::Undecided);
+                    let (i, j) = (pair / 4, pair % 4);
+                    if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
+                        visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
+                    }
+                }
             }
         }
     }

@@ -3,7 +3,7 @@
 //! A corner that two neighbours have in common may lie on that plane. They then share nothing but
 //! that corner, or the edge between two such.
 
-use super::leaf::{Doubles, Leaf, Triangles, stored};
+use super::leaf::{Doubles, Half, Triangles, stored};
 use crate::exact::corners::{LEAST_LENGTH, Placement};
 use crate::real::Float;
 use crate::simd::vectors::{cross, dot, minus, splat};
@@ -13,7 +13,7 @@ use crate::simd::{Isa, Lanes, set_lanes};
 /// Only those in `wanted` are tested. `NEIGHBOURS` excuses common corners and edges.
 #[inline(always)]
 pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
-    [first, second]: [&Leaf<'_, I>; 2],
+    [first, second]: [&Half<'_, I>; 2],
     placement: Option<&Placement>,
     wanted: u32,
 ) -> u32 {
@@ -37,12 +37,9 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
     }
 
     let (sizes, other_sizes) = (boxes.size().to_array(), other_boxes.size());
-    let [x, y, z] = &first.rows.normal;
-    let (x, y, z) = (
-        I::F32x4::load(x).abs(),
-        I::F32x4::load(y).abs(),
-        I::F32x4::load(z).abs(),
-    );
+    let [a, b, c] = first.corners;
+    let [x, y, z] = cross(minus(b, a), minus(c, a));
+    let (x, y, z) = (x.abs(), y.abs(), z.abs());
     let (faces_y, faces_z) = (x.lt(y).bits(), x.max(y).lt(z).bits());
     let (ours, theirs) = (stored(first.corners), stored(others));
     let pairs = left | left >> 1;

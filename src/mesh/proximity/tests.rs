@@ -36,7 +36,7 @@ fn a_far_point_visits_few_leaves() {
     for far in [1e2, 1e8, 1e14, 1e20, 1e69] {
         let point = [0.3 * far, -0.8 * far, 0.5 * far];
         let counts = measure(|| assert!(mesh.closest(point, f64::INFINITY).is_some()));
-        let leaves = counts[Step::Packet as usize];
+        let leaves = counts[Step::Leaf as usize];
         assert!(leaves < 100, "{leaves} leaves from {far:e}");
     }
 }

@@ -93,9 +93,12 @@ pub fn reruns(isa: &str) -> Vec<(&'static str, Command)> {
 #[macro_export]
 macro_rules! also_on_every_path {
     () => {
+        $crate::also_on_every_path!(kousa::isa());
+    };
+    ($isa:expr) => {
         #[test]
         fn every_test_passes_on_every_path() {
-            $crate::rerun_on_every_path(kousa::isa());
+            $crate::rerun_on_every_path($isa);
         }
     };
 }

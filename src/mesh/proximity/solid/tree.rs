@@ -3,13 +3,15 @@
 use std::array::from_fn;
 use std::ops::ControlFlow;
 
-use super::super::frame_of;
-use super::super::leaf::Leaf;
+use super::super::leaf::{Half, halves};
 use super::super::separation::undecided;
 use crate::Result;
-use crate::bvh::{ByChild, Child};
+use crate::bvh::{LeafRef, Member, Summaries};
 use crate::exact::triangles::meet_beyond_common;
-use crate::mesh::{LEAF, MeshData};
+use crate::geometry::{LEAF, Leaf, on_either};
+use crate::memory::{TryGrow, reserved};
+use crate::mesh::MeshData;
+use crate::real::{Float, Precision};
 use crate::simd::{Isa, set_lanes};
 use crate::vector::Vector;
 
@@ -18,39 +20,46 @@ pub(super) type Triangle = [Vector; 3];
 /// Visits every triangle, those of zero area too, in an order that a refit keeps.
 #[inline(always)]
 pub(super) fn for_each_triangle(mesh: &MeshData, mut visit: impl FnMut(usize, Triangle)) {
-    for (leaf, numbers) in mesh.bvh.numbered_leaves() {
-        // SAFETY: the leaf comes from this mesh's BVH.
-        let rows = unsafe { mesh.corners(leaf) };
+    for (leaf, numbers) in mesh.triangles.numbers().enumerate() {
+        let rows = mesh.triangles.true_corners(leaf);
         for (lane, &number) in numbers.iter().enumerate() {
-            let corner = |corner: usize| from_fn(|axis| rows[corner][axis][lane % LEAF]);
-            visit(number as usize, [corner(0), corner(1), corner(2)]);
+            let coordinate = |corner: usize, axis: usize| match rows {
+                Precision::Floats(rows) => rows[axis][corner][lane % LEAF].widen(),
+                Precision::Doubles(rows) => rows[axis][corner][lane % LEAF],
+            };
+            visit(
+                number as usize,
+                from_fn(|corner| from_fn(|axis| coordinate(corner, axis))),
+            );
         }
     }
 }
 
+/// A value for each leaf, from its triangles' numbers.
+fn by_leaf<'a, T>(mesh: &'a MeshData, value: impl Fn(&'a [u32]) -> T) -> Result<Vec<T>> {
+    let mut values = reserved(mesh.triangles.leaves().len())?;
+    values.try_extend(mesh.triangles.numbers().map(value))?;
+    Ok(values)
+}
+
 /// For each leaf, the lanes whose triangles count as if wound the other way.
-pub(in super::super) struct Flips(Option<ByChild<u8>>);
+pub(in super::super) struct Flips(Vec<u8>);
 
 impl Flips {
-    pub(in super::super) const NONE: Self = Self(None);
+    pub(in super::super) const NONE: Self = Self(Vec::new());
 
     pub(super) fn new(mesh: &MeshData, is_flipped: impl Fn(usize) -> bool) -> Result<Self> {
-        let mut flips = ByChild::new(&mesh.bvh, 0)?;
-        for (leaf, numbers) in mesh.bvh.numbered_leaves() {
-            for (lane, &number) in numbers.iter().enumerate() {
-                flips[leaf] |= u8::from(is_flipped(number as usize)) << lane;
-            }
-        }
-        Ok(Self(Some(flips)))
+        let push = |lanes: u8, &number: &u32| lanes << 1 | u8::from(is_flipped(number as usize));
+        by_leaf(mesh, |numbers| numbers.iter().rev().fold(0, push)).map(Self)
     }
 
     #[inline(always)]
-    pub(in super::super) fn of(&self, leaf: Child) -> u32 {
-        self.0.as_ref().map_or(0, |flips| flips[leaf].into())
+    pub(in super::super) fn of(&self, leaf: u32) -> u32 {
+        self.0.get(leaf as usize).map_or(0, |&lanes| lanes.into())
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.0.as_ref().map_or(0, ByChild::bytes)
+        self.0.capacity()
     }
 }
 
@@ -58,8 +67,8 @@ impl Flips {
 /// A search can then pass over a whole subtree.
 pub(super) struct Labelled<'a, T, L> {
     mesh: &'a MeshData,
-    numbers: ByChild<&'a [u32]>,
-    joins: ByChild<T>,
+    numbers: Vec<&'a [u32]>,
+    joins: Summaries<T>,
     label: L,
 }
 
@@ -71,13 +80,10 @@ impl<'a, T: Copy, L: Fn(usize) -> T> Labelled<'a, T, L> {
         nothing: T,
         join: impl Fn(T, T) -> T,
     ) -> Result<Self> {
-        let mut numbers = ByChild::new(&mesh.bvh, &[][..])?;
-        let mut joins = ByChild::new(&mesh.bvh, nothing)?;
-        for (leaf, own) in mesh.bvh.numbered_leaves() {
-            let labels = own.iter().map(|&number| label(number as usize));
-            (numbers[leaf], joins[leaf]) = (own, labels.fold(nothing, &join));
-        }
-        mesh.bvh.join_upward(&mut joins, &join);
+        let labels = |numbers: &'a [u32]| numbers.iter().map(|&number| label(number as usize));
+        let leaves = by_leaf(mesh, |numbers| labels(numbers).fold(nothing, &join))?;
+        let joins = on_either!(mesh.triangles, |bvh| bvh.summarise(leaves, nothing, &join))?;
+        let numbers = by_leaf(mesh, |numbers| numbers)?;
         Ok(Self {
             mesh,
             numbers,
@@ -94,14 +100,24 @@ impl<'a, T: Copy, L: Fn(usize) -> T> Labelled<'a, T, L> {
         mut visit: impl FnMut(usize),
     ) {
         // Rounding keeps the point's order with each plane.
-        let local = frame_of(self.mesh).local(point).map(|x| x as f32);
-        let enters = |child| is_wanted(self.joins[child]);
-        self.mesh
-            .bvh
-            .wanted_leaves_above(local, &enters, &mut |leaf| {
-                let numbers = self.numbers[leaf].iter().map(|&number| number as usize);
-                (numbers.filter(|&number| is_wanted((self.label)(number)))).for_each(&mut visit);
-            });
+        let local = self
+            .mesh
+            .triangles
+            .space
+            .frame
+            .local(point)
+            .map(|x| x as f32);
+        let enters = |member| is_wanted(self.joins[member]);
+        let mut visit = |leaf: usize| {
+            let numbers = self.numbers[leaf].iter().map(|&number| number as usize);
+            (numbers.filter(|&number| is_wanted((self.label)(number)))).for_each(&mut visit);
+        };
+        on_either!(self.mesh.triangles, |bvh| bvh.wanted_leaves_above(
+            Member::ROOT,
+            local,
+            &enters,
+            &mut visit
+        ));
     }
 
     /// Visits the labels of the wanted pairs among those of `self_pairs`. What is wanted may
@@ -121,32 +137,58 @@ impl<'a, T: Copy, L: Fn(usize) -> T> Labelled<'a, T, L> {
         is_wanted: &impl Fn(T, T) -> bool,
         visit: &mut impl FnMut(T, T) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let label = |leaf, lane: usize| (self.label)(self.numbers[leaf][lane] as usize);
-        self.mesh.bvh.own_leaf_pairs::<I>(
+        let Some(tree) = self.mesh.triangles.tree() else {
+            return ControlFlow::Continue(());
+        };
+        tree.own_leaf_pairs::<I>(
             |a, b| is_wanted(self.joins[a], self.joins[b]),
             #[inline(always)]
             |a, b| {
-                let mut wanted = 0;
-                for i in 0..self.numbers[a].len() {
-                    for j in if a == b { i + 1 } else { 0 }..self.numbers[b].len() {
-                        wanted |= u32::from(is_wanted(label(a, i), label(b, j))) << (LEAF * i + j);
-                    }
-                }
-                if wanted == 0 {
-                    return ControlFlow::Continue(());
-                }
-                // SAFETY: the traversal visits this mesh's leaves.
-                let leaves = unsafe { [Leaf::<I>::of(self.mesh, a), Leaf::of(self.mesh, b)] };
-                for pair in set_lanes(undecided::<I, true>(leaves.each_ref(), None, wanted)) {
-                    let (i, j) = (pair / LEAF, pair % LEAF);
-                    if is_wanted(label(a, i), label(b, j))
-                        && meet_beyond_common(leaves[0].triangle(i), leaves[1].triangle(j))
-                    {
-                        visit(label(a, i), label(b, j))?;
+                for a in halves(&a).map(|half| (a, half)) {
+                    for b in halves(&b).map(|half| (b, half)) {
+                        self.test_pairs::<I>([a, b], is_wanted, visit)?;
                     }
                 }
                 ControlFlow::Continue(())
             },
         )
+    }
+
+    /// Between two halves of leaves.
+    #[inline(always)]
+    fn test_pairs<I: Isa>(
+        &self,
+        both: [(LeafRef<'_, Leaf>, usize); 2],
+        is_wanted: &impl Fn(T, T) -> bool,
+        visit: &mut impl FnMut(T, T) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let [ours, theirs] = both.map(|(leaf, half)| {
+            let numbers = &self.numbers[leaf.index() as usize][4 * half..];
+            &numbers[..numbers.len().min(4)]
+        });
+        let labels = |i: usize, j: usize| {
+            (
+                (self.label)(ours[i] as usize),
+                (self.label)(theirs[j] as usize),
+            )
+        };
+        let (is_one_leaf, mut wanted) = (both[0].0.index() == both[1].0.index(), 0);
+        for (i, j) in (0..ours.len()).flat_map(|i| (0..theirs.len()).map(move |j| (i, j))) {
+            let (is_new, (a, b)) = (!is_one_leaf || ours[i] < theirs[j], labels(i, j));
+            wanted |= u32::from(is_new && is_wanted(a, b)) << (4 * i + j);
+        }
+        if wanted == 0 {
+            return ControlFlow::Continue(());
+        }
+        let read = inlined!(|k: usize| Half::<I>::of(&self.mesh.triangles, both[k].0, both[k].1));
+        let (first, second) = (read(0), read(1));
+        for pair in set_lanes(undecided::<I, true>([&first, &second], None, wanted)) {
+            let (i, j) = (pair / 4, pair % 4);
+            let (a, b) = labels(i, j);
+            if is_wanted(a, b) && meet_beyond_common(first.triangle(i), second.triangle(j)) {
+                visit(a, b)?;
+            }
+        }
+        ControlFlow::Continue(())
     }
 }

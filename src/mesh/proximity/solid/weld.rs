@@ -17,7 +17,7 @@ pub(super) struct Weld {
 impl Weld {
     /// Also returns the vertices' positions.
     pub(super) fn new(mesh: &MeshData) -> Result<(Self, Vec<Vector>)> {
-        let count = mesh.bvh.count();
+        let count = mesh.triangles.count();
         let mut triangles = filled([0; 3], count)?;
         // A closed mesh has about half as many vertices as triangles.
         let mut positions = reserved(count / 2 + count / 8)?;

@@ -1,0 +1,300 @@
+//! The traversal of a *tile*: up to 64 rays that are alike. A *group* is the rays that share a vector.
+//!
+//! ```text
+//! at a node   one test in interval arithmetic picks the children that any ray may meet;
+//!             for each, farthest first: each ray tests its box, and it is pushed with a mask of rays
+//! at a leaf   let the caller test it against the rays of its mask
+//! then        pop a child, and drop from its mask the rays that have since found a nearer hit
+//! ```
+//!
+//! It follows Wald, Boulos and Shirley, "Ray tracing deformable scenes using dynamic bounding volume
+//! hierarchies" (2007). docs/exactness.md derives the interval test.
+
+use super::slab::Slabs;
+use super::stack::{Room, Stack};
+use crate::bvh::node::{Child, Node, Row, WIDTH};
+use crate::bvh::topology::MAX_PUT_OFF;
+use crate::bvh::tree::{LeafRef, Tree};
+use crate::error_bounds::SHIFT_PAD;
+use crate::ray::inverse_direction;
+use crate::simd::{BoxOps, Lanes, QuadOps, Wide};
+use crate::work::{self, Step};
+
+pub(crate) const TILE: usize = u64::BITS as usize;
+
+/// The numbers of the groups that hold any of these rays.
+#[inline(always)]
+pub(crate) fn groups<const N: usize>(mut rays: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let group = (rays != 0).then(|| rays.trailing_zeros() as usize / N)?;
+        rays &= !(((1 << N) - 1) << (group * N));
+        Some(group)
+    })
+}
+
+/// A group's share of a tile's mask.
+#[inline(always)]
+pub(crate) fn lanes_of<const N: usize>(rays: u64, group: usize) -> u32 {
+    (rays >> (group * N % TILE)) as u32 & ((1 << N) - 1)
+}
+
+/// Rays of a tile that go through a tree together.
+#[derive(Clone, Copy)]
+pub(crate) struct Bundle {
+    pub(crate) rays: u64,
+    /// Bit `a` is set if they all run from high to low on axis `a`, and clear if none does.
+    pub(crate) octant: u32,
+    /// A bit for each axis on which all their true directions are zero.
+    pub(crate) zero_axes: u32,
+}
+
+/// A tile's rays, and the work at their leaves.
+pub(crate) trait TileVisitor<'a, L, V> {
+    /// A group's rays, and their current `t_max`.
+    fn group(&self, group: usize) -> (&SlabLanes<V>, V);
+    /// Returns all the rays that have found a hit so far.
+    fn visit(&mut self, leaf: LeafRef<'a, L>, rays: u64) -> u64;
+}
+
+/// What a tile's traversal did, to weigh against what its rays would have done apart.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct TileCost {
+    /// Tests of a box against a group.
+    pub(crate) group_tests: u64,
+    /// Visits of a ray to a node or a leaf.
+    pub(crate) ray_visits: u64,
+}
+
+impl std::ops::AddAssign for TileCost {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        self.group_tests += other.group_tests;
+        self.ray_visits += other.ray_visits;
+    }
+}
+
+/// A group's rays, precomputed for the slab test.
+#[derive(Clone, Copy)]
+pub(crate) struct SlabLanes<V> {
+    axes: [Slabs<V>; 3],
+    start: V,
+    pub(crate) origin: [V; 3],
+    pub(crate) shift: V,
+}
+
+impl<V: Copy> SlabLanes<V> {
+    /// The arguments are those of a [`RoundedRay`](crate::ray::RoundedRay), with a ray in each lane.
+    #[inline(always)]
+    pub(crate) fn new<const N: usize>(
+        [origin, direction]: [[V; 3]; 2],
+        [t_min, slack, shift]: [V; 3],
+    ) -> Self
+    where
+        V: Lanes<f32, N>,
+    {
+        let largest = inlined!(|[x, y, z]: [V; 3]| x.abs().max(y.abs()).max(z.abs()));
+        let (farthest, longest) = (largest(origin), largest(direction));
+        let on = inlined!(|axis: usize| Slabs::new(
+            [origin[axis], farthest],
+            inverse_direction(direction[axis], longest),
+            [slack, shift]
+        ));
+        Self {
+            axes: [on(0), on(1), on(2)],
+            start: t_min.max(V::splat(0.0)),
+            origin,
+            shift,
+        }
+    }
+
+    /// The inverse of the direction on an axis where that is not far below its largest component.
+    #[inline(always)]
+    pub(crate) fn inverse(&self, axis: usize) -> V {
+        self.axes[axis].inverse
+    }
+}
+
+/// A child that has been put off, and the rays that met its box.
+#[derive(Clone, Copy)]
+struct Waiting {
+    rays: u64,
+    parent: Child,
+    slot: u8,
+}
+
+impl<'a, L> Tree<'a, L> {
+    /// Visits each leaf with those rays of the bundle that meet its box; with `ANY`, only until they
+    /// have a hit.
+    #[inline(always)]
+    pub(crate) fn trace_tile<I: Wide<N>, const N: usize, const ANY: bool>(
+        self,
+        bundle: Bundle,
+        visitor: &mut impl TileVisitor<'a, L, I::F32>,
+    ) -> TileCost {
+        let (rows, mut cost) = (Row::in_order(bundle.octant), TileCost::default());
+        let intervals = Intervals::<I::F32x16>::of::<L, I::F32, N>(bundle, visitor);
+        let mut room = Room::<_, { MAX_PUT_OFF + 2 }>::new();
+        let mut stack = Stack::<Waiting>::new(&mut room);
+        let (mut child, mut rays, mut found) = (self.root, bundle.rays, 0);
+        loop {
+            cost.ray_visits += u64::from(rays.count_ones());
+            // The rays whose `t_max` may have fallen since the top of the stack was tested.
+            let mut stale = found;
+            if child.is_leaf() {
+                // SAFETY: it is the root or comes from a node, and is a leaf.
+                found = visitor.visit(unsafe { self.leaf(child) }, rays) & bundle.rays;
+                if ANY && found == bundle.rays {
+                    return cost;
+                }
+                stale = found;
+            } else {
+                work::count(Step::TileNode);
+                // SAFETY: it is the root or comes from a node, and is no leaf.
+                let parent = unsafe { self.node(child) };
+                let [entry, exit] = intervals.spans(parent, rows);
+                let mut slots = parent.crossable(entry.le(exit).bits(), bundle.zero_axes);
+                let farthest_least = entry ^ Lanes::splat(f32::from_bits(u32::MAX));
+                // The children are tested at once, so that no test waits for another's branch.
+                while slots != 0 {
+                    let slot = match ANY {
+                        true => slots.trailing_zeros() as usize,
+                        false => farthest_least.least(slots),
+                    };
+                    slots &= !(1 << slot);
+                    self.prefetch(parent.child(slot), 5);
+                    let rays = meet::<L, I::F32, N>(visitor, parent, slot, rows, rays, &mut cost);
+                    stack.checked_push_if(
+                        rays != 0,
+                        Waiting {
+                            rays,
+                            parent: child,
+                            slot: slot as u8,
+                        },
+                    );
+                    stale = if rays != 0 { 0 } else { stale };
+                }
+            }
+            loop {
+                let Some(Waiting {
+                    rays: met,
+                    parent,
+                    slot,
+                }) = stack.pop()
+                else {
+                    return cost;
+                };
+                // SAFETY: it was a node when its child was pushed.
+                let (parent, slot) = (unsafe { self.node(parent) }, usize::from(slot));
+                (child, rays) = (parent.child(slot), if ANY { met & !found } else { met });
+                if !ANY && rays & stale != 0 {
+                    let again =
+                        meet::<L, I::F32, N>(visitor, parent, slot, rows, rays & stale, &mut cost);
+                    rays = rays & !stale | again;
+                }
+                if rays != 0 {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// Those of the rays that meet a slot's box.
+#[inline(always)]
+fn meet<'a, L, V: Lanes<f32, N>, const N: usize>(
+    visitor: &impl TileVisitor<'a, L, V>,
+    node: &Node,
+    slot: usize,
+    rows: [[Row; 2]; 3],
+    rays: u64,
+    cost: &mut TileCost,
+) -> u64 {
+    let plane =
+        inlined!(|axis: usize, side: usize| V::splat(node.row(rows[axis][side])[slot % WIDTH]));
+    let first = [plane(0, 0), plane(1, 0), plane(2, 0)];
+    let last = [plane(0, 1), plane(1, 1), plane(2, 1)];
+    let mut met = 0;
+    for group in groups::<N>(rays) {
+        cost.group_tests += 1;
+        let (lanes, mut exit) = visitor.group(group);
+        let mut entry = lanes.start;
+        for (axis, slabs) in lanes.axes.iter().enumerate() {
+            entry = entry.max(first[axis].mul_add(slabs.inverse, slabs.near_offset));
+            exit = exit.min(last[axis].mul_add(slabs.inverse, slabs.far_offset));
+        }
+        met |= u64::from(entry.le(exit).bits()) << (group * N);
+    }
+    met & rays
+}
+
+/// Bounds on the rays of a bundle, in every lane. They leave out the rays' shifts.
+struct Intervals<B> {
+    /// For each axis, the origins that lie foremost and rearmost.
+    origins: [[B; 2]; 3],
+    inverses: [[B; 2]; 3],
+    range: [B; 2],
+}
+
+impl<B: BoxOps> Intervals<B> {
+    #[inline(always)]
+    fn of<'a, L, V: QuadOps<N>, const N: usize>(
+        bundle: Bundle,
+        visitor: &impl TileVisitor<'a, L, V>,
+    ) -> Self {
+        // Maxima are kept negated, so that all are minima.
+        let (sign, mut minima) = (V::splat(-0.0), [[V::splat(f32::INFINITY); 4]; 4]);
+        for group in groups::<N>(bundle.rays) {
+            let (chosen, (lanes, t_max)) = (
+                V::mask(lanes_of::<N>(bundle.rays, group)),
+                visitor.group(group),
+            );
+            let lower =
+                inlined!(|minimum: &mut V, lanes: V| *minimum =
+                    chosen.select(lanes.min(*minimum), *minimum));
+            for (axis, minima) in minima[..3].iter_mut().enumerate() {
+                let (origin, Slabs { inverse, pad, .. }) = (lanes.origin[axis], lanes.axes[axis]);
+                lower(&mut minima[0], origin - pad);
+                lower(&mut minima[1], (origin + pad) ^ sign);
+                lower(&mut minima[2], inverse);
+                lower(&mut minima[3], inverse ^ sign);
+            }
+            lower(&mut minima[3][0], lanes.shift ^ sign);
+            lower(&mut minima[3][1], t_max ^ sign);
+        }
+        let [before, after, ..] = V::minima(minima[3]);
+        let mut intervals = Self {
+            origins: [[B::splat(0.0); 2]; 3],
+            inverses: [[B::splat(0.0); 2]; 3],
+            range: [
+                B::splat(before * (1.0 + SHIFT_PAD)),
+                B::splat(-after * (1.0 + SHIFT_PAD)),
+            ],
+        };
+        for (axis, &minima) in minima[..3].iter().enumerate() {
+            let [low, high, slowest, fastest] = V::minima(minima);
+            let (foremost, rearmost) = match bundle.octant >> axis & 1 {
+                0 => (-high, low),
+                _ => (low, -high),
+            };
+            intervals.origins[axis] = [B::splat(foremost), B::splat(rearmost)];
+            intervals.inverses[axis] = [B::splat(slowest), B::splat(-fastest)];
+        }
+        intervals
+    }
+
+    /// For each box, a `t` before any of the rays enters it, and one after all have left.
+    #[inline(always)]
+    fn spans(&self, node: &Node, rows: [[Row; 2]; 3]) -> [B; 2] {
+        let [mut entry, mut exit] = self.range;
+        for (axis, [first, last]) in rows.into_iter().enumerate() {
+            let ([foremost, rearmost], [p, q]) = (self.origins[axis], self.inverses[axis]);
+            let (first, last) = (
+                B::load(node.row(first)) - foremost,
+                B::load(node.row(last)) - rearmost,
+            );
+            entry = entry.max((first * p).min(first * q));
+            exit = exit.min((last * p).max(last * q));
+        }
+        [entry, exit]
+    }
+}

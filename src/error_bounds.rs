@@ -1,0 +1,86 @@
+//! The error bounds of the ray code, each under the section of docs/exactness.md that derives it.
+//! `tests/zero_bounds.sh` sets each to zero in turn, and some test must then fail.
+
+use crate::real::{Float, power_of_two};
+
+/// The relative error of one rounding, in floats and in doubles.
+pub(crate) const U: f32 = f32::ROUNDOFF as f32;
+const W: f64 = f64::ROUNDOFF;
+
+// "The rounded ray"
+
+/// The error of an origin that is held as two floats, as a part of its largest coordinate.
+pub(crate) const SPLIT_BOUND: f32 = 4.0 * U * U;
+/// The same for the corners of a mesh in doubles, which are rounded to floats.
+pub(crate) const CORNER_BOUND: f32 = 1.01 * U;
+/// The error of moving an origin along its ray, as a part of the numbers that are added.
+pub(crate) const MOVE_BOUND: f64 = 8.0 * W;
+
+// "The slab test"
+
+/// Padding as a part of a box's coordinate.
+pub(crate) const BOX_PAD: f32 = 8.0 * U;
+/// Padding as a part of an origin's coordinate.
+pub(crate) const ORIGIN_PAD: f32 = 10.0 * U;
+/// Padding as a part of a shift.
+pub(crate) const SHIFT_PAD: f32 = 8.0 * U;
+/// No component of a direction counts as less than this part of the largest, so that none is zero.
+pub(crate) const MIN_SLOPE: f32 = power_of_two(-42) as f32;
+/// Padding as a part of the largest coordinate, for the drift that this gives a ray.
+pub(crate) const DRIFT_PAD: f32 = 4.0 * MIN_SLOPE;
+/// Padding of an origin, for underflow.
+pub(crate) const RAY_UNDERFLOW_PAD: f32 = power_of_two(-75) as f32;
+/// Padding for what flush-to-zero can take from a box: a coordinate, two other pads, and the result.
+pub(crate) const BOX_UNDERFLOW_PAD: f32 = 4.0 * f32::MIN_POSITIVE;
+
+// "The shear test"
+
+/// The error of a weight, in roundings of the square of the largest sheared coordinate.
+pub(crate) const SHEAR_WEIGHT_BOUND: f32 = 22.0;
+/// The error of a sheared coordinate, in roundings of the slope times the depth.
+pub(crate) const SHEAR_SLOPE_BOUND: f32 = 11.25;
+/// The error of a hit's depth, in units of the weights' error times the thickness over their sum.
+pub(crate) const SHEAR_THICKNESS_BOUND: f32 = 4.0;
+/// The rest of that error, as a part of the depth.
+pub(crate) const SHEAR_DEPTH_BOUND: f32 = 14.0 * U;
+/// The error of a triangle's gradient, in units of its terms' errors over the weights' sum.
+pub(crate) const SHEAR_GRADIENT_BOUND: f32 = 2.0;
+/// A coordinate counts as uncertain by at least this, which dwarfs any underflow.
+pub(crate) const SHEAR_MIN_SLACK: f32 = power_of_two(-59) as f32;
+/// The error in `t` of adding a shift, as a part of the shift.
+pub(crate) const SHIFT_BOUND: f32 = 4.0 * U;
+
+// "The silhouette test"
+
+/// The error of a ray's place in a leaf, as a part of the lengths that make it.
+pub(crate) const SILHOUETTE_BOUND: f32 = 32.0 * U;
+
+// "Instances"
+
+/// The error of a transformed point, as a part of the inverse's norm times the point's terms.
+pub(crate) const TRANSFORM_BOUND: f64 = 24.0 * W;
+/// Padding of an instance's box, as a part of its translation.
+pub(crate) const TRANSLATION_PAD: f64 = 4.0 * W;
+
+// "The packets' filter"
+
+/// The error of a weight, in roundings of `(|s| + size) * |direction|`.
+pub(crate) const PACKET_WEIGHT_BOUND: f64 = 20.0;
+/// The error of a dot product with the normal, in roundings of its terms' magnitudes.
+pub(crate) const PACKET_DOT_BOUND: f64 = 10.0;
+/// The error of a coordinate in culling, in roundings of the origin's coordinates and the depth.
+pub(crate) const PACKET_CULL_BOUND: f64 = 64.0;
+/// The error of a normal's component in doubles, as a part of its two products.
+pub(crate) const NORMAL_BOUND: f64 = 5.0 * W;
+
+// "Estimates in double"
+
+/// The error of a determinant, as a part of its terms' magnitudes.
+pub(crate) const ESTIMATE_BOUND: f64 = 10.0 * W;
+/// The same where a transform is applied first.
+pub(crate) const PLACED_ESTIMATE_BOUND: f64 = 20.0 * W;
+
+// docs/proximity.md
+
+/// The relative error of a box's key for a point, with its limit and its slot.
+pub(crate) const POINT_KEY_BOUND: f64 = 64.0 * f32::ROUNDOFF;

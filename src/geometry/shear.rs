@@ -1,0 +1,319 @@
+//! The shear test: a ray and a triangle in each lane, judged with error bounds. Space is sheared so
+//! that the ray runs along the `z` axis, after Woop, Benthin and Wald, "Watertight ray/triangle
+//! intersection" (2013). docs/exactness.md derives the bounds.
+//!
+//! ```text
+//! for each corner    P = corner - origin,   x = P.x - slope.x * P.z,   y = P.y - slope.y * P.z
+//! for each edge      w = x1 * y2 - y1 * x2
+//! miss               if two weights have opposite signs, by more than the bound
+//! t                  (the corners' P.z, averaged by their weights) / direction.z + shift
+//! hit                if all have one sign, and t is in range, by more than the bounds
+//! ```
+//!
+//! The rest are undecided. Each comparison is written so that an overflow or a NaN leaves it so.
+
+use super::triangles::{Axis, Leaf};
+use crate::array::Each;
+use crate::error_bounds::{
+    SHEAR_DEPTH_BOUND, SHEAR_GRADIENT_BOUND, SHEAR_MIN_SLACK, SHEAR_SLOPE_BOUND,
+    SHEAR_THICKNESS_BOUND, SHEAR_WEIGHT_BOUND, U,
+};
+use crate::ray::RoundedRay;
+use crate::real::power_of_two;
+use crate::simd::vectors::minus;
+use crate::simd::{Isa, Lanes, max_of_three, read_alone};
+
+/// A slope counts as at least this, which dwarfs what underflow can take from it.
+pub(super) const MIN_SLOPE: f32 = power_of_two(-40) as f32;
+
+/// A hit whose depth is less sure than this part of it gets a second look.
+const MAX_ROUGHNESS: f32 = power_of_two(-12) as f32;
+
+/// The axes that serve as `x`, `y` and `z`, for a ray that runs along this one.
+#[inline(always)]
+pub(crate) fn axes_along(z: usize) -> [Axis; 3] {
+    use Axis::{X, Y, Z};
+    const AXES: &[[Axis; 3]; 4] = &[[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];
+    AXES[z % 4]
+}
+
+/// A [`RoundedRay`] in each lane, on the axes of the shear.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Shear<V> {
+    pub(super) origin: [V; 3],
+    low: Option<[V; 3]>,
+    pub(super) slope: [V; 2],
+    /// Of the direction's `z`.
+    inverse: V,
+    /// A sheared coordinate is off by `u / 4` of `growth * depth + slack`, and by a part of itself.
+    growth: V,
+    slack: V,
+    shift: V,
+    t_slack: V,
+}
+
+/// What the test of the line finds.
+pub(crate) struct Weights<V> {
+    /// A bit for each lane where the line may meet the triangle.
+    pub(crate) met: u32,
+    weights: [V; 3],
+    /// By axis and corner.
+    corners: [[V; 3]; 3],
+    /// The smaller of the greatest weight and minus the least. It is negative inside.
+    mixed: V,
+    bound: V,
+    /// The largest sheared coordinate, with its error.
+    width: V,
+    /// In quarters of a rounding, the error in such a coordinate that doesn't grow with it.
+    drift: V,
+    thickness: V,
+    depth: V,
+}
+
+/// What the test knows of each lane.
+pub(crate) struct Crossings<V> {
+    /// A bit for each lane that may be a hit that matters.
+    pub(crate) open: u32,
+    /// A bit for each lane that is a hit. The rest of this holds only for those.
+    pub(crate) sure: u32,
+    pub(crate) earliest: V,
+    pub(crate) latest: V,
+    /// Its sign bit is set at the front.
+    pub(crate) facing: V,
+}
+
+impl Shear<f32> {
+    /// Along the ray's longest axis, and the axes that this gives.
+    #[inline(always)]
+    pub(crate) fn of<I: Isa>(ray: &RoundedRay) -> (Self, [Axis; 3]) {
+        let direction = I::F32x4::load(&ray.direction);
+        let is_longest = direction.abs().eq(max_of_three(direction)).bits();
+        let axes = axes_along(is_longest.trailing_zeros() as usize);
+        // Indexing a copy lets the rest of the ray stay in registers.
+        let on_axes =
+            inlined!(
+                |vector: [f32; 4]| axes.each(inlined!(|axis: Axis| I::F32x4::splat(
+                    vector[axis as usize]
+                )))
+            );
+        let ([x, y, _], [_, _, inverse]) = (on_axes(ray.direction), on_axes(ray.inverse));
+        let mut low = None;
+        if let Some(given) = ray.low {
+            low = Some(on_axes(given));
+        }
+        let lanes = Shear::new(
+            (on_axes(ray.origin), low),
+            [x, y, inverse],
+            [ray.slack, ray.shift, ray.t_slack].each(I::F32x4::splat),
+        );
+        (
+            lanes.map(inlined!(|lanes: &I::F32x4| lanes.to_array()[0])),
+            axes,
+        )
+    }
+
+    /// It reads each number where it is used. Otherwise the compiler would fill and spill a dozen vectors
+    /// ahead of a traversal.
+    #[inline(always)]
+    pub(crate) fn broadcast<V: Lanes<f32, N>, const N: usize>(&self) -> Shear<V> {
+        self.map(inlined!(|number: &f32| V::splat(read_alone(number))))
+    }
+}
+
+impl<V: Copy> Shear<V> {
+    /// All vectors are on the axes of the shear. The direction has the inverse of its `z`.
+    #[inline(always)]
+    pub(crate) fn new<const N: usize>(
+        (origin, low): ([V; 3], Option<[V; 3]>),
+        [x, y, inverse]: [V; 3],
+        [slack, shift, t_slack]: [V; 3],
+    ) -> Self
+    where
+        V: Lanes<f32, N>,
+    {
+        let (slope, slack) = (
+            [x * inverse, y * inverse],
+            slack + V::splat(SHEAR_MIN_SLACK),
+        );
+        let steepest = slope[0].abs().max(slope[1].abs()) + V::splat(MIN_SLOPE);
+        Self {
+            origin,
+            low,
+            slope,
+            inverse,
+            growth: steepest * V::splat(4.0 * SHEAR_SLOPE_BOUND),
+            slack: steepest.mul_add(V::splat(4.1 / U), V::splat(4.1 / U)) * slack,
+            shift,
+            t_slack: (slack * V::splat(1.01)).mul_add(inverse.abs(), t_slack),
+        }
+    }
+
+    #[inline(always)]
+    fn map<W: Copy>(&self, f: impl Fn(&V) -> W + Copy) -> Shear<W> {
+        let mut low = None;
+        if let Some(given) = &self.low {
+            low = Some(given.each_ref().each(f));
+        }
+        Shear {
+            origin: self.origin.each_ref().each(f),
+            low,
+            slope: self.slope.each_ref().each(f),
+            inverse: f(&self.inverse),
+            growth: f(&self.growth),
+            slack: f(&self.slack),
+            shift: f(&self.shift),
+            t_slack: f(&self.t_slack),
+        }
+    }
+
+    /// The `x`, `y` and `P.z` of some points.
+    #[inline(always)]
+    pub(crate) fn apply<const N: usize, const COUNT: usize>(
+        &self,
+        points: [[V; 3]; COUNT],
+    ) -> [[V; 3]; COUNT]
+    where
+        V: Lanes<f32, N>,
+    {
+        let mut points = points.each(inlined!(|point| minus(point, self.origin)));
+        if let Some(low) = self.low {
+            points = points.each(inlined!(|point| minus(point, low)));
+        }
+        let [a, b] = self.slope;
+        points.each(inlined!(|[x, y, z]: [V; 3]| [
+            z.neg_mul_add(a, x),
+            z.neg_mul_add(b, y),
+            z
+        ]))
+    }
+
+    /// `row` puts a row of the leaf in lanes: all of it, or one triangle's number in each.
+    #[inline(always)]
+    pub(crate) fn weigh<const N: usize>(
+        &self,
+        leaf: &Leaf,
+        axes: [Axis; 3],
+        row: impl Fn(&[f32; 8]) -> V,
+    ) -> Weights<V>
+    where
+        V: Lanes<f32, N>,
+    {
+        let [x, y, z] = leaf.rows(axes);
+        let corner = inlined!(|k: usize| [row(&x[k]), row(&y[k]), row(&z[k])]);
+        let [[x0, y0, z0], [x1, y1, z1], [x2, y2, z2]] = self.apply([0, 1, 2].each(corner));
+        let weights @ [a, b, c] = [
+            x1.mul_sub(y2, y1 * x2),
+            x2.mul_sub(y0, y2 * x0),
+            x0.mul_sub(y1, y0 * x1),
+        ];
+        let mixed = (a.min(b).min(c) ^ V::splat(-0.0)).min(a.max(b).max(c));
+
+        let larger = inlined!(|x: V, y: V| x.abs().max(y.abs()));
+        let width = larger(x0, y0).max(larger(x1, y1)).max(larger(x2, y2));
+        let (lowest, highest) = (z0.min(z1).min(z2), z0.max(z1).max(z2));
+        let depth = highest.max(lowest ^ V::splat(-0.0));
+        let drift = depth.mul_add(self.growth, self.slack);
+        // In roundings, so that it overflows before a weight or their sum does.
+        let bound = width.mul_add(
+            width.mul_add(V::splat(SHEAR_WEIGHT_BOUND), drift),
+            drift * V::splat(U / 4.0) * drift,
+        );
+        Weights {
+            met: bound.lt(mixed * V::splat(1.0 / U)).bits() ^ ((1 << N) - 1),
+            weights,
+            corners: [[x0, x1, x2], [y0, y1, y2], [z0, z1, z2]],
+            mixed,
+            bound: bound * V::splat(U),
+            width: drift.mul_add(V::splat(U / 4.0), width),
+            drift,
+            thickness: highest - lowest,
+            depth,
+        }
+    }
+
+    /// No hit past `current_t_max` matters any more.
+    #[inline(always)]
+    pub(crate) fn cross<const N: usize>(
+        &self,
+        weights: &Weights<V>,
+        [t_min, t_max, current_t_max]: [V; 3],
+    ) -> Crossings<V>
+    where
+        V: Lanes<f32, N>,
+    {
+        let ([a, b, c], [z0, z1, z2]) = (weights.weights, weights.corners[2]);
+        let sum = a + b + c;
+        let over_sum = V::splat(1.0) / sum;
+        let (u, v) = (b * over_sum, c * over_sum);
+        let z = v.mul_add(z2 - z0, u.mul_add(z1 - z0, z0));
+        let doubt = (weights.bound * V::splat(SHEAR_THICKNESS_BOUND)) * over_sum.abs();
+        let (error, is_inside) = (
+            doubt * weights.thickness,
+            weights.mixed.lt(weights.bound ^ V::splat(-0.0)),
+        );
+        let crossings = inlined!(|z: V, error: V| {
+            let t = z.mul_add(self.inverse, self.shift);
+            let error = weights.depth.mul_add(V::splat(SHEAR_DEPTH_BOUND), error);
+            let error = error.mul_add(self.inverse.abs(), self.t_slack);
+            let (earliest, latest) = (t - error, t + error);
+            Crossings {
+                open: weights.met & !(latest.lt(t_min) | current_t_max.lt(earliest)).bits(),
+                sure: (is_inside & t_min.lt(earliest) & latest.lt(t_max)).bits(),
+                earliest,
+                latest,
+                facing: sum ^ self.inverse,
+            }
+        });
+        let first = crossings(z, error);
+        let is_rough = (weights.depth * V::splat(MAX_ROUGHNESS)).lt(error).bits();
+        if first.open & (is_rough | !first.sure) & is_inside.bits() == 0 {
+            return first;
+        }
+        let (correction, rest) = weights.newton_step([u, v], over_sum);
+        let is_better =
+            is_inside & doubt.lt(V::splat(SHEAR_THICKNESS_BOUND / 6.5)) & rest.lt(error);
+        crossings(
+            is_better.select(z - correction, z),
+            is_better.select(rest, error),
+        )
+    }
+}
+
+impl<V: Copy> Weights<V> {
+    /// A sliver's weights name a point that lies some way along it from the ray. This returns how much
+    /// deeper that point is, and the error that is left, if the weights' sum is over six bounds.
+    #[inline(always)]
+    fn newton_step<const N: usize>(&self, [u, v]: [V; 2], over_sum: V) -> (V, V)
+    where
+        V: Lanes<f32, N>,
+    {
+        let ([x, y, _], constant) = (self.corners, V::splat);
+        let [[x1, x2], [y1, y2], [z1, z2]] = self
+            .corners
+            .each(inlined!(|[a, b, c]: [V; 3]| [b - a, c - a]));
+        let aside = [
+            v.mul_add(x2, u.mul_add(x1, x[0])),
+            v.mul_add(y2, u.mul_add(y1, y[0])),
+        ];
+        let gradient = [
+            z1.mul_sub(y2, z2 * y1) * over_sum,
+            z2.mul_sub(x1, z1 * x2) * over_sum,
+        ];
+        let steepness = gradient[0].abs() + gradient[1].abs();
+
+        let drift =
+            self.width.mul_add(constant(SHEAR_WEIGHT_BOUND), self.drift) * constant(0.5 * U);
+        let terms =
+            (drift * self.thickness).mul_add(constant(6.0), self.bound * steepness * constant(3.5));
+        let terms = (self
+            .depth
+            .mul_add(constant(48.0 * U), drift * constant(8.0)))
+        .mul_add(self.width, terms);
+        let doubt = terms * (over_sum.abs() * constant(SHEAR_GRADIENT_BOUND));
+        let error = doubt.mul_add(
+            aside[0].abs().max(aside[1].abs()) + drift,
+            steepness * drift,
+        );
+        (gradient[0].mul_add(aside[0], gradient[1] * aside[1]), error)
+    }
+}

@@ -1,0 +1,178 @@
+//! A mesh's leaf: the bare corners of eight triangles, with nothing precomputed.
+
+use crate::NO_ID;
+use crate::array::Each;
+use crate::bvh::{Aabb, Bvh, Tree};
+use crate::exact::{Corners, Placed, Quad};
+use crate::ray::{Frame, Space};
+use crate::real::{Float, Precision};
+use crate::search::{Address, Store};
+use crate::simd::{Isa, Lanes};
+
+/// Triangles in a leaf.
+pub(crate) const LEAF: usize = 8;
+
+/// The corners of a leaf's triangles, by axis, corner and lane.
+pub(crate) type Rows<T> = [[[T; LEAF]; 3]; 3];
+
+/// An index that the compiler knows to be below 3.
+#[derive(Clone, Copy, Default)]
+#[repr(usize)]
+pub(crate) enum Axis {
+    #[default]
+    X,
+    Y,
+    Z,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct Leaf {
+    /// In a mesh of doubles they are in its frame, and rounded. A spare lane repeats a triangle.
+    pub(crate) corners: Rows<f32>,
+    /// [`NO_ID`] in a spare lane, and for a triangle that has no area or was dropped.
+    pub(crate) ids: [u32; LEAF],
+}
+
+impl Leaf {
+    /// Its corners on these axes.
+    #[inline(always)]
+    pub(crate) fn rows(&self, axes: [Axis; 3]) -> [&[[f32; LEAF]; 3]; 3] {
+        axes.each(|axis| &self.corners[axis as usize])
+    }
+
+    /// A bit for each lane whose triangle can be hit, and has neither of these ids.
+    #[inline(always)]
+    pub(crate) fn used<I: Isa>(&self, [a, b]: [u32; 2]) -> u32 {
+        let is_spare = |id: u32| u32::from((id == NO_ID) | (id == a) | (id == b)).wrapping_neg();
+        I::F32x8::load(&self.ids.each(|id| f32::from_bits(is_spare(id)))).bits() ^ 0xff
+    }
+}
+
+/// A mesh's triangles in a BVH. One of doubles keeps their true corners apart from its leaves.
+pub(crate) struct TriangleTree {
+    pub(crate) bvh: Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>,
+    /// Its radius is that of the BVH's padded box, and so never subnormal.
+    pub(crate) space: Space,
+}
+
+/// `on_either!(tree, |bvh| ...)` takes a [`TriangleTree`]'s BVH, in whichever precision it is.
+macro_rules! on_either {
+    ($tree:expr, |$bvh:ident| $body:expr) => {
+        match &$tree.bvh {
+            $crate::real::Precision::Floats($bvh) => $body,
+            $crate::real::Precision::Doubles($bvh) => $body,
+        }
+    };
+}
+pub(crate) use on_either;
+
+impl TriangleTree {
+    pub(crate) fn new(bvh: Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>, frame: Frame) -> Self {
+        let mut tree = Self {
+            bvh,
+            space: Space::new(None, 0.0),
+        };
+        tree.set_frame(frame);
+        tree
+    }
+
+    /// To be called after a refit.
+    pub(crate) fn set_frame(&mut self, frame: Frame) {
+        self.space = Space::new(self.is_double().then_some(frame), self.bounds().radius());
+    }
+
+    pub(crate) fn is_double(&self) -> bool {
+        matches!(self.bvh, Precision::Doubles(_))
+    }
+
+    #[inline(always)]
+    pub(crate) fn tree(&self) -> Option<Tree<'_, Leaf>> {
+        on_either!(self, |bvh| bvh.tree())
+    }
+
+    #[inline(always)]
+    pub(crate) fn leaves(&self) -> &[Leaf] {
+        on_either!(self, |bvh| bvh.leaves())
+    }
+
+    /// The input's numbers for the triangles of each leaf.
+    pub(crate) fn numbers(&self) -> impl Iterator<Item = &[u32]> {
+        on_either!(self, |bvh| bvh.topology()).numbers()
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        on_either!(self, |bvh| bvh.count())
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        on_either!(self, |bvh| bvh.bounds())
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        on_either!(self, |bvh| bvh.bytes())
+    }
+
+    /// The corners of a leaf, as they were given.
+    #[inline(always)]
+    pub(crate) fn true_corners(&self, leaf: usize) -> Precision<&Rows<f32>, &Rows<f64>> {
+        match &self.bvh {
+            Precision::Floats(bvh) => Precision::Floats(&bvh.leaves()[leaf].corners),
+            Precision::Doubles(bvh) => Precision::Doubles(&bvh.extras()[leaf]),
+        }
+    }
+}
+
+impl Store for TriangleTree {
+    #[inline]
+    fn quad(&self, address: Address) -> Quad<'_> {
+        let leaf = &self.leaves()[address.leaf];
+        match self.true_corners(address.leaf) {
+            Precision::Floats(rows) => quad(rows, leaf, address),
+            Precision::Doubles(rows) => quad(rows, leaf, address),
+        }
+    }
+
+    #[inline(always)]
+    fn triangle(&self, address: Address) -> Placed<'_> {
+        let leaf = &self.leaves()[address.leaf];
+        match self.true_corners(address.leaf) {
+            Precision::Floats(rows) => triangle(rows, leaf, address),
+            Precision::Doubles(rows) => triangle(rows, leaf, address),
+        }
+    }
+}
+
+/// [`Store::quad`], given a leaf and its true corners.
+#[inline(always)]
+pub(super) fn quad<'a, T: Float>(
+    [x, y, z]: &'a Rows<T>,
+    leaf: &Leaf,
+    address: Address,
+) -> Quad<'a> {
+    let half = usize::from(address.lane) % LEAF / 4;
+    Quad {
+        corners: Corners::new(
+            [0, 1, 2].each(|corner| [x, y, z].each(|rows| &rows[corner].as_chunks().0[half])),
+        ),
+        ids: leaf.ids.as_chunks().0[half],
+        instance: None,
+        placement: None,
+    }
+}
+
+/// [`Store::triangle`], likewise.
+#[inline(always)]
+pub(super) fn triangle<'a, T: Float>(
+    [x, y, z]: &Rows<T>,
+    leaf: &Leaf,
+    address: Address,
+) -> Placed<'a> {
+    let lane = usize::from(address.lane) % LEAF;
+    Placed {
+        corners: [0, 1, 2].each(|corner| [x, y, z].each(|rows| rows[corner][lane].into_f64())),
+        id: leaf.ids[lane],
+        instance: None,
+        placement: None,
+    }
+}

@@ -1,0 +1,71 @@
+//! The first pass over the caller's triangles, which checks them and finds their bounds.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use super::reader::{Given, Reader, run_of};
+use super::shapes::Shapes;
+use crate::geometry::LEAF;
+use crate::options::chunks;
+use crate::real::{max, min};
+use crate::simd::{Isa, Lanes, set_lanes};
+use crate::vector::Vector;
+use crate::{Build, Real, Result};
+
+const EMPTY: [Vector; 2] = [[f64::INFINITY; 3], [f64::NEG_INFINITY; 3]];
+
+/// The tight box of the triangles that can be hit, or the first fault.
+pub(super) fn check<T: Real>(
+    reader: &dyn Reader<T>,
+    build: &Build<'_>,
+) -> Result<Option<[Vector; 2]>> {
+    let dropped = build.drops_bad_triangles;
+    let boxes = build.map(chunks(reader.count()), |numbers| {
+        dispatch!(|isa| check_chunk(isa, reader, numbers, dropped))
+    })?;
+    let all = boxes.into_iter().fold(EMPTY, union);
+    Ok((all != EMPTY).then_some(all))
+}
+
+#[inline(always)]
+fn union(a: [Vector; 2], b: [Vector; 2]) -> [Vector; 2] {
+    [
+        from_fn(|axis| min(a[0][axis], b[0][axis])),
+        from_fn(|axis| max(a[1][axis], b[1][axis])),
+    ]
+}
+
+#[inline(always)]
+fn check_chunk<I: Isa, T: Real>(
+    _: I,
+    reader: &dyn Reader<T>,
+    numbers: Range<usize>,
+    dropped: bool,
+) -> Result<[Vector; 2]> {
+    let (mut all, given) = (EMPTY, &mut Given::default());
+    for first in numbers.clone().step_by(LEAF) {
+        let is_read = reader.read(&run_of(first, numbers.end - 1), given);
+        let shapes = Shapes::<I>::new(given);
+        if !is_read || (shapes.dropped != 0 && !dropped) {
+            (first..numbers.end.min(first + LEAF))
+                .try_for_each(|number| reader.check(number, dropped))?;
+        }
+        let (ends, mut outside) = ([shapes.ends(0), shapes.ends(1), shapes.ends(2)], 0);
+        for (axis, [low, high]) in ends.into_iter().enumerate() {
+            outside |= (low.lt(Lanes::splat(all[0][axis]))
+                | I::F64x8::splat(all[1][axis]).lt(high))
+            .bits();
+        }
+        if outside != 0 {
+            for lane in set_lanes(outside & shapes.areas().0) {
+                let end = inlined!(|side: usize| [
+                    ends[0][side].to_array()[lane % LEAF],
+                    ends[1][side].to_array()[lane % LEAF],
+                    ends[2][side].to_array()[lane % LEAF]
+                ]);
+                all = union(all, [end(0), end(1)]);
+            }
+        }
+    }
+    Ok(all)
+}

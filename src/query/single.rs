@@ -1,0 +1,121 @@
+//! The calls that take one ray.
+
+use std::mem::MaybeUninit;
+
+use super::target::Geometry;
+use super::walk::{trace, trace_converted};
+use crate::ray::GivenRay;
+use crate::search::{Accept, Candidate, HitList, Query, Search, as_slots, report, report_in_line};
+use crate::simd::Isa;
+
+/// A caller's test of a hit, and of its ray's place in a batch.
+pub(crate) type Filter<'a, H> = Option<&'a mut dyn FnMut(&H, usize) -> bool>;
+
+/// Writes the nearest hit, if there is one.
+#[inline(always)]
+pub(crate) fn nearest_into<R: GivenRay>(
+    geometry: &impl Geometry,
+    ray: &R,
+    filter: Filter<'_, R::Hit>,
+    hit: &mut MaybeUninit<R::Hit>,
+) -> bool {
+    dispatch!(|isa, geometry, ray, hit| search::<_, R, false>(isa, geometry, ray, filter, hit))
+}
+
+#[inline(always)]
+pub(crate) fn nearest<R: GivenRay>(
+    geometry: &impl Geometry,
+    ray: &R,
+    filter: Filter<'_, R::Hit>,
+) -> Option<R::Hit> {
+    let mut hit = [R::Hit::default()];
+    nearest_into(geometry, ray, filter, &mut as_slots(&mut hit)[0]).then_some(hit[0])
+}
+
+#[inline(always)]
+pub(crate) fn any<R: GivenRay>(
+    geometry: &impl Geometry,
+    ray: &R,
+    filter: Filter<'_, R::Hit>,
+) -> bool {
+    let hit = &mut MaybeUninit::uninit();
+    dispatch!(|isa, geometry, ray, hit| search::<_, R, true>(isa, geometry, ray, filter, hit))
+}
+
+/// It is compiled for each type of ray and of geometry, so that all that those don't need falls away.
+/// Says whether there is a hit, and but for `ANY` writes it.
+#[inline(always)]
+fn search<I: Isa, R: GivenRay, const ANY: bool>(
+    isa: I,
+    geometry: &impl Geometry,
+    given: &R,
+    filter: Filter<'_, R::Hit>,
+    hit: &mut MaybeUninit<R::Hit>,
+) -> bool {
+    let Some(ray) = given.decode() else {
+        return false;
+    };
+    let (target, mut search) = (geometry.target(), Search::new(ray, 0));
+    // A hit that the filter has accepted is the nearest so far, so it needn't be measured again.
+    let (mut is_written, slot) = (false, &mut *hit);
+    let written = &mut is_written;
+    let mut accept = filter.map(|filter| {
+        move |search: &Search, candidate: &Candidate| {
+            if target.is_opaque(candidate.address()) {
+                *written = false;
+                return true;
+            }
+            let seen = entered!(
+                isa,
+                report_in_line(isa, &search.ray, geometry, candidate, target.store())
+            );
+            let is_accepted = filter(&seen, 0);
+            if is_accepted && !ANY {
+                (*slot, *written) = (MaybeUninit::new(seen), true);
+            }
+            is_accepted
+        }
+    });
+    let query = &mut Query {
+        store: target.store(),
+        accept: accept.as_mut().map(|accept| accept as _),
+    };
+    let ended = trace::<I, ANY>(isa, target, given.in_floats(), &mut search, query);
+    let Some(best) = search.nearest().filter(|_| !ANY) else {
+        return ended;
+    };
+    if !is_written {
+        hit.write(report_in_line(
+            isa,
+            &search.ray,
+            geometry,
+            best,
+            target.store(),
+        ));
+    }
+    true
+}
+
+/// Returns how many hits there are, and writes the nearest to the start of `hits`, in order.
+pub(crate) fn all<R: GivenRay>(
+    geometry: &impl Geometry,
+    given: &R,
+    mut filter: Filter<'_, R::Hit>,
+    hits: &mut [MaybeUninit<R::Hit>],
+) -> usize {
+    let (target, Some(ray)) = (geometry.target(), given.decode()) else {
+        return 0;
+    };
+    let store = target.store();
+    let mut list = HitList::new(&ray, store, hits);
+    let accept: Accept<'_> = Some(&mut |_: &Search, candidate: &Candidate| {
+        let filter = filter
+            .as_mut()
+            .filter(|_| !target.is_opaque(candidate.address()));
+        filter.is_none_or(|filter| filter(&report(&ray, store, candidate), 0))
+            && list.add(candidate)
+    });
+    let (search, query) = (&mut Search::new(ray, 0), &mut Query { store, accept });
+    dispatch!(|isa| trace_converted::<_, true>(isa, target, search, query));
+    list.finish()
+}

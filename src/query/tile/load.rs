@@ -1,0 +1,240 @@
+//! From a run of the caller's rays to a tile.
+
+use std::mem::MaybeUninit;
+
+use super::lanes::{Members, RayLanes};
+use super::state::{State, Tile};
+use crate::array::{Each, fill_both};
+use crate::bvh::traverse::{TileCost, lanes_of};
+use crate::query::batch::{Batch, Rays};
+use crate::query::target::Target;
+use crate::ray::{
+    CULL_BACK, CULL_FRONT, Entry, KNOWN_FLAGS, RoundedRay, TMap, TO_POINT, is_moderate,
+};
+use crate::real::Float;
+use crate::simd::{Lanes, QuadOps, Wide, Words};
+use crate::{NO_ID, Ray};
+
+/// A group's rounded rays, before they are precomputed.
+struct Loaded<V, const N: usize> {
+    /// The origins, their low parts and the directions.
+    vectors: [[V; 3]; 3],
+    range: [V; 2],
+    slacks: [V; 2],
+    flags: Words<V, N>,
+    skip_ids: [Words<V, N>; 2],
+    /// A bit for each lane that is to be traced, and the axes on which all their directions are zero.
+    members: u32,
+    zero_axes: u32,
+    /// As in [`Tile`].
+    converted: u32,
+    brute_forced: u32,
+}
+
+/// Loads the batch's next `count` rays.
+#[inline(always)]
+pub(super) fn load<'t, 'a, 'b, I: Wide<N>, const N: usize>(
+    isa: I,
+    batch: &'t mut Batch<'a, 'b>,
+    count: usize,
+    rays: &'t mut [MaybeUninit<RayLanes<I::F32>>],
+    states: &'t mut [MaybeUninit<State<I::F32, N>>],
+) -> (Tile<'t, 'a, 'b, I, N>, Members) {
+    let (all, first, reach) = (
+        u64::MAX >> (64 - count),
+        batch.next,
+        batch.target.space().plain_reach,
+    );
+    let mut members = Members {
+        rays: 0,
+        zero_axes: 0b111,
+    };
+    let (mut converted, mut brute_forced, mut has_options) = (0, 0, false);
+    let group_at = inlined!(|group: usize| {
+        let (start, end, batch) = (first + group * N, first + count, &*batch);
+        let plain = match batch.rays {
+            Rays::Floats(rays) => with_group(
+                &rays[start..end],
+                inlined!(|rays: &[Ray; N]| load_plain(inlined!(|lane| &rays[lane]), reach)),
+            ),
+            Rays::Scene(rays) => with_group(
+                &rays[start..end],
+                inlined!(|rays: &[crate::SceneRay; N]| load_plain(
+                    inlined!(|lane: usize| &rays[lane].ray),
+                    reach
+                )),
+            ),
+            Rays::Doubles(_) => None,
+        };
+        let loaded = match plain {
+            Some(loaded) => loaded,
+            None => outlined!(isa, load_any::<I, N>(batch, start..end.min(start + N))),
+        };
+        let placed = |lanes: u32| u64::from(lanes & lanes_of::<N>(all, group)) << (group * N);
+        members = Members {
+            rays: members.rays | placed(loaded.members),
+            zero_axes: members.zero_axes & loaded.zero_axes,
+        };
+        (converted, brute_forced) = (
+            converted | placed(loaded.converted),
+            brute_forced | placed(loaded.brute_forced),
+        );
+        let is_bare = loaded.flags.lacks(CULL_BACK | CULL_FRONT)
+            & loaded.skip_ids[0].is(NO_ID)
+            & loaded.skip_ids[1].is(NO_ID);
+        has_options |= is_bare.bits() != (1 << N) - 1;
+        let rest = [
+            loaded.range[0],
+            loaded.slacks[0],
+            I::F32::splat(0.0),
+            loaded.slacks[1],
+        ];
+        (
+            RayLanes::new(loaded.vectors, rest),
+            State::new(loaded.range, loaded.flags, loaded.skip_ids),
+        )
+    });
+    let (rays, states) = fill_both(rays, states, count.div_ceil(N), group_at);
+    let tile = Tile {
+        isa,
+        upcoming: batch.rays.address(first + 2 * count),
+        batch,
+        rays,
+        states,
+        found: 0,
+        found_alone: 0,
+        converted,
+        brute_forced,
+        has_options,
+        cost: TileCost::default(),
+        retests: 0,
+    };
+    (tile, members)
+}
+
+/// Calls `job` with the first `N` items. If there are fewer, the last is repeated.
+#[inline(always)]
+pub(super) fn with_group<T: Copy, R, const N: usize>(
+    items: &[T],
+    mut job: impl FnMut(&[T; N]) -> R,
+) -> R {
+    let mut spare = MaybeUninit::uninit();
+    job(match items.first_chunk() {
+        Some(group) => group,
+        None => spare.write(std::array::from_fn(|lane| items[lane.min(items.len() - 1)])),
+    })
+}
+
+/// The origins and `t_min`, and then the directions as they were given and `t_max`.
+#[inline(always)]
+pub(super) fn gather<'r, V: QuadOps<N>, const N: usize>(
+    ray: impl Fn(usize) -> &'r Ray,
+) -> [[V; 4]; 2] {
+    [0, 1].each(inlined!(|k: usize| V::gather(inlined!(
+        |lane| ray(lane).quads()[k]
+    ))))
+}
+
+/// `None` unless all the rays are plain. This is `Space::plain` and `TrueRay::of`, with a ray in each lane.
+#[inline(always)]
+fn load_plain<'r, V: QuadOps<N>, const N: usize>(
+    ray: impl Fn(usize) -> &'r Ray + Copy,
+    reach: f32,
+) -> Option<Loaded<V, N>> {
+    let [[origin @ .., t_min], [given @ .., t_max]] = gather::<V, N>(ray);
+    let [flags, skip_count, first, second] = Words::<V, N>::gather(inlined!(|lane| {
+        let &Ray {
+            flags,
+            skip_count,
+            skip_ids: [first, second],
+            ..
+        } = ray(lane);
+        [flags, skip_count, first, second]
+    }));
+    let (is_direction, every) = (flags.lacks(TO_POINT), (1 << N) - 1);
+    let direction = [0, 1, 2].each(inlined!(
+        |axis: usize| is_direction.select(given[axis], given[axis] - origin[axis])
+    ));
+    let longest = direction[0]
+        .abs()
+        .max(direction[1].abs())
+        .max(direction[2].abs());
+
+    let [none, one, two] = [0, 1, 2].each(inlined!(|count| skip_count.is(count)));
+    let (mut is_plain, mut zero_axes) = (
+        flags.lacks(!KNOWN_FLAGS) & (none | one | two) & t_min.le(t_max),
+        0,
+    );
+    for axis in 0..3 {
+        is_plain = is_plain & is_moderate(origin[axis], direction[axis], longest, reach);
+        // It compares bits, since flush-to-zero would take a subnormal for zero.
+        let difference = is_direction.select(given[axis].abs(), given[axis] ^ origin[axis]);
+        zero_axes |= u32::from(difference.same_bits(V::splat(0.0)).bits() == every) << axis;
+    }
+    (is_plain.bits() & !t_min.bits() == every).then_some(Loaded {
+        vectors: [origin, [V::splat(0.0); 3], direction],
+        range: [t_min, t_max],
+        slacks: [V::splat(0.0), V::splat(f32::UNDERFLOW as f32)],
+        flags,
+        skip_ids: [
+            first.with(none, Words::splat(NO_ID)),
+            second.with(none | one, Words::splat(NO_ID)),
+        ],
+        members: every,
+        zero_axes,
+        converted: 0,
+        brute_forced: 0,
+    })
+}
+
+/// Rounds up to `N` rays one by one.
+#[inline(always)]
+fn load_any<I: Wide<N>, const N: usize>(
+    batch: &Batch<'_, '_>,
+    places: std::ops::Range<usize>,
+) -> Loaded<I::F32, N> {
+    let idle = RoundedRay {
+        direction: [1.0; 4],
+        ..RoundedRay::default()
+    };
+    let (mut rays, mut options) = ([idle; N], [[0, NO_ID, NO_ID, 0]; N]);
+    let (mut members, mut zero_axes, mut converted, mut brute_forced) = (0, 0b111, 0, 0);
+    let has_true_corners = !matches!(batch.target, Target::Mesh(mesh) if mesh.is_double());
+    for (lane, index) in (0..N).zip(places) {
+        let Some(ray) = batch.rays.decode(index) else {
+            continue;
+        };
+        match batch.enter::<I>(index, &ray) {
+            Entry::Miss => {}
+            Entry::BruteForce => brute_forced |= 1 << lane,
+            Entry::Rounded(entered) => {
+                (rays[lane], options[lane]) = (
+                    entered.rounded,
+                    [ray.flags, ray.skipped()[0], ray.skipped()[1], 0],
+                );
+                (members, zero_axes) = (members | 1 << lane, zero_axes & entered.rounded.zero_axes);
+                converted |= u32::from(!has_true_corners || entered.map != TMap::default()) << lane;
+            }
+        }
+    }
+    let gathered = inlined!(|quad: fn(&RoundedRay) -> [f32; 4]| I::F32::gather(inlined!(
+        |lane: usize| quad(&rays[lane])
+    )));
+    let [origin @ .., _] = gathered(|ray| ray.origin);
+    let [low @ .., _] = gathered(|ray| ray.low.unwrap_or_default());
+    let [direction @ .., _] = gathered(|ray| ray.direction);
+    let [t_min, t_max, slack, t_slack] =
+        gathered(|ray| [ray.t_min, ray.t_max, ray.slack, ray.t_slack]);
+    let [flags, first, second, _] = Words::gather(inlined!(|lane: usize| options[lane]));
+    Loaded {
+        vectors: [origin, low, direction],
+        range: [t_min, t_max],
+        slacks: [slack, t_slack],
+        flags,
+        skip_ids: [first, second],
+        members,
+        zero_axes,
+        converted,
+        brute_forced,
+    }
+}

@@ -1,0 +1,291 @@
+//! What each ray of a tile has found, and how that becomes the batch's answers.
+
+use std::mem::MaybeUninit;
+
+use super::lanes::RayLanes;
+use super::report::Report;
+use crate::array::Each;
+use crate::bvh::traverse::{TILE, TileCost, lanes_of};
+use crate::query::batch::{Answers, Batch, Slots};
+use crate::query::walk::trace_converted;
+use crate::ray::{Entry, Record, SpaceRay};
+use crate::real::min;
+use crate::search::{Address, Candidate, Query, Search};
+use crate::simd::{Lanes, QuadOps, Wide, Words, prefetch, set_bits};
+
+/// A group's ranges, options and nearest hits.
+#[derive(Clone, Copy)]
+pub(super) struct State<V, const N: usize> {
+    pub(super) t_min: V,
+    pub(super) t_max: V,
+    pub(super) flags: Words<V, N>,
+    /// `NO_ID` where a ray skips none.
+    pub(super) skip_ids: [Words<V, N>; 2],
+    pub(super) nearest: Nearest<V, N>,
+}
+
+/// A candidate in each lane.
+#[derive(Clone, Copy)]
+pub(super) struct Nearest<V, const N: usize> {
+    /// The current `t_max`: no earlier than the nearest hit, however that was found.
+    pub(super) latest: V,
+    /// No later than that hit.
+    pub(super) earliest: V,
+    pub(super) leaf: Words<V, N>,
+    /// The lane in the leaf, [`NOT_CLEAR`] and the contact from bit 4 up, under a sign bit that is set at
+    /// the front.
+    pub(super) details: Words<V, N>,
+    /// As in an [`Address`].
+    pub(super) instance: Words<V, N>,
+    /// These two hold only for hits that aren't in [`Tile::found_alone`].
+    pub(super) id: Words<V, N>,
+    pub(super) corners: [[V; 3]; 3],
+}
+
+const NOT_CLEAR: u32 = 8;
+
+impl<V: QuadOps<N>, const N: usize> State<V, N> {
+    #[inline(always)]
+    pub(super) fn new(
+        [t_min, t_max]: [V; 2],
+        flags: Words<V, N>,
+        skip_ids: [Words<V, N>; 2],
+    ) -> Self {
+        let none = Words::splat(0);
+        let nearest = Nearest {
+            latest: t_max,
+            earliest: V::splat(f32::INFINITY),
+            leaf: none,
+            details: none,
+            instance: none,
+            id: none,
+            corners: [[V::splat(0.0); 3]; 3],
+        };
+        Self {
+            t_min,
+            t_max,
+            flags,
+            skip_ids,
+            nearest,
+        }
+    }
+}
+
+impl<V: QuadOps<N>, const N: usize> Nearest<V, N> {
+    /// Takes some lanes from `new`.
+    #[inline(always)]
+    pub(super) fn take(&mut self, lanes: u32, new: &Self) {
+        let mask = V::mask(lanes);
+        self.latest = mask.merge(new.latest, self.latest);
+        self.earliest = mask.merge(new.earliest, self.earliest);
+        self.leaf = self.leaf.with(mask, new.leaf);
+        self.details = self.details.with(mask, new.details);
+        self.instance = self.instance.with(mask, new.instance);
+        self.id = self.id.with(mask, new.id);
+        for k in 0..9 {
+            let old = &mut self.corners[k / 3][k % 3];
+            *old = mask.merge(new.corners[k / 3][k % 3], *old);
+        }
+    }
+}
+
+/// A tile under way. Each mask has a bit for each ray.
+pub(super) struct Tile<'t, 'a, 'b, I: Wide<N>, const N: usize> {
+    pub(super) isa: I,
+    pub(super) batch: &'t mut Batch<'a, 'b>,
+    /// In the target's space.
+    pub(super) rays: &'t [RayLanes<I::F32>],
+    pub(super) states: &'t mut [State<I::F32, N>],
+    /// Those that have a hit.
+    pub(super) found: u64,
+    /// Those whose hit was found outside the lanes.
+    pub(super) found_alone: u64,
+    /// Those that aren't plain, whose `t` is not the true one.
+    pub(super) converted: u64,
+    /// Those that no rounded ray says anything about.
+    pub(super) brute_forced: u64,
+    /// Whether any culls or skips.
+    pub(super) has_options: bool,
+    pub(super) cost: TileCost,
+    /// How often a ray has been in doubt at a leaf.
+    pub(super) retests: u64,
+    /// The next line of later tiles' rays to ask for. A large batch comes from memory, and asking for
+    /// a whole tile at once would stall the CPU as reading it does.
+    pub(super) upcoming: *const u8,
+}
+
+impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
+    #[inline(always)]
+    pub(super) fn fetch_ahead(&mut self, lines: usize) {
+        (0..lines).for_each(|line| prefetch(self.upcoming.wrapping_add(64 * line)));
+        self.upcoming = self.upcoming.wrapping_add(64 * lines);
+    }
+
+    /// One ray's search as it stands, and the ray in the target's space.
+    #[inline(always)]
+    fn search(&self, ray: usize) -> Option<(Search, SpaceRay)> {
+        let (index, space) = (self.batch.next + ray, self.batch.target.space());
+        let mut search = Search::new(self.batch.rays.decode(index)?, index);
+        let entered = match self.converted >> ray & 1 {
+            0 => space.scaled::<I>(&search.ray),
+            _ => match self.batch.enter::<I>(index, &search.ray) {
+                Entry::Rounded(entered) => entered,
+                _ => return None,
+            },
+        };
+        if self.found >> ray & 1 != 0 {
+            search.best = self.candidate(ray, &entered);
+        }
+        Some((search, entered))
+    }
+
+    #[inline(always)]
+    fn candidate(&self, ray: usize, entered: &SpaceRay) -> Candidate {
+        let (state, lane) = (&self.states[ray / N].nearest, ray % N);
+        let [earliest, latest] = [&state.earliest, &state.latest]
+            .each(inlined!(|t: &I::F32| f64::from(t.to_array()[lane])));
+        // `latest` may be the rounded end of the range.
+        let ends =
+            [earliest, crate::ray::TMap::default().after(latest)].each(|t| entered.map.true_t(t));
+        let details = state.details.lane(lane);
+        let address = Address {
+            leaf: state.leaf.lane(lane) as usize,
+            instance: state.instance.lane(lane),
+            lane: details as u8 % 8,
+        };
+        let candidate = Candidate::clear(address, ends, details >> 31 != 0);
+        match details & NOT_CLEAR {
+            0 => candidate,
+            _ => candidate.touching((details >> 4) as u8 % 8),
+        }
+    }
+
+    /// Lets one ray go on outside the lanes, and takes back what it finds. `job` gets its current
+    /// `t_max`, and says whether a search for any hit has ended.
+    #[inline(always)]
+    pub(super) fn alone(
+        &mut self,
+        ray: usize,
+        job: impl FnOnce(&mut Search, &SpaceRay, &mut Query<'_>, f32) -> bool,
+    ) {
+        let Some((mut search, entered)) = self.search(ray) else {
+            return;
+        };
+        let (state, before) = (
+            &mut self.states[ray / N].nearest,
+            search.nearest().map(Candidate::address),
+        );
+        let t_max = state.latest.to_array()[ray % N];
+        let ended = self.batch.with_query(
+            self.isa,
+            #[inline(always)]
+            |query| job(&mut search, &entered, query, t_max),
+        );
+        self.found |= u64::from(ended) << ray;
+        let Some(best) = search
+            .nearest()
+            .filter(|best| Some(best.address()) != before)
+        else {
+            return;
+        };
+        (self.found, self.found_alone) = (self.found | 1 << ray, self.found_alone | 1 << ray);
+        let (mask, address) = (I::F32::mask(1 << (ray % N)), best.address());
+        let details =
+            u32::from(address.lane) | u32::from(best.contact) << 4 | u32::from(best.front) << 31;
+        let details = details | if best.is_clear { 0 } else { NOT_CLEAR };
+        state.latest = mask.select(
+            Lanes::splat(min(entered.map.after(best.latest) as f32, t_max)),
+            state.latest,
+        );
+        state.earliest = mask.select(
+            Lanes::splat(entered.map.before(best.earliest) as f32),
+            state.earliest,
+        );
+        state.leaf = state.leaf.with(mask, Words::splat(address.leaf as u32));
+        state.details = state.details.with(mask, Words::splat(details));
+        state.instance = state.instance.with(mask, Words::splat(address.instance));
+    }
+
+    /// Writes the answers of the tile's `count` rays.
+    #[inline(always)]
+    pub(super) fn answer<const ANY: bool>(&mut self, count: usize) {
+        let (isa, first) = (self.isa, self.batch.next);
+        while self.upcoming
+            < self
+                .batch
+                .rays
+                .address(first + 3 * TILE)
+                .min(self.batch.rays.address(first + 3 * count))
+        {
+            self.fetch_ahead(4);
+        }
+        let mut rest = if ANY { 0 } else { self.found };
+        if let Answers::Occluded(slots) = &mut self.batch.answers {
+            for (ray, slot) in slots[first..][..count].iter_mut().enumerate() {
+                slot.write(self.found >> ray & 1 != 0);
+            }
+        } else if let Answers::DoubleHits(slots) = &mut self.batch.answers {
+            (first..first + count).for_each(|index| slots.put(index, None));
+        } else if !ANY {
+            for (group, state) in self.states.iter().enumerate() {
+                let lanes = lanes_of::<N>(self.found & !self.found_alone, group);
+                let report = self.report(group, &state.nearest, lanes);
+                rest &= !(u64::from(report.hits) << (group * N));
+                let places = first + group * N..first + count;
+                match &mut self.batch.answers {
+                    Answers::Hits(slots) => write(&report, slots, places),
+                    Answers::SceneHits(slots) => write(&report, slots, places),
+                    _ => {}
+                }
+            }
+        }
+        self.batch.hit_count += (self.found & !rest).count_ones() as usize;
+        if rest | self.brute_forced != 0 {
+            outlined!(isa, self.answer_alone::<ANY>(rest));
+        }
+    }
+
+    #[inline(always)]
+    fn answer_alone<const ANY: bool>(&mut self, unmeasured: u64) {
+        let (isa, target) = (self.isa, self.batch.target);
+        for ray in set_bits(unmeasured | self.brute_forced) {
+            let index = self.batch.next + ray;
+            let Some(true_ray) = self.batch.rays.decode(index) else {
+                continue;
+            };
+            let (mut search, mut ended) = (Search::new(true_ray, index), false);
+            if unmeasured >> ray & 1 != 0 {
+                // Measuring doesn't read the candidate's `t`.
+                search.best = self.candidate(ray, &SpaceRay::default());
+            } else {
+                ended = self.batch.with_query(isa, |query| {
+                    trace_converted::<I, ANY>(isa, target, &mut search, query)
+                });
+            }
+            self.batch.answer::<ANY>(isa, &search, ended);
+        }
+    }
+}
+
+/// Writes a group's hits and misses to the first of these places.
+#[inline(always)]
+fn write<V: QuadOps<N>, const N: usize, H: Record<Real = f32>>(
+    report: &Report<V, N>,
+    slots: &mut Slots<'_, H>,
+    places: std::ops::Range<usize>,
+) {
+    slots.prefetch(places.start + 2 * TILE, N);
+    if let Slots::Plain(slots) = slots
+        && let Some(group) = slots[places.clone()].first_chunk_mut()
+    {
+        match report.hits {
+            0 => group.fill(MaybeUninit::new(H::default())),
+            _ => _ = report.write(group),
+        }
+        return;
+    }
+    let room = &mut [MaybeUninit::uninit(); N];
+    for (lane, (place, &hit)) in places.zip(report.write(room)).enumerate() {
+        slots.put(place, (report.hits >> lane & 1 != 0).then_some(hit));
+    }
+}

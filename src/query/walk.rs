@@ -1,0 +1,323 @@
+//! One ray's way through a mesh or a scene. Batches also come here with what they can't do in lanes.
+//!
+//! Each function that takes a `t_max` lowers it to what it finds, and says whether a search for any hit
+//! has ended.
+
+use super::target::Target;
+use crate::Ray;
+use crate::array::Each;
+use crate::bvh::traverse::SlabRay;
+use crate::bvh::{LeafRef, Tree};
+use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, WorldRay};
+use crate::ray::{Entry, RoundedRay, TMap, TrueRay};
+use crate::search::{Address, Query, Search, Verdicts};
+use crate::simd::{Isa, Lanes, Portable, read_alone};
+use crate::work::{self, Step};
+
+/// An instance: its index among a scene's leaves, and its place in the caller's array. Both are 0 for a mesh.
+#[derive(Clone, Copy, Default)]
+pub(super) struct InstanceKey {
+    pub(super) leaf: u32,
+    pub(super) index: u32,
+}
+
+impl InstanceKey {
+    #[inline(always)]
+    pub(super) fn of(placed: LeafRef<'_, PlacedMesh<'_>>) -> Self {
+        Self {
+            leaf: placed.index(),
+            index: placed.index,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn address(self, leaf: usize) -> Address {
+        Address {
+            leaf,
+            instance: self.leaf,
+            lane: 0,
+        }
+    }
+
+    /// A bit for each triangle of one of its leaves that a ray doesn't skip.
+    pub(super) fn unskipped(self, leaf: &Leaf, ray: &TrueRay) -> u32 {
+        leaf.used::<Portable>(ray.skipped_in(self.index))
+    }
+}
+
+/// A ray in the space of one mesh, precomputed for its leaves.
+#[derive(Clone, Copy, Default)]
+pub(super) struct MeshRay {
+    shear: Shear<f32>,
+    axes: [Axis; 3],
+    range: [f32; 2],
+    map: TMap,
+    instance: InstanceKey,
+}
+
+impl MeshRay {
+    #[inline(always)]
+    pub(super) fn new<I: Isa>(ray: &RoundedRay, map: TMap, instance: InstanceKey) -> Self {
+        let (shear, axes) = Shear::of::<I>(ray);
+        Self {
+            shear,
+            axes,
+            range: [ray.t_min, ray.t_max],
+            map,
+            instance,
+        }
+    }
+
+    /// Whether its line may meet a triangle of the leaf.
+    #[inline(always)]
+    pub(super) fn may_hit<I: Isa>(&self, leaf: &Leaf) -> bool {
+        let shear = self.shear.broadcast::<I::F32x8, LEAF>();
+        shear.weigh(leaf, self.axes, I::F32x8::load).met != 0
+    }
+
+    /// Tests the lanes `among` of a leaf.
+    #[inline(always)]
+    pub(super) fn visit<I: Isa, const ANY: bool>(
+        &self,
+        leaf: LeafRef<'_, Leaf>,
+        among: u32,
+        search: &mut Search,
+        query: &mut Query<'_>,
+        t_max: &mut f32,
+    ) -> bool {
+        work::count(Step::Leaf);
+        let shear = self.shear.broadcast::<I::F32x8, LEAF>();
+        let weights = shear.weigh(&leaf, self.axes, I::F32x8::load);
+        if weights.met & among == 0 {
+            return false;
+        }
+        let found = shear.cross(
+            &weights,
+            [
+                read_alone(&self.range[0]),
+                read_alone(&self.range[1]),
+                *t_max,
+            ]
+            .each(I::F32x8::splat),
+        );
+        let verdicts = Verdicts {
+            address: self.instance.address(leaf.index() as usize),
+            open: found.open & among & leaf.used::<I>(search.ray.skipped_in(self.instance.index)),
+            sure: found.sure,
+            fronts: found.facing.bits(),
+            earliest: found.earliest.to_array(),
+            latest: found.latest.to_array(),
+            map: self.map,
+        };
+        search.consider::<_, LEAF, ANY>(query, &verdicts, t_max)
+    }
+
+    #[inline(always)]
+    fn trace_in_line<I: Isa, const ANY: bool>(
+        &self,
+        tree: Tree<'_, Leaf>,
+        slabs: &SlabRay,
+        search: &mut Search,
+        query: &mut Query<'_>,
+        t_max: &mut f32,
+    ) -> bool {
+        let visit = inlined!(|leaf, t_max: &mut f32| self.visit::<I, ANY>(
+            leaf,
+            u32::MAX,
+            search,
+            query,
+            t_max
+        ));
+        tree.trace::<I, ANY>(slabs, t_max, visit)
+    }
+
+    /// `slabs` is the same ray.
+    #[inline(never)]
+    pub(super) fn trace<I: Isa, const ANY: bool>(
+        &self,
+        isa: I,
+        (tree, slabs): (Tree<'_, Leaf>, &SlabRay),
+        search: &mut Search,
+        query: &mut Query<'_>,
+        t_max: &mut f32,
+    ) -> bool {
+        entered!(
+            isa,
+            self.trace_in_line::<I, ANY>(tree, slabs, search, query, t_max)
+        )
+    }
+}
+
+/// Traces any ray. `in_floats` is the ray as it was given, if that was in floats.
+#[inline(always)]
+pub(super) fn trace<I: Isa, const ANY: bool>(
+    isa: I,
+    target: Target<'_>,
+    in_floats: Option<&Ray>,
+    search: &mut Search,
+    query: &mut Query<'_>,
+) -> bool {
+    let plain = match in_floats {
+        Some(given) => target.space().plain::<I>(given, &search.ray),
+        None => None,
+    };
+    let Some(ray) = plain else {
+        return trace_converted::<I, ANY>(isa, target, search, query);
+    };
+    let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
+    match target {
+        Target::Mesh(mesh) => {
+            let Some(tree) = mesh.tree() else {
+                return false;
+            };
+            let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::default());
+            in_mesh.trace_in_line::<I, ANY>(tree, slabs, search, query, t_max)
+        }
+        Target::Scene(scene) => {
+            let Some(tree) = scene.bvh().tree() else {
+                return false;
+            };
+            trace_scene::<I, ANY>(
+                isa,
+                (tree, slabs),
+                &WorldRay::new::<I>(ray),
+                search,
+                query,
+                t_max,
+            )
+        }
+    }
+}
+
+/// [`trace`], for a ray that isn't plain or for a call that isn't worth a copy of its own.
+#[inline(never)]
+pub(super) fn trace_converted<I: Isa, const ANY: bool>(
+    isa: I,
+    target: Target<'_>,
+    search: &mut Search,
+    query: &mut Query<'_>,
+) -> bool {
+    entered!(isa, {
+        let ray = match target.space().enter::<I>(&search.ray) {
+            Entry::Miss => return false,
+            Entry::BruteForce => return brute_force(target, search, query, ANY),
+            Entry::Rounded(ray) => ray,
+        };
+        let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
+        match target {
+            Target::Mesh(mesh) => {
+                let Some(tree) = mesh.tree() else {
+                    return false;
+                };
+                let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::default());
+                in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max)
+            }
+            Target::Scene(scene) => {
+                let Some(tree) = scene.bvh().tree() else {
+                    return false;
+                };
+                trace_scene::<I, ANY>(
+                    isa,
+                    (tree, slabs),
+                    &WorldRay::new::<I>(ray),
+                    search,
+                    query,
+                    t_max,
+                )
+            }
+        }
+    })
+}
+
+/// `slabs` is `world`.
+#[inline(never)]
+pub(super) fn trace_scene<'a, I: Isa, const ANY: bool>(
+    isa: I,
+    (tree, slabs): (Tree<'a, PlacedMesh<'a>>, &SlabRay),
+    world: &WorldRay,
+    search: &mut Search,
+    query: &mut Query<'_>,
+    t_max: &mut f32,
+) -> bool {
+    let visit = inlined!(|placed: LeafRef<'a, PlacedMesh<'a>>, t_max: &mut f32| {
+        match enter::<I, ANY>(placed, (world, slabs), search, query, t_max) {
+            Ok((in_mesh, slabs)) => {
+                in_mesh.trace_in_line::<I, ANY>(placed.tree, &slabs, search, query, t_max)
+            }
+            Err(ended) => ended,
+        }
+    });
+    entered!(isa, tree.trace::<I, ANY>(slabs, t_max, visit))
+}
+
+/// Takes a ray into an instance. If there is nothing to traverse, it says whether the search has ended.
+#[inline(always)]
+pub(super) fn enter<I: Isa, const ANY: bool>(
+    placed: LeafRef<'_, PlacedMesh<'_>>,
+    (world, slabs): (&WorldRay, &SlabRay),
+    search: &mut Search,
+    query: &mut Query<'_>,
+    t_max: &mut f32,
+) -> Result<(MeshRay, SlabRay), bool> {
+    if search.ray.kinds & placed.hidden_from != 0 {
+        return Err(false);
+    }
+    let (map, instance) = (world.ray.map, InstanceKey::of(placed));
+    placed.tree.prefetch_root();
+    if !placed.is_moved {
+        return Ok((MeshRay::new::<I>(&world.ray.rounded, map, instance), *slabs));
+    }
+    let Some(ray) = placed.enter::<I>(world) else {
+        let ended = brute_force_in(placed.leaves, instance, search, query, ANY);
+        search.lower(t_max, map);
+        return Err(ended);
+    };
+    Ok((
+        MeshRay::new::<I>(&ray, map, instance),
+        SlabRay::new::<I>(&ray),
+    ))
+}
+
+/// Judges every triangle exactly.
+#[cold]
+#[inline(never)]
+pub(super) fn brute_force(
+    target: Target<'_>,
+    search: &mut Search,
+    query: &mut Query<'_>,
+    any: bool,
+) -> bool {
+    match target {
+        Target::Mesh(mesh) => {
+            brute_force_in(mesh.leaves(), InstanceKey::default(), search, query, any)
+        }
+        Target::Scene(scene) => scene.bvh().leaves().iter().zip(0..).any(|(placed, leaf)| {
+            let instance = InstanceKey {
+                leaf,
+                index: placed.index,
+            };
+            search.ray.kinds & placed.hidden_from == 0
+                && brute_force_in(placed.leaves, instance, search, query, any)
+        }),
+    }
+}
+
+#[cold]
+#[inline(never)]
+pub(super) fn brute_force_in(
+    leaves: &[Leaf],
+    instance: InstanceKey,
+    search: &mut Search,
+    query: &mut Query<'_>,
+    any: bool,
+) -> bool {
+    let mut leaves = leaves.iter().enumerate();
+    leaves.any(|(index, leaf)| {
+        search.decide(
+            query,
+            instance.address(index),
+            instance.unskipped(leaf, &search.ray),
+            any,
+        )
+    })
+}

@@ -1,0 +1,274 @@
+//! From a candidate to the hit that is reported. Its numbers are worked out in doubles, from the true
+//! ray and the true corners, and rounded once.
+
+use super::candidate::{Candidate, Store};
+use crate::Real;
+use crate::array::Each;
+use crate::exact::space::quick_normal;
+use crate::exact::{Determinant, Estimates, Line, Placed, Placement, Scaled};
+use crate::ray::{HIT_FRONT, Hit, Record, TrueRay};
+use crate::real::{Float, inverse_binade, max, power_of_two};
+use crate::simd::{Isa, Lanes};
+use crate::vector::{Vector, dot, max_norm, minus, plus, scaled};
+
+/// A hit's numbers, before they are rounded and clamped.
+pub(crate) struct Measures<V = f64> {
+    pub(crate) t: V,
+    pub(crate) u: V,
+    pub(crate) v: V,
+    /// `(v1 - v0) x (v2 - v0)`, of any length whose square is a normal number.
+    normal: [V; 3],
+}
+
+#[inline(never)]
+pub(crate) fn report<H: Record>(ray: &TrueRay, store: &dyn Store, candidate: &Candidate) -> H {
+    dispatch_narrow!(|isa| report_in_line(isa, ray, store, candidate, store))
+}
+
+/// `store` is `known`, whose methods can be inlined.
+#[inline(always)]
+pub(crate) fn report_in_line<I: Isa, H: Record>(
+    _: I,
+    ray: &TrueRay,
+    known: &(impl Store + ?Sized),
+    candidate: &Candidate,
+    store: &dyn Store,
+) -> H {
+    let triangle = known.triangle(candidate.address());
+    let (one, alone) = (
+        I::F64x1::splat,
+        inlined!(|lane: I::F64x1| lane.to_array()[0]),
+    );
+    // A normal in doubles needs more than the plain cross product.
+    let normal = match size_of::<H::Real>() {
+        4 => None,
+        _ => Some(
+            quick_normal::<I>(&triangle.corners)
+                .unwrap_or_default()
+                .each(one),
+        ),
+    };
+    let (mut measures, sound) = Measures::quick(
+        [ray.origin.each(one), ray.direction().each(one)],
+        triangle
+            .corners
+            .each(inlined!(|corner: Vector| corner.each(one))),
+        triangle.placement,
+        normal,
+        candidate.is_clear,
+    );
+    if sound == 0 {
+        let Measures { t, u, v, normal } = Measures::careful::<H::Real>(ray, store, candidate);
+        measures = Measures {
+            t: one(t),
+            u: one(u),
+            v: one(v),
+            normal: normal.each(one),
+        };
+    }
+    let (u, v) = clamp_weights(alone(measures.u), alone(measures.v), candidate.contact);
+    let hit = Hit {
+        t: clamp_to_range(alone(measures.t), ray),
+        u,
+        v,
+        id: triangle.id,
+        normal: measures
+            .unit_normal(triangle.placement)
+            .each(alone)
+            .each(H::Real::of),
+        flags: if candidate.front { HIT_FRONT } else { 0 },
+    };
+    H::new(hit, triangle.instance.unwrap_or(0))
+}
+
+/// A hit's `t` to the last place, and an error in it that the promised bound has room for.
+#[inline(never)]
+pub(super) fn exact_t<T: Real>(
+    ray: &TrueRay,
+    store: &dyn Store,
+    candidate: &Candidate,
+) -> (T, f64) {
+    let Some(line) = ray.line() else {
+        return (T::of(0.0), 0.0);
+    };
+    let triangle = store
+        .quad(candidate.address())
+        .triangle(candidate.address().lane.into());
+    let Measures { t, normal, .. } = Measures::exact(&line, &triangle);
+    let placed = |corner| {
+        triangle
+            .placement
+            .map_or(corner, |by| by.transform.apply(corner))
+    };
+    let distances = triangle
+        .corners
+        .map(|corner| max_norm(minus(placed(corner), line.origin)));
+    let reach = distances.into_iter().fold(0.0, max);
+    // Cancellation must not make the cosine seem smaller than it is.
+    let slope = dot(line.direction, normal).abs() + 16.0 * f64::ROUNDOFF * max_norm(line.direction);
+    (
+        clamp_to_range(t, ray),
+        64.0 * T::ROUNDOFF * reach * max_norm(normal) / slope,
+    )
+}
+
+impl<V: Copy> Measures<V> {
+    /// Also a bit for each lane where no cancellation, underflow or overflow can have left them too
+    /// rough. `normal` is a better one than floats need, for a triangle that has no placement.
+    #[inline(always)]
+    pub(crate) fn quick<const N: usize>(
+        [origin, direction]: [[V; 3]; 2],
+        [a, b, c]: [[V; 3]; 3],
+        placement: Option<&Placement>,
+        normal: Option<[V; 3]>,
+        is_clear: bool,
+    ) -> (Self, u32)
+    where
+        V: Lanes<f64, N>,
+    {
+        use crate::simd::vectors::{cross, dot, minus, splat};
+        let power = inlined!(|exponent: i32| V::splat(power_of_two(exponent)));
+        let (mut to_corner, mut edges) = (minus(a, origin), [minus(b, a), minus(c, a)]);
+        // The edges' squared lengths, and the square of the most that a transform stretches them by.
+        let mut size = dot(edges[0], edges[0]) + dot(edges[1], edges[1]);
+        // The constant terms allow for subnormal floats that have been read as zero.
+        let mut doubt = match normal {
+            None => size.mul_add(power(-54), power(-190)),
+            Some(_) => power(-140),
+        };
+        if let Some(by) = placement {
+            let [x, y, z, shift] = by.transform.columns.each(splat::<_, N, V>);
+            let turned = inlined!(|vector: [V; 3]| [0, 1, 2]
+                .each(inlined!(|k: usize| dot([x[k], y[k], z[k]], vector))));
+            (to_corner, edges) = (minus(turned(a), minus(origin, shift)), edges.each(turned));
+            let stretch = V::splat(by.squared_norm);
+            (size, doubt) = (size * stretch, doubt * stretch);
+        }
+        let normal = normal.unwrap_or(cross(edges[0], edges[1]));
+        let (facing, moment) = (dot(direction, normal), cross(direction, to_corner));
+        let inverse = V::splat(1.0) / facing;
+        let [t, u, v] = [
+            dot(to_corner, normal) * inverse,
+            (dot(edges[1], moment) * inverse) * V::splat(-1.0),
+            dot(edges[0], moment) * inverse,
+        ];
+        let mut sound = size
+            .mul_add(doubt, power(-900))
+            .lt(dot(normal, normal))
+            .bits()
+            & power(-700).lt(facing.abs()).bits()
+            & ((t + u) + (v + facing)).abs().lt(V::splat(f64::MAX)).bits();
+        if !is_clear {
+            let mut reach = dot(to_corner, to_corner) + size;
+            if let Some(by) = placement {
+                reach = dot(a, a).mul_add(V::splat(by.squared_norm), reach);
+            }
+            let doubt = (reach * size * dot(direction, direction)).mul_add(power(-90), power(-900));
+            sound &= doubt.lt(facing * facing).bits();
+        }
+        (Self { t, u, v, normal }, sound)
+    }
+
+    /// Toward the front, which a mirror doesn't change.
+    #[inline(always)]
+    pub(crate) fn unit_normal<const N: usize>(&self, placement: Option<&Placement>) -> [V; 3]
+    where
+        V: Lanes<f64, N>,
+    {
+        let sign = if placement.is_some_and(|by| by.mirrors) {
+            -1.0
+        } else {
+            1.0
+        };
+        let scale = V::splat(sign) / crate::simd::vectors::dot(self.normal, self.normal).sqrt();
+        self.normal.each(inlined!(|part: V| part * scale))
+    }
+}
+
+impl Measures {
+    #[cold]
+    #[inline(never)]
+    fn careful<T: Real>(ray: &TrueRay, store: &dyn Store, candidate: &Candidate) -> Self {
+        let line = Line::new(
+            ray.origin,
+            ray.second,
+            ray.flags & crate::ray::TO_POINT != 0,
+        );
+        let (quad, lane) = (
+            store.quad(candidate.address()),
+            usize::from(candidate.address().lane % 4),
+        );
+        let estimates = Estimates::new(&line, &quad);
+        if size_of::<T>() == 8 || estimates.fine >> lane & 1 == 0 {
+            return Self::exact(&line, &quad.triangle(lane));
+        }
+        let (facing, normal) = (
+            estimates.facing.value[lane],
+            estimates.normal.each(|part| part[lane]),
+        );
+        Self {
+            t: estimates.t.value[lane],
+            u: estimates.weights[1].value[lane] / facing,
+            v: estimates.weights[2].value[lane] / facing,
+            normal: scaled(normal, inverse_binade(max_norm(normal))),
+        }
+    }
+
+    fn exact(line: &Line, triangle: &Placed<'_>) -> Self {
+        let exact = |which: Determinant| which.of(line, triangle);
+        let facing = exact(Determinant::Facing);
+        let normal = [0, 1, 2].map(|axis| exact(Determinant::Normal(axis)));
+        let shift = -normal
+            .map(Scaled::magnitude)
+            .into_iter()
+            .fold(i32::MIN, i32::max);
+        Self {
+            t: exact(Determinant::Height(0.0)).over(facing),
+            u: exact(Determinant::Weight(1)).over(facing),
+            v: exact(Determinant::Weight(2)).over(facing),
+            // Adding zero turns -0.0 into 0.0.
+            normal: plus(normal.map(|part| part.shifted(shift)), [0.0; 3]),
+        }
+    }
+}
+
+#[inline(always)]
+fn clamp_to_range<T: Real>(t: f64, ray: &TrueRay) -> T {
+    #[inline(never)]
+    fn near_an_end<T: Real>(t: f64, ray: &TrueRay) -> T {
+        let rounded = T::of(t.clamp(-T::LARGEST, T::LARGEST));
+        if rounded.widen() <= ray.t_min {
+            T::narrow(ray.t_min)
+        } else if rounded.widen() >= ray.t_max {
+            T::narrow(ray.t_max)
+        } else {
+            rounded
+        }
+    }
+    // A subnormal may be read as zero.
+    let rounded = T::of(t).into_f64();
+    match (ray.t_min < rounded) & (rounded < ray.t_max) & (rounded != 0.0) {
+        true => T::of(t),
+        false => near_an_end(t, ray),
+    }
+}
+
+/// Zeroes the weights that are truly zero, and keeps `u + v <= 1` before any rounding: one minus
+/// the larger is exact whenever it matters.
+#[inline(always)]
+fn clamp_weights<T: Real>(u: f64, v: f64, contact: u8) -> (T, T) {
+    let (zero, one) = (T::of(0.0), T::of(1.0));
+    if (contact == Candidate::INTERIOR) & (u > 0.0) & (v > 0.0) & (T::of(u) + T::of(v) < one) {
+        return (T::of(u), T::of(v));
+    }
+    let unit = |x: f64, corner: u8| match contact & corner {
+        0 => zero,
+        _ if contact == corner => one,
+        _ => T::of(if x > 0.0 { x.min(1.0) } else { 0.0 }),
+    };
+    let rest = |x: T, larger: T| if x > one - larger { one - larger } else { x };
+    match (unit(u, 0b010), unit(v, 0b100)) {
+        (u, v) if u < v => (rest(u, v), v),
+        (u, v) => (u, rest(v, u)),
+    }
+}

@@ -1,0 +1,275 @@
+//! One ray's search for its nearest hit, or for any.
+
+use super::candidate::{Address, Candidate, Store};
+use super::judge::{Judge, ending_on};
+use super::order::{precedes, sharing_contact};
+use crate::Real;
+use crate::array::Each;
+use crate::exact::Quad;
+use crate::ray::{CULL_BACK, CULL_FRONT, TMap, TrueRay, culls};
+use crate::real::min;
+use crate::simd::set_lanes;
+
+/// Has the last word on each candidate. Filters and lists are made of this: to list all hits, search
+/// for any, and let it note each and refuse it.
+pub(crate) type Accept<'a> = Option<&'a mut dyn FnMut(&Search, &Candidate) -> bool>;
+
+/// What all the rays of a call share.
+pub(crate) struct Query<'a> {
+    pub(crate) store: &'a dyn Store,
+    pub(crate) accept: Accept<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Search {
+    pub(crate) ray: TrueRay,
+    /// Kept only in a search for the nearest hit.
+    pub(crate) best: Candidate,
+    /// The ray's place in a batch.
+    pub(crate) index: usize,
+}
+
+/// What a test in floats knows of the `N` triangles of a leaf or a packet.
+#[derive(Clone, Copy)]
+pub(crate) struct Verdicts<T, const N: usize> {
+    pub(crate) address: Address,
+    /// A bit for each lane that may be a hit that matters, and that the ray doesn't skip.
+    pub(crate) open: u32,
+    /// A bit for each lane that is a hit. The rest of this holds only for those.
+    pub(crate) sure: u32,
+    pub(crate) fronts: u32,
+    /// The true `t` lies between these, once they have been mapped.
+    pub(crate) earliest: [T; N],
+    pub(crate) latest: [T; N],
+    pub(crate) map: TMap,
+}
+
+impl<T: Real, const N: usize> Verdicts<T, N> {
+    /// The hit in a sure lane.
+    #[inline(always)]
+    fn hit(&self, lane: usize) -> Candidate {
+        let ends = [self.earliest[lane % N], self.latest[lane % N]];
+        let ends = ends.each(|t| self.map.true_t(t.into_f64()));
+        Candidate::clear(self.address.at(lane), ends, self.fronts >> lane & 1 != 0)
+    }
+}
+
+impl Search {
+    #[inline(always)]
+    pub(crate) fn new(ray: TrueRay, index: usize) -> Self {
+        Self {
+            ray,
+            best: Candidate::NONE,
+            index,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn nearest(&self) -> Option<&Candidate> {
+        (self.best.contact != 0).then_some(&self.best)
+    }
+
+    /// Lowers a rounded ray's `t_max` to just past the nearest hit.
+    #[inline(always)]
+    pub(crate) fn lower<T: Real>(&self, t_max: &mut T, map: TMap) {
+        *t_max = min(T::of(map.after(self.best.latest)), *t_max);
+    }
+
+    /// Takes in the sure hits, has the other open lanes decided, and lowers `t_max` to what is found.
+    /// Says whether that has ended a search for `ANY` hit.
+    #[inline(always)]
+    pub(crate) fn consider<T: Real, const N: usize, const ANY: bool>(
+        &mut self,
+        query: &mut Query<'_>,
+        verdicts: &Verdicts<T, N>,
+        t_max: &mut T,
+    ) -> bool {
+        let (mut open, flags) = (verdicts.open, self.ray.flags);
+        if flags & (CULL_BACK | CULL_FRONT) != 0 {
+            let culled = |front: bool| u32::from(culls(flags, front)).wrapping_neg();
+            open &= !(verdicts.sure
+                & (verdicts.fronts & culled(true) | !verdicts.fronts & culled(false)));
+        }
+        if query.accept.is_none() {
+            if ANY && open & verdicts.sure != 0 {
+                return true;
+            }
+            for lane in set_lanes(if ANY { 0 } else { open & verdicts.sure }) {
+                let hit = verdicts.hit(lane);
+                if hit.is_surely_before(&self.best) {
+                    (self.best, *t_max) = (hit, min(verdicts.latest[lane % N], *t_max));
+                } else if !self.best.is_surely_before(&hit) {
+                    continue;
+                }
+                open ^= 1 << lane;
+            }
+        }
+        if open == 0 {
+            return false;
+        }
+        let ended = self.consider_closely(query, &Verdicts { open, ..*verdicts }, ANY);
+        if !ANY {
+            self.lower(t_max, verdicts.map);
+        }
+        ended
+    }
+
+    /// The part of [`Self::consider`] that makes calls. It is cold, even with a filter, so that a
+    /// traversal saves its registers only here.
+    #[cold]
+    #[inline(never)]
+    fn consider_closely<T: Real, const N: usize>(
+        &mut self,
+        query: &mut Query<'_>,
+        verdicts: &Verdicts<T, N>,
+        any: bool,
+    ) -> bool {
+        let (leaf, undecided) = (verdicts.address, verdicts.open & !verdicts.sure);
+        let hits = set_lanes(verdicts.open & verdicts.sure).map(|lane| verdicts.hit(lane));
+        // A filter sees a leaf's candidates nearest first.
+        if query.accept.is_some() && !verdicts.open.is_power_of_two() {
+            let sorted = &mut Sorted::new();
+            hits.for_each(|hit| sorted.insert(self, query, hit));
+            return self.offer_in_order(query, sorted, leaf, undecided, any);
+        }
+        for hit in hits {
+            if self.offer(query, hit, any) && any {
+                return true;
+            }
+        }
+        undecided != 0 && self.decide(query, leaf, undecided, any)
+    }
+
+    /// Says whether it takes a hit: as the nearest so far, or as the end of a search for `any`.
+    #[inline(always)]
+    fn offer(&mut self, query: &mut Query<'_>, candidate: Candidate, any: bool) -> bool {
+        (any || precedes(&self.ray, query.store, &candidate, &self.best))
+            && self.take(query, candidate, any)
+    }
+
+    #[inline(always)]
+    fn take(&mut self, query: &mut Query<'_>, candidate: Candidate, any: bool) -> bool {
+        // The copy for the call lets the candidate stay in registers.
+        if let Some(accept) = &mut query.accept
+            && !accept(self, &{ candidate })
+        {
+            return false;
+        }
+        if !any {
+            self.best = candidate;
+        }
+        true
+    }
+
+    /// Judges the `undecided` lanes, and offers their hits and the sorted ones until one is taken.
+    #[inline(never)]
+    fn offer_in_order(
+        &mut self,
+        query: &mut Query<'_>,
+        sorted: &mut Sorted,
+        leaf: Address,
+        undecided: u32,
+        any: bool,
+    ) -> bool {
+        for first in [0, 4]
+            .into_iter()
+            .filter(|first| undecided >> first & 15 != 0)
+        {
+            let quad = query.store.quad(leaf.at(first));
+            let Some(judge) = Judge::new(&self.ray, &quad) else {
+                return false;
+            };
+            let lanes = set_lanes(undecided >> first & 15 & !judge.missed());
+            for candidate in lanes.filter_map(|lane| judge.hit(leaf.at(first + lane))) {
+                sorted.insert(self, query, candidate);
+            }
+        }
+        let mut hits = sorted.hits[..sorted.count].iter();
+        hits.any(|&candidate| self.offer(query, candidate, any)) && any
+    }
+
+    /// Judges exactly the triangles in some lanes of a leaf, and offers those that are hit. Says
+    /// whether that has ended a search for `any`.
+    #[inline(never)]
+    pub(crate) fn decide(
+        &mut self,
+        query: &mut Query<'_>,
+        leaf: Address,
+        lanes: u32,
+        any: bool,
+    ) -> bool {
+        let (store, ray) = (query.store, self.ray);
+        for first in [0, 4].into_iter().filter(|first| lanes >> first & 15 != 0) {
+            let quad = store.quad(leaf.at(first));
+            let (mut waiting, mut ties) = (lanes >> first & 15 & !ending_on(&ray, &quad), 0);
+            // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
+            let tie_with = inlined!(|best: &Candidate, its_quad: &Quad<'_>, waiting: &mut u32| {
+                let ties = sharing_contact(best, its_quad, &quad);
+                let id = its_quad.ids[usize::from(best.address().lane % 4)];
+                let [a, b, c, d] = quad.ids.each(|other| u32::from(other < id));
+                *waiting &= a | b << 1 | c << 2 | d << 3 | !ties;
+                ties
+            });
+            if let Some(best) = self
+                .nearest()
+                .filter(|best| best.contact != Candidate::INTERIOR)
+            {
+                ties = tie_with(best, &store.quad(best.address()), &mut waiting);
+            }
+            if waiting == 0 {
+                continue;
+            }
+            let Some(judge) = &Judge::new(&ray, &quad) else {
+                return false;
+            };
+            waiting &= !judge.missed();
+            while waiting != 0 {
+                // The lowest id first, since that wins a tie.
+                let key = |lane: usize| {
+                    let absent = u64::from(waiting >> lane & 1).wrapping_sub(1);
+                    u64::from(quad.ids[lane]) << 2 | lane as u64 | absent
+                };
+                let lane = key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4;
+                waiting &= !(1 << lane);
+                let Some(candidate) = judge.hit(leaf.at(first + lane)) else {
+                    continue;
+                };
+                let is_taken = match ties >> lane & 1 {
+                    0 => self.offer(query, candidate, any),
+                    _ => self.take(query, candidate, any),
+                };
+                if is_taken && any {
+                    return true;
+                } else if is_taken && waiting != 0 {
+                    ties = tie_with(&candidate, &quad, &mut waiting);
+                }
+            }
+        }
+        false
+    }
+}
+
+/// The hits in one leaf, nearest first.
+struct Sorted {
+    hits: [Candidate; 8],
+    count: usize,
+}
+
+impl Sorted {
+    fn new() -> Self {
+        Self {
+            hits: [Candidate::NONE; 8],
+            count: 0,
+        }
+    }
+
+    #[inline(never)]
+    fn insert(&mut self, search: &Search, query: &Query<'_>, candidate: Candidate) {
+        let mut place = self.count;
+        while place > 0 && precedes(&search.ray, query.store, &candidate, &self.hits[place - 1]) {
+            self.hits[place] = self.hits[place - 1];
+            place -= 1;
+        }
+        (self.hits[place], self.count) = (candidate, self.count + 1);
+    }
+}

@@ -1,0 +1,77 @@
+//! One lane, so that a kernel that is written for lanes also serves one ray.
+
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
+
+use super::Lanes;
+use crate::real::{max, min};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scalar<const FUSES: bool>(f64);
+
+macro_rules! operators {
+    ($($operator:ident $method:ident $($to:ident $from:ident)?),*) => {$(
+        impl<const FUSES: bool> $operator for Scalar<FUSES> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self($(f64::$from)?(self.0$(.$to())?.$method(other.0$(.$to())?)))
+            }
+        }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul, Div div);
+operators!(BitAnd bitand to_bits from_bits, BitOr bitor to_bits from_bits, BitXor bitxor to_bits from_bits);
+
+macro_rules! methods {
+    ($($method:ident($own:ident $(, $arg:ident)*) = $value:expr;)*) => {$(
+        #[inline(always)]
+        fn $method(self $(, Self($arg): Self)*) -> Self {
+            let Self($own) = self;
+            Self($value)
+        }
+    )*};
+}
+
+#[inline(always)]
+fn mask(holds: bool) -> f64 {
+    f64::from_bits(u64::from(holds).wrapping_neg())
+}
+
+impl<const FUSES: bool> Lanes<f64, 1> for Scalar<FUSES> {
+    methods! {
+        mul_add(a, b, c) = if FUSES { a.mul_add(b, c) } else { a * b + c };
+        mul_sub(a, b, c) = if FUSES { a.mul_add(b, -c) } else { a * b - c };
+        neg_mul_add(a, b, c) = if FUSES { a.mul_add(-b, c) } else { c - a * b };
+        abs(a) = a.abs();
+        sqrt(a) = a.sqrt();
+        min(a, b) = min(a, b);
+        max(a, b) = max(a, b);
+        lt(a, b) = mask(a < b);
+        le(a, b) = mask(a <= b);
+        eq(a, b) = mask(a == b);
+        and_not(a, b) = f64::from_bits(a.to_bits() & !b.to_bits());
+        select(is, yes, no) = if is.is_sign_negative() { yes } else { no };
+    }
+
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        Self(value)
+    }
+
+    #[inline(always)]
+    fn load(&[value]: &[f64; 1]) -> Self {
+        Self(value)
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [f64; 1] {
+        [self.0]
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.is_sign_negative().into()
+    }
+}
