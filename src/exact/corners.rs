@@ -11,25 +11,25 @@ use crate::real::{Float, max, min, power_of_two};
 use crate::vector::{Vector, abs, cross, dot, max_norm, minus};
 
 /// From this magnitude to its inverse, no product of three differences overflows or underflows.
-const LEAST_MODERATE: f64 = power_of_two(-240);
+const MIN_MODERATE: f64 = power_of_two(-240);
 /// An error bound made of three lengths of at least this dwarfs every loss to underflow.
-pub(crate) const LEAST_LENGTH: f64 = power_of_two(-300);
+pub(crate) const MIN_LENGTH: f64 = power_of_two(-300);
 
 /// A transform, and how far rounding can move a coordinate of a mesh that it places.
-pub(crate) struct Placement {
+pub(crate) struct RoundedAffine {
     pub(crate) affine: Affine,
     /// Infinite if an estimate could overflow, so that none is trusted.
     pub(crate) slack: f64,
 }
 
-impl Placement {
+impl RoundedAffine {
     /// `farthest` is the largest magnitude of the mesh's coordinates on each axis.
     pub(crate) fn new(affine: Affine, farthest: Vector) -> Self {
         let [x, y, z, shift] = affine.columns.map(abs);
         let reach = [0, 1, 2].map(|k| dot([x[k], y[k], z[k]], farthest) + shift[k]);
         // No term of a placed coordinate passes through more than four roundings.
-        let slack = match max_norm(reach) < 1.0 / LEAST_LENGTH {
-            true => 5.0 * f64::ROUNDOFF * max_norm(reach) + LEAST_LENGTH,
+        let slack = match max_norm(reach) < 1.0 / MIN_LENGTH {
+            true => 5.0 * f64::ROUNDOFF * max_norm(reach) + MIN_LENGTH,
             false => f64::INFINITY,
         };
         Self { affine, slack }
@@ -53,7 +53,7 @@ impl Placement {
                 return false;
             }
         }
-        sum == 0.0 || (LEAST_MODERATE..=1.0 / LEAST_MODERATE).contains(&sum.abs())
+        sum == 0.0 || (MIN_MODERATE..=1.0 / MIN_MODERATE).contains(&sum.abs())
     }
 }
 
@@ -63,7 +63,7 @@ pub(crate) struct Corners<'a> {
     near: [Vector; 6],
     /// The second triangle as it was given.
     unplaced: [Vector; 3],
-    placement: Option<&'a Placement>,
+    placement: Option<&'a RoundedAffine>,
     /// Bounds on the errors of estimates from `near`.
     area_error: f64,
     volume_error: f64,
@@ -76,7 +76,7 @@ impl<'a> Corners<'a> {
     pub(crate) fn new(
         [a, b, c]: [Vector; 3],
         unplaced: [Vector; 3],
-        placement: Option<&'a Placement>,
+        placement: Option<&'a RoundedAffine>,
     ) -> Self {
         let [mut d, mut e, mut f] = unplaced;
         if let Some(by) = placement {
@@ -89,7 +89,7 @@ impl<'a> Corners<'a> {
                 high[axis] = max(high[axis], corner[axis]);
             }
         }
-        let slack = placement.map_or(LEAST_LENGTH, |by| by.slack);
+        let slack = placement.map_or(MIN_LENGTH, |by| by.slack);
         let length = max_norm(minus(high, low)) + 2.0 * slack;
         let area_error = length * (10.0 * f64::ROUNDOFF * length + 10.0 * slack);
         Self {

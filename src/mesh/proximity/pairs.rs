@@ -7,7 +7,7 @@ use super::separation::undecided;
 use crate::bvh::LeafRef;
 use crate::bvh::traverse::BoxMap;
 use crate::error::error;
-use crate::exact::corners::{Corners, Placement};
+use crate::exact::corners::{Corners, RoundedAffine};
 use crate::exact::{Affine, triangles};
 use crate::geometry::{Leaf, TriangleTree};
 use crate::mesh::MeshData;
@@ -89,7 +89,7 @@ fn pairs(meshes: [&MeshData; 2], affine: Option<Affine>, visit: Visit<'_>) {
         return;
     };
     let farthest = [0, 1, 2].map(|axis| max(-low[axis], high[axis]));
-    let placement = affine.map(|affine| Placement::new(affine, farthest));
+    let placement = affine.map(|affine| RoundedAffine::new(affine, farthest));
     let is_mapped = affine.is_some() || meshes.iter().any(|mesh| mesh.triangles.is_double());
     let map = is_mapped.then(|| box_map(meshes, affine.unwrap_or(Affine::IDENTITY)));
     let (map, placement) = (map.as_ref(), placement.as_ref());
@@ -118,7 +118,7 @@ fn search_between<I: Isa>(
     _: I,
     [first, second]: [&MeshData; 2],
     map: Option<&BoxMap>,
-    placement: Option<&Placement>,
+    placement: Option<&RoundedAffine>,
     visit: Visit<'_>,
 ) -> ControlFlow<()> {
     let (first, second) = (&first.triangles, &second.triangles);

@@ -4,7 +4,7 @@
 //! that corner, or the edge between two such.
 
 use super::leaf::{Doubles, Half, Triangles, stored};
-use crate::exact::corners::{LEAST_LENGTH, Placement};
+use crate::exact::corners::{MIN_LENGTH, RoundedAffine};
 use crate::real::Float;
 use crate::simd::vectors::{cross, dot, minus, splat};
 use crate::simd::{Isa, Lanes, set_lanes};
@@ -14,14 +14,14 @@ use crate::simd::{Isa, Lanes, set_lanes};
 #[inline(always)]
 pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
     [first, second]: [&Half<'_, I>; 2],
-    placement: Option<&Placement>,
+    placement: Option<&RoundedAffine>,
     wanted: u32,
 ) -> u32 {
     let mut others = second.corners;
     if let Some(placement) = placement {
         others = placed(others, placement);
     }
-    let slack = I::F64x4::splat(placement.map_or(LEAST_LENGTH, |by| by.slack));
+    let slack = I::F64x4::splat(placement.map_or(MIN_LENGTH, |by| by.slack));
     let (boxes, other_boxes) = (Boxes::of(first.corners), Boxes::of(others));
     let other_boxes = other_boxes.grown(slack + slack);
     let mut overlaps = 0;
@@ -71,7 +71,7 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
 }
 
 #[inline(always)]
-fn placed<F: Doubles>(mut triangles: Triangles<F>, placement: &Placement) -> Triangles<F> {
+fn placed<F: Doubles>(mut triangles: Triangles<F>, placement: &RoundedAffine) -> Triangles<F> {
     let [x, y, z, shift] = placement.affine.columns;
     for corner in &mut triangles {
         let given = *corner;
