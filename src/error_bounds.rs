@@ -33,6 +33,9 @@ pub(crate) const RAY_UNDERFLOW_PAD: f32 = power_of_two(-75) as f32;
 /// Padding for what flush-to-zero can take from a box: a coordinate, two other pads, and the result.
 pub(crate) const BOX_UNDERFLOW_PAD: f32 = 4.0 * f32::MIN_POSITIVE;
 
+/// The error of two crossings of a site's box, as a part of their magnitudes.
+pub(crate) const SITE_BOUND: f64 = 8.0 * W;
+
 // "The shear test"
 
 /// The error of a weight, in roundings of the square of the largest sheared coordinate.

@@ -172,10 +172,15 @@ impl Estimates {
         let m = each!(|k| d.cross(p[k]));
         let mut weights = each!(|k| {
             let (from, to) = ((k + 1) % 3, (k + 2) % 3);
-            let size = dot(e[k].size, m[from].size);
-            let vanishes = dot(e[k].size, m[to].size).eq(zero) | aimed_at[from] | aimed_at[to];
-            let value = dot(e[k].value, m[from].value);
-            [value.and_not(vanishes), size.and_not(vanishes) * bound]
+            // Either end gives the weight, and the nearer with less error.
+            let sizes = [dot(e[k].size, m[from].size), dot(e[k].size, m[to].size)];
+            let values = [dot(e[k].value, m[from].value), dot(e[k].value, m[to].value)];
+            let value = sizes[1].lt(sizes[0]).select(values[1], values[0]);
+            let vanishes = aimed_at[from] | aimed_at[to];
+            [
+                value.and_not(vanishes),
+                sizes[0].min(sizes[1]).and_not(vanishes) * bound,
+            ]
         });
 
         let n = e[1].cross(e[2]);

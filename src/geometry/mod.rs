@@ -9,4 +9,4 @@ mod triangles;
 pub(crate) use instance::{InstanceTree, PlacedMesh, WorldLanes, WorldRay};
 pub(crate) use shear::{Crossings, Shear, axes_along};
 pub(crate) use silhouette::{Silhouettes, Spread};
-pub(crate) use triangles::{Axis, LEAF, Leaf, Rows, TriangleTree, on_either};
+pub(crate) use triangles::{Axis, LEAF, Leaf, Rows, Site, TriangleTree, on_either};

@@ -3,11 +3,13 @@
 use crate::NO_ID;
 use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Tree};
+use crate::error_bounds::SITE_BOUND;
 use crate::exact::{Corners, Placed, Quad};
-use crate::ray::{Frame, Space};
-use crate::real::{Float, Precision};
+use crate::ray::{Frame, Space, TrueRay};
+use crate::real::{Float, Precision, max, min};
 use crate::search::{Address, Store};
 use crate::simd::{Isa, Lanes};
+use crate::vector::Vector;
 
 /// Triangles in a leaf.
 pub(crate) const LEAF: usize = 8;
@@ -54,6 +56,10 @@ pub(crate) struct TriangleTree {
     pub(crate) bvh: Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>,
     /// Its radius is that of the BVH's padded box, and so never subnormal.
     pub(crate) space: Space,
+    /// If there are any, they hold each triangle again, and rays go through them instead.
+    pub(crate) sites: Vec<Site>,
+    /// Its own place among sites, or 0.
+    pub(crate) site: u32,
 }
 
 /// `on_either!(tree, |bvh| ...)` takes a [`TriangleTree`]'s BVH, in whichever precision it is.
@@ -68,10 +74,16 @@ macro_rules! on_either {
 pub(crate) use on_either;
 
 impl TriangleTree {
-    pub(crate) fn new(bvh: Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>, frame: Frame) -> Self {
+    pub(crate) fn new(
+        bvh: Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>,
+        frame: Frame,
+        sites: Vec<Site>,
+    ) -> Self {
         let mut tree = Self {
             bvh,
             space: Space::new(None, 0.0),
+            sites,
+            site: 0,
         };
         tree.set_frame(frame);
         tree
@@ -110,7 +122,18 @@ impl TriangleTree {
     }
 
     pub(crate) fn bytes(&self) -> usize {
+        let sites = self.sites.iter().map(|site| site.triangles.bytes());
         on_either!(self, |bvh| bvh.bytes())
+            + self.sites.capacity() * size_of::<Site>()
+            + sites.sum::<usize>()
+    }
+
+    /// The tree that an address is in.
+    #[inline(always)]
+    fn home(&self, address: Address) -> &Self {
+        self.sites
+            .get(address.instance as usize)
+            .map_or(self, |site| &site.triangles)
     }
 
     /// The corners of a leaf, as they were given.
@@ -123,11 +146,38 @@ impl TriangleTree {
     }
 }
 
+/// A part of a mesh in doubles that lies too far from the rest to share its frame.
+pub(crate) struct Site {
+    pub(crate) triangles: TriangleTree,
+    /// Their tight box, in true coordinates.
+    pub(crate) bounds: [Vector; 2],
+}
+
+impl Site {
+    /// The slab test in doubles, which may pass a box that is only just missed.
+    #[inline(always)]
+    pub(crate) fn may_meet(&self, ray: &TrueRay, t_max: f64) -> bool {
+        let (mut entry, mut exit, direction) = (ray.t_min, min(t_max, ray.t_max), ray.direction());
+        for (axis, part) in direction.into_iter().enumerate() {
+            let inverse = 1.0 / part;
+            let [a, b] = self
+                .bounds
+                .map(|corner| (corner[axis] - ray.origin[axis]) * inverse);
+            let (first, last) = if inverse < 0.0 { (b, a) } else { (a, b) };
+            // A ray in a face gives a NaN, which `max` and `min` pass over.
+            (entry, exit) = (max(first, entry), min(last, exit));
+        }
+        let size = min(entry.abs() + exit.abs(), f64::MAX);
+        entry - exit <= SITE_BOUND * size + f64::UNDERFLOW
+    }
+}
+
 impl Store for TriangleTree {
     #[inline]
     fn quad(&self, address: Address) -> Quad<'_> {
-        let leaf = &self.leaves()[address.leaf];
-        match self.true_corners(address.leaf) {
+        let tree = self.home(address);
+        let leaf = &tree.leaves()[address.leaf];
+        match tree.true_corners(address.leaf) {
             Precision::Floats(rows) => quad(rows, leaf, address),
             Precision::Doubles(rows) => quad(rows, leaf, address),
         }
@@ -135,8 +185,9 @@ impl Store for TriangleTree {
 
     #[inline(always)]
     fn triangle(&self, address: Address) -> Placed<'_> {
-        let leaf = &self.leaves()[address.leaf];
-        match self.true_corners(address.leaf) {
+        let tree = self.home(address);
+        let leaf = &tree.leaves()[address.leaf];
+        match tree.true_corners(address.leaf) {
             Precision::Floats(rows) => triangle(rows, leaf, address),
             Precision::Doubles(rows) => triangle(rows, leaf, address),
         }

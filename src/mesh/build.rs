@@ -3,10 +3,11 @@
 use super::check::check;
 use super::pack::{AsGiven, Input, Packer};
 use super::reader::{AnyReader, erased};
+use super::sites::frame_and_sites;
 use super::{Mesh, MeshData};
 use crate::bvh::{Bvh, MAX_PRIMITIVES};
 use crate::error::error;
-use crate::geometry::{Leaf, TriangleTree};
+use crate::geometry::{Leaf, Site, TriangleTree};
 use crate::ray::Frame;
 use crate::ray::triangles::Source;
 use crate::real::Precision::{Doubles, Floats};
@@ -111,7 +112,7 @@ impl MeshData {
                 None => Bvh::build(&input, build),
             }
         }
-        let (frame, bounds) = frame_and_bounds(reader, model, build)?;
+        let (bounds, (frame, sites)) = checked(reader, model, build)?;
         let survey = model.map_or_else(Default::default, |model| model.survey.refitted());
         let model = model.map(|model| &model.triangles.bvh);
         let bvh = match reader {
@@ -133,14 +134,14 @@ impl MeshData {
             )?),
         };
         Ok(Self {
-            triangles: TriangleTree::new(bvh, frame),
+            triangles: TriangleTree::new(bvh, frame, sites),
             bounds,
             survey,
         })
     }
 
     fn refit(&mut self, reader: AnyReader<'_>, build: &Build<'_>) -> Result<()> {
-        let (frame, bounds) = frame_and_bounds(reader, Some(self), build)?;
+        let (bounds, (frame, sites)) = checked(reader, Some(self), build)?;
         match (&mut self.triangles.bvh, reader) {
             (Floats(bvh), Floats(reader)) => bvh.refit(
                 &Input {
@@ -159,23 +160,27 @@ impl MeshData {
             _ => return Err(other_precision(reader)),
         }
         self.triangles.set_frame(frame);
+        self.triangles.sites = sites;
         (self.bounds, self.survey) = (bounds, self.survey.refitted());
         Ok(())
     }
 }
 
 /// Checks the triangles, and that they have the precision of a mesh that they are to replace.
-fn frame_and_bounds(
+fn checked(
     reader: AnyReader<'_>,
     replaced: Option<&MeshData>,
     build: &Build<'_>,
-) -> Result<(Frame, Bounds)> {
+) -> Result<(Bounds, (Frame, Vec<Site>))> {
     if replaced.is_some_and(|mesh| mesh.triangles.is_double() != reader.doubles().is_some()) {
         return Err(other_precision(reader));
     }
     match reader {
-        Floats(reader) => check(reader, build).map(|bounds| (Frame::SAME, bounds)),
-        Doubles(reader) => check(reader, build).map(|bounds| (Frame::around(bounds), bounds)),
+        Floats(reader) => Ok((check(reader, build)?, (Frame::SAME, Vec::new()))),
+        Doubles(reader) => {
+            let bounds = check(reader, build)?;
+            Ok((bounds, frame_and_sites(reader, bounds, build)?))
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod proximity;
 mod rays;
 mod reader;
 mod shapes;
+mod sites;
 
 use std::fmt;
 

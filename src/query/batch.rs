@@ -1,6 +1,7 @@
 //! A call with many rays: its rays, its answers, and which of its runs are worth trying as tiles.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use super::single::Filter;
 use super::target::Target;
@@ -86,10 +87,10 @@ impl<H: Record> Slots<'_, H> {
         }
     }
 
-    pub(super) fn reborrow(&mut self) -> Slots<'_, H> {
+    pub(super) fn part(&mut self, places: Range<usize>) -> Slots<'_, H> {
         match self {
-            Self::Plain(slots) => Slots::Plain(slots),
-            Self::Optional(slots) => Slots::Optional(slots),
+            Self::Plain(slots) => Slots::Plain(&mut slots[places]),
+            Self::Optional(slots) => Slots::Optional(&mut slots[places]),
         }
     }
 

@@ -1,10 +1,11 @@
 //! The calls that take many rays: the choice, run by run, among tiles, a stream and single rays.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use super::batch::{Answers, Batch, Batched, Slots};
 use super::single::{Filter, any, nearest, nearest_into};
-use super::target::Geometry;
+use super::target::{Geometry, Target};
 use super::{stream, tile};
 use crate::SceneHit;
 use crate::ray::Record;
@@ -21,30 +22,39 @@ pub(crate) fn nearest_many<R: Batched>(
     mut hits: Slots<'_, R::Hit>,
 ) -> usize {
     assert_eq!(rays.len(), hits.len(), "one hit for each ray");
-    let answers = R::answers(hits.reborrow());
-    let mut batch = Batch::new(
-        geometry.target(),
-        R::rays(rays),
-        answers,
-        filter.as_mut().map(|filter| &mut **filter as _),
-    );
-    trace_together::<false>(&mut batch);
-    let (rest, mut count) = (batch.next, batch.hit_count);
-    for (index, ray) in rays.iter().enumerate().skip(rest) {
-        count += usize::from(for_ray::<R, _>(
-            &mut filter,
-            index,
-            |filter| match &mut hits {
-                Slots::Plain(slots) => {
-                    slots[index].write(R::Hit::default());
-                    nearest_into(geometry, ray, filter, &mut slots[index])
-                }
-                Slots::Optional(slots) => {
-                    slots[index] = nearest(geometry, ray, filter);
-                    slots[index].is_some()
-                }
-            },
-        ));
+    let mut count = 0;
+    for (target, run) in runs(geometry.target(), rays) {
+        let mut rest = run.start;
+        if let Some(target) = target {
+            let (rays, answers) = (
+                R::rays(&rays[run.clone()]),
+                R::answers(hits.part(run.clone())),
+            );
+            let mut batch = Batch::new(
+                target,
+                rays,
+                answers,
+                filter.as_mut().map(|filter| &mut **filter as _),
+            );
+            trace_together::<false>(&mut batch);
+            (rest, count) = (rest + batch.next, count + batch.hit_count);
+        }
+        for (index, ray) in rays[..run.end].iter().enumerate().skip(rest) {
+            count += usize::from(for_ray::<R, _>(
+                &mut filter,
+                index,
+                |filter| match &mut hits {
+                    Slots::Plain(slots) => {
+                        slots[index].write(R::Hit::default());
+                        nearest_into(geometry, ray, filter, &mut slots[index])
+                    }
+                    Slots::Optional(slots) => {
+                        slots[index] = nearest(geometry, ray, filter);
+                        slots[index].is_some()
+                    }
+                },
+            ));
+        }
     }
     count
 }
@@ -57,20 +67,65 @@ pub(crate) fn any_many<R: Batched>(
     occluded: &mut [MaybeUninit<bool>],
 ) -> usize {
     assert_eq!(rays.len(), occluded.len(), "one answer for each ray");
-    let answers = Answers::Occluded(occluded);
-    let mut batch = Batch::new(
-        geometry.target(),
-        R::rays(rays),
-        answers,
-        filter.as_mut().map(|filter| &mut **filter as _),
-    );
-    trace_together::<true>(&mut batch);
-    let (rest, mut count) = (batch.next, batch.hit_count);
-    for (index, ray) in rays.iter().enumerate().skip(rest) {
-        let is_hit = for_ray::<R, _>(&mut filter, index, |filter| any(geometry, ray, filter));
-        count += usize::from(*occluded[index].write(is_hit));
+    let mut count = 0;
+    for (target, run) in runs(geometry.target(), rays) {
+        let mut rest = run.start;
+        if let Some(target) = target {
+            let (rays, answers) = (
+                R::rays(&rays[run.clone()]),
+                Answers::Occluded(&mut occluded[run.clone()]),
+            );
+            let mut batch = Batch::new(
+                target,
+                rays,
+                answers,
+                filter.as_mut().map(|filter| &mut **filter as _),
+            );
+            trace_together::<true>(&mut batch);
+            (rest, count) = (rest + batch.next, count + batch.hit_count);
+        }
+        for (index, ray) in rays[..run.end].iter().enumerate().skip(rest) {
+            let is_hit = for_ray::<R, _>(&mut filter, index, |filter| any(geometry, ray, filter));
+            count += usize::from(*occluded[index].write(is_hit));
+        }
     }
     count
+}
+
+/// All the rays, with their target. In a mesh that has sites, and so no filter for batches, it gives runs
+/// that meet only one site, and without a target each ray that meets several.
+fn runs<'a, R: Batched>(
+    target: Target<'a>,
+    rays: &[R],
+) -> impl Iterator<Item = (Option<Target<'a>>, Range<usize>)> {
+    let (sites, mut next) = (target.sites(), 0);
+    std::iter::from_fn(move || {
+        let first = next;
+        rays.get(first)?;
+        let mut home = None;
+        while let Some(ray) = rays.get(next).filter(|_| !sites.is_empty()) {
+            let is_met = |&site: &usize| {
+                ray.decode()
+                    .is_some_and(|ray| sites[site].may_meet(&ray, ray.t_max))
+            };
+            let mut met = (0..sites.len()).filter(is_met);
+            match (met.next(), met.next()) {
+                (None, _) => {}
+                (site, None) if home.is_none() || home == site => home = site,
+                _ if next > first => break,
+                _ => {
+                    next += 1;
+                    return Some((None, first..next));
+                }
+            }
+            next += 1;
+        }
+        let Some(site) = sites.get(home.unwrap_or(0)) else {
+            next = rays.len();
+            return Some((Some(target), first..next));
+        };
+        Some((Some(Target::Mesh(&site.triangles)), first..next))
+    })
 }
 
 /// Leaves the last few rays, if they aren't worth it.

@@ -1,6 +1,6 @@
 //! What a ray is traced through.
 
-use crate::geometry::{InstanceTree, TriangleTree};
+use crate::geometry::{InstanceTree, Site, TriangleTree};
 use crate::ray::Space;
 use crate::search::{Address, Store};
 
@@ -43,6 +43,14 @@ impl<'a> Target<'a> {
         match self {
             Self::Mesh(mesh) => mesh,
             Self::Scene(scene) => scene,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn sites(self) -> &'a [Site] {
+        match self {
+            Self::Mesh(mesh) => &mesh.sites,
+            Self::Scene(_) => &[],
         }
     }
 

@@ -2,11 +2,12 @@
 
 use std::hint::black_box;
 
+use kousa_kit::cliffs::{POSES, terrain};
 use kousa_kit::meshes::{self, Line};
 use kousa_kit::rays::{Hard, Precision};
 
 use crate::work::{Step, measure};
-use crate::{Instance, Intersect, Mesh, Packet8, Ray, Scene, SceneRay, Triangles};
+use crate::{Build, Instance, Intersect, Mesh, Packet8, Ray, Scene, SceneRay, Triangles};
 
 /// Two triangles on each cell of a square lattice, at these heights.
 fn field(side: u16, height: impl Fn(u16, u16) -> f32) -> Mesh {
@@ -238,6 +239,30 @@ fn work_on_real_meshes() {
             let cells = counts
                 .map(|(&count, unit)| format!(" {:.2} |", unit * count as f64 / rays.len() as f64));
             println!("| {name} | {kind} |{}", String::from_iter(cells));
+        }
+    }
+}
+
+#[test]
+fn what_lies_far_from_a_mesh_of_doubles_leaves_its_floats_sure() {
+    for pose in [POSES[0], POSES[4]] {
+        let rays = terrain::rays(16, pose).into_iter();
+        let rays = Vec::from_iter(rays.map(|[origin, direction]| Ray::new(origin, direction)));
+        for (name, obj) in terrain::all(pose) {
+            let triangles = Triangles::indexed(&obj.positions, &obj.triangles);
+            let mesh = Mesh::new_with(triangles, &Build::new()).unwrap();
+            let alone = measure(|| assert!(rays.iter().all(|ray| mesh.intersect_d(ray).is_some())));
+            let together =
+                measure(|| assert_eq!(mesh.intersect_many_d(&rays, &mut [None; 256]), 256));
+            for counts in [alone, together] {
+                let [leaves, undecided, exact] = [Step::Leaf, Step::Undecided, Step::Exact]
+                    .map(|step| counts[step as usize] / rays.len());
+                assert!(
+                    leaves < 20 && undecided < 6 && exact < 1,
+                    "{name}, {}: {counts:?}",
+                    pose.name
+                );
+            }
         }
     }
 }

@@ -8,13 +8,13 @@ use crate::Ray;
 use crate::array::Each;
 use crate::bvh::traverse::SlabRay;
 use crate::bvh::{LeafRef, Tree};
-use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, WorldRay};
+use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, TriangleTree, WorldRay};
 use crate::ray::{Entry, RoundedRay, TMap, TrueRay};
 use crate::search::{Address, Query, Search, Verdicts};
 use crate::simd::{Isa, Lanes, Portable, read_alone};
 use crate::work::{self, Step};
 
-/// An instance: its index among a scene's leaves, and its place in the caller's array. Both are 0 for a mesh.
+/// An instance: its index among a scene's leaves, and its place in the caller's array.
 #[derive(Clone, Copy, Default)]
 pub(super) struct InstanceKey {
     pub(super) leaf: u32,
@@ -27,6 +27,14 @@ impl InstanceKey {
         Self {
             leaf: placed.index(),
             index: placed.index,
+        }
+    }
+
+    #[inline(always)]
+    fn of_mesh(mesh: &TriangleTree) -> Self {
+        Self {
+            leaf: mesh.site,
+            index: 0,
         }
     }
 
@@ -197,6 +205,12 @@ pub(super) fn trace_converted<I: Isa, const ANY: bool>(
     search: &mut Search,
     query: &mut Query<'_>,
 ) -> bool {
+    if let sites @ [_, ..] = target.sites() {
+        return sites.iter().any(|site| {
+            site.may_meet(&search.ray, search.best.latest)
+                && trace_converted::<I, ANY>(isa, Target::Mesh(&site.triangles), search, query)
+        });
+    }
     entered!(isa, {
         let ray = match target.space().enter::<I>(&search.ray) {
             Entry::Miss => return false,
@@ -209,7 +223,7 @@ pub(super) fn trace_converted<I: Isa, const ANY: bool>(
                 let Some(tree) = mesh.tree() else {
                     return false;
                 };
-                let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::default());
+                let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::of_mesh(mesh));
                 in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max)
             }
             Target::Scene(scene) => {
@@ -288,9 +302,13 @@ pub(super) fn brute_force(
     any: bool,
 ) -> bool {
     match target {
-        Target::Mesh(mesh) => {
-            brute_force_in(mesh.leaves(), InstanceKey::default(), search, query, any)
-        }
+        Target::Mesh(mesh) => brute_force_in(
+            mesh.leaves(),
+            InstanceKey::of_mesh(mesh),
+            search,
+            query,
+            any,
+        ),
         Target::Scene(scene) => scene.bvh().leaves().iter().zip(0..).any(|(placed, leaf)| {
             let instance = InstanceKey {
                 leaf,

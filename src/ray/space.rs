@@ -31,13 +31,12 @@ impl Frame {
         scale: 1.0,
     };
 
-    /// It brings the box's largest magnitude to between 1/2 and 1.
-    pub(crate) fn around(bounds: Option<[Vector; 2]>) -> Self {
-        let [low, high] = bounds.unwrap_or([[-0.5; 3], [0.5; 3]]);
-        Self {
-            centre: from_fn(|axis| 0.5 * (low[axis] + high[axis])),
-            scale: 1.0 / binade(max(max_norm(minus(high, low)), power_of_two(-300))),
-        }
+    /// It brings a box's largest magnitude to between 1/2 and 1. The centre is by default the box's.
+    pub(crate) fn new([low, high]: [Vector; 2], centre: Option<Vector>) -> Self {
+        let centre = centre.unwrap_or(from_fn(|axis| 0.5 * (low[axis] + high[axis])));
+        let reach = max(max_norm(minus(high, centre)), max_norm(minus(low, centre)));
+        let scale = 1.0 / binade(max(2.0 * reach, power_of_two(-300)));
+        Self { centre, scale }
     }
 
     /// Off by one rounding of a double.

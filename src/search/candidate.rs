@@ -7,7 +7,7 @@ use crate::exact::{Placed, Quad};
 pub(crate) struct Address {
     /// An index among packets, or among the leaves of a mesh.
     pub(crate) leaf: usize,
-    /// In a scene, an index among the leaves of its top level.
+    /// In a scene, an index among the leaves of its top level. In a mesh, one among its sites.
     pub(crate) instance: u32,
     pub(crate) lane: u8,
 }

@@ -10,6 +10,7 @@ mod order;
 mod packets;
 mod reported;
 mod segments;
+mod sites;
 mod stack;
 
 kousa_kit::also_on_every_path!();
