@@ -136,6 +136,20 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
         })
     }
 
+    /// As [`Self::tree`], but a lone leaf is its own root, which only one ray's traversal allows.
+    #[inline(always)]
+    pub(crate) fn shortest_tree(&self) -> Option<Tree<'_, L>> {
+        let root = if self.extras.len() == 1 {
+            Child(0)
+        } else {
+            Child::ROOT
+        };
+        Some(Tree {
+            root,
+            ..self.tree()?
+        })
+    }
+
     #[inline(always)]
     fn base(&self) -> NonNull<u8> {
         let nodes = NonNull::from(&self.lines[..]).cast::<Node>();

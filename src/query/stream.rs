@@ -147,13 +147,17 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
     ) -> Result<(Tree<'a, Leaf>, SlabRay), bool> {
         let (Slot { in_mesh, search }, (world, outer)) =
             (&mut self.slots[slot], &self.worlds[slot]);
-        let slabs;
-        (*in_mesh, slabs) = self.batch.with_query(
+        let moved = self.batch.with_query(
             self.isa,
             #[inline(always)]
-            |query| enter::<I, ANY>(placed, (world, outer), search, query, t_max),
+            |query| enter::<I, ANY>(placed, world, search, query, t_max),
         )?;
-        Ok((placed.tree, slabs))
+        let Some(ray) = moved else {
+            *in_mesh = MeshRay::in_instance::<I>(&world.ray.rounded, world, placed);
+            return Ok((placed.tree, *outer));
+        };
+        *in_mesh = MeshRay::in_instance::<I>(&ray, world, placed);
+        Ok((placed.tree, SlabRay::new::<I>(&ray)))
     }
 
     #[inline(always)]

@@ -3,6 +3,8 @@
 //! Each function that takes a `t_max` lowers it to what it finds, and says whether a search for any hit
 //! has ended.
 
+use std::mem::MaybeUninit;
+
 use super::target::Target;
 use crate::Ray;
 use crate::array::Each;
@@ -74,6 +76,15 @@ impl MeshRay {
             map,
             instance,
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn in_instance<I: Isa>(
+        ray: &RoundedRay,
+        world: &WorldRay,
+        placed: LeafRef<'_, PlacedMesh<'_>>,
+    ) -> Self {
+        Self::new::<I>(ray, world.ray.map, InstanceKey::of(placed))
     }
 
     /// Whether its line may meet a triangle of the leaf.
@@ -182,7 +193,7 @@ pub(super) fn trace<I: Isa, const ANY: bool>(
             in_mesh.trace_in_line::<I, ANY>(tree, slabs, search, query, t_max)
         }
         Target::Scene(scene) => {
-            let Some(tree) = scene.bvh().tree() else {
+            let Some(tree) = scene.bvh().shortest_tree() else {
                 return false;
             };
             trace_scene::<I, ANY>(
@@ -254,42 +265,48 @@ pub(super) fn trace_scene<'a, I: Isa, const ANY: bool>(
     t_max: &mut f32,
 ) -> bool {
     let visit = inlined!(|placed: LeafRef<'a, PlacedMesh<'a>>, t_max: &mut f32| {
-        match enter::<I, ANY>(placed, (world, slabs), search, query, t_max) {
-            Ok((in_mesh, slabs)) => {
-                in_mesh.trace_in_line::<I, ANY>(placed.tree, &slabs, search, query, t_max)
-            }
-            Err(ended) => ended,
-        }
+        let (in_mesh, room) = (&mut MaybeUninit::uninit(), &mut MaybeUninit::uninit());
+        // Were it to join the rays and not their addresses, the compiler would copy each number.
+        let (in_mesh, slabs) = match enter::<I, ANY>(placed, world, search, query, t_max) {
+            Err(ended) => return ended,
+            Ok(Some(ray)) => (
+                in_mesh.write(MeshRay::in_instance::<I>(&ray, world, placed)),
+                &*room.write(SlabRay::new::<I>(&ray)),
+            ),
+            Ok(None) => (
+                in_mesh.write(MeshRay::in_instance::<I>(&world.ray.rounded, world, placed)),
+                slabs,
+            ),
+        };
+        in_mesh.trace_in_line::<I, ANY>(placed.tree, slabs, search, query, t_max)
     });
     entered!(isa, tree.trace::<I, ANY>(slabs, t_max, visit))
 }
 
-/// Takes a ray into an instance. If there is nothing to traverse, it says whether the search has ended.
+/// The ray in an instance's space, unless that is the world's. If there is nothing to traverse, it says
+/// whether the search has ended.
 #[inline(always)]
 pub(super) fn enter<I: Isa, const ANY: bool>(
     placed: LeafRef<'_, PlacedMesh<'_>>,
-    (world, slabs): (&WorldRay, &SlabRay),
+    world: &WorldRay,
     search: &mut Search,
     query: &mut Query<'_>,
     t_max: &mut f32,
-) -> Result<(MeshRay, SlabRay), bool> {
+) -> Result<Option<RoundedRay>, bool> {
     if search.ray.kinds & placed.hidden_from != 0 {
         return Err(false);
     }
     let (map, instance) = (world.ray.map, InstanceKey::of(placed));
     placed.tree.prefetch_root();
     if !placed.is_moved {
-        return Ok((MeshRay::new::<I>(&world.ray.rounded, map, instance), *slabs));
+        return Ok(None);
     }
     let Some(ray) = placed.enter::<I>(world) else {
         let ended = brute_force_in(placed.leaves, instance, search, query, ANY);
         search.lower(t_max, map);
         return Err(ended);
     };
-    Ok((
-        MeshRay::new::<I>(&ray, map, instance),
-        SlabRay::new::<I>(&ray),
-    ))
+    Ok(Some(ray))
 }
 
 /// Judges every triangle exactly.

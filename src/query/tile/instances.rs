@@ -22,15 +22,15 @@ const TRANSFORM_COST: u64 = 8;
 
 /// What a group has only in a scene.
 #[derive(Clone, Copy)]
-struct World<V, D, const N: usize> {
-    lanes: WorldLanes<V, D>,
-    kinds: Words<V, N>,
+struct World<I: Wide<N>, const N: usize> {
+    lanes: WorldLanes<I::F32, I::F64>,
+    kinds: Words<I::F32, N>,
 }
 
 struct Instances<'s, 't, 'a, 'b, I: Wide<N>, const N: usize, const ANY: bool> {
     tile: &'s mut Tile<'t, 'a, 'b, I, N>,
     outer: &'s [RayLanes<I::F32>],
-    worlds: &'s [World<I::F32, I::F64, N>],
+    worlds: &'s [World<I, N>],
     skip_instances: &'s [SkipInstances<I::F32, N>],
     /// Room for the rays in an instance's space.
     local: &'s mut [RayLanes<I::F32>],
@@ -81,7 +81,7 @@ fn load_world<I: Wide<N>, const N: usize>(
     batch: &Batch<'_, '_>,
     group: usize,
     converted: u32,
-) -> (World<I::F32, I::F64, N>, SkipInstances<I::F32, N>) {
+) -> (World<I, N>, SkipInstances<I::F32, N>) {
     let (first, zero) = (batch.next + group * N, I::F32::splat(0.0));
     let mut numbers = [[[0.0; N]; 3]; 2];
     let (mut errors, mut words) = ([0.0; N], [Words::<I::F32, N>::splat(0); 4]);
