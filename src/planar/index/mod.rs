@@ -6,6 +6,8 @@ mod seams;
 mod slabs;
 mod starts;
 
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+
 use self::grid::Grid;
 use self::leaf::{Leaf, edge_in};
 use self::seams::{Seam, Seams};
@@ -22,14 +24,16 @@ use crate::simd::prefetch_all;
 
 /// A query on a shape of so few leaves likely reads most, so it asks for them all at once.
 const FEW_LEAVES: usize = 6;
+/// Neither false (0) nor true (1).
+const UNKNOWN: u8 = 2;
 
 /// Edges stay in the order of their part, which keeps neighbours together with no sorting. The
 /// parts follow a Hilbert curve. The fields that every query reads come first.
 #[repr(C)]
 pub(crate) struct Indexed {
     pub(crate) kind: ShapeKind,
-    /// It [is a small ring](Self::is_small_ring), and surely doesn't touch itself.
-    pub(crate) is_small_simple_ring: bool,
+    /// What [`Self::is_small_simple_ring`] found, or [`UNKNOWN`]. Most shapes are never asked.
+    simplicity: AtomicU8,
     pub(crate) edge_count: usize,
     pub(crate) leaves: Vec<Leaf>,
     pub(crate) starts: Starts,
@@ -160,13 +164,9 @@ impl Indexed {
             ShapeKind::Lines => ends = odd_ends(parts)?,
             ShapeKind::Points => {}
         }
-        let is_small_simple_ring = match (kind, parts, &leaves[..]) {
-            (ShapeKind::Area, [_], [ring]) => dispatch!(|isa| ring.is_simple_ring(isa)),
-            _ => false,
-        };
         Ok(Self {
             kind,
-            is_small_simple_ring,
+            simplicity: AtomicU8::new(UNKNOWN),
             edge_count: slots - parts.len(),
             leaves,
             starts: Starts::new(parts, starts)?,
@@ -186,6 +186,17 @@ impl Indexed {
     #[inline(always)]
     pub(crate) fn is_small_ring(&self) -> bool {
         (self.kind == ShapeKind::Area) & self.starts.is_one_part() & (self.leaves.len() == 1)
+    }
+
+    /// Whether it is also sure not to touch itself.
+    #[inline(always)]
+    pub(crate) fn is_small_simple_ring(&self) -> bool {
+        if self.simplicity.load(Relaxed) == UNKNOWN {
+            let is_simple =
+                self.is_small_ring() && dispatch!(|isa| self.leaves[0].is_simple_ring(isa));
+            self.simplicity.store(is_simple.into(), Relaxed);
+        }
+        self.simplicity.load(Relaxed) == 1
     }
 
     /// `None` for a jump, and past the end.

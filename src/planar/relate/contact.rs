@@ -98,10 +98,12 @@ pub(super) fn at_crossing<I: Isa, O: Outline>(
         match vertex {
             Some(vertex) if has_area(a, b) => return at_vertex(isa, a, b, vertex, budget),
             Some(vertex) => return Contact::Touch.overlap_or(is_interior_to_both(a, b, vertex)),
+            // The first shape's edges alone mostly settle it.
+            None if counts && crossing.is_uncovered() => return Contact::Overlap,
             None => {}
         }
     }
-    Contact::InnerEdge.overlap_or(!a.0.is_exterior() || crossing.is_uncovered())
+    Contact::InnerEdge.overlap_or(!a.0.is_exterior())
 }
 
 /// What the stretch of either edge that begins at `point`, which lies on both, shows.

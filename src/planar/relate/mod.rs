@@ -67,7 +67,8 @@ pub(crate) fn shapes(a: &Indexed, b: &Indexed, enough: Overlap) -> Overlap {
 #[inline]
 pub(crate) fn covers(a: &Indexed, b: &Indexed) -> bool {
     // The filter takes any crossing for a way out, which is true only of a simple ring.
-    if a.is_small_simple_ring & b.is_small_ring()
+    if b.is_small_ring()
+        && a.is_small_simple_ring()
         && let Some(is_nested) = dispatch!(|isa| small::compare_shapes(isa, a, b)?.is_nested())
     {
         return is_nested;
