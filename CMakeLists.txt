@@ -40,6 +40,10 @@ elseif(APPLE)
 else()
   set(shared_name libkousa.so)
   set(runtime_name libkousa.so.${abi_version})
+  if(rust_target MATCHES "-android")
+    # Android packages and loads only names that end in .so.
+    set(runtime_name ${shared_name})
+  endif()
   list(APPEND link_flags -C "link-arg=-Wl,-soname,${runtime_name}")
 endif()
 
@@ -47,6 +51,7 @@ endif()
 file(WRITE "${PROJECT_BINARY_DIR}/probe/empty.rs" "")
 execute_process(
   COMMAND "${KOUSA_RUSTC}" empty.rs --crate-type staticlib --print native-static-libs --target ${rust_target}
+          ${rust_flags}
   WORKING_DIRECTORY "${PROJECT_BINARY_DIR}/probe" ERROR_VARIABLE notes)
 file(REMOVE_RECURSE "${PROJECT_BINARY_DIR}/probe")
 if(NOT notes MATCHES "native-static-libs: ([^\r\n]*)")

@@ -7,7 +7,7 @@ set(include_folder "${CMAKE_INSTALL_INCLUDEDIR}")
 set(shared_folder "${lib_folder}")
 if(WIN32)
   set(shared_folder "${CMAKE_INSTALL_BINDIR}")
-else()
+elseif(NOT runtime_name STREQUAL shared_name)
   # What -lkousa finds.
   file(CREATE_LINK ${runtime_name} "${staged}/${shared_name}" SYMBOLIC)
   install(FILES "${staged}/${shared_name}" DESTINATION "${lib_folder}")

@@ -1,4 +1,4 @@
-# Turns CMake's toolchain into rust_target, link_flags and cargo_environment.
+# Turns CMake's toolchain into rust_target, link_flags, rust_flags and cargo_environment.
 
 execute_process(COMMAND "${KOUSA_RUSTC}" --print host-tuple OUTPUT_VARIABLE rust_host OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(NOT rust_host)
@@ -21,7 +21,12 @@ elseif(CMAKE_SYSTEM_NAME STREQUAL "Darwin" AND apple_cpu)
   set(rust_target ${apple_cpu}-apple-darwin)
 elseif(WIN32)
   # Either kind of Rust may be installed beside either kind of C compiler.
-  if(CMAKE_C_COMPILER_ARCHITECTURE_ID MATCHES "ARM64" OR CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|ARM64|arm64)$")
+  # Ask the compiler for its CPU: CMAKE_SYSTEM_PROCESSOR names the build machine's.
+  include(CheckCSourceCompiles)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  check_c_source_compiles("#if !defined(__aarch64__) && !defined(_M_ARM64)\n#error\n#endif\nint arm64;"
+                          KOUSA_COMPILES_FOR_ARM64)
+  if(KOUSA_COMPILES_FOR_ARM64)
     set(rust_cpu aarch64)
   elseif(CMAKE_SIZEOF_VOID_P EQUAL 4)
     set(rust_cpu i686)
@@ -64,6 +69,12 @@ if(NOT rust_target MATCHES "-msvc$")
 endif()
 
 set(cargo_environment "")
+set(rust_flags "")
+if(rust_target MATCHES "-musl")
+  # Otherwise rustc makes no shared library. Cargo asks it beforehand, and sees only RUSTFLAGS then.
+  set(rust_flags -Ctarget-feature=-crt-static)
+  list(APPEND cargo_environment "RUSTFLAGS=$ENV{RUSTFLAGS} ${rust_flags}")
+endif()
 if(APPLE AND IS_DIRECTORY "${CMAKE_OSX_SYSROOT}")
   list(APPEND cargo_environment "SDKROOT=${CMAKE_OSX_SYSROOT}")
 endif()
