@@ -1,11 +1,7 @@
 /* Every call fits a stack of 64 KB, as fibers have. Prints the most that was used. */
 #define _GNU_SOURCE
-#include <sys/mman.h>
-#include <ucontext.h>
-
+#include "fiber.h"
 #include "world.h"
-
-enum { STACK = 64 << 10, GUARD = 1 << 20, PAINT = 0xA5 };
 
 static Batch batch;
 
@@ -50,7 +46,9 @@ static void build_and_trace_a_deep_mesh(void) {
     const KousaInstance instance = {mesh, {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}, 0, 0};
     static KousaSceneRay rays[BATCH];
     static KousaSceneHit hits[BATCH];
-    for (int i = 0; i < BATCH; ++i) rays[i].ray = (KousaRay){{-1, 0, 0}, 0, {1, 0, 0}, INFINITY, 0, 0, {0, 0}};
+    /* Before t = 2, thousands of hits lie so close that only the slow, exact stage can order them. */
+    for (int i = 0; i < BATCH; ++i)
+      rays[i].ray = (KousaRay){{-1, 0, 0}, i % 64 ? 2 : 0, {1, 0, 0}, INFINITY, 0, 0, {0, 0}};
     CHECK(kousa_scene_new(&instance, 1, NULL, &placed) == KOUSA_OK);
     CHECK(kousa_scene_intersect_many(placed, rays, BATCH, NULL, hits) == BATCH);
     kousa_scene_free(placed);
@@ -61,27 +59,13 @@ static void build_and_trace_a_deep_mesh(void) {
   }
 }
 
-static unsigned char *stack;
-
-static void on_a_fiber(void (*job)(void)) {
-  ucontext_t caller, fiber;
-  CHECK(getcontext(&fiber) == 0);
-  fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK};
-  fiber.uc_link = &caller;
-  makecontext(&fiber, job, 0);
-  CHECK(swapcontext(&caller, &fiber) == 0);
-}
-
 int main(void) {
-  unsigned char *guard = mmap(NULL, GUARD + STACK, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  CHECK(guard != MAP_FAILED && mprotect(guard + GUARD, STACK, PROT_READ | PROT_WRITE) == 0);
-  stack = memset(guard + GUARD, PAINT, STACK);
-  on_a_fiber(make_and_query_everything);
-  on_a_fiber(build_large_objects);
-  on_a_fiber(build_and_trace_a_deep_mesh);
-
-  size_t unused = 0;
-  while (stack[unused] == PAINT) ++unused;
-  printf("%zu\n", STACK - unused);
+  void (*const jobs[])(void) = {make_and_query_everything, build_large_objects, build_and_trace_a_deep_mesh};
+  size_t most = 0;
+  for (size_t i = 0; i < sizeof jobs / sizeof *jobs; ++i) {
+    const size_t used = on_a_fiber(jobs[i]);
+    if (used > most) most = used;
+  }
+  printf("%zu\n", most);
   return 0;
 }

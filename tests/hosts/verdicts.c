@@ -3,8 +3,12 @@
    Prints the instruction set. */
 #include "inputs.h"
 
+#ifndef ROUNDS
+#define ROUNDS 60
+#endif
+
 /* Eight packets of four are enough for a sweep to use the sieve. */
-enum { ROUNDS = 60, TRIANGLES = 32, RAYS = 100 };
+enum { TRIANGLES = 32, RAYS = 100 };
 
 __extension__ typedef __int128 Wide;
 typedef struct {
