@@ -101,22 +101,29 @@ impl Shear<f32> {
         if let Some(given) = ray.low {
             low = Some(on_axes(given));
         }
-        let lanes = Shear::new(
+        // A plain ray can do with the steepest slope that there is, and not wait for its own.
+        let lanes = Shear::with_slope(
             (on_axes(ray.origin), low),
             [x, y, inverse],
+            low.is_none().then_some(I::F32x4::splat(1.0)),
             [ray.slack, ray.shift, ray.t_slack].each(I::F32x4::splat),
         );
         (
-            lanes.map(inlined!(|lanes: &I::F32x4| lanes.to_array()[0])),
+            lanes.map(inlined!(|lanes: &I::F32x4, _| lanes.to_array()[0])),
             axes,
         )
     }
 
-    /// It reads each number where it is used. Otherwise the compiler would fill and spill a dozen vectors
-    /// ahead of a traversal.
+    /// For [`Shear::weigh`], or else for [`Shear::cross`]. What that needs is read here and now. Otherwise
+    /// the compiler would fill a dozen vectors ahead of a traversal, only to spill them.
     #[inline(always)]
-    pub(crate) fn broadcast<V: Lanes<f32, N>, const N: usize>(&self) -> Shear<V> {
-        self.map(inlined!(|number: &f32| V::splat(read_alone(number))))
+    pub(crate) fn broadcast<V: Lanes<f32, N>, const N: usize>(&self, to_weigh: bool) -> Shear<V> {
+        self.map(inlined!(
+            |number: &f32, is_weighed: bool| match is_weighed == to_weigh {
+                true => V::splat(read_alone(number)),
+                false => V::splat(*number),
+            }
+        ))
     }
 }
 
@@ -124,8 +131,21 @@ impl<V: Copy> Shear<V> {
     /// All vectors are on the axes of the shear. The direction has the inverse of its `z`.
     #[inline(always)]
     pub(crate) fn new<const N: usize>(
+        origin: ([V; 3], Option<[V; 3]>),
+        direction: [V; 3],
+        rest: [V; 3],
+    ) -> Self
+    where
+        V: Lanes<f32, N>,
+    {
+        Self::with_slope(origin, direction, None, rest)
+    }
+
+    #[inline(always)]
+    fn with_slope<const N: usize>(
         (origin, low): ([V; 3], Option<[V; 3]>),
         [x, y, inverse]: [V; 3],
+        steepest: Option<V>,
         [slack, shift, t_slack]: [V; 3],
     ) -> Self
     where
@@ -135,7 +155,7 @@ impl<V: Copy> Shear<V> {
             [x * inverse, y * inverse],
             slack + V::splat(SHEAR_MIN_SLACK),
         );
-        let steepest = slope[0].abs().max(slope[1].abs()) + V::splat(MIN_SLOPE);
+        let steepest = steepest.unwrap_or(slope[0].abs().max(slope[1].abs()) + V::splat(MIN_SLOPE));
         Self {
             origin,
             low,
@@ -148,21 +168,22 @@ impl<V: Copy> Shear<V> {
         }
     }
 
+    /// `f` is told whether [`Self::weigh`] uses the number.
     #[inline(always)]
-    fn map<W: Copy>(&self, f: impl Fn(&V) -> W + Copy) -> Shear<W> {
-        let mut low = None;
+    fn map<W: Copy>(&self, f: impl Fn(&V, bool) -> W) -> Shear<W> {
+        let (weighed, mut low) = (inlined!(|number: &V| f(number, true)), None);
         if let Some(given) = &self.low {
-            low = Some(given.each_ref().each(f));
+            low = Some(given.each_ref().each(weighed));
         }
         Shear {
-            origin: self.origin.each_ref().each(f),
+            origin: self.origin.each_ref().each(weighed),
             low,
-            slope: self.slope.each_ref().each(f),
-            inverse: f(&self.inverse),
-            growth: f(&self.growth),
-            slack: f(&self.slack),
-            shift: f(&self.shift),
-            t_slack: f(&self.t_slack),
+            slope: self.slope.each_ref().each(weighed),
+            growth: weighed(&self.growth),
+            slack: weighed(&self.slack),
+            inverse: f(&self.inverse, false),
+            shift: f(&self.shift, false),
+            t_slack: f(&self.t_slack, false),
         }
     }
 
@@ -233,11 +254,21 @@ impl<V: Copy> Shear<V> {
 
     /// No hit past `current_t_max` matters any more.
     #[inline(always)]
-    pub(crate) fn cross<const N: usize>(
+    pub(crate) fn cross<const N: usize>(&self, weights: &Weights<V>, range: [V; 3]) -> Crossings<V>
+    where
+        V: Lanes<f32, N>,
+    {
+        self.look(weights, range, true).0
+    }
+
+    /// As [`Self::cross`], and whether a hit has needed a second look. Only `closely` takes that look.
+    #[inline(always)]
+    pub(crate) fn look<const N: usize>(
         &self,
         weights: &Weights<V>,
         [t_min, t_max, current_t_max]: [V; 3],
-    ) -> Crossings<V>
+        closely: bool,
+    ) -> (Crossings<V>, bool)
     where
         V: Lanes<f32, N>,
     {
@@ -266,16 +297,18 @@ impl<V: Copy> Shear<V> {
         });
         let first = crossings(z, error);
         let is_rough = (weights.depth * V::splat(MAX_ROUGHNESS)).lt(error).bits();
-        if first.open & (is_rough | !first.sure) & is_inside.bits() == 0 {
-            return first;
+        let is_rough = first.open & (is_rough | !first.sure) & is_inside.bits() != 0;
+        if !(is_rough && closely) {
+            return (first, is_rough);
         }
         let (correction, rest) = weights.newton_step([u, v], over_sum);
         let is_better =
             is_inside & doubt.lt(V::splat(SHEAR_THICKNESS_BOUND / 6.5)) & rest.lt(error);
-        crossings(
+        let (z, error) = (
             is_better.select(z - correction, z),
             is_better.select(rest, error),
-        )
+        );
+        (crossings(z, error), true)
     }
 }
 

@@ -90,7 +90,7 @@ impl MeshRay {
     /// Whether its line may meet a triangle of the leaf.
     #[inline(always)]
     pub(super) fn may_hit<I: Isa>(&self, leaf: &Leaf) -> bool {
-        let shear = self.shear.broadcast::<I::F32x8, LEAF>();
+        let shear = self.shear.broadcast::<I::F32x8, LEAF>(true);
         shear.weigh(leaf, self.axes, I::F32x8::load).met != 0
     }
 
@@ -105,30 +105,51 @@ impl MeshRay {
         t_max: &mut f32,
     ) -> bool {
         work::count(Step::Leaf);
-        let shear = self.shear.broadcast::<I::F32x8, LEAF>();
-        let weights = shear.weigh(&leaf, self.axes, I::F32x8::load);
-        if weights.met & among == 0 {
+        let Some((mut verdicts, is_rough)) = self.test::<I>(leaf, among, *t_max, false) else {
             return false;
+        };
+        if is_rough {
+            // Testing anew spares the usual case the registers of a second look.
+            if let Some((closer, _)) = self.test::<I>(leaf, among, *t_max, true) {
+                verdicts = closer;
+            }
         }
-        let found = shear.cross(
-            &weights,
-            [
-                read_alone(&self.range[0]),
-                read_alone(&self.range[1]),
-                *t_max,
-            ]
-            .each(I::F32x8::splat),
-        );
+        verdicts.open &= leaf.used::<I>(search.ray.skipped_in(self.instance.index));
+        search.consider::<_, LEAF, ANY>(query, &verdicts, t_max)
+    }
+
+    /// `None` if its line misses them all. The rest is as for [`Shear::look`].
+    #[inline(always)]
+    fn test<I: Isa>(
+        &self,
+        leaf: LeafRef<'_, Leaf>,
+        among: u32,
+        t_max: f32,
+        closely: bool,
+    ) -> Option<(Verdicts<f32, LEAF>, bool)> {
+        let shear = self.shear.broadcast::<I::F32x8, LEAF>(true);
+        let mut weights = shear.weigh(&leaf, self.axes, I::F32x8::load);
+        weights.met &= among;
+        if weights.met == 0 {
+            return None;
+        }
+        let range = [
+            read_alone(&self.range[0]),
+            read_alone(&self.range[1]),
+            t_max,
+        ];
+        let shear = self.shear.broadcast::<I::F32x8, LEAF>(false);
+        let (found, is_rough) = shear.look(&weights, range.each(I::F32x8::splat), closely);
         let verdicts = Verdicts {
             address: self.instance.address(leaf.index() as usize),
-            open: found.open & among & leaf.used::<I>(search.ray.skipped_in(self.instance.index)),
+            open: found.open,
             sure: found.sure,
             fronts: found.facing.bits(),
             earliest: found.earliest.to_array(),
             latest: found.latest.to_array(),
             map: self.map,
         };
-        search.consider::<_, LEAF, ANY>(query, &verdicts, t_max)
+        Some((verdicts, is_rough))
     }
 
     #[inline(always)]

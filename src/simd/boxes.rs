@@ -59,6 +59,7 @@ impl BoxOps for Pair<wide::f32x8> {}
 mod x86 {
     use std::arch::x86_64::*;
 
+    use super::super::opaque;
     use super::super::x86::{F32x8, F32x16, places_of};
     use super::{BoxOps, Lanes, MaybeUninit, Pair, cast};
 
@@ -104,7 +105,9 @@ mod x86 {
 
         #[inline(always)]
         fn not_after(self, other: Self) -> u32 {
-            on_halves!(_mm256_cmpgt_epi32(self, other)).bits() ^ 0xffff
+            let Pair(low, high) = on_halves!(_mm256_cmpgt_epi32(self, other));
+            // Left to itself, the compiler joins the halves by four slow shuffles.
+            (opaque(low.bits()) | opaque(high.bits()) << 8) ^ 0xffff
         }
 
         #[inline(always)]

@@ -291,3 +291,35 @@ pub(crate) fn read_alone<T: Copy>(number: &T) -> T {
     // SAFETY: it is a reference.
     unsafe { std::ptr::read_volatile(number) }
 }
+
+/// Hides a number's origin from the compiler, at no cost.
+#[inline(always)]
+#[allow(unused_mut)]
+pub(crate) fn opaque(mut number: u32) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is only a comment.
+    unsafe {
+        std::arch::asm!("/* {0:e} */", inout(reg) number, options(pure, nomem, nostack, preserves_flags));
+    }
+    number
+}
+
+/// The last set lane of a mask that has one. `ilog2` would use `bsr`, which is slow on AMD's CPUs.
+#[inline(always)]
+pub(crate) fn last_lane(bits: u32) -> usize {
+    (opaque(bits.leading_zeros()) ^ 31) as usize
+}
+
+/// Makes the compiler read through a reference after this point. Otherwise it fills a dozen vectors ahead
+/// of a traversal, only to spill them.
+#[inline(always)]
+#[allow(unused_mut)]
+pub(crate) fn afresh<T>(value: &T) -> &T {
+    let mut pointer = std::ptr::from_ref(value);
+    // SAFETY: it is only a comment, so the pointer is still that reference.
+    unsafe {
+        #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+        std::arch::asm!("/* {0} */", inout(reg) pointer, options(readonly, nostack, preserves_flags));
+        &*pointer
+    }
+}

@@ -11,7 +11,7 @@ use super::stack::{Room, Stack};
 use crate::bvh::node::{Child, Node, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
-use crate::simd::{BoxOps, Isa, align_frame, set_lanes};
+use crate::simd::{BoxOps, Isa, afresh, align_frame, last_lane, set_lanes};
 use crate::work::{self, Step};
 
 /// Cache lines that are asked for of a child that is put off.
@@ -54,14 +54,16 @@ impl<'a, L> Tree<'a, L> {
                 work::count(Step::Node);
                 // SAFETY: `current` is the root or comes from a node, and is no leaf.
                 let node = unsafe { self.node(current) };
-                let (met, _) = ray.broadcast::<V>().test(node, end);
-                if let Some(last) = met.checked_ilog2() {
-                    let others = met ^ 1 << last;
-                    current = node.child(last as usize);
-                    // SAFETY: the stack holds only children of the nodes above this one.
-                    unsafe { stack.push_chosen::<V>(others, &node.children) };
-                    let next = others.checked_ilog2().unwrap_or(last);
-                    self.prefetch(node.child(next as usize), PREFETCHED);
+                let (met, _) = afresh(ray).broadcast::<V>().test(node, end);
+                if met != 0 {
+                    let last = last_lane(met);
+                    current = node.child(last);
+                    if met & (met - 1) != 0 {
+                        let others = met ^ 1 << (last % WIDTH);
+                        // SAFETY: the stack holds only children of the nodes above this one.
+                        unsafe { stack.push_chosen::<V>(others, &node.children) };
+                        self.prefetch(node.child(last_lane(others)), PREFETCHED);
+                    }
                     continue;
                 }
             }
@@ -89,7 +91,7 @@ impl<'a, L> Tree<'a, L> {
                     work::count(Step::Node);
                     // SAFETY: `current` is the root or comes from a node, and is no leaf.
                     let node = unsafe { self.node(current) };
-                    let (met, entries) = ray.broadcast::<V>().test(node, end);
+                    let (met, entries) = afresh(ray).broadcast::<V>().test(node, end);
                     if met == 0 {
                         break 'descent;
                     }

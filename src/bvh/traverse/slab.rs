@@ -3,12 +3,11 @@
 //! The ray crosses a plane at `plane * inverse + offset`. That rounds in proportion to the plane's
 //! place and to the origin's, so boxes are padded when they are built, and origins once a ray.
 
-use crate::array::Each;
 use crate::bvh::node::{Node, Row};
 use crate::error_bounds::{DRIFT_PAD, ORIGIN_PAD, RAY_UNDERFLOW_PAD, SHIFT_PAD};
 use crate::ray::RoundedRay;
 use crate::real::max;
-use crate::simd::{BoxOps, Isa, Lanes, max_of_three, read_alone};
+use crate::simd::{BoxOps, Isa, Lanes, max_of_three, prefetch};
 
 /// One axis of a ray in each lane, or one ray's three axes.
 #[derive(Clone, Copy)]
@@ -79,10 +78,9 @@ impl SlabRay {
         }
     }
 
-    /// It reads each number where it is used, so that no vector needs saving across a leaf's test.
     #[inline(always)]
     pub(super) fn broadcast<V: BoxOps>(&self) -> BroadcastRay<'_, V> {
-        let all = inlined!(|number: &f32| V::splat(read_alone(number)));
+        let all = inlined!(|number: &f32| V::splat(*number));
         let spread = inlined!(|[x, y, z, _]: &[f32; 4]| [all(x), all(y), all(z)]);
         BroadcastRay {
             inverse: spread(&self.inverse),
@@ -108,6 +106,8 @@ impl<V: BoxOps> BroadcastRay<'_, V> {
     /// enters them.
     #[inline(always)]
     pub(super) fn test(&self, node: &Node, end: f32) -> (u32, V) {
+        // The children lie in a cache line of their own.
+        prefetch(node.children.as_ptr().cast());
         let ([ax, bx], [ay, by], [az, bz]) = (
             self.crossings(node, 0),
             self.crossings(node, 1),
@@ -115,13 +115,13 @@ impl<V: BoxOps> BroadcastRay<'_, V> {
         );
         let entry = ax.later(ay).later(az.later(self.start));
         let exit = bx.sooner(by).sooner(bz.sooner(V::splat(end)));
-        let zero_axes = read_alone(&self.ray.zero_axes).into();
+        let zero_axes = self.ray.zero_axes.into();
         (node.crossable(entry.not_after(exit), zero_axes), entry)
     }
 
     #[inline(always)]
     fn crossings(&self, node: &Node, axis: usize) -> [V; 2] {
-        let [first, last] = self.ray.rows[axis].each_ref().each(read_alone);
+        let [first, last] = self.ray.rows[axis];
         [
             V::load(node.row(first)).mul_add(self.inverse[axis], self.near_offset[axis]),
             V::load(node.row(last)).mul_add(self.inverse[axis], self.far_offset[axis]),
