@@ -76,7 +76,7 @@ pub(crate) const PACKET_CULL_BOUND: f64 = 64.0;
 /// The error of a normal's component in doubles, as a part of its two products.
 pub(crate) const NORMAL_BOUND: f64 = 5.0 * W;
 
-// "Estimates in double"
+// "The undecided triangle"
 
 /// The error of a determinant, as a part of its terms' magnitudes.
 pub(crate) const ESTIMATE_BOUND: f64 = 10.0 * W;

@@ -181,18 +181,21 @@ impl Space {
         let lanes = inlined!(|[x, y, z]: Vector| I::F64x4::load(&[x, y, z, z]));
         let narrowed = inlined!(|lanes: I::F64x4| lanes.to_array().each(f32::of));
         let (high, heading) = (narrowed(lanes(origin)), narrowed(lanes(direction)));
-        let farthest = max_of_three(I::F32x4::load(&high)).to_array()[0];
+        let (farthest, along) = (
+            max_of_three(I::F32x4::load(&high)).to_array()[0],
+            I::F32x4::load(&heading),
+        );
         let rounded = RoundedRay {
             origin: high,
             low: Some(narrowed(lanes(origin) - Lanes::load(&high.each(f64::from)))),
             direction: heading,
-            inverse: inverse_direction(I::F32x4::load(&heading), Lanes::splat(SHORTEST)).to_array(),
+            inverse: inverse_direction(along, max_of_three(along)).to_array(),
             t_min: (ray.t_min * map.rate - map.start - map.error()) as f32,
             t_max: (ray.t_max * map.rate - map.start + map.error()) as f32,
             slack: self.slack * farthest + (1.01 * error) as f32,
             shift: 0.0,
             t_slack: (3.0 * map.error() + f32::UNDERFLOW) as f32,
-            zero_axes: zero_axes(I::F32x4::load(&heading), || ray.zero_axes()),
+            zero_axes: zero_axes(along, || ray.zero_axes()),
         };
         SpaceRay {
             rounded,
