@@ -1,4 +1,4 @@
-//! The error bounds of the ray code, each under the section of docs/exactness.md that derives it.
+//! The error bounds, each under the page, or the section of docs/exactness.md, that derives it.
 //! `tests/zero_bounds.sh` sets each to zero in turn, and some test must then fail.
 
 use crate::real::{Float, power_of_two};
@@ -25,9 +25,9 @@ pub(crate) const ORIGIN_PAD: f32 = 10.0 * U;
 /// Padding as a part of a shift.
 pub(crate) const SHIFT_PAD: f32 = 8.0 * U;
 /// No component of a direction counts as less than this part of the largest, so that none is zero.
-pub(crate) const MIN_SLOPE: f32 = power_of_two(-42) as f32;
+pub(crate) const MIN_COMPONENT: f32 = power_of_two(-42) as f32;
 /// Padding as a part of the largest coordinate, for the drift that this gives a ray.
-pub(crate) const DRIFT_PAD: f32 = 4.0 * MIN_SLOPE;
+pub(crate) const DRIFT_PAD: f32 = power_of_two(-40) as f32;
 /// Padding of an origin, for underflow.
 pub(crate) const RAY_UNDERFLOW_PAD: f32 = power_of_two(-75) as f32;
 /// Padding for what flush-to-zero can take from a box: a coordinate, two other pads, and the result.
@@ -82,6 +82,19 @@ pub(crate) const NORMAL_BOUND: f64 = 5.0 * W;
 pub(crate) const ESTIMATE_BOUND: f64 = 10.0 * W;
 /// The same where a transform is applied first.
 pub(crate) const PLACED_ESTIMATE_BOUND: f64 = 20.0 * W;
+
+// docs/planar.md
+
+/// Bounds the error of a rounded orientation, as a share of its two products: 3 u + 16 u^2, from
+/// Shewchuk, "Adaptive precision floating-point arithmetic" (1997).
+pub(crate) const TURN_BOUND: f64 = 3.34e-16;
+/// Bounds the error of a gap, as a share of the area of the box around both rings. In units of
+/// 2^-24, a coordinate is off by 1, a step by 3, a difference of sums by 10, a cross product of two
+/// steps by 15, one of a step and that difference by 38, and a gap by 55.
+pub(crate) const GAP_BOUND: f64 = 4e-6;
+/// Added to each side of that box, it covers coordinates that underflow; added to the error, it
+/// covers products that do.
+pub(crate) const GAP_UNDERFLOW: f64 = 1e-30;
 
 // docs/proximity.md
 

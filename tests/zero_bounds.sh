@@ -1,31 +1,56 @@
 #!/usr/bin/env bash
-# Sets each error bound of the ray code to zero in turn, in a copy. The tests must then fail.
-# Arguments such as packet/filter.rs:DOT_BOUND choose the bounds. Each takes a minute or two.
+# Sets each constant of src/error_bounds.rs to zero in turn. Some test must then fail.
+# Arguments such as SHEAR_WEIGHT_BOUND choose among them.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 copy=$PWD/target/zero-bounds
 mkdir -p "$copy"
+rm -rf "$copy/src" "$copy/tests"
 git ls-files -z | xargs -0 tar cf - | tar xf - -C "$copy"
 cd "$copy"
 
-bounds=("$@")
-(($#)) || bounds=(
-  packet/filter.rs:WEIGHT_BOUND packet/filter.rs:DOT_BOUND packet/pencil.rs:PLANE_BOUND packet/sweep.rs:SHEAR_BOUND
-  exact/estimate.rs:ESTIMATE_BOUND exact/estimate.rs:MOVED_BOUND real.rs:UNDERFLOW
-  bvh/aabb.rs:ROUNDING_PAD bvh/trace/slab.rs:ROUNDING_PAD trace/instance.rs:TRANSFORM_BOUND
-)
+# Each bound, with the tests of the page that it stands under.
+list=$(awk -v tests="rays scenes" '
+  /^\/\/ docs\// { tests = $2; gsub(/docs\/|\.md/, "", tests) }
+  /^pub\(crate\) const/ { sub(/:/, "", $3); print $3, tests }' src/error_bounds.rs)
+
+# In the copy each is a function that KOUSA_ZERO can switch off, so that one build serves for all.
+NAMES=$(cut -d' ' -f1 <<<"$list" | grep -vx U | paste -sd'|')
+export NAMES
+grep -rl "use crate::error_bounds" src | xargs perl -0pi -e '
+  s/pub\(crate\) const ($ENV{NAMES}): (\w+) =(.*?);/pub(crate) fn $1() -> $2 { static ZERO: std::sync::OnceLock<bool> =
+    std::sync::OnceLock::new(); if *ZERO.get_or_init(|| is_zero(c"$1")) { 0.0 } else { $3 } }/gs;
+  s/(^\s*(?:pub\S* )?use [^;]*;|fn \w+\(|c"\w+"|\/\/[^\n]*)|\b($ENV{NAMES})\b/$1 \/\/ "$2()"/gme' src/error_bounds.rs
+cat >>src/error_bounds.rs <<'RUST'
+#[allow(unsafe_code)]
+fn is_zero(name: &std::ffi::CStr) -> bool {
+    // SAFETY: no test changes the environment.
+    let chosen = unsafe { libc::getenv(c"KOUSA_ZERO".as_ptr()).as_ref() };
+    chosen.is_some_and(|chosen| name == unsafe { std::ffi::CStr::from_ptr(chosen) })
+}
+RUST
+sed -i '1i #![allow(non_snake_case)]' src/lib.rs
+cargo test --locked --no-run --test rays --test scenes --test proximity --test planar
+
+# Prints the first test that fails, if any does.
+first_failure() {
+  local log=target/$1.log test
+  for test in "${@:2}"; do
+    KOUSA_ZERO=$1 cargo test --locked --test "$test" -- --skip every_path 2>&1 | tee "$log" |
+      grep -m1 -oP '^test \K\S+(?= \.\.\. FAILED)|signal: .*' && return
+    grep -q '^test result: ok' "$log" || { echo "$test did not finish" && return; }
+  done
+}
+
+set +o pipefail
+failure=$(first_failure NOTHING rays scenes proximity planar)
+[[ -z $failure ]] || { echo "$failure fails with every bound in place" >&2 && exit 2; }
 unnoticed=0
-for bound in "${bounds[@]}"; do
-  file=src/${bound%:*} name=${bound#*:}
-  sed -E -i.whole "s/(const $name: f(32|64) = ).*;/\10.0;/" "$file"
-  if cmp -s "$file" "$file.whole"; then echo "$file has no $name" >&2 && exit 2; fi
-  cargo test --test rays --test scenes --no-run 2>build.log
-  if cargo test --test rays --test scenes -- --skip every_path >tests.log 2>&1; then
-    echo "$name: NO TEST FAILS"
-    unnoticed=1
-  else
-    echo "$name: $(grep -c '\.\.\. FAILED$' tests.log) tests fail"
-  fi
-  cat "$file.whole" >"$file"
-done
+while read -r name tests; do
+  [[ $name != U && ($# == 0 || " $* " == *" $name "*) ]] || continue
+  # shellcheck disable=SC2086
+  failure=$(first_failure "$name" $tests)
+  echo "$name: ${failure:-NO TEST FAILS}"
+  [[ -n $failure ]] || unnoticed=1
+done <<<"$list"
 exit $unnoticed

@@ -3,13 +3,10 @@
 use std::cmp::Ordering;
 
 use super::wide::with_arena;
+use crate::error_bounds::TURN_BOUND;
 use crate::simd::Lanes;
 
 type Point = [f64; 2];
-
-/// Bounds the error of a rounded orientation, as a share of its two products: 3 u + 16 u^2, from
-/// Shewchuk, "Adaptive precision floating-point arithmetic" (1997).
-const TURN_BOUND: f64 = 3.34e-16;
 
 /// Positive if `a`, `b`, `c` turn left, negative if right, and zero on a line. The sign is exact.
 #[inline]

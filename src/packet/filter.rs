@@ -41,11 +41,10 @@ pub(super) struct TriangleLanes<V> {
 }
 
 /// What the test of the line finds.
+#[derive(Clone, Copy)]
 pub(super) struct Weights<V> {
     /// A bit for each lane where the line may meet the triangle.
     pub(super) met: u32,
-    /// `s . normal`, and the magnitudes of its terms.
-    height: [V; 2],
     facing: V,
     u: V,
     v: V,
@@ -84,15 +83,22 @@ impl<V: Copy> LineLanes<V> {
         }
     }
 
+    /// `s`, and its 1-norm plus the triangle's size.
+    #[inline(always)]
+    fn offset<T: Real, const N: usize>(&self, triangles: &TriangleLanes<V>) -> ([V; 3], V)
+    where
+        V: Lanes<T, N>,
+    {
+        let s = minus(triangles.v0, self.origin);
+        (s, (s[0].abs() + s[1].abs()) + (s[2].abs() + triangles.size))
+    }
+
     #[inline(always)]
     pub(super) fn weigh<T: Real, const N: usize>(&self, triangles: &TriangleLanes<V>) -> Weights<V>
     where
         V: Lanes<T, N>,
     {
-        let s = minus(triangles.v0, self.origin);
-        let reach = (s[0].abs() + s[1].abs()) + (s[2].abs() + triangles.size);
-        let terms = dot_terms(s, triangles.normal, reach * constant(T::MIN_NORMAL));
-        let height = [dot(s, triangles.normal), terms];
+        let (s, reach) = self.offset(triangles);
         let m = cross(s, self.direction);
         let facing = dot(self.direction, triangles.normal);
         let sign = facing & constant(-0.0);
@@ -109,7 +115,6 @@ impl<V: Copy> LineLanes<V> {
         let met = min_weight.lt(below).bits() ^ ((1 << N) - 1);
         Weights {
             met,
-            height,
             facing,
             u,
             v,
@@ -129,14 +134,12 @@ impl<V: Copy> LineLanes<V> {
     where
         V: Lanes<T, N>,
     {
-        let (
-            &Weights {
-                height: [height, height_terms],
-                facing,
-                ..
-            },
-            normal,
-        ) = (weights, triangles.normal);
+        let ((s, reach), normal, facing) =
+            (self.offset(triangles), triangles.normal, weights.facing);
+        let (height, height_terms) = (
+            dot(s, normal),
+            dot_terms(s, normal, reach * constant(T::MIN_NORMAL)),
+        );
         let inverse = constant::<T, N, V>(1.0) / facing;
         let t = height * inverse;
         let floor = constant(T::MIN_NORMAL);

@@ -7,6 +7,8 @@ use std::mem::MaybeUninit;
 
 use super::filter::{Filtered, LineLanes, TriangleLanes};
 use super::layout::{FilterRows, Packet, Width};
+use super::sweep::MIN_CULLED;
+use crate::array::fill;
 use crate::ray::{HIT_FRONT, KNOWN_FLAGS, TO_POINT, culls};
 use crate::simd::{self, Choice, Isa, Lanes, Portable, read_alone, set_lanes};
 use crate::{Hit, Ray, Real};
@@ -80,27 +82,45 @@ pub(super) fn nearest_in_few<I: Isa, T: Width<N>, const N: usize>(
     slot: &mut MaybeUninit<Hit<T>>,
 ) -> Option<bool> {
     let (origin, direction) = ray.read_line();
-    let (lanes, mut met) = (LineLanes::<T::Lanes<I>>::new(origin, direction), 0);
+    let (lanes, mut met) = (LineLanes::<T::Lanes<I>>::new(origin, direction), 0_u32);
     // Whether the line meets a packet can't be predicted, so that is first found for all.
-    for packet in packets.iter().rev() {
-        met = 2 * met + u32::from(lanes.weigh(&TriangleLanes::of(&packet.rows)).met != 0);
+    let room = &mut [MaybeUninit::uninit(); MIN_CULLED - 1];
+    let weights = fill(
+        room,
+        packets.len(),
+        inlined!(|index: usize| {
+            let weights = lanes.weigh(&TriangleLanes::of(&packets[index].rows));
+            met |= weights.met << (N * index);
+            weights
+        }),
+    );
+    let filtered = inlined!(|triangle: usize| {
+        let (rows, weights) = (&packets[triangle / N].rows, &weights[triangle / N]);
+        let range = [read_alone(&ray.t_min), ray.t_max, ray.t_max];
+        (rows, lanes.filter(&TriangleLanes::of(rows), weights, range))
+    });
+    if met == 0 {
+        return Some(false);
+    } else if met.is_power_of_two() {
+        let triangle = met.trailing_zeros() as usize;
+        let (rows, hits) = filtered(triangle);
+        if hits.sure >> (triangle % N) & 1 == 0 {
+            return (hits.open == 0).then_some(false);
+        }
+        let hit = hit_in(rows, &hits, triangle % N, ray);
+        return Some(hit.map(|hit| slot.write(hit.normalised())).is_some());
     }
-    let (mut best, mut earliest, mut latest) = (None, T::of(f64::INFINITY), ray.t_max);
-    for index in set_lanes(met) {
-        let rows = &packets.get(index)?.rows;
-        let triangles = TriangleLanes::of(rows);
-        let range = [read_alone(&ray.t_min), ray.t_max, latest];
-        let hits = lanes.filter(&triangles, &lanes.weigh(&triangles), range);
-        (hits.open & !hits.sure == 0).then_some(())?;
-        for lane in set_lanes(hits.open) {
-            let ends = [
-                hits.earliest.to_array()[lane % N],
-                hits.latest.to_array()[lane % N],
-            ];
-            if let Some(hit) = hit_in(rows, &hits, lane % N, ray).filter(|_| ends[0] <= latest) {
-                (ends[1] < earliest).then_some(())?;
-                (best, [earliest, latest]) = (Some(hit), ends);
-            }
+    let (mut best, mut ends) = (None, [T::of(f64::INFINITY); 2]);
+    for triangle in set_lanes(met) {
+        let ((rows, hits), lane) = (filtered(triangle), triangle % N);
+        let own = [hits.earliest.to_array()[lane], hits.latest.to_array()[lane]];
+        if hits.open >> lane & 1 == 0 {
+            continue;
+        }
+        (hits.sure >> lane & 1 != 0).then_some(())?;
+        if let Some(hit) = hit_in(rows, &hits, lane, ray).filter(|_| own[0] <= ends[1]) {
+            (own[1] < ends[0]).then_some(())?;
+            (best, ends) = (Some(hit), own);
         }
     }
     Some(best.map(|hit| slot.write(hit.normalised())).is_some())

@@ -1,6 +1,6 @@
 //! The ray that the tests in floats see, and the map between its `t` and the true one.
 
-use crate::error_bounds::{MIN_SLOPE, MOVE_BOUND};
+use crate::error_bounds::{MIN_COMPONENT, MOVE_BOUND};
 use crate::real::{Float, inverse_binade, min, power_of_two};
 use crate::simd::Lanes;
 
@@ -37,7 +37,7 @@ pub(crate) struct RoundedRay {
 #[inline(always)]
 pub(crate) fn inverse_direction<V: Lanes<f32, N>, const N: usize>(direction: V, longest: V) -> V {
     let sign = direction & V::splat(-0.0);
-    (V::splat(1.0) | sign) / direction.abs().max(longest * V::splat(MIN_SLOPE))
+    (V::splat(1.0) | sign) / direction.abs().max(longest * V::splat(MIN_COMPONENT))
 }
 
 /// A mask of the lanes whose component needs no scaling and no moving. It is clear for a NaN.

@@ -1,18 +1,12 @@
 //! Edges rounded to floats, and what they show about two rings, with a bound on the error.
 
+use crate::error_bounds::{GAP_BOUND, GAP_UNDERFLOW};
 use crate::planar::geometry::bounds::{Bounds, WIDTH, splat};
 use crate::planar::geometry::edges::EdgeLanes;
 use crate::planar::geometry::{Overlap, Point};
 use crate::planar::index::leaf::Leaf;
 use crate::simd::{Isa, Lanes, PlaneOps};
 
-/// Bounds the error of a gap, as a share of the area of the box around both rings. In units of
-/// 2^-24, a coordinate is off by 1, a step by 3, a difference of sums by 10, a cross product of two
-/// steps by 15, one of a step and that difference by 38, and a gap by 55.
-const GAP_BOUND: f64 = 4e-6;
-/// Added to each side of that box, it covers coordinates that underflow; added to the error, it
-/// covers products that do.
-const UNDERFLOW: f64 = 1e-30;
 /// No product overflows in a box with sides up to this.
 const MAX_SIDE: f64 = 1e18;
 
@@ -147,7 +141,7 @@ impl<I: Isa> Filter<I> {
     #[inline(always)]
     pub(crate) fn new(a: &Bounds, b: &Bounds) -> Option<Self> {
         let [width, height] = a.union(*b).size();
-        let error = (width + UNDERFLOW) * (height + UNDERFLOW) * GAP_BOUND + UNDERFLOW;
+        let error = (width + GAP_UNDERFLOW) * (height + GAP_UNDERFLOW) * GAP_BOUND + GAP_UNDERFLOW;
         (width + height <= MAX_SIDE).then_some(Self {
             error: Lanes::splat(error as f32),
             lowest_gap: Lanes::splat(f32::INFINITY),
