@@ -12,8 +12,8 @@ use crate::{Build, Result};
 /// How many primitives the prefetching runs ahead.
 const LOOKAHEAD: usize = 64;
 
-/// Room for each node and leaf of a topology, or of one part.
-pub(super) struct Room<'a, P: Primitives> {
+/// Storage for each node and leaf of a topology, or of one part.
+pub(super) struct Storage<'a, P: Primitives> {
     pub(super) nodes: &'a mut [MaybeUninit<Node>],
     pub(super) leaves: &'a mut [MaybeUninit<P::Leaf>],
     pub(super) extras: &'a mut [MaybeUninit<P::Extra>],
@@ -23,7 +23,7 @@ pub(super) struct Room<'a, P: Primitives> {
 /// changes nothing.
 pub(super) fn fit<P: Primitives>(
     topology: &Topology,
-    mut room: Room<'_, P>,
+    mut room: Storage<'_, P>,
     primitives: &P,
     build: &Build<'_>,
 ) -> Result<Contents> {
@@ -39,7 +39,7 @@ pub(super) fn fit<P: Primitives>(
             part,
             nodes_left,
             first_leaf: next_leaf,
-            room: Room::<P> {
+            room: Storage::<P> {
                 nodes,
                 leaves,
                 extras,
@@ -61,7 +61,7 @@ struct Job<'a, P: Primitives> {
     /// The nodes of the whole tree from this part's first on.
     nodes_left: usize,
     first_leaf: usize,
-    room: Room<'a, P>,
+    room: Storage<'a, P>,
     /// Nodes that wait for their parent. In the end it holds the root.
     waiting: Vec<Fitted>,
 }

@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 use std::slice;
 
 use super::aabb::Aabb;
-use super::fit::{Room, fit};
+use super::fit::{Storage, fit};
 use super::node::{Child, Node, Planes};
 use super::primitives::Primitives;
 use super::topology::Topology;
@@ -63,7 +63,7 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
         let nodes = self.lines.as_mut_ptr().cast::<MaybeUninit<Node>>();
         // SAFETY: the lines have room for the nodes and then the leaves, and are aligned for both.
         let room = unsafe {
-            Room {
+            Storage {
                 nodes: slice::from_raw_parts_mut(nodes, self.node_count),
                 leaves: slice::from_raw_parts_mut(
                     nodes.add(self.node_count).cast(),

@@ -46,12 +46,12 @@ pub(super) type Parent = Option<(u32, u8)>;
 
 /// Each fork comes before its children.
 #[derive(Default)]
-pub(super) struct Tree {
+pub(super) struct Forks {
     pub(super) root: Link,
     pub(super) forks: Vec<[Link; 2]>,
 }
 
-impl Tree {
+impl Forks {
     #[inline(always)]
     pub(super) fn link(&mut self, parent: Parent, link: Link) {
         match parent {
@@ -80,7 +80,7 @@ struct Summary {
 
 /// A tree that is ready to collapse.
 pub(super) struct Binary {
-    pub(super) tree: Tree,
+    pub(super) tree: Forks,
     /// For each fork, with `n + 1` slots in a wide node, how many its first child should get. 0
     /// means that the fork should take one slot, as a wide node of its own.
     pub(super) shares: Vec<[u8; WIDTH]>,
@@ -91,7 +91,7 @@ pub(super) struct Binary {
 
 impl Binary {
     pub(super) fn new(
-        tree: Tree,
+        tree: Forks,
         references: &[Bounds],
         subtrees: &[Self],
         meter: Meter,
@@ -144,7 +144,7 @@ impl Lower<'_> {
 #[inline(always)]
 fn summarise<I: Isa>(
     _: I,
-    tree: &Tree,
+    tree: &Forks,
     lower: Lower<'_>,
     meter: Meter,
     shares: &mut [[u8; WIDTH]],

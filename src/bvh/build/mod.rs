@@ -25,7 +25,7 @@ use super::primitives::{MAX_PRIMITIVES, Primitives};
 use super::topology::{MAX_DEPTH, MAX_LEAF, Topology};
 use crate::memory::collected;
 use crate::{Build, Quality, Result};
-use binary::{Binary, Tree};
+use binary::{Binary, Forks};
 use grid::Cut;
 use reference::{IDLE, Meter, Placer};
 use sah::Cost;
@@ -112,7 +112,7 @@ fn binary_trees(
             spread,
             depth: 0,
         },
-        Tree::default(),
+        Forks::default(),
     );
     let some_idle = spread.low.to_array()[3] == IDLE && spread.high.to_array()[3] != IDLE;
     let sets = if some_idle {

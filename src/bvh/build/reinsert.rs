@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::binary::{Link, Tree};
+use super::binary::{Link, Forks};
 use super::reference::{Bounds, Meter};
 use crate::Result;
 use crate::memory::{TryGrow, collected, reserved};
@@ -39,12 +39,12 @@ struct Reinserter {
 /// Each pass tries to move that part of the subtrees, the largest first. The tree stays as it is if
 /// the result would be deeper than `max_depth`.
 pub(super) fn improved(
-    tree: Tree,
+    tree: Forks,
     references: &[Bounds],
     meter: Meter,
     passes: &[f32],
     max_depth: usize,
-) -> Result<Tree> {
+) -> Result<Forks> {
     if passes.is_empty() || tree.forks.len() < 2 {
         return Ok(tree);
     }
@@ -65,7 +65,7 @@ impl Reinserter {
     fn run<I: Isa>(
         &mut self,
         _: I,
-        tree: &Tree,
+        tree: &Forks,
         references: &[Bounds],
         passes: &[f32],
     ) -> Result<()> {
@@ -221,8 +221,8 @@ impl Reinserter {
         }
     }
 
-    fn tree(&self, max_depth: usize) -> Result<Option<Tree>> {
-        let mut tree = Tree {
+    fn tree(&self, max_depth: usize) -> Result<Option<Forks>> {
+        let mut tree = Forks {
             root: Link::default(),
             forks: reserved(self.vertices.len() / 2)?,
         };

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::binary::{Binary, Link, Parent, Tree};
+use super::binary::{Binary, Link, Parent, Forks};
 use super::reference::{Bounds, Meter};
 use super::sah::Cost;
 use super::top::{Set, slices};
@@ -82,9 +82,9 @@ fn divide<I: Isa>(
     codes: &[u32],
     depth: usize,
     cost: Cost,
-) -> Result<Tree> {
+) -> Result<Forks> {
     let (count, leaf_size) = (references.len(), cost.leaf_size);
-    let mut tree = Tree {
+    let mut tree = Forks {
         root: Link::default(),
         forks: reserved((count + count / 4) / leaf_size)?,
     };

@@ -6,7 +6,7 @@
 use std::mem::take;
 use std::ops::Range;
 
-use super::binary::{Link, Parent, Tree};
+use super::binary::{Link, Parent, Forks};
 use super::grid::Cut;
 use super::reference::{Bounds, Spread};
 use super::sah::{Bins, half};
@@ -30,7 +30,7 @@ pub(super) struct Set {
 pub(super) fn divide(
     references: &mut [Bounds],
     mut level: Vec<(Set, Parent)>,
-    tree: &mut Tree,
+    tree: &mut Forks,
     settings: Settings,
     build: &Build<'_>,
 ) -> Result<Vec<Set>> {
