@@ -45,7 +45,7 @@ pub(crate) const SHEAR_SLOPE_BOUND: f32 = 11.25;
 /// The error of a hit's depth, in units of the weights' error times the thickness over their sum.
 pub(crate) const SHEAR_THICKNESS_BOUND: f32 = 4.0;
 /// The rest of that error, as a part of the depth.
-pub(crate) const SHEAR_DEPTH_BOUND: f32 = 14.0 * U;
+pub(crate) const SHEAR_DEPTH_BOUND: f32 = 17.0 * U;
 /// The error of a triangle's gradient, in units of its terms' errors over the weights' sum.
 pub(crate) const SHEAR_GRADIENT_BOUND: f32 = 2.0;
 /// A coordinate counts as uncertain by at least this, which dwarfs any underflow.

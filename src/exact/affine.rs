@@ -97,6 +97,16 @@ impl Affine {
         })
     }
 
+    /// The largest magnitude in the image of a box, rounded once.
+    #[inline(never)]
+    pub(crate) fn exact_reach(&self, ends: [Vector; 2]) -> f64 {
+        let corners = (0..8).map(|corner| [0, 1, 2].map(|axis| ends[corner >> axis & 1][axis]));
+        let images = corners.flat_map(|corner| {
+            wide::with_arena(|arena| self.place(arena, corner).map(|x| x.rounded().to_f64()))
+        });
+        images.fold(0.0, |reach, x| reach.max(x.abs()))
+    }
+
     /// Its sign is exact, and its value rounded once.
     #[inline(never)]
     pub(crate) fn determinant(&self) -> Scaled {

@@ -6,7 +6,7 @@ use crate::bvh::{Aabb, Bvh, Tree};
 use crate::error_bounds::SITE_BOUND;
 use crate::exact::{Corners, Placed, Quad};
 use crate::ray::{Frame, Space, TrueRay};
-use crate::real::{Float, Precision, max, min};
+use crate::real::{Float, Precision, max, min, power_of_two};
 use crate::search::{Address, Store};
 use crate::simd::{Isa, Lanes};
 use crate::vector::Vector;
@@ -159,6 +159,11 @@ impl Site {
     pub(crate) fn may_meet(&self, ray: &TrueRay, t_max: f64) -> bool {
         let (mut entry, mut exit, direction) = (ray.t_min, min(t_max, ray.t_max), ray.direction());
         for (axis, part) in direction.into_iter().enumerate() {
+            if !(power_of_two(-800)..power_of_two(800)).contains(&part.abs())
+                && ray.zero_axes() >> axis & 1 == 0
+            {
+                continue;
+            }
             let inverse = 1.0 / part;
             let [a, b] = self
                 .bounds

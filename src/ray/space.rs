@@ -239,7 +239,9 @@ impl Space {
             (origin, error) = (plus(origin, way), MOVE_BOUND * radius);
             origin[main] = plane;
             for axis in [(main + 1) % 3, (main + 2) % 3] {
-                let drift = MOVE_BOUND * (before[axis].abs() + way[axis].abs() + radius);
+                // The last term is for a subnormal component that has been read as zero.
+                let drift = MOVE_BOUND * (before[axis].abs() + way[axis].abs() + radius)
+                    + start.abs() * (f64::MIN_POSITIVE / longest);
                 // It leaves the triangles behind within three radii on the longest axis.
                 if origin[axis].abs() > 5.0 * radius + 2.0 * drift {
                     return Entry::Miss;

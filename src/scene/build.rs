@@ -10,7 +10,7 @@ use crate::error_bounds::TRANSLATION_PAD;
 use crate::exact::{Affine, Placement};
 use crate::geometry::{InstanceTree, Leaf, PlacedMesh};
 use crate::memory::{Pages, reserved};
-use crate::real::{Float, min};
+use crate::real::{Float, min, power_of_two};
 use crate::simd::prefetch_all;
 use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::{Build, Result};
@@ -112,7 +112,11 @@ impl<'a> Checked<'a> {
             columns: [abs(x), abs(y), abs(z), [0.0; 3]],
         };
         let (centre, half) = (scaled(plus(low, high), 0.5), scaled(minus(high, low), 0.5));
-        let reach = max_norm(plus(abs(transform.apply(centre)), magnitudes.apply(half)));
+        let mut reach = max_norm(plus(abs(transform.apply(centre)), magnitudes.apply(half)));
+        // Terms this large may have cancelled, and left the sum far from the truth.
+        if max_norm(magnitudes.apply(abs(centre))) > f32::LIMIT * power_of_two(20) {
+            reach = transform.exact_reach([low, high]);
+        }
         if reach > f32::LIMIT {
             return Err(error!(
                 BadCoordinate,

@@ -157,7 +157,7 @@ impl<V: Copy> Measures<V> {
             .lt(dot(normal, normal))
             .bits()
             & power(-700).lt(facing.abs()).bits()
-            & ((t + u) + (v + facing)).abs().lt(V::splat(f64::MAX)).bits();
+            & ((t + u) + (v + facing)).abs().lt(power(1000)).bits();
         if !is_clear {
             let mut reach = dot(to_corner, to_corner) + size;
             if let Some(by) = placement {

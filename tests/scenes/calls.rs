@@ -237,3 +237,24 @@ fn the_filter_is_not_asked_about_opaque_instances() {
     }
     assert_eq!(scene.intersect_all_if(&down(), &mut [], refuse), 2);
 }
+
+#[test]
+fn terms_that_cancel_hide_no_instance_past_the_limit() {
+    let power = |exponent| 2_f32.powi(exponent);
+    let (x, y) = (power(27), power(20));
+    let far = [[[x, y, 0.0], [x, y + 1.0, 0.0], [x, y, 1.0]]];
+    let mesh = Mesh::new(Triangles::new(&far)).unwrap();
+    let placed = |slant: f32| {
+        let axes = [[power(100), 1.0 / x, 0.0], [slant, 0.0, 0.0], UPRIGHT[2]];
+        scene(&mesh, &[matrix(axes, [-power(127), 0.0, 0.0])])
+    };
+    assert_eq!(
+        placed(power(50)).unwrap_err().kind(),
+        ErrorKind::BadCoordinate
+    );
+    let ray = Ray::new([y + 0.25, 0.0, 0.25], [0.0, 1.0, 0.0]);
+    assert_eq!(
+        placed(1.0).unwrap().intersect(&ray.into()).unwrap().hit.t,
+        1.0
+    );
+}

@@ -5,7 +5,7 @@
 
 use std::cmp::Reverse;
 
-use super::binary::{Link, Forks};
+use super::binary::{Forks, Link};
 use super::reference::{Bounds, Meter};
 use crate::Result;
 use crate::memory::{TryGrow, collected, reserved};

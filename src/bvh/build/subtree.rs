@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::binary::{Binary, Link, Parent, Forks};
+use super::binary::{Binary, Forks, Link, Parent};
 use super::reference::{Bounds, Meter};
 use super::sah::Cost;
 use super::top::{Set, slices};

@@ -6,7 +6,7 @@
 use std::mem::take;
 use std::ops::Range;
 
-use super::binary::{Link, Parent, Forks};
+use super::binary::{Forks, Link, Parent};
 use super::grid::Cut;
 use super::reference::{Bounds, Spread};
 use super::sah::{Bins, half};
