@@ -645,7 +645,7 @@ extern "C" {
 const char *kousa_last_error(void);
 
 /**
- * The library's version, such as "0.2.0". The text is static.
+ * The library's version, such as "0.3.0". The text is static.
  */
 const char *kousa_version(void);
 

@@ -63,7 +63,7 @@ pub extern "C" fn kousa_last_error() -> *const c_char {
     last_error::get()
 }
 
-/// The library's version, such as "0.2.0". The text is static.
+/// The library's version, such as "0.3.0". The text is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn kousa_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
