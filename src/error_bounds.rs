@@ -62,8 +62,6 @@ pub(crate) const SILHOUETTE_BOUND: f32 = 32.0 * U;
 
 /// The error of a transformed point, as a part of the inverse's norm times the point's terms.
 pub(crate) const TRANSFORM_BOUND: f64 = 24.0 * W;
-/// Padding of an instance's box, as a part of its translation.
-pub(crate) const TRANSLATION_PAD: f64 = 4.0 * W;
 
 // "The packets' filter"
 

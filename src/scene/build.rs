@@ -6,7 +6,6 @@ use super::{Instance, Scene};
 use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives, WIDTH};
 use crate::error::error;
-use crate::error_bounds::TRANSLATION_PAD;
 use crate::exact::{Affine, Placement};
 use crate::geometry::{InstanceTree, Leaf, PlacedMesh};
 use crate::memory::{Pages, reserved};
@@ -124,11 +123,8 @@ impl<'a> Checked<'a> {
                 f32::LIMIT
             ));
         }
-        // The padding of a mesh's boxes covers the roundings, but for those of the translation.
-        // What cancels past 2^61 is cut off there.
-        let [low, high] = placed_bounds(bvh, &transform);
-        let pad = scaled(abs(shift), TRANSLATION_PAD);
-        let corners = [minus(low, pad), plus(high, pad)];
+        // The padding of a mesh's boxes covers the roundings. What cancels past 2^61 is cut off there.
+        let corners = placed_bounds(bvh, &transform);
         let clamped = |x: f64| x.clamp(-2.0 * f32::LIMIT, 2.0 * f32::LIMIT);
         Ok(checked(Aabb::around(
             corners.each(|corner| corner.each(clamped)),

@@ -1,6 +1,7 @@
 //! Rays against packets and meshes.
 
 mod batches;
+mod bounds;
 mod calls;
 mod closed;
 mod kinds;
