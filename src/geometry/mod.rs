@@ -7,6 +7,6 @@ mod silhouette;
 mod triangles;
 
 pub(crate) use instance::{InstanceTree, PlacedMesh, WorldLanes, WorldRay};
-pub(crate) use shear::{Crossings, Shear, axes_along};
+pub(crate) use shear::{Crossings, Shear, Weights, axes_along};
 pub(crate) use silhouette::{Silhouettes, Spread};
 pub(crate) use triangles::{Axis, LEAF, Leaf, Rows, Site, TriangleTree, on_either};

@@ -114,7 +114,7 @@ impl Shear<f32> {
         )
     }
 
-    /// For [`Shear::weigh`], or else for [`Shear::cross`]. What that needs is read here and now. Otherwise
+    /// For [`Shear::weigh`], or else for [`Shear::look`]. What that needs is read here and now. Otherwise
     /// the compiler would fill a dozen vectors ahead of a traversal, only to spill them.
     #[inline(always)]
     pub(crate) fn broadcast<V: Lanes<f32, N>, const N: usize>(&self, to_weigh: bool) -> Shear<V> {
@@ -252,23 +252,15 @@ impl<V: Copy> Shear<V> {
         }
     }
 
-    /// No hit past `current_t_max` matters any more.
-    #[inline(always)]
-    pub(crate) fn cross<const N: usize>(&self, weights: &Weights<V>, range: [V; 3]) -> Crossings<V>
-    where
-        V: Lanes<f32, N>,
-    {
-        self.look(weights, range, true).0
-    }
-
-    /// As [`Self::cross`], and whether a hit has needed a second look. Only `closely` takes that look.
+    /// No hit past `current_t_max` matters any more. Also returns a bit for each lane that could do with
+    /// a second look. `closely` is shown those and the first findings, and says whether to take it.
     #[inline(always)]
     pub(crate) fn look<const N: usize>(
         &self,
         weights: &Weights<V>,
         [t_min, t_max, current_t_max]: [V; 3],
-        closely: bool,
-    ) -> (Crossings<V>, bool)
+        closely: impl FnOnce((u32, &Crossings<V>)) -> bool,
+    ) -> (Crossings<V>, u32)
     where
         V: Lanes<f32, N>,
     {
@@ -297,8 +289,8 @@ impl<V: Copy> Shear<V> {
         });
         let first = crossings(z, error);
         let is_rough = (weights.depth * V::splat(MAX_ROUGHNESS)).lt(error).bits();
-        let is_rough = first.open & (is_rough | !first.sure) & is_inside.bits() != 0;
-        if !(is_rough && closely) {
+        let is_rough = first.open & (is_rough | !first.sure) & is_inside.bits();
+        if !closely((is_rough, &first)) {
             return (first, is_rough);
         }
         let (correction, rest) = weights.newton_step([u, v], over_sum);
@@ -308,7 +300,7 @@ impl<V: Copy> Shear<V> {
             is_better.select(z - correction, z),
             is_better.select(rest, error),
         );
-        (crossings(z, error), true)
+        (crossings(z, error), is_rough)
     }
 }
 

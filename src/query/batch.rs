@@ -105,6 +105,17 @@ impl<H: Record> Slots<'_, H> {
         }
     }
 
+    /// Writes misses.
+    #[inline(always)]
+    pub(super) fn clear(&mut self, places: Range<usize>) {
+        match self {
+            Self::Plain(slots) => slots[places]
+                .iter_mut()
+                .for_each(|slot| _ = slot.write(H::default())),
+            Self::Optional(slots) => slots[places].fill(None),
+        }
+    }
+
     #[inline(always)]
     pub(super) fn put(&mut self, index: usize, hit: Option<H>) {
         match self {
@@ -222,16 +233,16 @@ impl<'a, 'b> Batch<'a, 'b> {
     pub(super) fn answer_miss(&mut self, index: usize) {
         match &mut self.answers {
             Answers::Occluded(slots) => _ = slots[index].write(false),
-            Answers::Hits(slots) => slots.put(index, None),
-            Answers::DoubleHits(slots) => slots.put(index, None),
-            Answers::SceneHits(slots) => slots.put(index, None),
+            Answers::Hits(slots) => slots.clear(index..index + 1),
+            Answers::DoubleHits(slots) => slots.clear(index..index + 1),
+            Answers::SceneHits(slots) => slots.clear(index..index + 1),
         }
     }
 
     /// Writes a finished search's answer. `ended` says that one for any hit has found one.
     #[inline(always)]
     pub(super) fn answer<const ANY: bool>(&mut self, isa: impl Isa, search: &Search, ended: bool) {
-        let (target, Search { ray, best, index }) = (self.target, search);
+        let (target, index) = (self.target, &search.index);
         let is_hit = if ANY {
             ended
         } else {
@@ -241,9 +252,9 @@ impl<'a, 'b> Batch<'a, 'b> {
         match &mut self.answers {
             Answers::Occluded(slots) => _ = slots[*index].write(is_hit),
             _ if ANY || !is_hit => self.answer_miss(*index),
-            Answers::Hits(slots) => slots.put(*index, Some(measure(isa, target, ray, best))),
-            Answers::DoubleHits(slots) => slots.put(*index, Some(measure(isa, target, ray, best))),
-            Answers::SceneHits(slots) => slots.put(*index, Some(measure(isa, target, ray, best))),
+            Answers::Hits(slots) => put_measured(isa, target, search, slots),
+            Answers::DoubleHits(slots) => put_measured(isa, target, search, slots),
+            Answers::SceneHits(slots) => put_measured(isa, target, search, slots),
         }
     }
 
@@ -264,6 +275,27 @@ impl<'a, 'b> Batch<'a, 'b> {
             self.tiles_from = self.next + self.pause / 2 * TILE;
             self.pause = (2 * self.pause + 1).min(2 * MAX_PAUSE);
         }
+    }
+}
+
+/// It is written where it is worked out, since copying it from a call's result would stall.
+#[inline(always)]
+fn put_measured<H: Record>(
+    isa: impl Isa,
+    target: Target<'_>,
+    search: &Search,
+    slots: &mut Slots<'_, H>,
+) {
+    let Search { ray, best, index } = search;
+    match target {
+        Target::Mesh(mesh) => outlined!(
+            isa,
+            slots.put(*index, Some(report_in_line(isa, ray, mesh, best, mesh)))
+        ),
+        Target::Scene(scene) => outlined!(
+            isa,
+            slots.put(*index, Some(report_in_line(isa, ray, scene, best, scene)))
+        ),
     }
 }
 

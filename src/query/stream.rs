@@ -4,19 +4,22 @@ use std::mem::MaybeUninit;
 
 use super::batch::Batch;
 use super::target::Target;
-use super::walk::{InstanceKey, MeshRay, brute_force, enter, trace_scene};
+use super::walk::{Found, InstanceKey, MeshRay, brute_force, enter, trace_scene};
 use crate::array::fill;
 use crate::bvh::traverse::{Level, RAY_SLOTS, RayStream, SlabRay, Start, TILE, trace_stream};
 use crate::bvh::{LeafRef, Tree};
 use crate::geometry::{Leaf, PlacedMesh, WorldRay};
 use crate::ray::{Entry, SpaceRay, TrueRay};
+use crate::real::Precision;
 use crate::search::Search;
-use crate::simd::{Isa, apart, prefetch};
+use crate::simd::{Isa, apart, prefetch, prefetch_all, set_lanes};
+use crate::work::{self, Step};
 
 /// A ray under way.
 #[derive(Clone, Copy)]
-#[repr(C, align(64))]
 struct Slot {
+    /// In the leaf that it has last tested.
+    found: Found,
     /// In the mesh that it has last entered.
     in_mesh: MeshRay,
     search: Search,
@@ -49,29 +52,42 @@ fn trace_with<const ANY: bool>(
     batch: &mut Batch<'_, '_>,
     worlds: &mut [MaybeUninit<(WorldRay, SlabRay)>],
 ) {
-    dispatch!(|isa| {
-        let count = RAY_SLOTS.min(batch.rays.len() - batch.next);
-        let slots = &mut [MaybeUninit::uninit(); RAY_SLOTS];
-        let idle = |_| Slot {
-            in_mesh: MeshRay::default(),
-            search: Search::new(TrueRay::default(), 0),
-        };
-        let stream = &mut Stream::<_, ANY> {
-            isa,
-            limit: (batch.next + TILE).min(batch.rays.len()),
-            batch,
-            slots: fill(slots, count, idle),
-            worlds: fill(worlds, count.min(worlds.len()), |_| Default::default()),
-        };
-        trace_stream::<_, _, ANY>(isa, stream, count);
+    dispatch!(|isa| trace_on::<_, ANY>(isa, batch, worlds));
+}
+
+#[inline(always)]
+fn trace_on<I: Isa, const ANY: bool>(
+    isa: I,
+    batch: &mut Batch<'_, '_>,
+    worlds: &mut [MaybeUninit<(WorldRay, SlabRay)>],
+) {
+    let count = RAY_SLOTS.min(batch.rays.len() - batch.next);
+    let slots = &mut [MaybeUninit::uninit(); RAY_SLOTS];
+    let idle = inlined!(|_| Slot {
+        found: Found::default(),
+        in_mesh: MeshRay::default(),
+        search: Search::new(TrueRay::default(), 0),
     });
+    let stream = &mut Stream::<_, ANY> {
+        isa,
+        limit: (batch.next + TILE).min(batch.rays.len()),
+        batch,
+        slots: fill(slots, count, idle),
+        worlds: fill(worlds, count.min(worlds.len()), |_| Default::default()),
+    };
+    trace_stream::<_, _, ANY>(isa, stream, count);
 }
 
 impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, '_, I, ANY> {
     /// `None` if there is no tree.
     #[inline(always)]
-    fn begin(&mut self, slot: usize, ray: SpaceRay) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
-        let slabs = SlabRay::new::<I>(&ray.rounded);
+    fn begin(
+        &mut self,
+        slot: usize,
+        ray: &SpaceRay,
+        slabs: &mut SlabRay,
+    ) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
+        *slabs = SlabRay::new::<I>(&ray.rounded);
         let level = match self.batch.target {
             Target::Mesh(mesh) => {
                 self.slots[slot].in_mesh =
@@ -79,24 +95,35 @@ impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, '_, I, ANY> {
                 Level::Inner(mesh.tree()?)
             }
             Target::Scene(scene) => {
-                self.worlds[slot] = (WorldRay::new::<I>(ray), slabs);
+                self.worlds[slot].0 = WorldRay::new::<I>(*ray);
                 Level::Outer(scene.bvh().tree()?)
             }
         };
-        Some((level, slabs, ray.rounded.t_max))
+        Some((level, ray.rounded.t_max))
     }
 
-    /// If there is nothing to traverse, it says whether the search has ended.
+    /// `None` if there is nothing to traverse, and the ray has its answer.
     #[inline(always)]
-    fn begin_converted(&mut self, slot: usize) -> Result<Start<'a, PlacedMesh<'a>, Leaf>, bool> {
+    fn begin_converted(
+        &mut self,
+        slot: usize,
+        slabs: &mut SlabRay,
+    ) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
         let (target, search) = (self.batch.target, &mut self.slots[slot].search);
-        match target.space().enter::<I>(&search.ray) {
-            Entry::Miss => Err(false),
-            Entry::BruteForce => Err(self
-                .batch
-                .with_query(self.isa, |query| brute_force(target, search, query, ANY))),
-            Entry::Rounded(ray) => self.begin(slot, ray).ok_or(false),
+        // Kept apart from the rare cases, this ray stays in registers.
+        if let Some(ray) = target.space().moderate::<I>(&search.ray) {
+            return self.begin(slot, &ray, slabs);
         }
+        let ended = match target.space().enter::<I>(&search.ray) {
+            Entry::Miss => false,
+            Entry::BruteForce => self
+                .batch
+                .with_query(self.isa, |query| brute_force(target, search, query, ANY)),
+            Entry::Rounded(ray) => return self.begin(slot, &ray, slabs),
+        };
+        self.batch
+            .answer::<ANY>(self.isa, &self.slots[slot].search, ended);
+        None
     }
 }
 
@@ -105,7 +132,11 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
     type Inner = Leaf;
 
     #[inline(always)]
-    fn start(&mut self, slot: usize) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
+    fn start(
+        &mut self,
+        slot: usize,
+        slabs: &mut SlabRay,
+    ) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
         loop {
             let (index, batch) = (self.batch.next, &mut *self.batch);
             if index == self.limit {
@@ -116,24 +147,21 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
             }
             prefetch(batch.rays.address(index + 2 * RAY_SLOTS));
             batch.next += 1;
+            // A hit is written over this, so that finishing a ray that has none takes no branch.
+            batch.answer_miss(index);
             let Some(ray) = batch.rays.decode(index) else {
-                batch.answer_miss(index);
                 continue;
             };
             self.slots[slot].search = Search::new(ray, index);
-            let started = match batch.plain::<I>(index, &ray) {
-                Some(plain) => self.begin(slot, plain).ok_or(false),
-                None => {
-                    let this = &mut *self;
-                    outlined!(this.isa, this.begin_converted(slot))
+            if let Some(plain) = batch.plain::<I>(index, &ray) {
+                match self.begin(slot, &plain, slabs) {
+                    None => continue,
+                    start => return start,
                 }
-            };
-            match started {
-                Ok(start) => return Some(start),
-                Err(ended) => {
-                    let this = &mut *self;
-                    outlined!(this.isa, this.finish(slot, ended));
-                }
+            }
+            let (this, slabs) = (&mut *self, &mut *slabs);
+            if let Some(start) = outlined!(this.isa, this.begin_converted(slot, slabs)) {
+                return Some(start);
             }
         }
     }
@@ -143,40 +171,61 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
         &mut self,
         slot: usize,
         placed: LeafRef<'a, PlacedMesh<'a>>,
+        slabs: &mut SlabRay,
         t_max: &mut f32,
-    ) -> Result<(Tree<'a, Leaf>, SlabRay), bool> {
-        let (Slot { in_mesh, search }, (world, outer)) =
-            (&mut self.slots[slot], &self.worlds[slot]);
+    ) -> Result<Tree<'a, Leaf>, bool> {
+        let (
+            Slot {
+                in_mesh, search, ..
+            },
+            (world, outer),
+        ) = (&mut self.slots[slot], &mut self.worlds[slot]);
         let moved = self.batch.with_query(
             self.isa,
             #[inline(always)]
             |query| enter::<I, ANY>(placed, world, search, query, t_max),
         )?;
-        let Some(ray) = moved else {
-            *in_mesh = MeshRay::in_instance::<I>(&world.ray.rounded, world, placed);
-            return Ok((placed.tree, *outer));
-        };
-        *in_mesh = MeshRay::in_instance::<I>(&ray, world, placed);
-        Ok((placed.tree, SlabRay::new::<I>(&ray)))
+        *outer = *slabs;
+        match moved {
+            None => *in_mesh = MeshRay::in_instance::<I>(&world.ray.rounded, world, placed),
+            Some(ray) => {
+                *in_mesh = MeshRay::in_instance::<I>(&ray, world, placed);
+                *slabs = SlabRay::new::<I>(&ray);
+            }
+        }
+        Ok(placed.tree)
     }
 
     #[inline(always)]
-    fn outer_ray(&self, slot: usize) -> SlabRay {
-        self.worlds[slot].1
+    fn outer_ray(&self, slot: usize) -> &SlabRay {
+        &self.worlds[slot].1
     }
 
     #[inline(always)]
-    fn may_hit(&self, slot: usize, leaf: &Leaf) -> bool {
-        self.slots[slot].in_mesh.may_hit::<I>(leaf)
+    fn test(&mut self, slot: usize, leaf: &Leaf, t_max: f32) -> bool {
+        work::count(Step::Leaf);
+        let Slot { found, in_mesh, .. } = &mut self.slots[slot];
+        *found = in_mesh.look::<I>(&in_mesh.weigh::<I>(leaf, u32::MAX), t_max, false);
+        found.open != 0
     }
 
     #[inline(always)]
     fn visit(&mut self, slot: usize, leaf: LeafRef<'a, Leaf>, t_max: &mut f32) -> bool {
-        let Slot { in_mesh, search } = &mut self.slots[slot];
+        if let (Target::Mesh(mesh), false) = (self.batch.target, ANY)
+            && let Precision::Doubles(corners) = mesh.true_corners(leaf.index() as usize)
+        {
+            // Measuring the hit will read them.
+            prefetch_all(corners);
+        }
+        let Slot {
+            found,
+            in_mesh,
+            search,
+        } = &mut self.slots[slot];
         self.batch.with_query(
             self.isa,
             #[inline(always)]
-            |query| in_mesh.visit::<I, ANY>(leaf, u32::MAX, search, query, t_max),
+            |query| in_mesh.consider::<I, ANY>(leaf, found, search, query, t_max),
         )
     }
 
@@ -188,7 +237,12 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
         slabs: &SlabRay,
         t_max: &mut f32,
     ) -> bool {
-        let (isa, Slot { in_mesh, search }) = (self.isa, &mut self.slots[slot]);
+        let (
+            isa,
+            Slot {
+                in_mesh, search, ..
+            },
+        ) = (self.isa, &mut self.slots[slot]);
         self.batch.with_query(isa, |query| match tree {
             Level::Inner(tree) => in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max),
             Level::Outer(tree) => trace_scene::<I, ANY>(
@@ -203,8 +257,14 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
     }
 
     #[inline(always)]
-    fn finish(&mut self, slot: usize, ended: bool) {
-        self.batch
-            .answer::<ANY>(self.isa, &self.slots[slot].search, ended);
+    fn finish(&mut self, slots: u32, ended: u32) {
+        let mut hits = slots & ended;
+        for slot in set_lanes(if ANY { 0 } else { slots }) {
+            hits |= u32::from(self.slots[slot].search.nearest().is_some()) << slot;
+        }
+        for slot in set_lanes(hits) {
+            self.batch
+                .answer::<ANY>(self.isa, &self.slots[slot].search, true);
+        }
     }
 }

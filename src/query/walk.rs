@@ -10,7 +10,7 @@ use crate::Ray;
 use crate::array::Each;
 use crate::bvh::traverse::SlabRay;
 use crate::bvh::{LeafRef, Tree};
-use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, TriangleTree, WorldRay};
+use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, TriangleTree, Weights, WorldRay};
 use crate::ray::{Entry, RoundedRay, TMap, TrueRay};
 use crate::search::{Address, Query, Search, Verdicts};
 use crate::simd::{Isa, Lanes, Portable, read_alone};
@@ -55,6 +55,17 @@ impl InstanceKey {
     }
 }
 
+/// A leaf's [`Crossings`](crate::geometry::Crossings) by one ray, in as little room as a stream can spare.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Found {
+    earliest: [f32; LEAF],
+    latest: [f32; LEAF],
+    pub(super) open: u8,
+    sure: u8,
+    fronts: u8,
+    is_rough: bool,
+}
+
 /// A ray in the space of one mesh, precomputed for its leaves.
 #[derive(Clone, Copy, Default)]
 pub(super) struct MeshRay {
@@ -87,13 +98,6 @@ impl MeshRay {
         Self::new::<I>(ray, world.ray.map, InstanceKey::of(placed))
     }
 
-    /// Whether its line may meet a triangle of the leaf.
-    #[inline(always)]
-    pub(super) fn may_hit<I: Isa>(&self, leaf: &Leaf) -> bool {
-        let shear = self.shear.broadcast::<I::F32x8, LEAF>(true);
-        shear.weigh(leaf, self.axes, I::F32x8::load).met != 0
-    }
-
     /// Tests the lanes `among` of a leaf.
     #[inline(always)]
     pub(super) fn visit<I: Isa, const ANY: bool>(
@@ -105,51 +109,73 @@ impl MeshRay {
         t_max: &mut f32,
     ) -> bool {
         work::count(Step::Leaf);
-        let Some((mut verdicts, is_rough)) = self.test::<I>(leaf, among, *t_max, false) else {
+        let weights = self.weigh::<I>(&leaf, among);
+        if weights.met == 0 {
             return false;
-        };
-        if is_rough {
-            // Testing anew spares the usual case the registers of a second look.
-            if let Some((closer, _)) = self.test::<I>(leaf, among, *t_max, true) {
-                verdicts = closer;
-            }
         }
-        verdicts.open &= leaf.used::<I>(search.ray.skipped_in(self.instance.index));
-        search.consider::<_, LEAF, ANY>(query, &verdicts, t_max)
+        let found = self.look::<I>(&weights, *t_max, false);
+        self.consider::<I, ANY>(leaf, &found, search, query, t_max)
     }
 
-    /// `None` if its line misses them all. The rest is as for [`Shear::look`].
     #[inline(always)]
-    fn test<I: Isa>(
+    pub(super) fn weigh<I: Isa>(&self, leaf: &Leaf, among: u32) -> Weights<I::F32x8> {
+        let shear = self.shear.broadcast::<I::F32x8, LEAF>(true);
+        let mut weights = shear.weigh(leaf, self.axes, I::F32x8::load);
+        weights.met &= among;
+        weights
+    }
+
+    /// It takes a second look, and a branch, only `closely`.
+    #[inline(always)]
+    pub(super) fn look<I: Isa>(
         &self,
-        leaf: LeafRef<'_, Leaf>,
-        among: u32,
+        weights: &Weights<I::F32x8>,
         t_max: f32,
         closely: bool,
-    ) -> Option<(Verdicts<f32, LEAF>, bool)> {
-        let shear = self.shear.broadcast::<I::F32x8, LEAF>(true);
-        let mut weights = shear.weigh(&leaf, self.axes, I::F32x8::load);
-        weights.met &= among;
-        if weights.met == 0 {
-            return None;
-        }
+    ) -> Found {
         let range = [
             read_alone(&self.range[0]),
             read_alone(&self.range[1]),
             t_max,
         ];
         let shear = self.shear.broadcast::<I::F32x8, LEAF>(false);
-        let (found, is_rough) = shear.look(&weights, range.each(I::F32x8::splat), closely);
-        let verdicts = Verdicts {
-            address: self.instance.address(leaf.index() as usize),
-            open: found.open,
-            sure: found.sure,
-            fronts: found.facing.bits(),
+        let (found, is_rough) = shear.look(weights, range.each(I::F32x8::splat), |_| closely);
+        Found {
             earliest: found.earliest.to_array(),
             latest: found.latest.to_array(),
+            open: found.open as u8,
+            sure: found.sure as u8,
+            fronts: found.facing.bits() as u8,
+            is_rough: is_rough != 0,
+        }
+    }
+
+    /// Takes in what a first look at a leaf has found.
+    #[inline(always)]
+    pub(super) fn consider<I: Isa, const ANY: bool>(
+        &self,
+        leaf: LeafRef<'_, Leaf>,
+        found: &Found,
+        search: &mut Search,
+        query: &mut Query<'_>,
+        t_max: &mut f32,
+    ) -> bool {
+        let mut found = *found;
+        if found.is_rough {
+            // Testing anew spares the usual case the registers of a second look.
+            found = self.look::<I>(&self.weigh::<I>(&leaf, found.open.into()), *t_max, true);
+        }
+        let used = leaf.used::<I>(search.ray.skipped_in(self.instance.index));
+        let verdicts = Verdicts {
+            address: self.instance.address(leaf.index() as usize),
+            open: u32::from(found.open) & used,
+            sure: found.sure.into(),
+            fronts: found.fronts.into(),
+            earliest: found.earliest,
+            latest: found.latest,
             map: self.map,
         };
-        Some((verdicts, is_rough))
+        search.consider::<_, LEAF, ANY>(query, &verdicts, t_max)
     }
 
     #[inline(always)]

@@ -55,10 +55,10 @@ pub(crate) struct Space {
     /// The `t` of such a ray, over the true one.
     rate: f64,
     /// A ray's slack, as a part of its origin's largest coordinate.
-    slack: f32,
+    pub(crate) slack: f32,
     pub(crate) radius: f32,
     /// The largest coordinate of an origin that needn't be moved.
-    reach: f32,
+    pub(crate) reach: f32,
     /// The same for a ray in floats as it stands. Negative if every ray needs converting.
     pub(crate) plain_reach: f32,
 }
@@ -144,16 +144,22 @@ impl Space {
     /// Rounds any ray.
     #[inline(always)]
     pub(crate) fn enter<I: Isa>(&self, ray: &TrueRay) -> Entry {
+        match self.moderate::<I>(ray) {
+            Some(scaled) => Entry::Rounded(scaled),
+            None => self.enter_from_afar(ray),
+        }
+    }
+
+    /// [`Self::enter`], for a ray that needs only scaling.
+    #[inline(always)]
+    pub(crate) fn moderate<I: Isa>(&self, ray: &TrueRay) -> Option<SpaceRay> {
         let scaled = self.scaled::<I>(ray);
         let RoundedRay {
             origin, direction, ..
         } = &scaled.rounded;
         let (origin, direction) = (I::F32x4::load(origin), I::F32x4::load(direction));
         let is_moderate = is_moderate(origin, direction, max_of_three(direction), self.reach);
-        match is_moderate.bits() & 7 == 7 && ray.is_forward() {
-            true => Entry::Rounded(scaled),
-            false => self.enter_from_afar(ray),
-        }
+        (is_moderate.bits() & 7 == 7 && ray.is_forward()).then_some(scaled)
     }
 
     /// A ray in these coordinates, as [`Self::enter`] gives it if it is then moderate.
@@ -168,6 +174,29 @@ impl Space {
             scaled(ray.direction(), self.stretch),
         ];
         self.rounded::<I>(ray, line, map, 0.0)
+    }
+
+    /// What [`Self::scaled`] makes of a ray in doubles: its origin and `t_min`, the low part of that
+    /// origin, and its direction and `t_max`.
+    #[inline(always)]
+    pub(crate) fn scaled_quads<I: Isa>(&self, ray: &Ray<f64>) -> [[f32; 4]; 3] {
+        let [origin, mut second] = ray.quads();
+        if ray.flags & TO_POINT != 0 {
+            second[..3].copy_from_slice(&minus(ray.direction, ray.origin));
+        }
+        let with_rate =
+            inlined!(|factor: f64| I::F64x4::load(&[factor, factor, factor, self.rate]));
+        let narrowed = inlined!(|lanes: I::F64x4| lanes.to_array().each(f32::of));
+        // A literal zero would become an instruction that valgrind can't run.
+        let ([x, y, z], zero) = (self.frame.centre, read_alone(&0.0));
+        let origin =
+            (I::F64x4::load(&origin) - Lanes::load(&[x, y, z, zero])) * with_rate(self.frame.scale);
+        let high = narrowed(origin);
+        [
+            high,
+            narrowed(origin - Lanes::load(&high.each(f64::from))),
+            narrowed(I::F64x4::load(&second) * with_rate(self.stretch)),
+        ]
     }
 
     #[inline(always)]

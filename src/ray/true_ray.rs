@@ -31,7 +31,7 @@ pub(crate) trait GivenRay: Copy {
     /// `None` if its flags or its count of skipped ids are unknown, which only C can make them.
     fn decode(&self) -> Option<TrueRay>;
     fn in_floats(&self) -> Option<&Ray>;
-    /// Its direction, roughly.
+    /// As [`TrueRay::direction`], but a subnormal float may become zero.
     fn heading(&self) -> Vector;
 }
 

@@ -3,6 +3,7 @@
 use std::mem::MaybeUninit;
 
 use wide::bytemuck::cast;
+use wide::{i16x8, u16x8};
 
 use super::pair::Pair;
 use super::{Lanes, set_lanes};
@@ -50,6 +51,47 @@ pub(crate) trait BoxOps: Lanes<f32, 16> {
             place.write(row[lane % 16]);
         }
     }
+
+    /// [`Self::compress`], which also writes the [`coarse`] distances in those lanes to `keys`.
+    #[inline(always)]
+    fn compress_with_keys(
+        self,
+        chosen: u32,
+        row: &[u32; 16],
+        (kept, keys): (&mut [MaybeUninit<u32>; 16], &mut [u16; 16]),
+    ) {
+        let (distances, mut left, mut place) = (self.to_array(), chosen, 0);
+        while place < 3 || left != 0 {
+            let lane = left.trailing_zeros() as usize % 16;
+            kept[place % 16].write(row[lane]);
+            keys[place % 16] = coarse(distances[lane]);
+            (left, place) = (left & left.wrapping_sub(1), place + 1);
+        }
+    }
+
+    /// The least of the last `count` keys, and its place. With none, it is `u16::MAX`.
+    #[inline(always)]
+    fn least_of_last(keys: &[u16; 8], count: usize) -> (u16, usize) {
+        let keys = (last_keys(keys, count) ^ u16x8::splat(1 << 15)).to_array();
+        let signed: i16x8 = cast(keys);
+        let least = signed.reduce_min();
+        let place = signed.simd_eq(i16x8::splat(least)).to_bitmask();
+        (least as u16 ^ 1 << 15, place.trailing_zeros() as usize % 8)
+    }
+}
+
+/// A distance that isn't negative, cut to nine digits. Such keys sort as their distances do.
+#[inline(always)]
+pub(crate) fn coarse(distance: f32) -> u16 {
+    (distance.to_bits() >> 15) as u16
+}
+
+/// All but the last `count` become `u16::MAX`.
+#[inline(always)]
+fn last_keys(keys: &[u16; 8], count: usize) -> u16x8 {
+    static FILL: [[u16; 8]; 2] = [[u16::MAX; 8], [0; 8]];
+    let fill = FILL.as_flattened()[count.min(8)..].first_chunk();
+    u16x8::from_array(*keys) | u16x8::from_array(*fill.unwrap_or(&FILL[0]))
 }
 
 impl BoxOps for Pair<wide::f32x8> {}
@@ -61,7 +103,7 @@ mod x86 {
 
     use super::super::opaque;
     use super::super::x86::{F32x8, F32x16, places_of};
-    use super::{BoxOps, Lanes, MaybeUninit, Pair, cast};
+    use super::{BoxOps, Lanes, MaybeUninit, Pair, cast, last_keys};
 
     const LANES: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -90,6 +132,17 @@ mod x86 {
             let two = _mm_min_epi32(four, _mm_shuffle_epi32::<0x4e>(four));
             _mm_cvtsi128_si32(_mm_min_epi32(two, _mm_shuffle_epi32::<0xb1>(two))) as usize % 16
         }
+    }
+
+    /// [`BoxOps::least_of_last`].
+    ///
+    /// # Safety
+    /// The CPU has AVX2.
+    #[inline(always)]
+    unsafe fn least_of_last(keys: &[u16; 8], count: usize) -> (u16, usize) {
+        // SAFETY: the CPU has AVX2.
+        let least = unsafe { _mm_cvtsi128_si32(_mm_minpos_epu16(cast(last_keys(keys, count)))) };
+        (least as u16, (least as u32 >> 16) as usize)
     }
 
     impl BoxOps for Pair<F32x8> {
@@ -136,6 +189,34 @@ mod x86 {
                 _mm256_storeu_si256(start.cast(), low);
                 _mm256_storeu_si256(start.add((chosen as u8).count_ones() as usize).cast(), high);
             }
+        }
+
+        #[inline(always)]
+        fn compress_with_keys(
+            self,
+            chosen: u32,
+            row: &[u32; 16],
+            (kept, keys): (&mut [MaybeUninit<u32>; 16], &mut [u16; 16]),
+        ) {
+            Self::compress(chosen, row, kept);
+            // SAFETY: the CPU has AVX2, and the second half starts at most eight keys in.
+            unsafe {
+                let front = inlined!(|half: F32x8, chosen: u32| {
+                    let keys = _mm256_srai_epi32::<15>(cast(half.0));
+                    _mm256_permutevar8x32_epi32(keys, places_of(chosen))
+                });
+                let both = _mm256_packus_epi32(front(self.0, chosen), front(self.1, chosen >> 8));
+                let [low, high] = cast(_mm256_permute4x64_epi64::<0xd8>(both));
+                let start = keys.as_mut_ptr();
+                _mm_storeu_si128(start.cast(), low);
+                _mm_storeu_si128(start.add((chosen as u8).count_ones() as usize).cast(), high);
+            }
+        }
+
+        #[inline(always)]
+        fn least_of_last(keys: &[u16; 8], count: usize) -> (u16, usize) {
+            // SAFETY: only a kernel for a CPU that has AVX2 has this type.
+            unsafe { least_of_last(keys, count) }
         }
     }
 
@@ -185,6 +266,27 @@ mod x86 {
                 let front = _mm512_mask_compress_epi32(cast(*row), chosen as u16, cast(*row));
                 _mm512_storeu_si512(kept.as_mut_ptr().cast(), front);
             }
+        }
+
+        #[inline(always)]
+        fn compress_with_keys(
+            self,
+            chosen: u32,
+            row: &[u32; 16],
+            (kept, keys): (&mut [MaybeUninit<u32>; 16], &mut [u16; 16]),
+        ) {
+            Self::compress(chosen, row, kept);
+            // SAFETY: an `F32x16` exists, so the CPU has AVX-512.
+            *keys = cast(unsafe {
+                let all = _mm512_srli_epi32::<15>(cast(self.0));
+                _mm512_cvtepi32_epi16(_mm512_mask_compress_epi32(all, chosen as u16, all))
+            });
+        }
+
+        #[inline(always)]
+        fn least_of_last(keys: &[u16; 8], count: usize) -> (u16, usize) {
+            // SAFETY: only a kernel for a CPU that has AVX2 has this type.
+            unsafe { least_of_last(keys, count) }
         }
     }
 }

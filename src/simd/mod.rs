@@ -30,7 +30,7 @@ mod x86;
 use std::mem::MaybeUninit;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
-pub(crate) use boxes::{BoxOps, prefetch, prefetch_all};
+pub(crate) use boxes::{BoxOps, coarse, prefetch, prefetch_all};
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
 pub(crate) use quads::QuadOps;

@@ -1,12 +1,14 @@
 //! What batches of rays need beyond [`Lanes`]. A quad is four neighbouring lanes.
 
-use wide::bytemuck::cast;
+use wide::bytemuck::{cast, cast_ref};
 use wide::{f32x4, u32x4};
 
 use super::Lanes;
 
 pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self;
+    /// To read one lane where it lies. A copy of the vector would have to be stored first.
+    fn as_array(&self) -> &[f32; N];
     /// Transposes each of the four-by-four blocks that the vectors' quads make.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
     /// The mask whose [`Lanes::bits`] are the low `N` of these.
@@ -18,6 +20,12 @@ pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
     #[inline(always)]
     fn merge(self, new: Self, old: Self) -> Self {
         self.select(new, old)
+    }
+
+    /// [`Self::merge`], for a vector that is soon read again. A masked store would hold up that read.
+    #[inline(always)]
+    fn blend(self, new: Self, old: Self) -> Self {
+        self.merge(new, old)
     }
 
     /// Four numbers for each lane, as four vectors.
@@ -63,6 +71,11 @@ impl<const N: usize> Scattered<N> {
 
 impl QuadOps<4> for f32x4 {
     #[inline(always)]
+    fn as_array(&self) -> &[f32; 4] {
+        cast_ref(self)
+    }
+
+    #[inline(always)]
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
         Self::from_array(quad(0))
     }
@@ -89,11 +102,16 @@ mod x86 {
     use std::arch::x86_64::*;
 
     use super::super::x86::{F32x8, F32x16};
-    use super::{QuadOps, cast};
+    use super::{Lanes, QuadOps, cast, cast_ref};
 
     /// The methods that differ only in the names of their intrinsics.
     macro_rules! alike {
-        ($low:ident $high:ident $shuffle:ident) => {
+        ($n:literal: $low:ident $high:ident $shuffle:ident) => {
+            #[inline(always)]
+            fn as_array(&self) -> &[f32; $n] {
+                cast_ref(&self.0)
+            }
+
             #[inline(always)]
             fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
                 // SAFETY: only a kernel for a CPU that has these instructions has this type.
@@ -129,8 +147,19 @@ mod x86 {
         old
     }
 
+    /// Hides where a vector was read from.
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    fn opaque(mut vector: __m512) -> __m512 {
+        // SAFETY: it is only a comment.
+        unsafe {
+            std::arch::asm!("/* {0} */", inout(zmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
+        }
+        vector
+    }
+
     impl QuadOps<8> for F32x8 {
-        alike!(_mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps);
+        alike!(8: _mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps);
 
         #[inline(always)]
         fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
@@ -164,7 +193,13 @@ mod x86 {
     }
 
     impl QuadOps<16> for F32x16 {
-        alike!(_mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
+        alike!(16: _mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
+
+        #[inline(always)]
+        fn blend(self, new: Self, old: Self) -> Self {
+            // SAFETY: only a kernel for AVX-512 has this type.
+            self.select(new, Self(unsafe { opaque(old.0) }))
+        }
 
         #[inline(always)]
         fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {

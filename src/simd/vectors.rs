@@ -39,3 +39,9 @@ pub(crate) fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> 
         a[0].mul_sub(b[1], a[1] * b[0]),
     ]
 }
+
+/// The largest magnitude among the components.
+#[inline(always)]
+pub(crate) fn largest<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [V; 3]) -> V {
+    x.abs().max(y.abs()).max(z.abs())
+}

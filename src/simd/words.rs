@@ -33,7 +33,7 @@ impl<V: QuadOps<N>, const N: usize> Words<V, N> {
 
     #[inline(always)]
     pub(crate) fn lane(&self, lane: usize) -> u32 {
-        self.0.to_array()[lane % N].to_bits()
+        self.0.as_array()[lane % N].to_bits()
     }
 
     /// A mask of the lanes that hold this word.

@@ -4,35 +4,38 @@
 //! and what the ray reads next is fetched while the others step.
 //!
 //! ```text
-//! repeat   start a ray in each free slot
-//!          each ray at a node pushes the children that it meets, the nearest on top
-//!          if enough rays are at leaves: test them all quickly, then fully those that may hit
-//!          each ray that has moved pops a child and prefetches it, or is finished
+//! repeat   if enough rays are finished: answer them, and start others in their slots
+//!          each ray at a node pushes the children that it meets
+//!          if enough rays are at leaves: test them all, then visit those that may hit
+//!          each ray that has moved takes the nearest of its last eight children, and prefetches it
 //! ```
 //!
 //! The interleaving is that of Kocberber, Falsafi and Grot, "Asynchronous memory access chaining"
 //! (2015). Sorting the rays by their next step follows Laine, Karras and Aila, "Megakernels considered
 //! harmful" (2013).
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::mem::{MaybeUninit, take};
 use std::ptr::NonNull;
 
-use super::slab::{SlabRay, reaches};
+use super::slab::SlabRay;
+use crate::array::fill;
 use crate::bvh::node::{Child, WIDTH};
 use crate::bvh::tree::{LeafRef, Tree};
-use crate::simd::{BoxOps, Isa, Lanes, set_lanes};
+use crate::simd::{BoxOps, Isa, coarse, set_lanes};
 use crate::work::{self, Step};
 
 /// Rays under way at once: enough to cover a trip to memory, and few enough for a fiber's stack.
 pub(crate) const RAY_SLOTS: usize = 32;
 /// The entries of a short stack. A ray that has no room for a node's children does its subtree alone.
 const DEPTH: usize = 46;
-/// Leaves are tested once this many rays wait for one, or fewer than this wait for a node.
-const LEAF_QUORUM: u32 = 13;
-const NODE_QUORUM: u32 = 6;
-/// Cache lines that are asked for of the next child.
-const PREFETCHED: usize = 7;
+/// The entries at the top of a stack among which the nearest is taken.
+const WINDOW: usize = 8;
+/// Leaves are tested, and finished rays answered, once so many wait for that, or too few for a node.
+const LEAF_QUORUM: u32 = 15;
+const FINISH_QUORUM: u32 = 5;
+const NODE_QUORUM: u32 = 8;
 
 /// A tree of either level. The leaves of an outer tree lead to inner ones.
 pub(crate) enum Level<'a, Outer, Inner> {
@@ -40,8 +43,8 @@ pub(crate) enum Level<'a, Outer, Inner> {
     Inner(Tree<'a, Inner>),
 }
 
-/// A ray's tree, the ray, and its `t_max`.
-pub(crate) type Start<'a, Outer, Inner> = (Level<'a, Outer, Inner>, SlabRay, f32);
+/// A ray's tree, and its `t_max`.
+pub(crate) type Start<'a, Outer, Inner> = (Level<'a, Outer, Inner>, f32);
 
 /// The rays, and the work at their leaves. A method that takes `t_max` may lower it, and one that
 /// returns a `bool` beside that says whether the ray's search has ended.
@@ -49,19 +52,25 @@ pub(crate) trait RayStream<'a> {
     type Outer: 'a;
     type Inner: 'a;
 
-    /// Puts the next ray in a slot.
-    fn start(&mut self, slot: usize) -> Option<Start<'a, Self::Outer, Self::Inner>>;
-    /// The inner tree to go on in, or else whether the search has ended.
+    /// Puts the next ray in a slot, and in `ray`.
+    fn start(
+        &mut self,
+        slot: usize,
+        ray: &mut SlabRay,
+    ) -> Option<Start<'a, Self::Outer, Self::Inner>>;
+    /// The inner tree to go on in, which `ray` is taken into, or else whether the search has ended.
     fn enter(
         &mut self,
         slot: usize,
         leaf: LeafRef<'a, Self::Outer>,
+        ray: &mut SlabRay,
         t_max: &mut f32,
-    ) -> Result<(Tree<'a, Self::Inner>, SlabRay), bool>;
+    ) -> Result<Tree<'a, Self::Inner>, bool>;
     /// The ray as `start` gave it.
-    fn outer_ray(&self, slot: usize) -> SlabRay;
-    /// Whether the leaf needs a visit. It should take no branch.
-    fn may_hit(&self, slot: usize, leaf: &Self::Inner) -> bool;
+    fn outer_ray(&self, slot: usize) -> &SlabRay;
+    /// Tests a leaf, and says whether it needs a visit. It should take no branch.
+    fn test(&mut self, slot: usize, leaf: &Self::Inner, t_max: f32) -> bool;
+    /// Takes in what the slot's last test has found.
     fn visit(&mut self, slot: usize, leaf: LeafRef<'a, Self::Inner>, t_max: &mut f32) -> bool;
     /// Does a whole subtree.
     fn trace_alone(
@@ -71,10 +80,12 @@ pub(crate) trait RayStream<'a> {
         ray: &SlabRay,
         t_max: &mut f32,
     ) -> bool;
-    fn finish(&mut self, slot: usize, ended: bool);
+    /// Both are masks of the slots.
+    fn finish(&mut self, slots: u32, ended: u32);
 }
 
 /// A ray's way through a tree.
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct Walker {
     ray: SlabRay,
@@ -86,11 +97,28 @@ struct Walker {
     /// Entries from 1 up to `top` are in use. Those up to `floor` belong to the outer tree.
     top: u32,
     floor: u32,
+    /// The [`coarse`] distances at which it enters the children, so that the window that ends with
+    /// an entry starts at that entry's index.
+    keys: [u16; WINDOW - 1 + DEPTH],
+    /// All are initialised.
     children: [MaybeUninit<u32>; DEPTH],
-    entries: [MaybeUninit<u32>; DEPTH],
 }
 
 impl Walker {
+    #[inline(always)]
+    fn idle() -> Self {
+        Self {
+            ray: SlabRay::default(),
+            end: 0.0,
+            child: Child::ROOT,
+            base: NonNull::dangling(),
+            top: 0,
+            floor: 0,
+            keys: [0; _],
+            children: [MaybeUninit::new(0); _],
+        }
+    }
+
     /// The subtree at which it stands.
     ///
     /// # Safety
@@ -134,26 +162,56 @@ impl Walker {
         // SAFETY: it stands at a node, whatever the tree's leaves are.
         let node = unsafe { self.tree::<()>().node(self.child) };
         let (met, entries) = self.ray.broadcast::<I::F32x16>().test(node, self.end);
-        let first = self.top as usize + 1;
-        // SAFETY: both stacks have room for `WIDTH` entries from `first` on.
-        let (children, distances) = unsafe {
+        let top = self.top as usize;
+        // SAFETY: both arrays have room for `WIDTH` entries above `top`.
+        let (children, keys) = unsafe {
             (
-                &mut *self.children.as_mut_ptr().add(first).cast::<[_; WIDTH]>(),
-                &mut *self.entries.as_mut_ptr().add(first).cast::<[_; WIDTH]>(),
+                &mut *self.children.as_mut_ptr().add(top + 1).cast(),
+                &mut *self.keys.as_mut_ptr().add(top + WINDOW).cast(),
             )
         };
-        if ANY {
-            I::F32x16::compress(met, &node.children, children);
-        } else {
-            let nearest = entries.least(met);
-            let others = met & !(1 << nearest);
-            I::F32x16::compress(others, &node.children, children);
-            I::F32x16::compress(others, &wide::bytemuck::cast(entries.to_array()), distances);
-            let last = others.count_ones() as usize % WIDTH;
-            children[last].write(node.child(nearest).0);
-            distances[last].write(0);
+        match ANY {
+            true => I::F32x16::compress(met, &node.children, children),
+            false => entries.compress_with_keys(met, &node.children, (children, keys)),
         }
         self.top += met.count_ones();
+    }
+
+    /// Goes to the nearest child in the window, or with `ANY` to the last. If none is within reach, it
+    /// drops them all and returns false.
+    #[inline(always)]
+    fn pop<I: Isa, const ANY: bool>(&mut self) -> bool {
+        let (top, count) = (self.top as usize, self.top - self.floor);
+        let (children, keys) = (self.children.as_mut_ptr(), self.keys.as_mut_ptr());
+        // SAFETY: `top` is below `DEPTH`. A key within reach is below `u16::MAX`, and so is that of
+        // an entry above the floor.
+        let (child, is_due) = unsafe {
+            if ANY {
+                self.top -= u32::from(count != 0);
+                ((*children.add(top)).assume_init(), count != 0)
+            } else {
+                let (key, place) = I::F32x16::least_of_last(&*keys.add(top).cast(), count as usize);
+                let is_due = key <= coarse(self.end).min(u16::MAX - 1);
+                let taken =
+                    select_unpredictable(is_due, (top + place).wrapping_sub(WINDOW - 1), top);
+                let child = children.add(taken).replace(*children.add(top));
+                *keys.add(taken + WINDOW - 1) = *keys.add(top + WINDOW - 1);
+                self.top -= select_unpredictable(is_due, 1, count.min(WINDOW as u32));
+                (child.assume_init(), is_due)
+            }
+        };
+        self.child = Child(select_unpredictable(is_due, child, 0));
+        is_due
+    }
+
+    /// Asks for the child at which it stands: five cache lines of a leaf, or seven of a node.
+    #[inline(always)]
+    fn prefetch(&self) {
+        // SAFETY: a prefetch may go anywhere.
+        let tree = unsafe { self.tree::<()>() };
+        let rest = select_unpredictable(self.child.is_leaf(), 0, (5 * 64 / Child::UNIT) as u32);
+        tree.prefetch(self.child, 5);
+        tree.prefetch(Child(self.child.0.wrapping_add(rest)), 2);
     }
 }
 
@@ -164,8 +222,9 @@ struct Queues {
     at_leaf: u32,
     /// They have nothing left in their present tree.
     done: u32,
-    /// Their present tree is an outer one.
+    /// Their present tree is an outer one, or was entered from one.
     outside: u32,
+    inside: u32,
     ended: u32,
 }
 
@@ -176,37 +235,27 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
     stream: &mut S,
     slots: usize,
 ) {
-    let mut room = [const { MaybeUninit::<Walker>::uninit() }; RAY_SLOTS];
-    // For a ray that started in an outer tree, that tree.
-    let mut outer_bases = [None; RAY_SLOTS];
-    let walkers = room.as_mut_ptr().cast::<Walker>();
-    // SAFETY: a slot is in a queue only once its walker has been written, and each use of a walker
-    // ends before the next.
-    let walker = inlined!(|slot: usize| unsafe { &mut *walkers.add(slot % RAY_SLOTS) });
-    let (mut queues, mut free) = (
-        Queues::default(),
-        ((1_u64 << slots.min(RAY_SLOTS)) - 1) as u32,
-    );
+    let mut room = [MaybeUninit::uninit(); RAY_SLOTS];
+    let slots = slots.min(RAY_SLOTS);
+    let walkers = fill(&mut room, slots, inlined!(|_| Walker::idle())).as_mut_ptr();
+    // SAFETY: the masks have bits only for those slots, and each use of a walker ends before the next.
+    let walker = inlined!(|slot: usize| unsafe { &mut *walkers.add(slot) });
+    // For a ray that is inside, its outer tree.
+    let mut outer_bases = [NonNull::dangling(); RAY_SLOTS];
+    let (mut queues, mut free) = (Queues::default(), ((1_u64 << slots) - 1) as u32);
     loop {
         for slot in set_lanes(take(&mut free)) {
-            let Some((level, ray, t_max)) = stream.start(slot) else {
+            let walker = walker(slot);
+            let Some((level, t_max)) = stream.start(slot, &mut walker.ray) else {
                 break;
             };
-            let (base, child, is_outer) = match level {
+            let is_outer;
+            (walker.base, walker.child, is_outer) = match level {
                 Level::Outer(tree) => (tree.base, tree.root, true),
                 Level::Inner(tree) => (tree.base, tree.root, false),
             };
-            assert!(!child.is_leaf());
-            // SAFETY: this writes each field but the stacks, which may be uninitialised.
-            unsafe {
-                let new = walkers.add(slot);
-                ((*new).ray, (*new).end, (*new).child, (*new).base) =
-                    (ray, t_max.abs(), child, base);
-                ((*new).top, (*new).floor) = (0, 0);
-                ((*new).children[0], (*new).entries[0]) =
-                    (MaybeUninit::new(0), MaybeUninit::new(0));
-            }
-            outer_bases[slot] = is_outer.then_some(base);
+            assert!(!walker.child.is_leaf());
+            (walker.end, walker.top, walker.floor) = (t_max.abs(), 0, 0);
             queues.at_node |= 1 << slot;
             queues.outside |= u32::from(is_outer) << slot;
         }
@@ -234,14 +283,14 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
             }));
             queues.ended |= u32::from(ended) << slot;
         }
-        if queues.at_leaf.count_ones() >= LEAF_QUORUM || moved.count_ones() < NODE_QUORUM {
+        let is_slack = moved.count_ones() < NODE_QUORUM;
+        if is_slack || queues.at_leaf.count_ones() >= LEAF_QUORUM {
             let at_leaf = take(&mut queues.at_leaf);
             let (entering, mut open) = (at_leaf & queues.outside, 0);
             for slot in set_lanes(at_leaf & !entering) {
                 // SAFETY: it is queued for a leaf, and in an inner tree.
-                open |= u32::from(
-                    stream.may_hit(slot, unsafe { walker(slot).leaf::<S::Inner>() }.get()),
-                ) << slot;
+                let leaf = unsafe { walker(slot).leaf::<S::Inner>() };
+                open |= u32::from(stream.test(slot, leaf.get(), walker(slot).end)) << slot;
             }
             for slot in set_lanes(open) {
                 let ended = walker(slot).update(inlined!(|walker: &Walker, t_max: &mut f32| {
@@ -250,17 +299,18 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
                 }));
                 queues.ended |= u32::from(ended) << slot;
             }
+            let mut entered = 0;
             for slot in set_lanes(entering) {
                 let walker = walker(slot);
-                let mut t_max = walker.end;
                 // SAFETY: it is queued for a leaf, and in an outer tree.
-                match stream.enter(slot, unsafe { walker.leaf() }, &mut t_max) {
-                    Ok((tree, ray)) => {
-                        (walker.base, walker.ray, walker.floor) = (tree.base, ray, walker.top);
-                        walker.top += 1;
-                        walker.children[walker.top as usize].write(tree.root.0);
-                        walker.entries[walker.top as usize].write(0);
-                        queues.outside ^= 1 << slot;
+                let (leaf, mut t_max) = (unsafe { walker.leaf() }, walker.end);
+                match stream.enter(slot, leaf, &mut walker.ray, &mut t_max) {
+                    Ok(tree) => {
+                        assert!(!tree.root.is_leaf());
+                        outer_bases[slot] = walker.base;
+                        (walker.base, walker.child, walker.floor) =
+                            (tree.base, tree.root, walker.top);
+                        entered |= 1 << slot;
                     }
                     Err(ended) => {
                         (walker.end, walker.top) =
@@ -269,47 +319,45 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
                     }
                 }
             }
-            moved |= at_leaf;
+            (queues.outside, queues.inside) = (queues.outside ^ entered, queues.inside | entered);
+            (queues.at_node, moved) = (entered, moved | at_leaf & !entered);
         }
-        for slot in set_lanes(take(&mut queues.done)) {
-            let (walker, bit) = (walker(slot), 1 << slot);
-            match outer_bases[slot] {
-                Some(base) if walker.floor != 0 && queues.ended & bit == 0 => {
-                    (walker.base, walker.ray, walker.floor) = (base, stream.outer_ray(slot), 0);
-                    (moved, queues.outside) = (moved | bit, queues.outside | bit);
-                }
-                _ => {
-                    stream.finish(slot, queues.ended & bit != 0);
-                    (free, queues.ended, queues.outside) =
-                        (free | bit, queues.ended & !bit, queues.outside & !bit);
-                }
-            }
+        let leaving = queues.done & queues.inside & !queues.ended;
+        for slot in set_lanes(leaving) {
+            let walker = walker(slot);
+            walker.ray = *stream.outer_ray(slot);
+            (walker.base, walker.floor) = (outer_bases[slot], 0);
         }
-        // A ray whose next child is past its `t_max` takes another.
+        (queues.outside, queues.inside) = (queues.outside | leaving, queues.inside ^ leaving);
+        (queues.done, moved) = (queues.done ^ leaving, moved | leaving);
+        let finished = queues.done;
+
         while moved != 0 {
-            let [mut at_leaf, mut empty, mut beyond] = [0_u32; 3];
+            let [mut due, mut at_leaf, mut empty] = [0_u32; 3];
             for slot in set_lanes(moved) {
                 let walker = walker(slot);
-                let (top, is_empty) = (walker.top as usize, walker.top == walker.floor);
-                // SAFETY: `top` is below `DEPTH`, and all entries up to it have been written. A
-                // prefetch may go anywhere.
-                unsafe {
-                    walker.child = Child(walker.children.get_unchecked(top).assume_init());
-                    walker.tree::<()>().prefetch(walker.child, PREFETCHED);
-                    if !ANY {
-                        let entry = f32::from_bits(walker.entries.get_unchecked(top).assume_init());
-                        beyond |= u32::from(!reaches(entry, walker.end)) << slot;
-                    }
-                }
-                walker.top -= u32::from(!is_empty);
+                due |= u32::from(walker.pop::<I, ANY>()) << slot;
+                walker.prefetch();
                 at_leaf |= u32::from(walker.child.is_leaf()) << slot;
-                empty |= u32::from(is_empty) << slot;
+                empty |= u32::from(ANY || walker.top == walker.floor) << slot;
             }
-            let due = moved & !empty & !beyond;
             queues.at_node |= due & !at_leaf;
             queues.at_leaf |= due & at_leaf;
-            queues.done |= empty;
-            moved = beyond & !empty;
+            queues.done |= empty & !due;
+            moved &= !(due | empty);
+        }
+        let finished = finished | queues.done & !queues.inside;
+        if is_slack || finished.count_ones() >= FINISH_QUORUM {
+            stream.finish(finished, queues.ended);
+            free = finished;
+            for queue in [
+                &mut queues.done,
+                &mut queues.outside,
+                &mut queues.inside,
+                &mut queues.ended,
+            ] {
+                *queue &= !finished;
+            }
         }
     }
 }

@@ -17,19 +17,18 @@ use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
 use crate::error_bounds::SHIFT_PAD;
 use crate::ray::inverse_direction;
-use crate::simd::{BoxOps, Lanes, QuadOps, Wide};
+use crate::simd::vectors::largest;
+use crate::simd::{BoxOps, Lanes, QuadOps, Wide, align_frame, set_bits, set_lanes};
 use crate::work::{self, Step};
 
 pub(crate) const TILE: usize = u64::BITS as usize;
 
 /// The numbers of the groups that hold any of these rays.
 #[inline(always)]
-pub(crate) fn groups<const N: usize>(mut rays: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let group = (rays != 0).then(|| rays.trailing_zeros() as usize / N)?;
-        rays &= !(((1 << N) - 1) << (group * N));
-        Some(group)
-    })
+pub(crate) fn groups<const N: usize>(rays: u64) -> impl Iterator<Item = usize> {
+    // The sum carries any bit of a group into its last.
+    let last = (u64::MAX / ((1 << N) - 1)) << (N - 1);
+    set_bits((((rays & !last) + !last) | rays) & last).map(|ray| ray / N)
 }
 
 /// A group's share of a tile's mask.
@@ -92,7 +91,6 @@ impl<V: Copy> SlabLanes<V> {
     where
         V: Lanes<f32, N>,
     {
-        let largest = inlined!(|[x, y, z]: [V; 3]| x.abs().max(y.abs()).max(z.abs()));
         let (farthest, longest) = (largest(origin), largest(direction));
         let on = inlined!(|axis: usize| Slabs::new(
             [origin[axis], farthest],
@@ -118,8 +116,9 @@ impl<V: Copy> SlabLanes<V> {
 #[derive(Clone, Copy)]
 struct Waiting {
     rays: u64,
-    parent: Child,
-    slot: u8,
+    child: Child,
+    /// Its parent's bits, plus its slot there.
+    place: u32,
 }
 
 impl<'a, L> Tree<'a, L> {
@@ -131,11 +130,18 @@ impl<'a, L> Tree<'a, L> {
         bundle: Bundle,
         visitor: &mut impl TileVisitor<'a, L, I::F32>,
     ) -> TileCost {
+        align_frame();
         let (rows, mut cost) = (Row::in_order(bundle.octant), TileCost::default());
         let intervals = Intervals::<I::F32x16>::of::<L, I::F32, N>(bundle, visitor);
         let mut room = Room::<_, { MAX_PUT_OFF + 2 }>::new();
         let mut stack = Stack::<Waiting>::new(&mut room);
         let (mut child, mut rays, mut found) = (self.root, bundle.rays, 0);
+        // A node's children, farthest first.
+        let mut sorted = [Waiting {
+            rays: 0,
+            child: Child(0),
+            place: 0,
+        }; WIDTH];
         loop {
             cost.ray_visits += u64::from(rays.count_ones());
             // The rays whose `t_max` may have fallen since the top of the stack was tested.
@@ -152,41 +158,42 @@ impl<'a, L> Tree<'a, L> {
                 // SAFETY: it is the root or comes from a node, and is no leaf.
                 let parent = unsafe { self.node(child) };
                 let [entry, exit] = intervals.spans(parent, rows);
-                let mut slots = parent.crossable(entry.le(exit).bits(), bundle.zero_axes);
-                let farthest_least = entry ^ Lanes::splat(f32::from_bits(u32::MAX));
+                let slots = parent.crossable(entry.le(exit).bits(), bundle.zero_axes);
                 // The children are tested at once, so that no test waits for another's branch.
-                while slots != 0 {
-                    let slot = match ANY {
-                        true => slots.trailing_zeros() as usize,
-                        false => farthest_least.least(slots),
-                    };
-                    slots &= !(1 << slot);
-                    self.prefetch(parent.child(slot), 5);
+                let keys = distinct(entry);
+                let key_of = keys.to_array();
+                for slot in set_lanes(slots).map(|slot| slot % WIDTH) {
+                    const { assert!((size_of::<Node>() / Child::UNIT).is_multiple_of(WIDTH)) };
+                    let (place, child) = (child.0 + slot as u32, parent.child(slot));
+                    self.prefetch(child, 5);
                     let rays = meet::<L, I::F32, N>(visitor, parent, slot, rows, rays, &mut cost);
-                    stack.checked_push_if(
-                        rays != 0,
-                        Waiting {
-                            rays,
-                            parent: child,
-                            slot: slot as u8,
-                        },
-                    );
+                    let waiting = Waiting { rays, child, place };
+                    if ANY {
+                        stack.checked_push_if(rays != 0, waiting);
+                    } else {
+                        let farther = slots & !keys.not_after(Lanes::splat(key_of[slot]));
+                        sorted[farther.count_ones() as usize % WIDTH] = waiting;
+                    }
                     stale = if rays != 0 { 0 } else { stale };
+                }
+                for &waiting in
+                    sorted
+                        .iter()
+                        .take(if ANY { 0 } else { slots.count_ones() as usize })
+                {
+                    stack.checked_push_if(waiting.rays != 0, waiting);
                 }
             }
             loop {
-                let Some(Waiting {
-                    rays: met,
-                    parent,
-                    slot,
-                }) = stack.pop()
-                else {
+                let Some(waiting) = stack.pop() else {
                     return cost;
                 };
-                // SAFETY: it was a node when its child was pushed.
-                let (parent, slot) = (unsafe { self.node(parent) }, usize::from(slot));
-                (child, rays) = (parent.child(slot), if ANY { met & !found } else { met });
+                (child, rays) = (waiting.child, waiting.rays & !if ANY { found } else { 0 });
                 if !ANY && rays & stale != 0 {
+                    let slot = waiting.place as usize % WIDTH;
+                    // SAFETY: it was a node when its child was pushed, and a node's bits leave room
+                    // for a slot.
+                    let parent = unsafe { self.node(Child(waiting.place - slot as u32)) };
                     let again =
                         meet::<L, I::F32, N>(visitor, parent, slot, rows, rays & stale, &mut cost);
                     rays = rays & !stale | again;
@@ -197,6 +204,16 @@ impl<'a, L> Tree<'a, L> {
             }
         }
     }
+}
+
+/// The distances, changed a little so that all are positive and no two equal, even under flush-to-zero.
+#[inline(always)]
+fn distinct<B: BoxOps>(distances: B) -> B {
+    let lanes = B::load(&std::array::from_fn(|lane| f32::from_bits(lane as u32)));
+    let normal = distances
+        .max(B::splat(f32::MIN_POSITIVE))
+        .min(B::splat(f32::MAX));
+    normal.and_not(B::splat(f32::from_bits(WIDTH as u32 - 1))) | lanes
 }
 
 /// Those of the rays that meet a slot's box.

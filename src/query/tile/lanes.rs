@@ -3,7 +3,7 @@
 use crate::array::Each;
 use crate::bvh::traverse::{Bundle, SlabLanes, groups, lanes_of};
 use crate::geometry::{Axis, Shear, axes_along};
-use crate::simd::Lanes;
+use crate::simd::{Lanes, QuadOps};
 
 /// A [`RoundedRay`](crate::ray::RoundedRay) in each lane.
 #[derive(Clone, Copy)]
@@ -68,14 +68,15 @@ impl Members {
     /// Takes out the rays that run as the first does: into its octant, and well along its longest axis.
     /// Returns them, and the axes of their shear.
     #[inline(always)]
-    pub(super) fn next_bundle<V: Lanes<f32, N>, const N: usize>(
+    pub(super) fn next_bundle<V: QuadOps<N>, const N: usize>(
         &mut self,
         lanes: &[RayLanes<V>],
     ) -> Option<(Bundle, [Axis; 3])> {
         let first = (self.rays != 0).then_some(self.rays.trailing_zeros() as usize)?;
         let lead @ [x, y, z] = lanes[first / N]
             .direction
-            .each(inlined!(|part: V| part.to_array()[first % N]));
+            .each_ref()
+            .each(|part| part.as_array()[first % N]);
         let longer = usize::from(y.abs() > x.abs());
         let axes = axes_along(if z.abs() > lead[longer].abs() {
             2

@@ -9,10 +9,12 @@ use crate::bvh::traverse::{TileCost, lanes_of};
 use crate::query::batch::{Batch, Rays};
 use crate::query::target::Target;
 use crate::ray::{
-    CULL_BACK, CULL_FRONT, Entry, KNOWN_FLAGS, RoundedRay, TMap, TO_POINT, is_moderate,
+    CULL_BACK, CULL_FRONT, Entry, KNOWN_FLAGS, RoundedRay, Space, TMap, TO_POINT, TrueRay,
+    is_moderate,
 };
 use crate::real::Float;
-use crate::simd::{Lanes, QuadOps, Wide, Words};
+use crate::simd::vectors::largest;
+use crate::simd::{Lanes, QuadOps, Wide, Words, align_frame};
 use crate::{NO_ID, Ray};
 
 /// A group's rounded rays, before they are precomputed.
@@ -40,6 +42,7 @@ pub(super) fn load<'t, 'a, 'b, I: Wide<N>, const N: usize>(
     rays: &'t mut [MaybeUninit<RayLanes<I::F32>>],
     states: &'t mut [MaybeUninit<State<I::F32, N>>],
 ) -> (Tile<'t, 'a, 'b, I, N>, Members) {
+    align_frame();
     let (all, first, reach) = (
         u64::MAX >> (64 - count),
         batch.next,
@@ -64,7 +67,16 @@ pub(super) fn load<'t, 'a, 'b, I: Wide<N>, const N: usize>(
                     reach
                 )),
             ),
-            Rays::Doubles(_) => None,
+            Rays::Doubles(rays) => outlined!(
+                isa,
+                with_group(
+                    &rays[start..end],
+                    inlined!(|rays: &[Ray<f64>; N]| load_doubles::<I, N>(
+                        rays,
+                        batch.target.space()
+                    )),
+                )
+            ),
         };
         let loaded = match plain {
             Some(loaded) => loaded,
@@ -142,49 +154,91 @@ fn load_plain<'r, V: QuadOps<N>, const N: usize>(
     reach: f32,
 ) -> Option<Loaded<V, N>> {
     let [[origin @ .., t_min], [given @ .., t_max]] = gather::<V, N>(ray);
-    let [flags, skip_count, first, second] = Words::<V, N>::gather(inlined!(|lane| {
-        let &Ray {
-            flags,
-            skip_count,
-            skip_ids: [first, second],
-            ..
-        } = ray(lane);
-        [flags, skip_count, first, second]
-    }));
+    let (flags, skip_ids, mut is_plain) = gather_options::<_, V, N>(ray);
     let (is_direction, every) = (flags.lacks(TO_POINT), (1 << N) - 1);
     let direction = [0, 1, 2].each(inlined!(
         |axis: usize| is_direction.select(given[axis], given[axis] - origin[axis])
     ));
-    let longest = direction[0]
-        .abs()
-        .max(direction[1].abs())
-        .max(direction[2].abs());
-
-    let [none, one, two] = [0, 1, 2].each(inlined!(|count| skip_count.is(count)));
-    let (mut is_plain, mut zero_axes) = (
-        flags.lacks(!KNOWN_FLAGS) & (none | one | two) & t_min.le(t_max),
-        0,
-    );
+    let (longest, mut zero_axes) = (largest(direction), 0);
     for axis in 0..3 {
         is_plain = is_plain & is_moderate(origin[axis], direction[axis], longest, reach);
         // It compares bits, since flush-to-zero would take a subnormal for zero.
         let difference = is_direction.select(given[axis].abs(), given[axis] ^ origin[axis]);
         zero_axes |= u32::from(difference.same_bits(V::splat(0.0)).bits() == every) << axis;
     }
-    (is_plain.bits() & !t_min.bits() == every).then_some(Loaded {
+    ((is_plain & t_min.le(t_max)).bits() & !t_min.bits() == every).then_some(Loaded {
         vectors: [origin, [V::splat(0.0); 3], direction],
         range: [t_min, t_max],
         slacks: [V::splat(0.0), V::splat(f32::UNDERFLOW as f32)],
         flags,
-        skip_ids: [
-            first.with(none, Words::splat(NO_ID)),
-            second.with(none | one, Words::splat(NO_ID)),
-        ],
+        skip_ids,
         members: every,
         zero_axes,
         converted: 0,
         brute_forced: 0,
     })
+}
+
+/// `None` unless all the rays are moderate once they are scaled. This is `Space::enter` for those.
+#[inline(always)]
+fn load_doubles<I: Wide<N>, const N: usize>(
+    rays: &[Ray<f64>; N],
+    space: &Space,
+) -> Option<Loaded<I::F32, N>> {
+    let quads = rays
+        .each_ref()
+        .each(inlined!(|ray| space.scaled_quads::<I>(ray)));
+    let [[origin @ .., t_min], [low @ .., _], [direction @ .., t_max]] = [0, 1, 2].each(inlined!(
+        |k: usize| I::F32::gather(inlined!(|lane: usize| quads[lane][k]))
+    ));
+    let (flags, skip_ids, mut is_usual) = gather_options::<_, I::F32, N>(|lane| &rays[lane]);
+    let (longest, every, mut zero_axes) = (largest(direction), (1 << N) - 1, 0);
+    for axis in 0..3 {
+        is_usual = is_usual & is_moderate(origin[axis], direction[axis], longest, space.reach);
+        zero_axes |= u32::from(direction[axis].eq(Lanes::splat(0.0)).bits() == every) << axis;
+    }
+    if zero_axes != 0 {
+        zero_axes = rays
+            .iter()
+            .filter_map(TrueRay::of)
+            .fold(zero_axes, |axes, ray| axes & ray.zero_axes());
+    }
+    // An empty range may round to one number.
+    ((is_usual & t_min.lt(t_max)).bits() & !t_min.bits() == every).then_some(Loaded {
+        vectors: [origin, low, direction],
+        range: [t_min, t_max],
+        slacks: [
+            largest(origin) * Lanes::splat(space.slack),
+            Lanes::splat(f32::UNDERFLOW as f32),
+        ],
+        flags,
+        skip_ids,
+        members: every,
+        zero_axes,
+        converted: every,
+        brute_forced: 0,
+    })
+}
+
+/// The flags, the ids to skip, and a mask of the rays that `TrueRay::of` can decode.
+#[inline(always)]
+fn gather_options<'r, T: 'r, V: QuadOps<N>, const N: usize>(
+    ray: impl Fn(usize) -> &'r Ray<T>,
+) -> (Words<V, N>, [Words<V, N>; 2], V) {
+    let [flags, skip_count, first, second] = Words::<V, N>::gather(inlined!(|lane| {
+        let ray = ray(lane);
+        [ray.flags, ray.skip_count, ray.skip_ids[0], ray.skip_ids[1]]
+    }));
+    let [none, one, two] = [0, 1, 2].each(inlined!(|count| skip_count.is(count)));
+    let skip_ids = [
+        first.with(none, Words::splat(NO_ID)),
+        second.with(none | one, Words::splat(NO_ID)),
+    ];
+    (
+        flags,
+        skip_ids,
+        flags.lacks(!KNOWN_FLAGS) & (none | one | two),
+    )
 }
 
 /// Rounds up to `N` rays one by one.

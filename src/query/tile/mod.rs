@@ -6,11 +6,13 @@
 //! triangles    at a mesh's leaf, the silhouette test picks pairs of a triangle and a group of rays;
 //!              the shear test judges those, and each lane keeps its nearest sure hit
 //! state        a ray that is in doubt visits that leaf alone, and its result goes back in its lane
-//! report       at the end, the hits are measured in lanes
+//! report       hits are measured in lanes, for a filter and at the end
+//! answer       the hits and misses are written, and what lanes couldn't do is done one by one
 //! ```
 //!
 //! No ray is traced twice, which is why a filter sees each candidate once.
 
+mod answer;
 mod instances;
 mod lanes;
 mod load;

@@ -5,12 +5,14 @@ use std::mem::MaybeUninit;
 use super::state::{Nearest, Tile};
 use crate::array::Each;
 use crate::bvh::traverse::lanes_of;
+use crate::exact::space::quick_normal;
+use crate::geometry::TriangleTree;
 use crate::query::target::Target;
-use crate::ray::{HIT_FRONT, Record};
+use crate::ray::{GivenRay, HIT_FRONT, Record};
 use crate::real::Float;
-use crate::search::Measures;
-use crate::simd::{Lanes, QuadOps, Wide, Words};
-use crate::{Hit, NO_ID};
+use crate::search::{Measures, Store};
+use crate::simd::{Lanes, QuadOps, Wide, Words, set_lanes};
+use crate::{Hit, NO_ID, Ray};
 
 /// A hit or a miss in each lane.
 pub(super) struct Report<V, const N: usize> {
@@ -78,6 +80,86 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
         }
         report
     }
+
+    /// Shows the filter the hits in some lanes. Returns those that it could show, and those accepted.
+    #[inline(always)]
+    pub(super) fn ask_filter(
+        &mut self,
+        group: usize,
+        hits: &Nearest<I::F32, N>,
+        lanes: u32,
+    ) -> [u32; 2] {
+        let (report, room) = (
+            self.report(group, hits, lanes),
+            &mut [MaybeUninit::uninit(); N],
+        );
+        let (first, hits, mut accepted) = (self.batch.next + group * N, report.write(room), 0);
+        if let Some(filter) = &mut self.batch.filter {
+            for lane in set_lanes(report.hits) {
+                accepted |= u32::from(filter(&hits[lane % N], first + lane)) << lane;
+            }
+        }
+        [report.hits, accepted]
+    }
+}
+
+/// [`Tile::report`] for a group's rays in doubles, whose true corners the lanes don't hold. It gives `put`
+/// the hits that it can measure, and returns their lanes.
+#[inline(always)]
+pub(super) fn report_doubles<I: Wide<N>, const N: usize>(
+    (mesh, rays): (&TriangleTree, &[Ray<f64>]),
+    nearest: &Nearest<I::F32, N>,
+    lanes: u32,
+    mut put: impl FnMut(usize, Hit<f64>),
+) -> u32 {
+    let (mut rows, mut last, mut triangle) = ([[[0.0; N]; 3]; 6], None, [[0.0; 3]; 4]);
+    for lane in set_lanes(lanes).map(|lane| lane % N) {
+        let (address, ray) = (nearest.address(lane), &rays[lane]);
+        if last.replace(address) != Some(address) {
+            let corners @ [a, b, c] = mesh.triangle(address).corners;
+            triangle = [a, b, c, quick_normal::<I>(&corners).unwrap_or_default()];
+        }
+        let [a, b, c, normal] = triangle;
+        let vectors = [ray.origin, ray.heading(), a, b, c, normal];
+        for (row, &number) in rows
+            .as_flattened_mut()
+            .iter_mut()
+            .zip(vectors.as_flattened())
+        {
+            row[lane] = number;
+        }
+    }
+    let [origin, direction, a, b, c, normal] =
+        rows.each_ref().each(inlined!(|rows: &[[f64; N]; 3]| rows
+            .each_ref()
+            .each(I::F64::load)));
+    let (measures, sound) =
+        Measures::quick([origin, direction], [a, b, c], None, Some(normal), true);
+    let [x, y, z] = measures.unit_normal(None);
+    let numbers = [measures.t, measures.u, measures.v, x, y, z].each(I::F64::to_array);
+    let mut hits = 0;
+    for lane in set_lanes(lanes & sound).map(|lane| lane % N) {
+        let ([t, u, v, x, y, z], ray) = (numbers.each_ref().each(|row| row[lane]), &rays[lane]);
+        if (ray.t_min < t) & (t < ray.t_max) & (0.0 < t) & (0.0 < u) & (0.0 < v) & (u + v < 1.0) {
+            let (id, flags) = (
+                nearest.id.lane(lane),
+                (nearest.details.lane(lane) >> 31) * HIT_FRONT,
+            );
+            put(
+                lane,
+                Hit {
+                    t,
+                    u,
+                    v,
+                    id,
+                    normal: [x, y, z],
+                    flags,
+                },
+            );
+            hits |= 1 << lane;
+        }
+    }
+    hits
 }
 
 impl<V: QuadOps<N>, const N: usize> Report<V, N> {
@@ -91,11 +173,16 @@ impl<V: QuadOps<N>, const N: usize> Report<V, N> {
         let (places, normals) = (V::scatter([t, u, v, id]), V::scatter([x, y, z, flags]));
         // Without the barrier, the compiler undoes the transposes and moves each number by itself.
         let (places, normals) = std::hint::black_box((&places, &normals));
-        for (lane, slot) in hits.iter_mut().enumerate() {
-            let hit = slot.write(H::new(Hit::default(), self.instance.lane(lane)));
-            // SAFETY: a hit is these eight numbers in this order, and any bits make one.
-            let quads = unsafe { &mut *std::ptr::from_mut(hit.hit()).cast::<[[f32; 4]; 2]>() };
-            *quads = [places.of_lane(lane), normals.of_lane(lane)];
+        for (quad, slots) in hits.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            for (lane, slot) in (0..4).map(|k| 4 * quad + k).zip(slots) {
+                let hit = slot.write(H::new(Hit::default(), self.instance.lane(lane)));
+                let numbers = std::ptr::from_mut(hit.hit()).cast::<[f32; 4]>();
+                // SAFETY: a hit is these eight numbers in this order, and any bits make one.
+                unsafe {
+                    numbers.write(places.of_lane(lane));
+                    numbers.add(1).write(normals.of_lane(lane));
+                }
+            }
         }
         // SAFETY: the loop has written each.
         unsafe { &*std::ptr::from_ref(hits).cast() }

@@ -1,17 +1,13 @@
-//! What each ray of a tile has found, and how that becomes the batch's answers.
-
-use std::mem::MaybeUninit;
+//! What each ray of a tile has found.
 
 use super::lanes::RayLanes;
-use super::report::Report;
 use crate::array::Each;
-use crate::bvh::traverse::{TILE, TileCost, lanes_of};
-use crate::query::batch::{Answers, Batch, Slots};
-use crate::query::walk::trace_converted;
-use crate::ray::{Entry, Record, SpaceRay};
+use crate::bvh::traverse::TileCost;
+use crate::query::batch::Batch;
+use crate::ray::{Entry, SpaceRay, TMap};
 use crate::real::min;
 use crate::search::{Address, Candidate, Query, Search};
-use crate::simd::{Lanes, QuadOps, Wide, Words, prefetch, set_bits};
+use crate::simd::{Lanes, QuadOps, Wide, Words, prefetch};
 
 /// A group's ranges, options and nearest hits.
 #[derive(Clone, Copy)]
@@ -72,12 +68,32 @@ impl<V: QuadOps<N>, const N: usize> State<V, N> {
 }
 
 impl<V: QuadOps<N>, const N: usize> Nearest<V, N> {
+    #[inline(always)]
+    pub(super) fn address(&self, lane: usize) -> Address {
+        Address {
+            leaf: self.leaf.lane(lane) as usize,
+            instance: self.instance.lane(lane),
+            lane: self.details.lane(lane) as u8 % 8,
+        }
+    }
+
+    /// The hit in a lane, whose true `t` lies between these ends.
+    #[inline(always)]
+    pub(super) fn candidate(&self, lane: usize, ends: [f64; 2]) -> Candidate {
+        let details = self.details.lane(lane);
+        let candidate = Candidate::clear(self.address(lane), ends, details >> 31 != 0);
+        match details & NOT_CLEAR {
+            0 => candidate,
+            _ => candidate.touching((details >> 4) as u8 % 8),
+        }
+    }
+
     /// Takes some lanes from `new`.
     #[inline(always)]
     pub(super) fn take(&mut self, lanes: u32, new: &Self) {
         let mask = V::mask(lanes);
-        self.latest = mask.merge(new.latest, self.latest);
-        self.earliest = mask.merge(new.earliest, self.earliest);
+        self.latest = mask.blend(new.latest, self.latest);
+        self.earliest = mask.blend(new.earliest, self.earliest);
         self.leaf = self.leaf.with(mask, new.leaf);
         self.details = self.details.with(mask, new.details);
         self.instance = self.instance.with(mask, new.instance);
@@ -134,30 +150,14 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
             },
         };
         if self.found >> ray & 1 != 0 {
-            search.best = self.candidate(ray, &entered);
+            let state = &self.states[ray / N].nearest;
+            let [earliest, latest] =
+                [&state.earliest, &state.latest].each(|t| f64::from(t.as_array()[ray % N]));
+            // `latest` may be the rounded end of the range.
+            let ends = [earliest, TMap::default().after(latest)].each(|t| entered.map.true_t(t));
+            search.best = state.candidate(ray % N, ends);
         }
         Some((search, entered))
-    }
-
-    #[inline(always)]
-    fn candidate(&self, ray: usize, entered: &SpaceRay) -> Candidate {
-        let (state, lane) = (&self.states[ray / N].nearest, ray % N);
-        let [earliest, latest] = [&state.earliest, &state.latest]
-            .each(inlined!(|t: &I::F32| f64::from(t.to_array()[lane])));
-        // `latest` may be the rounded end of the range.
-        let ends =
-            [earliest, crate::ray::TMap::default().after(latest)].each(|t| entered.map.true_t(t));
-        let details = state.details.lane(lane);
-        let address = Address {
-            leaf: state.leaf.lane(lane) as usize,
-            instance: state.instance.lane(lane),
-            lane: details as u8 % 8,
-        };
-        let candidate = Candidate::clear(address, ends, details >> 31 != 0);
-        match details & NOT_CLEAR {
-            0 => candidate,
-            _ => candidate.touching((details >> 4) as u8 % 8),
-        }
     }
 
     /// Lets one ray go on outside the lanes, and takes back what it finds. `job` gets its current
@@ -175,7 +175,7 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
             &mut self.states[ray / N].nearest,
             search.nearest().map(Candidate::address),
         );
-        let t_max = state.latest.to_array()[ray % N];
+        let t_max = state.latest.as_array()[ray % N];
         let ended = self.batch.with_query(
             self.isa,
             #[inline(always)]
@@ -204,88 +204,5 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
         state.leaf = state.leaf.with(mask, Words::splat(address.leaf as u32));
         state.details = state.details.with(mask, Words::splat(details));
         state.instance = state.instance.with(mask, Words::splat(address.instance));
-    }
-
-    /// Writes the answers of the tile's `count` rays.
-    #[inline(always)]
-    pub(super) fn answer<const ANY: bool>(&mut self, count: usize) {
-        let (isa, first) = (self.isa, self.batch.next);
-        while self.upcoming
-            < self
-                .batch
-                .rays
-                .address(first + 3 * TILE)
-                .min(self.batch.rays.address(first + 3 * count))
-        {
-            self.fetch_ahead(4);
-        }
-        let mut rest = if ANY { 0 } else { self.found };
-        if let Answers::Occluded(slots) = &mut self.batch.answers {
-            for (ray, slot) in slots[first..][..count].iter_mut().enumerate() {
-                slot.write(self.found >> ray & 1 != 0);
-            }
-        } else if let Answers::DoubleHits(slots) = &mut self.batch.answers {
-            (first..first + count).for_each(|index| slots.put(index, None));
-        } else if !ANY {
-            for (group, state) in self.states.iter().enumerate() {
-                let lanes = lanes_of::<N>(self.found & !self.found_alone, group);
-                let report = self.report(group, &state.nearest, lanes);
-                rest &= !(u64::from(report.hits) << (group * N));
-                let places = first + group * N..first + count;
-                match &mut self.batch.answers {
-                    Answers::Hits(slots) => write(&report, slots, places),
-                    Answers::SceneHits(slots) => write(&report, slots, places),
-                    _ => {}
-                }
-            }
-        }
-        self.batch.hit_count += (self.found & !rest).count_ones() as usize;
-        if rest | self.brute_forced != 0 {
-            outlined!(isa, self.answer_alone::<ANY>(rest));
-        }
-    }
-
-    #[inline(always)]
-    fn answer_alone<const ANY: bool>(&mut self, unmeasured: u64) {
-        let (isa, target) = (self.isa, self.batch.target);
-        for ray in set_bits(unmeasured | self.brute_forced) {
-            let index = self.batch.next + ray;
-            let Some(true_ray) = self.batch.rays.decode(index) else {
-                continue;
-            };
-            let (mut search, mut ended) = (Search::new(true_ray, index), false);
-            if unmeasured >> ray & 1 != 0 {
-                // Measuring doesn't read the candidate's `t`.
-                search.best = self.candidate(ray, &SpaceRay::default());
-            } else {
-                ended = self.batch.with_query(isa, |query| {
-                    trace_converted::<I, ANY>(isa, target, &mut search, query)
-                });
-            }
-            self.batch.answer::<ANY>(isa, &search, ended);
-        }
-    }
-}
-
-/// Writes a group's hits and misses to the first of these places.
-#[inline(always)]
-fn write<V: QuadOps<N>, const N: usize, H: Record<Real = f32>>(
-    report: &Report<V, N>,
-    slots: &mut Slots<'_, H>,
-    places: std::ops::Range<usize>,
-) {
-    slots.prefetch(places.start + 2 * TILE, N);
-    if let Slots::Plain(slots) = slots
-        && let Some(group) = slots[places.clone()].first_chunk_mut()
-    {
-        match report.hits {
-            0 => group.fill(MaybeUninit::new(H::default())),
-            _ => _ = report.write(group),
-        }
-        return;
-    }
-    let room = &mut [MaybeUninit::uninit(); N];
-    for (lane, (place, &hit)) in places.zip(report.write(room)).enumerate() {
-        slots.put(place, (report.hits >> lane & 1 != 0).then_some(hit));
     }
 }

@@ -1,9 +1,7 @@
 //! A tile at a leaf of triangles.
 
-use std::mem::MaybeUninit;
-
 use super::lanes::{Members, RayLanes};
-use super::state::{Nearest, Tile};
+use super::state::{Nearest, State, Tile};
 use crate::NO_ID;
 use crate::array::Each;
 use crate::bvh::traverse::{SlabLanes, TILE, TileVisitor, groups, lanes_of};
@@ -11,7 +9,7 @@ use crate::bvh::{LeafRef, Tree};
 use crate::geometry::{Axis, Crossings, LEAF, Leaf, PlacedMesh, Silhouettes, Spread, WorldRay};
 use crate::query::walk::{InstanceKey, MeshRay};
 use crate::ray::{CULL_BACK, CULL_FRONT};
-use crate::simd::{Lanes, Wide, Words, set_bits, set_lanes};
+use crate::simd::{Lanes, QuadOps, Wide, Words, align_frame, places_of, set_bits, set_lanes};
 use crate::work::{self, Step};
 
 /// For each ray of a group, the instances of the ids that it skips.
@@ -25,26 +23,38 @@ pub(super) struct Inside<'s, 'a, V, const N: usize> {
     pub(super) skip_instances: &'s [SkipInstances<V, N>],
 }
 
-struct Triangles<'s, 't, 'a, 'b, I: Wide<N>, const N: usize, const ANY: bool> {
-    tile: &'s mut Tile<'t, 'a, 'b, I, N>,
-    lanes: &'s [RayLanes<I::F32>],
-    inside: Option<Inside<'s, 'a, I::F32, N>>,
-    instance: InstanceKey,
-    /// Whether a filter is to be asked.
-    is_filtered: bool,
-    /// The bundle's rays, and the axes of their shear.
-    rays: u64,
+/// A bundle's rays in a mesh.
+#[derive(Clone, Copy)]
+struct InMesh<'s, 'a, V, const N: usize> {
+    lanes: &'s [RayLanes<V>],
+    /// Those of their shear.
     axes: [Axis; 3],
-    /// It is worked out at the first leaf.
-    spread: Option<Spread>,
+    inside: Option<Inside<'s, 'a, V, N>>,
+    instance: InstanceKey,
+    /// Whether any culls or skips.
+    has_options: bool,
 }
 
-/// A triangle, and the rays of a group that may hit it.
-#[derive(Clone, Copy, Default)]
-struct Pair {
-    rays: u16,
-    group: u8,
-    lane: u8,
+struct Triangles<'s, 't, 'a, 'b, I: Wide<N>, const N: usize, const ANY: bool> {
+    tile: &'s mut Tile<'t, 'a, 'b, I, N>,
+    in_mesh: InMesh<'s, 'a, I::F32, N>,
+    /// Whether a filter is to be asked.
+    is_filtered: bool,
+    rays: u64,
+    /// It is worked out at the first leaf.
+    spread: Option<Spread>,
+    pairs: &'s mut Pairs,
+}
+
+/// The most groups in a tile.
+const GROUPS: usize = TILE / 4;
+
+/// Pairs of a group and a triangle of a leaf, each named by `group * LEAF + lane`.
+struct Pairs {
+    /// For each, the rays that may hit the triangle and haven't been settled.
+    rays: [u16; GROUPS * LEAF],
+    /// Those that have any such ray, in order.
+    list: [u8; GROUPS * LEAF],
 }
 
 /// Traces a tile's rays, which `lanes` has in a mesh's space, through that mesh.
@@ -62,17 +72,25 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
         });
         let is_filtered =
             tile.batch.filter.is_some() && inside.is_none_or(|inside| !inside.placed.is_opaque);
+        let pairs = &mut Pairs {
+            rays: [0; _],
+            list: [0; _],
+        };
         while let Some((bundle, axes)) = members.next_bundle(lanes) {
-            let rays = bundle.rays;
-            let visitor = &mut Triangles::<I, N, ANY> {
-                tile,
+            let in_mesh = InMesh {
                 lanes,
+                axes,
                 inside,
                 instance,
+                has_options: tile.has_options,
+            };
+            let visitor = &mut Triangles::<I, N, ANY> {
+                tile,
+                in_mesh,
                 is_filtered,
-                rays,
-                axes,
+                rays: bundle.rays,
                 spread: None,
+                pairs,
             };
             let cost = tree.trace_tile::<I, N, ANY>(bundle, visitor);
             tile.cost += cost;
@@ -86,7 +104,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F
     #[inline(always)]
     fn group(&self, group: usize) -> (&SlabLanes<I::F32>, I::F32) {
         (
-            &self.lanes[group].slabs,
+            &self.in_mesh.lanes[group].slabs,
             self.tile.states[group].nearest.latest,
         )
     }
@@ -94,37 +112,41 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F
     #[inline(always)]
     fn visit(&mut self, leaf: LeafRef<'a, Leaf>, rays: u64) -> u64 {
         self.tile.fetch_ahead(4);
-        let mut room = [MaybeUninit::uninit(); LEAF * TILE / 4];
-        let pairs = self.pairs(&leaf, rays, &mut room);
-        if pairs.is_empty() {
+        let count = self.find_pairs(&leaf, rays);
+        if count == 0 {
             return self.tile.found;
         }
-        // For each triangle, the rays that have to visit it alone.
-        let mut in_doubt = [0_u64; LEAF];
+        let (in_mesh, tile, pairs) = (self.in_mesh, &mut *self.tile, &mut *self.pairs);
+        // The rays that have to visit the leaf alone.
+        let mut doubts = 0;
         if self.is_filtered {
-            let this = &mut *self;
-            in_doubt = outlined!(this.tile.isa, this.test_with_filter(leaf, pairs));
+            let (tile, pairs) = (&mut *tile, &mut *pairs);
+            doubts = outlined!(
+                tile.isa,
+                in_mesh.test_with_filter::<I, ANY>(tile, leaf, pairs, count)
+            );
         } else {
-            for &pair in pairs {
-                let (group, lane) = (usize::from(pair.group), usize::from(pair.lane) % LEAF);
-                let (open, hits, new) = self.test(leaf, pair);
-                let placed = u64::from(hits) << (group * N);
-                in_doubt[lane] |= u64::from(open & !hits) << (group * N);
-                self.tile.found |= placed;
+            let (states, mut found) = (&mut *tile.states, 0);
+            for &pair in &pairs.list[..count] {
+                let pair = usize::from(pair) % pairs.rays.len();
+                let (group, state) = (pair / LEAF, &mut states[pair / LEAF]);
+                let (open, hits, new) = in_mesh.test::<ANY>(state, leaf, pair, pairs.rays[pair]);
+                pairs.rays[pair] = (open & !hits) as u16;
+                doubts |= u64::from(open & !hits) << (group * N);
+                found |= u64::from(hits) << (group * N);
                 // Sixteen lanes have masked stores, which cost less than a branch.
                 if !ANY && (N == 16 || hits != 0) {
-                    self.tile.found_alone &= !placed;
-                    self.tile.states[group].nearest.take(hits, &new);
+                    state.nearest.take(hits, &new);
                 }
             }
+            (tile.found, tile.found_alone) = (tile.found | found, tile.found_alone & !found);
         }
-        let doubts = in_doubt.iter().fold(0, |all, rays| all | rays)
-            & !if ANY { self.tile.found } else { 0 };
+        doubts &= !if ANY { tile.found } else { 0 };
         if doubts != 0 {
-            let (tile, placed) = (&mut *self.tile, self.inside.map(|inside| inside.placed));
+            let placed = in_mesh.inside.map(|inside| inside.placed);
             outlined!(
                 tile.isa,
-                retest::<I, N, ANY>(tile, placed, leaf, doubts, in_doubt)
+                retest::<I, N, ANY>(tile, placed, leaf, doubts, pairs)
             );
         }
         self.tile.found
@@ -132,15 +154,11 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F
 }
 
 impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, '_, I, N, ANY> {
-    /// Whether a group meets a triangle can't be predicted, so that is first found for all.
+    /// Whether a group meets a triangle can't be predicted, so that is first found for all. Returns the
+    /// length of the list.
     #[inline(always)]
-    fn pairs<'r>(
-        &mut self,
-        leaf: &Leaf,
-        rays: u64,
-        room: &'r mut [MaybeUninit<Pair>; LEAF * TILE / 4],
-    ) -> &'r [Pair] {
-        let (lanes, axes, members) = (self.lanes, self.axes, self.rays);
+    fn find_pairs(&mut self, leaf: &Leaf, rays: u64) -> usize {
+        let (InMesh { lanes, axes, .. }, members) = (self.in_mesh, self.rays);
         let spread = match &self.spread {
             Some(spread) => spread,
             None => {
@@ -159,37 +177,50 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, '_, I, N
         );
         // The lines must stay in memory, where a load puts one in every lane.
         let silhouettes = std::hint::black_box(&silhouettes);
-        let mut pairs = crate::array::List::new(room);
+        let (pairs, mut count) = (&mut *self.pairs, 0);
         for group in groups::<N>(rays) {
             work::count(Step::TileLeaf);
             let [[x, y, _]] = lanes[group]
                 .shear(axes)
                 .apply([silhouettes.anchor.each(I::F32::splat)]);
-            for lane in 0..LEAF {
+            let mut met = 0;
+            for lane in (0..LEAF).rev() {
                 let rays = lanes_of::<N>(rays, group) & !silhouettes.missed(lane, [x, y]);
-                let pair = Pair {
-                    rays: rays as u16,
-                    group: group as u8,
-                    lane: lane as u8,
-                };
-                pairs.push_if((rays != 0) & (used >> lane & 1 != 0), pair);
+                pairs.rays[group * LEAF + lane] = rays as u16;
+                met = 2 * met + u32::from(rays != 0);
             }
+            let first = u64::from_ne_bytes([(group * LEAF) as u8; LEAF]);
+            let named = u64::from_ne_bytes(places_of(met & used)) + first;
+            pairs.list[count..][..LEAF].copy_from_slice(&named.to_ne_bytes());
+            count += (met & used).count_ones() as usize;
         }
-        pairs.into_slice()
+        count
     }
+}
 
-    /// Returns the pair's rays that may hit, those that surely have a new nearest hit, and that hit.
+impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
+    /// Returns those of a pair's rays that may hit, those that surely have a new nearest hit, and that hit.
     #[inline(always)]
-    fn test(&self, leaf: LeafRef<'_, Leaf>, pair: Pair) -> (u32, u32, Nearest<I::F32, N>) {
-        let (group, lane) = (usize::from(pair.group), usize::from(pair.lane) % LEAF);
-        let (shear, state) = (self.lanes[group].shear(self.axes), &self.tile.states[group]);
-        let own = inlined!(|row: &[f32; LEAF]| I::F32::splat(row[lane]));
+    fn test<const ANY: bool>(
+        &self,
+        state: &State<V, N>,
+        leaf: LeafRef<'_, Leaf>,
+        pair: usize,
+        rays: u16,
+    ) -> (u32, u32, Nearest<V, N>) {
+        let (group, lane) = (pair / LEAF, pair % LEAF);
+        let shear = self.lanes[group].shear(self.axes);
+        let own = inlined!(|row: &[f32; LEAF]| V::splat(row[lane]));
         let mut weights = shear.weigh(&leaf, self.axes, own);
-        weights.met &= u32::from(pair.rays);
-        let found = shear.cross(&weights, [state.t_min, state.t_max, state.nearest.latest]);
+        weights.met &= u32::from(rays);
+        // Any sure hit will do, however rough its `t`.
+        let closely =
+            |(rough, first): (u32, &Crossings<V>)| rough & !if ANY { first.sure } else { 0 } != 0;
+        let range = [state.t_min, state.t_max, state.nearest.latest];
+        let (found, _) = shear.look(&weights, range, closely);
         let mut open = found.open;
-        if self.tile.has_options {
-            open &= !self.ignoring(group, leaf.ids[lane], &found);
+        if self.has_options {
+            open &= !self.ignoring(state, group, leaf.ids[lane], &found);
         }
         let mut hits = open & found.sure;
         if !ANY {
@@ -208,49 +239,54 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, '_, I, N
         (open, hits, new)
     }
 
-    /// Shows the filter each ray's only hit in a leaf. Returns, for each triangle, the rays in doubt.
+    /// Shows the filter each ray's hits in a leaf, nearest first, until it takes one. Returns the rays in doubt.
     #[inline(always)]
-    fn test_with_filter(&mut self, leaf: LeafRef<'_, Leaf>, pairs: &[Pair]) -> [u64; LEAF] {
-        let (mut in_doubt, mut settled) = ([0; LEAF], 0);
-        for pairs in pairs.chunk_by(|a, b| a.group == b.group) {
-            let group = usize::from(pairs[0].group);
-            let (mut found, [mut once, mut twice, mut sure]) =
-                (self.tile.states[group].nearest, [0; 3]);
-            for &pair in pairs {
-                let (open, hits, new) = self.test(leaf, pair);
-                in_doubt[usize::from(pair.lane) % LEAF] |= u64::from(open) << (group * N);
-                (once, twice, sure) = (once | open, twice | once & open, sure | hits);
-                found.take(hits, &new);
-            }
-            // A filter sees a leaf's candidates nearest first, so a ray that may have two goes alone.
-            if sure & !twice == 0 {
-                continue;
-            }
-            let (report, room) = (
-                self.tile.report(group, &found, sure & !twice),
-                &mut [MaybeUninit::uninit(); N],
-            );
-            let (first, hits, mut accepted) =
-                (self.tile.batch.next + group * N, report.write(room), 0);
-            if let Some(filter) = &mut self.tile.batch.filter {
-                for lane in set_lanes(report.hits) {
-                    accepted |= u32::from(filter(&hits[lane % N], first + lane)) << lane;
+    fn test_with_filter<I: Wide<N, F32 = V>, const ANY: bool>(
+        &self,
+        tile: &mut Tile<'_, '_, '_, I, N>,
+        leaf: LeafRef<'_, Leaf>,
+        Pairs { rays, list }: &mut Pairs,
+        count: usize,
+    ) -> u64 {
+        align_frame();
+        let (group_of, mut doubts) = (|pair: u8| usize::from(pair) / LEAF, 0);
+        for pairs in list[..count].chunk_by(|&a, &b| group_of(a) == group_of(b)) {
+            let (group, mut waiting) = (group_of(pairs[0]), u16::MAX);
+            while waiting != 0 {
+                let (mut state, [mut sure, mut unsure]) = (tile.states[group], [0; 2]);
+                for pair in pairs.iter().map(|&pair| usize::from(pair)) {
+                    let (open, hits, new) =
+                        self.test::<false>(&state, leaf, pair, rays[pair] & waiting);
+                    (sure, unsure) = (sure | hits, unsure | open & !hits);
+                    state.nearest.take(hits, &new);
                 }
-            }
-            settled |= u64::from(report.hits) << (group * N);
-            self.tile.found |= u64::from(accepted) << (group * N);
-            if !ANY {
-                self.tile.found_alone &= !(u64::from(accepted) << (group * N));
-                self.tile.states[group].nearest.take(accepted, &found);
+                let mut refused = 0;
+                if sure & !unsure != 0 {
+                    let [shown, accepted] = tile.ask_filter(group, &state.nearest, sure & !unsure);
+                    tile.found |= u64::from(accepted) << (group * N);
+                    if !ANY {
+                        tile.found_alone &= !(u64::from(accepted) << (group * N));
+                        tile.states[group].nearest.take(accepted, &state.nearest);
+                    }
+                    (unsure, refused) = (unsure | sure & !shown, shown & !accepted);
+                }
+                doubts |= u64::from(unsure) << (group * N);
+                for ray in set_lanes(refused) {
+                    rays[group * LEAF + usize::from(state.nearest.address(ray).lane)] &=
+                        !(1 << ray);
+                }
+                waiting = pairs
+                    .iter()
+                    .fold(0, |all, &pair| all | rays[usize::from(pair)])
+                    & refused as u16;
             }
         }
-        in_doubt.each(|rays| rays & !settled)
+        doubts
     }
 
     /// The rays of a group that skip a triangle, or that surely hit a side that they cull.
     #[inline(always)]
-    fn ignoring(&self, group: usize, id: u32, found: &Crossings<I::F32>) -> u32 {
-        let state = &self.tile.states[group];
+    fn ignoring(&self, state: &State<V, N>, group: usize, id: u32, found: &Crossings<V>) -> u32 {
         let skips = inlined!(|k: usize| {
             let is_here = match self.inside {
                 Some(inside) => inside.skip_instances[group][k]
@@ -275,14 +311,14 @@ fn retest<I: Wide<N>, const N: usize, const ANY: bool>(
     placed: Option<LeafRef<'_, PlacedMesh<'_>>>,
     leaf: LeafRef<'_, Leaf>,
     rays: u64,
-    in_doubt: [u64; LEAF],
+    pairs: &Pairs,
 ) {
     let instance = placed.map_or(InstanceKey::default(), InstanceKey::of);
     for ray in set_bits(rays) {
         work::count(Step::Alone);
         tile.retests += 1;
         let among = (0..LEAF).fold(0, |lanes, lane| {
-            lanes | ((in_doubt[lane] >> ray) as u32 & 1) << lane
+            lanes | (u32::from(pairs.rays[ray / N * LEAF + lane]) >> (ray % N) & 1) << lane
         });
         tile.alone(
             ray,
