@@ -95,6 +95,10 @@
  * their visible stretches, and markers only if visible; both count as having no width. A piece of a
  * polygon comes back, uncropped, if any of it shows. So painting the result gives the same picture,
  * and stroking only its segments gives a hidden-line drawing.
+ *
+ * Each stroke comes back once. Where visible stretches overlap on the screen, within the tolerance
+ * for ties, the nearest segment has the shared stretch, or the last in input order if they tie. The
+ * rest of each still comes back.
  */
 #define KOUSA_VISIBLE_ONLY 1
 

@@ -13,6 +13,10 @@ use crate::paint::{Corner, Figure, Painting};
 /// their visible stretches, and markers only if visible; both count as having no width. A piece of a
 /// polygon comes back, uncropped, if any of it shows. So painting the result gives the same picture,
 /// and stroking only its segments gives a hidden-line drawing.
+///
+/// Each stroke comes back once. Where visible stretches overlap on the screen, within the tolerance
+/// for ties, the nearest segment has the shared stretch, or the last in input order if they tie. The
+/// rest of each still comes back.
 pub const KOUSA_VISIBLE_ONLY: u32 = 1;
 
 /// Markers, segments and polygons over shared vertices.
@@ -99,7 +103,7 @@ pub unsafe extern "C" fn kousa_painting_new(
     view_projection: *const f64,
     painting: *mut *mut KousaPainting,
 ) -> KousaStatus {
-    // SAFETY: the same contract.
+    // SAFETY: the pointers are passed on unchanged, under the same requirements.
     unsafe { kousa_painting_new_with(figure, view_projection, 0.0, painting) }
 }
 
@@ -116,7 +120,7 @@ pub unsafe extern "C" fn kousa_painting_new_with(
     tolerance: f64,
     painting: *mut *mut KousaPainting,
 ) -> KousaStatus {
-    // SAFETY: the same contract.
+    // SAFETY: the pointers are passed on unchanged, under the same requirements.
     unsafe {
         kousa_painting_new_by_axis(figure, view_projection, [tolerance; 3].as_ptr(), painting)
     }
@@ -134,7 +138,7 @@ pub unsafe extern "C" fn kousa_painting_new_by_axis(
     painting: *mut *mut KousaPainting,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: each pointer is null or valid for its stated size, by the caller's word.
+        // SAFETY: each pointer is null or points to its stated type, as the header requires.
         let (figure, matrix, result) = unsafe {
             let matrix = view_projection.cast::<[f64; 16]>().as_ref();
             (
@@ -153,7 +157,8 @@ pub unsafe extern "C" fn kousa_painting_new_by_axis(
             )
             .into());
         }
-        // SAFETY: as above. A position is three doubles, with a double's alignment.
+        // SAFETY: each array has the length that the figure gives for it. A position is
+        // three doubles, with a double's alignment.
         let figure = unsafe {
             Figure::new(
                 array(figure.positions.cast(), figure.vertex_count, "positions")?,
@@ -161,7 +166,7 @@ pub unsafe extern "C" fn kousa_painting_new_by_axis(
                 array(figure.sizes, figure.item_count, "sizes")?,
             )
         };
-        // SAFETY: as above.
+        // SAFETY: `tolerances` is null or points to three doubles.
         let tolerances = unsafe { tolerances.cast::<[f64; 3]>().as_ref() };
         let figure = figure
             .with_line_bias(line_bias)
@@ -197,9 +202,9 @@ pub unsafe extern "C" fn kousa_painting_pieces(
     if count.is_null() {
         return ptr::null();
     }
-    // SAFETY: null or from `kousa_painting_new`, by the caller's word.
+    // SAFETY: a handle that isn't null came from `into_handle`, and lives until it is freed.
     let pieces = unsafe { painting.as_ref() }.map_or(&[][..], |painting| &painting.pieces);
-    // SAFETY: not null, so valid by the caller's word.
+    // SAFETY: `count` isn't null, so it points to a writable `size_t`.
     unsafe { count.write(pieces.len()) };
     if pieces.is_empty() {
         ptr::null()
@@ -211,6 +216,6 @@ pub unsafe extern "C" fn kousa_painting_pieces(
 /// Frees a painting, with its pieces and corners.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_painting_free(painting: *mut KousaPainting) {
-    // SAFETY: null or from `kousa_painting_new`, and not used again, by the caller's word.
+    // SAFETY: a handle that isn't null came from `into_handle`, and freeing is its last use.
     unsafe { free_handle(painting) }
 }

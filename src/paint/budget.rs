@@ -20,11 +20,11 @@ pub(super) const PAIR: usize = 1;
 /// Giving up a constraint.
 pub(super) const WAIVER: usize = 128;
 /// Testing two cells against each other's planes.
-pub(super) const PLANES: usize = 3;
+pub(super) const PLANES: usize = 2;
 /// Finding where two areas overlap.
 pub(super) const CLIP: usize = 16;
 /// Keeping and following a constraint.
-pub(super) const CONSTRAINT: usize = 6;
+pub(super) const CONSTRAINT: usize = 4;
 /// Making a cell, and indexing it.
 pub(super) const CELL: usize = 32;
 /// Making one corner of a piece.

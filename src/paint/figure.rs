@@ -116,7 +116,8 @@ impl<'a> Figure<'a> {
     /// Segments come back as just their visible stretches, and markers only if visible. Both count
     /// as having no width. A piece of a polygon comes back, uncropped, if any of it shows. So
     /// painting the result gives the same picture, and stroking only its segments gives a
-    /// hidden-line drawing.
+    /// hidden-line drawing. It has each stroke once: where stretches overlap on the screen, the
+    /// nearest segment has the shared stretch, or the last in input order if they tie.
     ///
     /// ```
     /// use kousa::paint::{Figure, Painting};
@@ -175,11 +176,8 @@ impl<'a> Figure<'a> {
             let bias = self.line_bias;
             return Err(error!(InvalidArgument, "line_bias is {bias}"));
         }
-        if let Some(tolerance) = self
-            .tolerances
-            .iter()
-            .find(|x| !(0.0..=MAX_DOUBLE).contains(x))
-        {
+        let is_bad = |x: &&f64| !(0.0..=MAX_DOUBLE).contains(*x);
+        if let Some(tolerance) = self.tolerances.iter().find(is_bad) {
             return Err(error!(
                 InvalidArgument,
                 "tolerance is {tolerance:e}, but must be from 0 to 1e70"
@@ -194,7 +192,9 @@ impl<'a> Figure<'a> {
             Positions::Doubles(doubles) => doubles.len(),
             Positions::Floats(floats) => floats.len(),
         };
-        self.check_counts(vertex_count)?;
+        check_count("vertices", vertex_count)?;
+        check_count("indices", self.indices.len())?;
+        check_count("items", self.sizes.len())?;
         let mut used = memory::filled(false, vertex_count)?;
         let mut unread = self.indices;
         for (item, &size) in self.sizes.iter().enumerate() {
@@ -228,20 +228,14 @@ impl<'a> Figure<'a> {
         }
         Ok(used)
     }
+}
 
-    fn check_counts(&self, vertex_count: usize) -> Result<()> {
-        for (name, count) in [
-            ("vertices", vertex_count),
-            ("indices", self.indices.len()),
-            ("items", self.sizes.len()),
-        ] {
-            if count > MAX_CORNERS {
-                return Err(error!(
-                    TooLarge,
-                    "{count} {name}, but a figure may have {MAX_CORNERS}"
-                ));
-            }
-        }
-        Ok(())
+fn check_count(name: &str, count: usize) -> Result<()> {
+    if count > MAX_CORNERS {
+        return Err(error!(
+            TooLarge,
+            "{count} {name}, but a figure may have {MAX_CORNERS}"
+        ));
     }
+    Ok(())
 }

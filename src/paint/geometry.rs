@@ -78,30 +78,50 @@ pub(super) fn leverage(triangle: [Vector; 3], point: Vector) -> f64 {
 
 /// A box along the axes.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
-    pub(super) low: Vector,
-    pub(super) high: Vector,
+pub(super) struct Extent<const N: usize = 3> {
+    pub(super) low: [f64; N],
+    pub(super) high: [f64; N],
 }
 
-impl Extent {
+impl<const N: usize> Extent<N> {
     pub(super) const EMPTY: Self = Self {
-        low: [f64::INFINITY; 3],
-        high: [f64::NEG_INFINITY; 3],
+        low: [f64::INFINITY; N],
+        high: [f64::NEG_INFINITY; N],
     };
 
     #[inline(always)]
-    pub(super) fn of(points: impl IntoIterator<Item = Vector>) -> Self {
+    pub(super) fn of(points: impl IntoIterator<Item = [f64; N]>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::with)
     }
 
     #[inline(always)]
-    pub(super) fn with(self, point: Vector) -> Self {
-        Self {
-            low: [0, 1, 2].each(|axis| min(self.low[axis], point[axis])),
-            high: [0, 1, 2].each(|axis| max(self.high[axis], point[axis])),
-        }
+    pub(super) fn with(self, point: [f64; N]) -> Self {
+        let (low, high) = (point, point);
+        self.union(Self { low, high })
     }
 
+    #[inline(always)]
+    pub(super) fn union(mut self, other: Self) -> Self {
+        for axis in 0..N {
+            self.low[axis] = min(self.low[axis], other.low[axis]);
+            self.high[axis] = max(self.high[axis], other.high[axis]);
+        }
+        self
+    }
+
+    pub(super) fn grown(self, margin: f64) -> Self {
+        let (low, high) = (self.low.map(|x| x - margin), self.high.map(|x| x + margin));
+        Self { low, high }
+    }
+
+    #[inline]
+    pub(super) fn meets(&self, other: &Self) -> bool {
+        let meets = |k: usize| (self.low[k] <= other.high[k]) & (other.low[k] <= self.high[k]);
+        (0..N).fold(true, |all, axis| all & meets(axis))
+    }
+}
+
+impl Extent {
     /// Zero if the box is empty.
     #[inline]
     pub(super) fn size(self) -> Vector {

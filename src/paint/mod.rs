@@ -30,7 +30,7 @@
 //     scene     parts and their cells
 //     compare   whether one cell must be painted before another
 //     cut       what to cut, and where, at a crossing or on a cycle
-//     hide      what is still uncovered, for a painting of only what is visible
+//     hide      what is still uncovered, and strokes that are there twice, if only what is visible is wanted
 //     order     the search that drives the last three
 //
 // The terms:
@@ -43,10 +43,12 @@
 //     blocker     the part that a constraint makes another wait for
 //     sweep       the direction in depth in which parts are placed
 //     waive       to give up a constraint that contradicts others only within the tolerances
+//     crack       a gap between faces that is too thin to count
 //     slack       the error that our own rounding may cause
 //     play        the error that the caller's tolerance allows
 
 mod budget;
+mod bvh;
 mod compare;
 mod corner;
 mod cut;
@@ -122,29 +124,24 @@ impl Painting {
         let vertices = figure.check()?;
         let mut scene = Scene::new(figure, &vertices, view)?;
         let order = order::back_to_front(&mut scene, figure.visible_only)?;
-        let corner_count = order
-            .iter()
-            .map(|&(part, _)| scene.corner_count(part))
-            .sum();
+        let corner_count = order.iter().map(|p| scene.corner_count(p.part)).sum();
         let mut pieces = memory::reserved(order.len())?;
         let mut corners = memory::reserved(corner_count)?;
-        for (part, span) in order {
-            scene.write_corners(part, span, &mut corners)?;
-            pieces.try_push((scene.parts[part as usize].item, corners.len()))?;
+        for placed in order {
+            scene.write_corners(placed, &mut corners)?;
+            pieces.try_push((scene.parts[placed.part as usize].item, corners.len()))?;
         }
         Ok(Self { pieces, corners })
     }
 
     /// The pieces, from back to front.
     pub fn pieces(&self) -> impl ExactSizeIterator<Item = Piece<'_>> + DoubleEndedIterator + Clone {
-        self.pieces
-            .iter()
-            .enumerate()
-            .map(|(number, &(item, end))| {
-                let start = number.checked_sub(1).map_or(0, |last| self.pieces[last].1);
-                let corners = &self.corners[start..end];
-                Piece { item, corners }
-            })
+        let numbered = self.pieces.iter().enumerate();
+        numbered.map(|(number, &(item, end))| {
+            let start = number.checked_sub(1).map_or(0, |last| self.pieces[last].1);
+            let corners = &self.corners[start..end];
+            Piece { item, corners }
+        })
     }
 
     /// The corners of all the pieces, one piece after another.

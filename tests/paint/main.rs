@@ -3,6 +3,7 @@
 mod contract;
 mod cuts;
 mod depth;
+mod doubles;
 mod fuzz;
 mod grid;
 mod hosts;
@@ -11,6 +12,8 @@ mod plots;
 mod polygons;
 mod refusals;
 mod rounded;
+mod sight;
+mod structures;
 mod truth;
 mod visible;
 

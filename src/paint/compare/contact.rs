@@ -2,7 +2,7 @@
 
 use wide::f64x4;
 
-use super::edges::Edges;
+use super::edges::EdgeLanes;
 use crate::array::Each;
 use crate::paint::geometry::*;
 use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
@@ -12,8 +12,11 @@ use crate::simd::{Lanes, Portable};
 /// The play of a contact is at most this many times that of its flatter side.
 pub(super) const MAX_PLAY: f64 = 8.0;
 
+/// A stroke runs alongside an outline if it stays within a crack of it for this many times as far.
+pub(super) const ALONGSIDE: f64 = 32.0;
+
 /// How one cell lies against another, where they overlap.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Contact {
     /// The least and the most that the first is farther by.
     pub(crate) gap: [f64; 2],
@@ -25,6 +28,8 @@ pub(crate) struct Contact {
     pub(crate) firm: bool,
     /// False if they merely touch, so that equal depths call for no order.
     pub(crate) shared: bool,
+    /// True for a stroke that only runs within a crack of an area.
+    pub(crate) is_beside: bool,
 }
 
 /// Finds the contact between two cells, and calls `visit` with the corners of their overlap.
@@ -38,17 +43,14 @@ pub(crate) fn contact(
     let (a, b) = (&cells.all[first as usize], &cells.all[second as usize]);
     let swapped = (a.shape, first) > (b.shape, second);
     let (wider, other) = if swapped { (b, a) } else { (a, b) };
-    let mut overlap = Overlap {
+    let mut overlap = ContactBuilder {
         cells,
         slack: cells.tolerance.screen,
         visit: &mut visit,
         nearest: [f64::INFINITY; 3],
         contact: Contact {
             gap: [f64::INFINITY, f64::NEG_INFINITY],
-            tolerance: 0.0,
-            play: 0.0,
-            firm: false,
-            shared: false,
+            ..Contact::default()
         },
     };
     match (wider.shape, other.shape) {
@@ -66,7 +68,7 @@ pub(crate) fn contact(
 }
 
 /// Gathers a contact. Its gaps are how much farther the second cell is.
-struct Overlap<'a, V> {
+struct ContactBuilder<'a, V> {
     cells: &'a Cells,
     slack: f64,
     visit: &'a mut V,
@@ -76,7 +78,7 @@ struct Overlap<'a, V> {
     contact: Contact,
 }
 
-impl<V: FnMut(Vector)> Overlap<'_, V> {
+impl<V: FnMut(Vector)> ContactBuilder<'_, V> {
     #[inline]
     fn add(&mut self, point: Vector, gap: f64) {
         let [low, high] = self.contact.gap;
@@ -102,10 +104,9 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
             true => (a, b, &planes[0], 1.0),
             false => (b, a, &planes[1], -1.0),
         };
-        let window = flatter.corners();
         let mut rooms = Default::default();
-        let mut polygon = Polygon::of(steeper.corners(), &mut rooms);
-        for (from, to) in edges(window) {
+        let mut polygon = ClippedCell::of(steeper.corners(), &mut rooms);
+        for (from, to) in edges(flatter.corners()) {
             polygon.keep_left_of(from, to, self.slack);
         }
         for &point in polygon.corners() {
@@ -114,9 +115,7 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
         if self.is_empty() {
             return;
         }
-        let Contact {
-            gap: [low, high], ..
-        } = self.contact;
+        let [low, high] = self.contact.gap;
         let (tolerance, doubt) = (&self.cells.tolerance, plane.doubt + f64::from(steeper.blur));
         // Rounding can stand a sliver on edge, so its slope says little.
         let [first, second] = planes.each_ref().map(|plane| self.play(plane));
@@ -146,29 +145,33 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
         (self.contact.firm, self.contact.shared) = (true, true);
         if thin.shape != Shape::Wall {
             add_part(self, ends[0], ends[1], 0.0);
+            let size = screen_distance(ends[0], ends[1]);
+            let within = |inset: f64, slack: f64| {
+                span_within(area, [ends[0], ends[1]], inset, slack).map(|[a, b]| (b - a) * size)
+            };
+            if self.is_empty() && self.cells.tolerance.crack > 0.0 {
+                let crack = min(self.cells.crack(area), self.cells.crack(thin));
+                let enough = min(ALONGSIDE * crack, 0.5 * size);
+                if within(-2.0 * crack, self.slack).is_some_and(|length| length >= enough) {
+                    add_part(self, ends[0], ends[1], -2.0 * crack);
+                    self.contact.tolerance +=
+                        4.0 * crack * (area.slope[0].abs() + area.slope[1].abs());
+                    self.contact.is_beside = true;
+                }
+                return;
+            }
             // Rounding may have moved the tip of a line just over the face that it ends on.
-            let Contact {
-                gap: [low, high],
-                play,
-                ..
-            } = self.contact;
+            let ([low, high], play) = (self.contact.gap, self.contact.play);
             if thin.shape == Shape::Line && play > 0.0 && max(-low, high) <= play {
-                let tip = min(
-                    4.0 * self.cells.tolerance.screen_play(self.nearest),
-                    0.5 * screen_distance(ends[0], ends[1]),
-                );
-                let span =
-                    span_within(area, [ends[0], ends[1]], 0.0, self.slack).unwrap_or_default();
-                self.contact.firm = (span[1] - span[0]) * screen_distance(ends[0], ends[1]) > tip;
+                let tip = 4.0 * self.cells.tolerance.screen_play(self.nearest);
+                self.contact.firm = within(0.0, self.slack) > Some(min(tip, 0.5 * size));
             }
             return;
         }
         // A wall has nothing to hide, or be hidden by, an area that it only runs beside. But the
         // edge of one cell among several may be a seam, in the middle of their face.
-        for (inset, firm) in [
-            (2.0 * self.slack, true),
-            (0.0, self.cells.has_siblings(number)),
-        ] {
+        let may_be_seam = self.cells.has_siblings(number);
+        for (inset, firm) in [(2.0 * self.slack, true), (0.0, may_be_seam)] {
             if self.is_empty() {
                 edges(ends).for_each(|(from, to)| add_part(self, from, to, inset));
                 self.contact.firm = firm;
@@ -235,10 +238,8 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
         let crossing = |[from, to]: [Vector; 2], [s0, s1]: [f64; 2], [p, q]: [Vector; 2]| {
             // At a shallow angle the place along the line is in doubt, and so is its depth.
             let doubt = slack * screen_distance(p, q) / (s0 - s1).abs();
-            (
-                between(from, to, s0 / (s0 - s1)),
-                doubt * (to[2] - from[2]).abs(),
-            )
+            let point = between(from, to, s0 / (s0 - s1));
+            (point, doubt * (to[2] - from[2]).abs())
         };
         let ((on_a, doubt_a), (on_b, doubt_b)) = (crossing(a, of_a, b), crossing(b, of_b, a));
         self.add(on_a, on_b[2] - on_a[2]);
@@ -279,11 +280,12 @@ impl<V: FnMut(Vector)> Overlap<'_, V> {
 /// segment that only touches has none, but a point may.
 #[inline(always)]
 fn span_within(area: &Cell, [p, q]: [Vector; 2], inset: f64, slack: f64) -> Option<[f64; 2]> {
-    let (edges, splat) = (Edges::<Portable>::of(area), f64x4::splat);
-    let [a, b] = [p, q].each(|[x, y, _]| {
-        let depth = edges.turns_to([x, y]) - splat(inset) * edges.lengths;
-        depth.and_not(depth.abs().le(splat(slack) * edges.lengths))
-    });
+    let (edges, splat) = (EdgeLanes::<Portable>::of(area), f64x4::splat);
+    let [a, b] = [p, q].each(|[x, y, _]| edges.turns_to([x, y]) - splat(inset) * edges.lengths);
+    // The rounding of a short edge's ends turns it, which shows at the ends of a long segment.
+    let on = splat(slack) * edges.lengths;
+    let runs_along = (a.abs().max(b.abs())).le(on + splat(slack / 16.0 * screen_distance(p, q)));
+    let [a, b] = [a, b].each(|inside| inside.and_not(runs_along | inside.abs().le(on)));
     let (zero, one) = (splat(0.0), splat(1.0));
     let (enters, leaves) = (a.lt(zero), b.lt(zero));
     if (enters & b.le(zero) | leaves & a.le(zero)).bits() != 0 {
@@ -302,21 +304,20 @@ fn span_within(area: &Cell, [p, q]: [Vector; 2], inset: f64, slack: f64) -> Opti
 type Room = [Vector; 10];
 
 /// A cell, as it is clipped by another.
-struct Polygon<'a> {
+struct ClippedCell<'a> {
     points: &'a mut Room,
     spare: &'a mut Room,
     count: usize,
 }
 
-impl<'a> Polygon<'a> {
+impl<'a> ClippedCell<'a> {
     #[inline(always)]
     fn of(corners: [Vector; 4], [points, spare]: &'a mut [Room; 2]) -> Self {
         points[..4].copy_from_slice(&corners);
-        let count = if corners[2] == corners[3] { 3 } else { 4 };
         Self {
             points,
             spare,
-            count,
+            count: if corners[2] == corners[3] { 3 } else { 4 },
         }
     }
 
@@ -358,9 +359,8 @@ impl<'a> Polygon<'a> {
 
     fn is_wider_than(&self, width: f64) -> bool {
         let corners = self.corners();
-        let fan = corners
-            .windows(2)
-            .map(|rim| turn(corners[0], rim[0], rim[1]));
+        let rims = corners.windows(2);
+        let fan = rims.map(|rim| turn(corners[0], rim[0], rim[1]));
         let [x, y, _] = Extent::of(corners.iter().copied()).size();
         fan.sum::<f64>() > width * (x + y)
     }

@@ -3,7 +3,7 @@
 use crate::paint::scene::cells::{Cell, Shape};
 use crate::simd::{Isa, Lanes};
 
-pub(super) struct Edges<I: Isa> {
+pub(super) struct EdgeLanes<I: Isa> {
     starts: [I::F64x4; 2],
     runs: [I::F64x4; 2],
     /// An edge from a repeated corner has no length, and so never parts two cells.
@@ -12,7 +12,7 @@ pub(super) struct Edges<I: Isa> {
     has_sides: bool,
 }
 
-impl<I: Isa> Edges<I> {
+impl<I: Isa> EdgeLanes<I> {
     #[inline(always)]
     pub(super) fn of(cell: &Cell) -> Self {
         let [x, y, _] = &cell.rows;

@@ -7,7 +7,7 @@ pub(crate) mod window;
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, DefaultHasher};
 
-use super::budget::{CLIP, PLANES};
+use super::budget::{CLIP, PAIR, PLANES};
 use super::geometry::{leverage, min, screen_distance};
 use super::model::Form;
 use super::scene::Scene;
@@ -16,8 +16,8 @@ use super::scene::plane::Plane;
 use crate::Result;
 use crate::memory::TryGrow;
 use crate::simd::Isa;
-use contact::{Contact, contact};
-use window::{Meeting, only_ends_on, side_of};
+use contact::contact;
+use window::{Meeting, only_ends_on, side_of, skew_order};
 
 /// How much a constraint matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,36 +64,39 @@ pub(crate) fn strength<I: Isa>(
     meeting: Meeting,
     steps: &mut usize,
 ) -> Option<Strength> {
-    let (before, after) = (
-        &scene.cells.all[cells[0] as usize],
-        &scene.cells.all[cells[1] as usize],
-    );
-    *steps += PLANES;
-    let (thinner, wider) = if before.shape > after.shape {
-        (before, after)
+    let before = &scene.cells.all[cells[0] as usize];
+    let after = &scene.cells.all[cells[1] as usize];
+    let is_thinner = before.shape > after.shape;
+    let [thinner, wider] = if is_thinner {
+        [before, after]
     } else {
-        (after, before)
+        [after, before]
     };
     if meeting == Meeting::InDoubt
         && thinner.shape == Shape::Line
-        && only_ends_on::<I>(thinner, wider, scene.cells.tolerance.screen)
+        && only_ends_on::<I>(thinner, wider, &scene.cells)
     {
         return None;
     }
-    let (first, second) = (
-        side_of::<I>(before, after, &scene.cells),
-        side_of::<I>(after, before, &scene.cells),
-    );
-    let is_behind = first.is_behind | second.is_in_front;
-    // A line that lies on a face comes after it.
-    let is_in_front = first.is_in_front
-        | second.is_behind
-        | first.is_never_behind & (before.shape == Shape::Line);
+    let (mut is_behind, mut is_in_front) = (false, false);
+    if wider.shape == Shape::Area {
+        *steps += PLANES;
+        let first = side_of::<I>(before, after, &scene.cells);
+        let second = side_of::<I>(after, before, &scene.cells);
+        is_behind = first.is_behind | second.is_in_front;
+        // A line that lies on a face comes after it.
+        let lies_on = first.is_never_behind & (before.shape == Shape::Line);
+        is_in_front = first.is_in_front | second.is_behind | lies_on;
+    }
+    if !(is_behind | is_in_front) {
+        *steps += PAIR;
+        [is_behind, is_in_front] = skew_order::<I>(before, after, &scene.cells);
+    }
     let found = match (is_behind, is_in_front) {
         (false, true) => return None,
         (true, false) if meeting == Meeting::Overlap => Strength::Firm,
         _ => {
-            let are_areas = before.shape.max(after.shape) == Shape::Area;
+            let are_areas = thinner.shape == Shape::Area;
             *steps += if are_areas { CLIP } else { CLIP / 4 };
             strength_in_overlap(scene, waivers, cells)?
         }
@@ -107,21 +110,16 @@ fn strength_in_overlap(
     waivers: &Waivers,
     [before, after]: [u32; 2],
 ) -> Option<Strength> {
-    let Contact {
-        gap: [low, high],
-        mut tolerance,
-        play,
-        firm,
-        shared,
-    } = contact(&scene.cells, [before, after], |_| {})?;
+    let found = contact(&scene.cells, [before, after], |_| {})?;
+    let ([low, high], mut tolerance) = (found.gap, found.tolerance);
     let shapes = [before, after].map(|cell| match scene.cells.all[cell as usize].shape {
         // A sliver of a wall, which must not be firmer than the rest of it.
         Shape::Dot if scene.part_of(cell).form != Form::Stroke => Shape::Wall,
         shape => shape,
     });
     let (has_wall, has_area) = (shapes.contains(&Shape::Wall), shapes.contains(&Shape::Area));
-    let reach = tolerance + play;
-    if play > 0.0
+    let reach = tolerance + found.play;
+    if found.play > 0.0
         && (!has_area
             || (-reach <= low && high <= reach && are_coplanar(&scene.cells, [before, after])))
     {
@@ -130,13 +128,7 @@ fn strength_in_overlap(
     let (behind, in_front) = (high > tolerance, low < -tolerance);
     // A wall has a range of depths at each place. A line anywhere in that range lies on it.
     let on_wall = has_wall && !has_area && low <= tolerance && high >= -tolerance;
-    let strength = |firm: bool| {
-        if firm {
-            Strength::Firm
-        } else {
-            Strength::Loose
-        }
-    };
+    let strength = |firm: bool| [Strength::Loose, Strength::Firm][usize::from(firm)];
     if on_wall || !(behind || in_front) {
         let precedence = |cell: u32| {
             let part = scene.part_of(cell);
@@ -144,14 +136,14 @@ fn strength_in_overlap(
         };
         // The line may run behind a face from there, and the marker must follow that face.
         let is_under_tip = shapes == [Shape::Dot, Shape::Line] && is_tip(before, after, scene);
-        let firm = firm && !has_wall && !is_under_tip;
-        return (shared && precedence(before) < precedence(after)).then(|| strength(firm));
+        let firm = found.firm && !found.is_beside && !has_wall && !is_under_tip;
+        return (found.shared && precedence(before) < precedence(after)).then(|| strength(firm));
     }
     match (behind, in_front && !waivers.has([after, before])) {
         // One pokes through by no more than the play, as a rounded bar does through its floor.
-        (true, true) if min(high, -low) <= reach => (high > -low).then(|| strength(firm)),
-        (true, true) => firm.then_some(Strength::Crossing),
-        (true, false) => Some(strength(firm)),
+        (true, true) if min(high, -low) <= reach => (high > -low).then(|| strength(found.firm)),
+        (true, true) => found.firm.then_some(Strength::Crossing),
+        (true, false) => Some(strength(found.firm)),
         (false, _) => None,
     }
 }

@@ -1,24 +1,31 @@
 //! Cutting parts that hide each other in a cycle.
 //!
-//! Each member hides the one before it in one place, and is hidden by the next in another. Those
-//! two places are convex. If they are apart, a line parts them, and a cut along it breaks the cycle.
+//! Each member hides the one before it in one site, and is hidden by the next in another. Those
+//! two sites are convex. If they are apart, a line parts them, and a cut along it breaks the cycle.
 //! If they overlap, so do the two neighbours, and the cycle has a short cut that leaves the member out.
 //!
 //! To come back round, a cycle must lose all the depth that its constraints gain. So the member to
 //! cut is the one along which it loses the most.
+//!
+//! The best cut follows the plane of the cycle's face of highest rank, as at a crossing. Cycles nearby
+//! then choose the same plane, and none can pass through it. A cut along the line of sight breaks only
+//! its own cycle, so the members at one joint of a frame would be cut again and again.
 
 use std::cmp::Reverse;
 
-use super::{Remedy, rank, try_cut};
+use super::crossing::{Remedy, rank, try_cut};
 use crate::Result;
 use crate::memory;
-use crate::paint::budget::CLIP;
+use crate::paint::budget::{CLIP, PLANES};
 use crate::paint::compare::contact::contact;
 use crate::paint::geometry::{Extent, Vector, best, max, min, minus, plus, scaled};
 use crate::paint::model::Form;
 use crate::paint::scene::Scene;
-use crate::paint::scene::cells::Shape;
+use crate::paint::scene::cells::{Cells, Shape};
 use crate::paint::scene::plane::Plane;
+
+/// The planes of this many faces of a cycle are tried, which keeps the work on a long one linear.
+const MAX_CUTTERS: usize = 8;
 
 /// A constraint: the cell to paint first, and the other.
 type Pair = [u32; 2];
@@ -32,25 +39,33 @@ pub(crate) fn break_cycle(scene: &mut Scene, cycle: &[Pair]) -> Result<Remedy> {
     }
     let item = scene.part_of(cycle[0][0]).item;
     scene.budget.spend(3 * CLIP * cycle.len(), item)?;
-    let places = memory::collected(cycle.iter().map(|&pair| Place::of(scene, pair)))?;
+    let sites = memory::collected(cycle.iter().map(|&pair| Site::of(scene, pair)))?;
     let next = |k: usize| (k + 1) % cycle.len();
     let mut members = memory::collected((0..cycle.len()).map(|k| {
-        let loss = places[next(k)].depths[0] - places[k].depths[1];
+        let loss = sites[next(k)].depths[0] - sites[k].depths[1];
         (loss, k)
     }))?;
     members.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    // A neighbour's plane is the better cut: the piece on its far side can never hide it again.
-    let by_neighbour = members.iter().map(|&(_, k)| (k, true));
-    let by_neighbour = by_neighbour
-        .take_while(|&(k, _)| scene.cells.all[cycle[k][1] as usize].shape == Shape::Area);
-    let tries = memory::collected(by_neighbour.chain(members.iter().map(|&(_, k)| (k, false))))?;
-    for (k, by_neighbour) in tries {
-        let (cell, places) = (cycle[k][1], [&places[k], &places[next(k)]]);
-        let plane = match by_neighbour {
-            true => parting_neighbour(scene, cell, [cycle[k][0], cycle[next(k)][1]], places),
-            false => parting_line(scene, cell, places),
-        };
-        if let Some(plane) = plane
+    let losers = &members[..members.partition_point(|&(loss, _)| loss > 0.0)];
+    let is_area = |&cell: &u32| scene.cells.all[cell as usize].shape == Shape::Area;
+    let mut cutters = memory::collected(cycle.iter().flatten().copied().filter(is_area))?;
+    cutters.sort_unstable_by_key(|&cell| (Reverse(rank(scene, cell)), cell));
+    cutters.dedup();
+    for cutter in cutters.into_iter().take(MAX_CUTTERS) {
+        let plane = Plane::of(&scene.cells.all[cutter as usize], &scene.cells);
+        scene.budget.spend(PLANES * losers.len(), item)?;
+        for &(_, k) in losers {
+            let cell = cycle[k][1];
+            if parts_sites(&scene.cells, cell, &plane, [&sites[k], &sites[next(k)]])
+                && let Some(remedy) = try_cut(scene, scene.cells.owners[cell as usize], &plane)?
+            {
+                return Ok(remedy);
+            }
+        }
+    }
+    for (_, k) in members {
+        let cell = cycle[k][1];
+        if let Some(plane) = parting_line(scene, cell, [&sites[k], &sites[next(k)]])
             && let Some(remedy) = try_cut(scene, scene.cells.owners[cell as usize], &plane)?
         {
             return Ok(remedy);
@@ -58,36 +73,29 @@ pub(crate) fn break_cycle(scene: &mut Scene, cycle: &[Pair]) -> Result<Remedy> {
     }
     // A fan's edge-on triangle may lie over its others. Any plane halves a fan, which parts them.
     for &[cell, _] in cycle {
-        let (part, any) = (
-            scene.cells.all[cell as usize].part,
-            Plane::upright([1.0, 0.0], 0.0, &scene.cells.tolerance),
-        );
+        let any = Plane::upright([1.0, 0.0], 0.0, &scene.cells.tolerance);
         if scene.part_of(cell).form == Form::Bent
-            && let Some(remedy) = try_cut(scene, part, &any)?
+            && let Some(remedy) = try_cut(scene, scene.cells.owners[cell as usize], &any)?
         {
             return Ok(remedy);
         }
     }
-    // They all overlap in one place, so the cycle comes from depths that are nearly equal.
-    let weakest = best(0..cycle.len(), |&k| -places[k].gap).unwrap_or_default();
+    // They all overlap at one site, so the cycle comes from depths that are nearly equal.
+    let weakest = best(0..cycle.len(), |&k| -sites[k].gap).unwrap_or_default();
     Ok(Remedy::Waive(cycle[weakest]))
 }
 
 /// Two flat members that hide each other cross where no cell shows it: in a notch, or on a seam
-/// between cells. Cuts along the line of sight would only close in on that place, so cut by depth.
+/// between cells. Cuts along the line of sight would only close in on that site, so cut by depth.
 fn break_pair(scene: &mut Scene, pairs: [Pair; 2]) -> Result<Option<Remedy>> {
-    if pairs
-        .iter()
-        .any(|pair| scene.part_of(pair[0]).form == Form::Bent)
-    {
+    let is_bent = |pair: &Pair| scene.part_of(pair[0]).form == Form::Bent;
+    if pairs.iter().any(is_bent) {
         return Ok(None);
     }
     let mut choices = pairs.map(|[a, b]| [[a, b], [b, a]]);
     let choices = choices.as_flattened_mut();
     // The simpler member leaves fewer pieces.
-    choices.sort_unstable_by_key(|&[victim, cutter]| {
-        (scene.part_of(victim).cells.len(), victim, cutter)
-    });
+    choices.sort_unstable_by_key(|&pair| (scene.part_of(pair[0]).cells.len(), pair));
     for &mut cells in choices {
         let [victim, cutter] = cells.map(|cell| scene.cells.all[cell as usize]);
         if cutter.shape == Shape::Area
@@ -96,7 +104,7 @@ fn break_pair(scene: &mut Scene, pairs: [Pair; 2]) -> Result<Option<Remedy>> {
             return Ok(Some(remedy));
         }
     }
-    // Level in one place and apart in another: depth decides, as it does within one pair of cells.
+    // Level at one site and apart at another: depth decides, as it does within one pair of cells.
     let is_level = |&pair: &Pair| {
         contact(&scene.cells, pair, |_| {}).is_some_and(|c| c.gap[1] <= c.tolerance + c.play)
     };
@@ -104,7 +112,7 @@ fn break_pair(scene: &mut Scene, pairs: [Pair; 2]) -> Result<Option<Remedy>> {
 }
 
 /// Where the two cells of a constraint overlap.
-struct Place {
+struct Site {
     corners: [Vector; 10],
     count: usize,
     middle: Vector,
@@ -114,7 +122,7 @@ struct Place {
     gap: f64,
 }
 
-impl Place {
+impl Site {
     fn of(scene: &Scene, pair: Pair) -> Self {
         let (mut corners, mut count) = ([[0.0; 3]; 10], 0);
         let found = contact(&scene.cells, pair, |corner| {
@@ -145,7 +153,7 @@ impl Place {
     }
 
     /// The least and the most that it reaches in a direction.
-    fn span(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+    fn range(&self, [x, y]: [f64; 2]) -> [f64; 2] {
         let corners = self.corners[..self.count].iter();
         let reaches = corners.map(|corner| x * corner[0] + y * corner[1]);
         reaches.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], reach| {
@@ -154,35 +162,22 @@ impl Place {
     }
 }
 
-/// The plane of a neighbour that parts two places on an area's part, if there is one.
-fn parting_neighbour(
-    scene: &Scene,
-    area: u32,
-    mut neighbours: [u32; 2],
-    places: [&Place; 2],
-) -> Option<Plane> {
-    let (cells, tolerance) = (&scene.cells, &scene.cells.tolerance);
-    let own = Plane::of(&cells.all[area as usize], cells);
-    neighbours.sort_unstable_by_key(|&cell| (Reverse(rank(scene, cell)), cell));
-    let areas = neighbours
-        .into_iter()
-        .map(|cell| &cells.all[cell as usize])
-        .filter(|cell| cell.shape == Shape::Area);
-    areas.map(|cell| Plane::of(cell, cells)).find(|plane| {
-        let [first, second] = places.map(|place| {
-            let corners = place.corners[..place.count].iter();
-            let on_own = corners.map(|&[x, y, z]| [x, y, z - own.height([x, y, z])]);
-            let heights = on_own.map(|corner| plane.clear_height(corner, tolerance));
-            heights.fold([false; 2], |[below, above], height| {
-                [below || height < 0.0, above || height > 0.0]
-            })
-        });
-        first[0] != first[1] && second == [first[1], first[0]]
-    })
+/// Whether a plane passes between two sites on a cell's part.
+fn parts_sites(cells: &Cells, cell: u32, plane: &Plane, sites: [&Site; 2]) -> bool {
+    let own = Plane::of(&cells.all[cell as usize], cells);
+    let [first, second] = sites.map(|site| {
+        let corners = site.corners[..site.count].iter();
+        let on_own = corners.map(|&[x, y, z]| [x, y, z - own.height([x, y, z])]);
+        let heights = on_own.map(|corner| plane.clear_height(corner, &cells.tolerance));
+        heights.fold([false; 2], |[below, above], height| {
+            [below || height < 0.0, above || height > 0.0]
+        })
+    });
+    first[0] != first[1] && second == [first[1], first[0]]
 }
 
-/// A plane along the line of sight that parts two places on a cell's part, if there is one.
-fn parting_line(scene: &Scene, cell: u32, [first, second]: [&Place; 2]) -> Option<Plane> {
+/// A plane along the line of sight that parts two sites on a cell's part, if there is one.
+fn parting_line(scene: &Scene, cell: u32, [first, second]: [&Site; 2]) -> Option<Plane> {
     if first.count == 0 || second.count == 0 {
         return None;
     }
@@ -192,32 +187,21 @@ fn parting_line(scene: &Scene, cell: u32, [first, second]: [&Place; 2]) -> Optio
     let line = |[x, y, _]: Vector| {
         let (length, slack) = ((x * x + y * y).sqrt(), tolerance.screen);
         let direction = (length > slack).then(|| [x / length, y / length])?;
-        let [a, b] = [first, second].map(|place| place.span(direction));
-        let [low, high] = if a[0] + a[1] < b[0] + b[1] {
-            [a, b]
-        } else {
-            [b, a]
-        };
-        let gap = high[0] - low[1];
-        (gap >= -2.0 * slack && high[1] - low[0] > 4.0 * slack).then_some((
-            direction,
-            gap,
-            0.5 * (high[0] + low[1]),
-        ))
+        let [a, b] = [first, second].map(|site| site.range(direction));
+        let is_first = a[0] + a[1] < b[0] + b[1];
+        let [low, high] = if is_first { [a, b] } else { [b, a] };
+        let (gap, middle) = (high[0] - low[1], 0.5 * (high[0] + low[1]));
+        (gap >= -2.0 * slack && high[1] - low[0] > 4.0 * slack).then_some((direction, gap, middle))
     };
+    let apart = minus(second.middle, first.middle);
     let (direction, _, offset) = if cell.shape == Shape::Area {
-        let normals = first
-            .edges()
-            .chain(second.edges())
-            .map(|[x, y, _]| [y, -x, 0.0]);
-        let others = normals
-            .chain([minus(second.middle, first.middle)])
-            .filter_map(line);
-        best(others, |line| line.1)?
+        let edges = first.edges().chain(second.edges());
+        let normals = edges.map(|[x, y, _]| [y, -x, 0.0]).chain([apart]);
+        best(normals.filter_map(line), |line| line.1)?
     } else {
-        let [a, b, c, _] = cell.corners();
-        let others = [minus(b, a), minus(c, a), minus(second.middle, first.middle)];
-        best(others.into_iter().filter_map(line), |line| line.1)?
+        best([cell.run(), apart].into_iter().filter_map(line), |line| {
+            line.1
+        })?
     };
     Some(Plane::upright(direction, offset, tolerance))
 }

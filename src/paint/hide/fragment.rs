@@ -1,70 +1,27 @@
 //! Convex polygons on the screen, and half-planes to clip them with.
 
-use crate::paint::geometry::{Vector, max, min};
+use crate::paint::geometry::{Extent, Vector, max, min};
 use crate::paint::scene::Span;
 
-pub(super) type Point = [f64; 2];
+pub(super) type Point2 = [f64; 2];
 
 /// A fragment that is kept has at most this many corners. A cell's edges may add four more.
 const MAX_CORNERS: usize = 6;
 
 /// A box on the screen.
-#[derive(Clone, Copy)]
-pub(super) struct Rect {
-    pub(super) low: Point,
-    pub(super) high: Point,
-}
-
-impl Rect {
-    pub(super) const EMPTY: Self = Self {
-        low: [f64::INFINITY; 2],
-        high: [f64::NEG_INFINITY; 2],
-    };
-
-    #[inline]
-    pub(super) fn of(points: &[Point]) -> Self {
-        let each = points.iter().map(|&point| Self {
-            low: point,
-            high: point,
-        });
-        each.fold(Self::EMPTY, Self::union)
-    }
-
-    #[inline]
-    pub(super) fn union(self, other: Self) -> Self {
-        Self {
-            low: [0, 1].map(|axis| min(self.low[axis], other.low[axis])),
-            high: [0, 1].map(|axis| max(self.high[axis], other.high[axis])),
-        }
-    }
-
-    pub(super) fn grown(self, margin: f64) -> Self {
-        Self {
-            low: self.low.map(|x| x - margin),
-            high: self.high.map(|x| x + margin),
-        }
-    }
-
-    #[inline]
-    pub(super) fn meets(&self, other: &Self) -> bool {
-        let meets = |axis: usize| {
-            (self.low[axis] <= other.high[axis]) & (other.low[axis] <= self.high[axis])
-        };
-        meets(0) & meets(1)
-    }
-}
+pub(super) type Rect = Extent<2>;
 
 /// The points to the left of a line.
 #[derive(Clone, Copy, Default)]
 pub(super) struct HalfPlane {
-    origin: Point,
+    origin: Point2,
     /// Its components' magnitudes add up to 1, or both are zero.
-    normal: Point,
+    normal: Point2,
 }
 
 impl HalfPlane {
     #[inline]
-    pub(super) fn left_of(from: Point, to: Point) -> Self {
+    pub(super) fn left_of(from: Point2, to: Point2) -> Self {
         let [x, y] = [to[0] - from[0], to[1] - from[1]];
         let scale = 1.0 / max(x.abs() + y.abs(), f64::MIN_POSITIVE);
         Self {
@@ -83,7 +40,7 @@ impl HalfPlane {
 
     /// How far inside a point lies.
     #[inline]
-    fn height(&self, [x, y]: Point) -> f64 {
+    fn height(&self, [x, y]: Point2) -> f64 {
         self.normal[0] * (x - self.origin[0]) + self.normal[1] * (y - self.origin[1])
     }
 
@@ -98,12 +55,12 @@ impl HalfPlane {
     }
 
     /// A point, moved this far along the normal.
-    pub(super) fn moved(&self, point: Point, distance: f64) -> Point {
+    pub(super) fn moved(&self, point: Point2, distance: f64) -> Point2 {
         [0, 1].map(|axis| point[axis] + distance * self.normal[axis])
     }
 }
 
-pub(super) fn flat([x, y, _]: Vector) -> Point {
+pub(super) fn flat([x, y, _]: Vector) -> Point2 {
     [x, y]
 }
 
@@ -112,15 +69,12 @@ pub(super) fn flat([x, y, _]: Vector) -> Point {
 pub(super) struct Fragment {
     pub(super) bounds: Rect,
     count: usize,
-    points: [Point; MAX_CORNERS + 4],
+    points: [Point2; MAX_CORNERS + 4],
 }
 
 /// Where a fragment lies against a half-plane.
-#[allow(
-    clippy::large_enum_variant,
-    reason = "it is only returned, and a box would allocate"
-)]
-pub(super) enum Side {
+#[allow(clippy::large_enum_variant, reason = "a box would allocate")]
+pub(super) enum Split {
     Inside,
     Outside,
     /// Its part inside, and its part outside.
@@ -134,7 +88,7 @@ impl Fragment {
         points: [[0.0; 2]; MAX_CORNERS + 4],
     };
 
-    pub(super) fn of(corners: impl IntoIterator<Item = Point>) -> Self {
+    pub(super) fn of(corners: impl IntoIterator<Item = Point2>) -> Self {
         let mut fragment = Self::EMPTY;
         corners.into_iter().for_each(|corner| fragment.push(corner));
         fragment
@@ -142,28 +96,27 @@ impl Fragment {
 
     /// Rounding might make more corners than there is room for, which are dropped.
     #[inline]
-    fn push(&mut self, point: Point) {
+    fn push(&mut self, point: Point2) {
         if let Some(slot) = self.points.get_mut(self.count) {
             (*slot, self.count) = (point, self.count + 1);
-            self.bounds = self.bounds.union(Rect::of(&[point]));
+            self.bounds = self.bounds.with(point);
         }
     }
 
     #[inline]
-    fn corners(&self) -> &[Point] {
+    fn corners(&self) -> &[Point2] {
         &self.points[..self.count]
     }
 
     /// Itself, or its two halves if it has too many corners to keep.
     pub(super) fn trimmed(self) -> impl Iterator<Item = Self> {
         let (corners, middle) = (self.corners(), self.count / 2);
+        let half = |a: &[Point2], b: &[Point2]| Some(Self::of(a.iter().chain(b).copied()));
         let halves = match self.count <= MAX_CORNERS {
             true => [Some(self), None],
             false => [
-                Some(Self::of(corners[..=middle].iter().copied())),
-                Some(Self::of(
-                    corners[middle..].iter().chain(&corners[..1]).copied(),
-                )),
+                half(&corners[..=middle], &[]),
+                half(&corners[middle..], &corners[..1]),
             ],
         };
         halves.into_iter().flatten()
@@ -178,14 +131,14 @@ impl Fragment {
 
     /// A part no thicker than `thin` isn't split off.
     #[inline]
-    pub(super) fn split(&self, plane: &HalfPlane, thin: f64) -> Side {
+    pub(super) fn split(&self, plane: &HalfPlane, thin: f64) -> Split {
         let heights = self.corners().iter().map(|&corner| plane.height(corner));
         let [low, high] = heights.fold([0.0; 2], |[low, high], h| [min(low, h), max(high, h)]);
         if high <= thin {
-            return Side::Outside;
+            return Split::Outside;
         }
         if low >= -thin {
-            return Side::Inside;
+            return Split::Inside;
         }
         let mut sides = [Self::EMPTY; 2];
         let mut last = self.points[self.count - 1];
@@ -207,11 +160,11 @@ impl Fragment {
             }
             (last, before) = (point, now);
         }
-        Side::Both(sides)
+        Split::Both(sides)
     }
 
     /// The stretch of a segment that lies within `slack` of it, if any.
-    pub(super) fn span_of(&self, ends: [Point; 2], slack: f64) -> Option<Span> {
+    pub(super) fn span_of(&self, ends: [Point2; 2], slack: f64) -> Option<Span> {
         let (mut enter, mut leave, mut last) = (0.0, 1.0, self.points[self.count - 1]);
         for &point in self.corners() {
             let edge = HalfPlane::left_of(last, point);

@@ -1,40 +1,41 @@
 //! Stage 6: what shows, for a painting of only what is visible.
 //!
 //! Parts are placed from the front, so all that is placed lies before all that isn't. Whether a part
-//! shows is then a question in the plane, and ties go just as they do in the order.
+//! shows is then a question in the plane, and ties go just as they do in the order. Cracks blur
+//! what is covered, so a stroke is ordered against the faces within a crack of it too.
 
 mod fragment;
 mod openings;
+pub(crate) mod retrace;
 
-use super::geometry::{Extent, max, min, screen_distance, turn};
+use super::geometry::{max, min, screen_distance, turn};
 use super::model::Form;
 use super::scene::cells::{Shape, edges};
-use super::scene::{Scene, Span, WHOLE};
+use super::scene::{Placed, Scene, Span, WHOLE};
 use crate::Result;
 use crate::memory::TryGrow;
-use fragment::{HalfPlane, Point, Rect, flat};
+use fragment::{HalfPlane, Point2, Rect, flat};
 use openings::{Openings, Probe};
-
-/// A crack is at most this share of the cell beside it, so that fine detail keeps its own gaps.
-const CRACK_OF_CELL: f64 = 1e-3;
 
 /// What the polygons that are placed have covered.
 pub(crate) struct Coverage {
     openings: Openings,
     /// The open stretches of the last segment.
     spans: Vec<Span>,
+    /// A stroke this near an opening lies in it.
+    slack: f64,
 }
 
 impl Coverage {
     pub(crate) fn new(scene: &Scene) -> Result<Self> {
         let cells = 0..scene.cells.all.len() as u32;
-        let extent = Extent::of(cells.flat_map(|cell| scene.cells.corners(cell)));
+        let extent = Rect::of(cells.flat_map(|cell| scene.cells.corners(cell).map(flat)));
         // The frame's unit is about the figure's width, and no tolerance is over four.
         let margin = 0.25 + 64.0 * scene.cells.tolerance.screen;
-        let screen = Rect::of(&[flat(extent.low), flat(extent.high)]).grown(margin);
         Ok(Self {
-            openings: Openings::new(screen)?,
+            openings: Openings::new(extent.grown(margin))?,
             spans: Vec::new(),
+            slack: 2.0 * scene.cells.tolerance.screen,
         })
     }
 
@@ -54,17 +55,18 @@ impl Coverage {
         &mut self,
         scene: &mut Scene,
         part: u32,
-        placed: &mut Vec<(u32, Span)>,
+        placed: &mut Vec<Placed>,
     ) -> Result<()> {
         let mut shows = false;
         for cell in scene.parts[part as usize].cells.clone() {
             shows |= self.shows(scene, cell, true)?;
             self.pay(scene, part)?;
         }
-        match scene.parts[part as usize].form {
-            Form::Stroke => placed.try_extend(self.spans.iter().rev().map(|&span| (part, span))),
-            _ => placed.try_extend(shows.then_some((part, WHOLE))),
-        }
+        let spans = match scene.parts[part as usize].form {
+            Form::Stroke => &self.spans[..],
+            _ => &[WHOLE][..usize::from(shows)],
+        };
+        placed.try_extend(spans.iter().rev().map(|&span| Placed { part, span }))
     }
 
     fn pay(&mut self, scene: &mut Scene, part: u32) -> Result<()> {
@@ -74,16 +76,15 @@ impl Coverage {
 
     /// Whether any of a cell shows. If `covers`, an area then hides what lies behind it.
     fn shows(&mut self, scene: &Scene, number: u32, covers: bool) -> Result<bool> {
-        let (cell, tolerance) = (&scene.cells.all[number as usize], &scene.cells.tolerance);
+        let (cell, slack) = (&scene.cells.all[number as usize], self.slack);
         let corners @ [a, b, c, d] = scene.cells.corners(number);
         let size = screen_distance(a, b) + screen_distance(b, c);
-        let slack = 2.0 * tolerance.screen;
-        let crack = max(min(tolerance.crack, CRACK_OF_CELL * size), 2.0 * slack);
+        let crack = scene.cells.crack(cell);
         if cell.shape == Shape::Dot {
-            return self.stretches([flat(a); 2], slack, 0.0);
+            return self.stretches([flat(a); 2], 0.0, true);
         }
         if cell.shape == Shape::Line {
-            return self.stretches([flat(a), flat(b)], slack, 2.0 * crack / size);
+            return self.stretches([flat(a), flat(b)], 2.0 * crack / size, !covers);
         }
         if cell.shape == Shape::Area {
             let probe = Probe::new(&corners.map(flat)[..if c == d { 3 } else { 4 }], crack);
@@ -100,17 +101,9 @@ impl Coverage {
         for (from, to) in edges(corners).filter(|&(from, to)| screen_distance(from, to) > slack) {
             let ends = [flat(from), flat(to)];
             let beside = HalfPlane::left_of(ends[0], ends[1]);
-            let mut is_open = true;
-            for distance in [-16.0 * crack, 16.0 * crack] {
-                let moved = ends.map(|end| beside.moved(end, distance));
-                is_open = is_open
-                    && self.stretches(
-                        moved,
-                        slack,
-                        min(64.0 * crack / screen_distance(from, to), 0.25),
-                    )?;
-            }
-            if is_open {
+            let short = min(64.0 * crack / screen_distance(from, to), 0.25);
+            let [left, right] = [16.0, -16.0].map(|k| ends.map(|end| beside.moved(end, k * crack)));
+            if self.stretches(left, short, true)? && self.stretches(right, short, true)? {
                 return Ok(true);
             }
         }
@@ -119,10 +112,11 @@ impl Coverage {
 
     /// Finds the open stretches of a segment, and returns whether there are any. Stretches and gaps
     /// of no more than the share `short` of it don't count.
-    fn stretches(&mut self, ends: [Point; 2], slack: f64, short: f64) -> Result<bool> {
+    fn stretches(&mut self, ends: [Point2; 2], short: f64, is_one_enough: bool) -> Result<bool> {
         let spans = &mut self.spans;
         spans.clear();
-        self.openings.spans(ends, slack, spans)?;
+        let enough = if is_one_enough { short } else { 1.0 };
+        self.openings.spans(ends, self.slack, enough, spans)?;
         spans.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
         spans.dedup_by(|next, last| {
             let joins = next[0] <= last[1] + short;

@@ -2,7 +2,7 @@
 //!
 //! Only what is still open takes memory or time, so a test in a covered region ends at once.
 
-use super::fragment::{Fragment, HalfPlane, Point, Rect, Side};
+use super::fragment::{Fragment, HalfPlane, Point2, Rect, Split};
 use crate::Result;
 use crate::memory::{self, TryGrow};
 use crate::paint::budget::CLIP;
@@ -22,15 +22,15 @@ pub(super) struct Probe {
 
 impl Probe {
     /// The corners turn left.
-    pub(super) fn new(corners: &[Point], thin: f64) -> Self {
+    pub(super) fn new(corners: &[Point2], thin: f64) -> Self {
         let count = corners.len();
         let mut edges = [HalfPlane::default(); 4];
         for k in 0..count {
-            edges[k] =
-                HalfPlane::left_of(corners[k], corners[if k + 1 < count { k + 1 } else { 0 }]);
+            let next = if k + 1 < count { k + 1 } else { 0 };
+            edges[k] = HalfPlane::left_of(corners[k], corners[next]);
         }
         Self {
-            bounds: Rect::of(corners).grown(thin),
+            bounds: Rect::of(corners.iter().copied()).grown(thin),
             edges,
             count,
             thin,
@@ -44,11 +44,8 @@ impl Probe {
 
     #[inline]
     fn may_meet(&self, rect: &Rect) -> bool {
-        self.bounds.meets(rect)
-            && self
-                .edges()
-                .iter()
-                .all(|edge| edge.reach(rect) >= -self.thin)
+        let lets_in = |edge: &HalfPlane| edge.reach(rect) >= -self.thin;
+        self.bounds.meets(rect) && self.edges().iter().all(lets_in)
     }
 
     /// Whether it covers some of a fragment. If so, `rest` was called with the other parts.
@@ -60,21 +57,17 @@ impl Probe {
         mut rest: impl FnMut(&Fragment),
     ) -> bool {
         *steps += 1;
-        if !self.bounds.meets(&fragment.bounds)
-            || self
-                .edges()
-                .iter()
-                .any(|edge| fragment.reach(edge) <= self.thin)
-        {
+        let keeps_out = |edge: &HalfPlane| fragment.reach(edge) <= self.thin;
+        if !self.bounds.meets(&fragment.bounds) || self.edges().iter().any(keeps_out) {
             return false;
         }
         *steps += 2 * CLIP;
         let mut inside = *fragment;
         for edge in self.edges() {
             match inside.split(edge, self.thin) {
-                Side::Inside => {}
-                Side::Outside => return false,
-                Side::Both([within, without]) => {
+                Split::Inside => {}
+                Split::Outside => return false,
+                Split::Both([within, without]) => {
                     rest(&without);
                     inside = within;
                 }
@@ -84,7 +77,7 @@ impl Probe {
     }
 }
 
-struct Node {
+struct KdNode {
     /// Tight round the fragments below.
     bounds: Rect,
     /// The first of its two children, or zero for a leaf.
@@ -94,7 +87,7 @@ struct Node {
     fragments: Vec<Fragment>,
 }
 
-impl Node {
+impl KdNode {
     fn leaf(fragments: Vec<Fragment>) -> Self {
         Self {
             bounds: bounds_of(&fragments),
@@ -106,14 +99,13 @@ impl Node {
 }
 
 fn bounds_of(fragments: &[Fragment]) -> Rect {
-    fragments
-        .iter()
-        .fold(Rect::EMPTY, |rect, fragment| rect.union(fragment.bounds))
+    let each = fragments.iter().map(|fragment| fragment.bounds);
+    each.fold(Rect::EMPTY, Rect::union)
 }
 
 pub(super) struct Openings {
-    nodes: Vec<Node>,
-    /// The nodes that the last probe may meet, parents first.
+    nodes: Vec<KdNode>,
+    /// Nodes that the probe in hand may meet.
     met: Vec<u32>,
     rest: Vec<Fragment>,
     /// The work since this was last reset.
@@ -124,76 +116,84 @@ impl Openings {
     pub(super) fn new(Rect { low, high }: Rect) -> Result<Self> {
         let all = Fragment::of([low, [high[0], low[1]], high, [low[0], high[1]]]);
         Ok(Self {
-            nodes: memory::collected([Node::leaf(memory::collected([all])?)])?,
+            nodes: memory::collected([KdNode::leaf(memory::collected([all])?)])?,
             met: Vec::new(),
             rest: Vec::new(),
             steps: 0,
         })
     }
 
+    /// Appends to `met` the children of a node that a probe may meet.
+    #[inline(always)]
+    fn descend(&mut self, number: u32, probe: &Probe) -> Result<()> {
+        self.steps += 2;
+        let first = self.nodes[number as usize].children;
+        for child in (first..first + 2).filter(|_| first != 0) {
+            if probe.may_meet(&self.nodes[child as usize].bounds) {
+                self.met.try_push(child)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls `is_enough` with the fragments that a probe may meet, and `steps`, until it says so.
     #[inline]
-    fn find(&mut self, probe: &Probe) -> Result<()> {
+    fn any(
+        &mut self,
+        probe: &Probe,
+        mut is_enough: impl FnMut(&Fragment, &mut usize) -> Result<bool>,
+    ) -> Result<bool> {
         self.met.clear();
         self.met.try_push(0)?;
-        let mut read = 0;
-        while let Some(&number) = self.met.get(read) {
-            read += 1;
-            let first = self.nodes[number as usize].children;
-            for child in (first..first + 2).filter(|_| first != 0) {
-                if probe.may_meet(&self.nodes[child as usize].bounds) {
-                    self.met.try_push(child)?;
+        while let Some(number) = self.met.pop() {
+            self.steps += self.nodes[number as usize].fragments.len();
+            self.descend(number, probe)?;
+            for fragment in &self.nodes[number as usize].fragments {
+                if probe.may_meet(&fragment.bounds) && is_enough(fragment, &mut self.steps)? {
+                    return Ok(true);
                 }
             }
         }
-        self.steps += 3 * read;
-        Ok(())
+        Ok(false)
     }
 
     /// Whether any of a cell is open.
     pub(super) fn meet(&mut self, cell: &Probe) -> Result<bool> {
-        self.find(cell)?;
-        let mut fragments = self
-            .met
-            .iter()
-            .flat_map(|&number| &self.nodes[number as usize].fragments);
-        Ok(fragments.any(|fragment| cell.clip(fragment, &mut self.steps, |_| {})))
+        self.any(cell, |open, steps| Ok(cell.clip(open, steps, |_| {})))
     }
 
-    /// Appends the stretches of a segment that lie within `slack` of each fragment.
+    /// Appends the stretches of a segment that lie within `slack` of each fragment. It stops at one
+    /// that is longer than `enough`.
     pub(super) fn spans(
         &mut self,
-        ends: [Point; 2],
+        ends: [Point2; 2],
         slack: f64,
+        enough: f64,
         spans: &mut Vec<Span>,
-    ) -> Result<()> {
-        let probe = Probe::new(&ends, slack);
-        self.find(&probe)?;
-        for fragment in self
-            .met
-            .iter()
-            .flat_map(|&number| &self.nodes[number as usize].fragments)
-        {
-            self.steps += 1;
-            if probe.may_meet(&fragment.bounds) {
-                self.steps += CLIP / 2;
-                spans.try_extend(fragment.span_of(ends, slack))?;
-            }
-        }
-        Ok(())
+    ) -> Result<bool> {
+        self.any(&Probe::new(&ends, slack), |fragment, steps| {
+            *steps += CLIP / 2;
+            let span = fragment.span_of(ends, slack);
+            spans.try_extend(span)?;
+            Ok(span.is_some_and(|[from, to]| to - from > enough))
+        })
     }
 
     /// Closes what a cell covers, and returns whether any of that was open.
     pub(super) fn cover(&mut self, cell: &Probe) -> Result<bool> {
-        self.find(cell)?;
-        let mut was_open = false;
+        self.met.clear();
+        self.met.try_push(0)?;
+        let (mut read, mut was_open) = (0, false);
+        while let Some(&number) = self.met.get(read) {
+            self.descend(number, cell)?;
+            read += 1;
+        }
         for k in (0..self.met.len()).rev() {
             let number = self.met[k] as usize;
+            let bounds = |node: usize| self.nodes[node].bounds;
             match self.nodes[number].children as usize {
                 0 => was_open |= self.cover_leaf(number, cell)?,
-                first => {
-                    self.nodes[number].bounds =
-                        self.nodes[first].bounds.union(self.nodes[first + 1].bounds)
-                }
+                k => self.nodes[number].bounds = bounds(k).union(bounds(k + 1)),
             }
         }
         Ok(was_open)
@@ -207,9 +207,8 @@ impl Openings {
             let kept = self.rest.len();
             // Each of four edges may leave a fragment, which may be halved.
             self.rest.try_reserve(8)?;
-            match cell.clip(&leaf.fragments[k], &mut self.steps, |rest| {
-                self.rest.extend(rest.trimmed())
-            }) {
+            let keep = |rest: &Fragment| self.rest.extend(rest.trimmed());
+            match cell.clip(&leaf.fragments[k], &mut self.steps, keep) {
                 true => _ = leaf.fragments.swap_remove(k),
                 false => self.rest.truncate(kept),
             }
@@ -229,11 +228,8 @@ impl Openings {
 
     /// Halves a leaf, unless that would cut most of its fragments, as it does round a common corner.
     fn halve(&mut self, number: usize, thin: f64) -> Result<()> {
-        let Node {
-            bounds: Rect { low, high },
-            fragments,
-            ..
-        } = &self.nodes[number];
+        let Rect { low, high } = self.nodes[number].bounds;
+        let fragments = &self.nodes[number].fragments;
         let middle = |axis: usize| 0.5 * (low[axis] + high[axis]);
         let halves_few = |&axis: &usize| {
             let is_cut = |f: &&Fragment| {
@@ -248,9 +244,9 @@ impl Openings {
             let plane = HalfPlane::past(axis, middle(axis));
             for fragment in fragments {
                 match fragment.split(&plane, thin) {
-                    Side::Inside => sides[0].try_push(*fragment)?,
-                    Side::Outside => sides[1].try_push(*fragment)?,
-                    Side::Both(halves) => {
+                    Split::Inside => sides[0].try_push(*fragment)?,
+                    Split::Outside => sides[1].try_push(*fragment)?,
+                    Split::Both(halves) => {
                         sides[0].try_extend(halves[0].trimmed())?;
                         sides[1].try_extend(halves[1].trimmed())?;
                     }
@@ -263,6 +259,6 @@ impl Openings {
         }
         self.nodes[number].children = self.nodes.len() as u32;
         self.nodes[number].fragments = Vec::new();
-        self.nodes.try_extend(sides.map(Node::leaf))
+        self.nodes.try_extend(sides.map(KdNode::leaf))
     }
 }

@@ -45,7 +45,7 @@ fn is_twisted([b, c, d]: [Vector; 3], normal: Vector) -> bool {
 /// The corner numbers of triangles that fill a ring as seen along `normal`, or none if it crosses
 /// itself there. Calls `spend` with the steps taken.
 pub(super) fn triangulate(
-    places: impl Iterator<Item = Vector>,
+    ring: impl Iterator<Item = Vector>,
     normal: Vector,
     mut spend: impl FnMut(usize) -> Result<()>,
 ) -> Result<Vec<[u32; 3]>> {
@@ -54,24 +54,24 @@ pub(super) fn triangulate(
     other[(main_axis(normal) + 1) % 3] = 1.0;
     let right = unit(cross(other, normal));
     let up = unit(cross(normal, right));
-    let points = memory::collected(places.map(|place| [dot(place, right), dot(place, up), 0.0]))?;
+    let points = memory::collected(ring.map(|point| [dot(point, right), dot(point, up), 0.0]))?;
     let slack = ROUNDING * largest(Extent::of(points.iter().copied()).size());
     if !points.as_flattened().iter().all(|x| x.is_finite()) {
         return Ok(Vec::new());
     }
     let mut windings = Windings::default();
-    trapezoids::cover(&points, slack, &mut spend, |tile| {
+    trapezoids::decompose(&points, slack, &mut spend, |tile| {
         windings.add_if_wide(&tile, slack);
         Ok(())
     })?;
     match windings.are_simple() {
-        true => Outline::new(points, slack)?.clip_ears(spend),
+        true => EarClipper::new(points, slack)?.clip_ears(spend),
         false => Ok(Vec::new()),
     }
 }
 
 /// What is left of a ring that turns left.
-struct Outline {
+struct EarClipper {
     points: Vec<Vector>,
     /// For each corner, the one before and the one after. `None` once it is clipped.
     neighbours: Vec<Option<[u32; 2]>>,
@@ -81,7 +81,7 @@ struct Outline {
     slack: f64,
 }
 
-impl Outline {
+impl EarClipper {
     fn new(points: Vec<Vector>, slack: f64) -> Result<Self> {
         let count = points.len() as u32;
         let around = |k: u32| Some([(k + count - 1) % count, (k + 1) % count]);
@@ -94,19 +94,12 @@ impl Outline {
         };
         // Spikes go first. The corners beside one look convex where the fill is not.
         for mut tip in (0..count).chain(0..count) {
-            while let Some(spike) = outline
-                .corner(tip)
-                .filter(|&corner| outline.is_spike(corner))
-            {
+            while let Some(spike) = outline.corner(tip).filter(|&c| outline.is_spike(c)) {
                 outline.clip(spike)?;
                 tip = spike[0];
             }
         }
-        let is_reflex = |&k: &u32| {
-            outline
-                .corner(k)
-                .is_some_and(|corner| outline.side(corner) <= 0)
-        };
+        let is_reflex = |&k: &u32| outline.corner(k).is_some_and(|c| outline.side(c) <= 0);
         let mut reflex = memory::collected((0..count).filter(is_reflex))?;
         let x = |&k: &u32| outline.points[k as usize][0];
         reflex.sort_unstable_by(|a, b| x(a).total_cmp(&x(b)));
@@ -154,10 +147,8 @@ impl Outline {
         let corners = triangle.map(point);
         let Extent { low, high } = Extent::of(corners);
         let first = self.reflex.partition_point(|&k| point(k)[0] < low[0]);
-        let mut near = self.reflex[first..]
-            .iter()
-            .take_while(|&&k| point(k)[0] <= high[0]);
-        !near.any(|&k| {
+        let is_near = |&&k: &&u32| point(k)[0] <= high[0];
+        !self.reflex[first..].iter().take_while(is_near).any(|&k| {
             *steps += 1;
             (low[1]..=high[1]).contains(&point(k)[1])
                 && self.neighbours[k as usize].is_some()

@@ -58,6 +58,7 @@ impl<'a> Model<'a> {
         let size = largest([0, 1, 2].each(|axis| size[axis] * weights[axis]));
         let scale = weights.map(|weight| (weight / size.max(f64::MIN_POSITIVE)).min(f64::MAX));
         let noise = magnitude.map(|x| (x * f64::EPSILON).max(f64::from_bits(1)));
+        let widest = binade(largest(scale));
         Self {
             positions,
             view,
@@ -66,11 +67,8 @@ impl<'a> Model<'a> {
             play: [0, 1, 2].each(|axis| (tolerances[axis] * scale[axis]).min(4.0)),
             steady: scale.map(|part| {
                 // Axes this far apart are in different units, and only the picture compares them.
-                if largest(scale) < 256.0 * part {
-                    binade(largest(scale))
-                } else {
-                    part
-                }
+                let is_alike = largest(scale) < 256.0 * part;
+                if is_alike { widest } else { part }
             }),
         }
     }
@@ -82,7 +80,7 @@ impl<'a> Model<'a> {
     }
 
     /// Where a corner lies, from the vertex `origin`.
-    pub(crate) fn place(&self, corner: &Corner, origin: u32) -> Vector {
+    pub(crate) fn position(&self, corner: &Corner, origin: u32) -> Vector {
         self.mixed_offset(corner.shares(), origin)
     }
 
@@ -126,10 +124,8 @@ impl<'a> Model<'a> {
         let fan = offsets.clone().zip(offsets.skip(1));
         let facings = fan.map(|(a, b)| dot(cross(a, b), normal));
         let has = |sign: f64| facings.clone().any(|facing| sign * facing > 0.0);
-        match has(1.0) && has(-1.0) {
-            true => Form::Planar,
-            false => Form::Bent,
-        }
+        let is_concave = has(1.0) && has(-1.0);
+        if is_concave { Form::Planar } else { Form::Bent }
     }
 
     /// The corner numbers of triangles within the outline of a bent polygon, if its fan would cover
@@ -140,15 +136,13 @@ impl<'a> Model<'a> {
         vertices: &[u32],
         spend: impl FnMut(usize) -> Result<()>,
     ) -> Result<Vec<[u32; 3]>> {
-        let places = vertices.iter().map(|&vertex| {
-            let offset = minus(
-                self.positions[vertex as usize],
-                self.positions[vertices[0] as usize],
-            );
+        let position = |vertex: u32| self.positions[vertex as usize];
+        let points = vertices.iter().map(|&vertex| {
+            let offset = minus(position(vertex), position(vertices[0]));
             [0, 1, 2].each(|axis| offset[axis] * self.steady[axis])
         });
-        match ears::notched_normal(places.clone().skip(1)) {
-            Some(normal) => ears::triangulate(places, normal, spend),
+        match ears::notched_normal(points.clone().skip(1)) {
+            Some(normal) => ears::triangulate(points, normal, spend),
             None => Ok(Vec::new()),
         }
     }
@@ -205,11 +199,7 @@ impl<'a> Model<'a> {
             let [a, b, c] = [arms[i], arms[j], arms[k]];
             let weights = match j == k {
                 true => [length(b), length(a), 0.0],
-                false => [
-                    length(cross(b, c)),
-                    length(cross(c, a)),
-                    length(cross(a, b)),
-                ],
+                false => [cross(b, c), cross(c, a), cross(a, b)].map(length),
             };
             let sum = length(weights);
             let [u, v, w] = [weights[0] / sum, weights[1] / sum, weights[2] / sum];

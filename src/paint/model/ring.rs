@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::Model;
-use super::trapezoids::{self, Windings, along};
+use super::trapezoids::{self, Windings, facing_z};
 use crate::Result;
 use crate::memory::{self, TryGrow};
 use crate::paint::corner::Corner;
@@ -33,20 +33,20 @@ pub(crate) fn triangle(ring: &[Corner], corners: [u32; 3]) -> Result<Ring> {
 }
 
 /// A segment or planar polygon that a plane has cut.
-pub(crate) struct Cut {
+pub(crate) struct CutRing {
     /// The corners, and the points where edges pass through the plane.
     corners: Ring,
     /// For each of them, whether the edge that starts there lies above the plane.
     above: Vec<bool>,
-    /// For each of them, its place in the model. Empty if the outline just passes through the plane
+    /// For each of them, its position in the model. Empty if the outline just passes through the plane
     /// twice, as a convex one does, which leaves nothing to decide.
-    places: Vec<Vector>,
+    points: Vec<Vector>,
     /// The axis along which the line of the cut runs fastest.
     axis: usize,
     closed: bool,
 }
 
-impl Cut {
+impl CutRing {
     /// `heights` are the corners' distances above the plane. `between(a, b, t)` makes the corner
     /// where the height is zero. Returns `None` unless there are corners on both sides.
     pub(crate) fn new(
@@ -83,22 +83,20 @@ impl Cut {
             return Ok(Some(Self {
                 corners,
                 above: memory::collected(ahead.map(|(from, to)| from + to > 0.0))?,
-                places: Vec::new(),
+                points: Vec::new(),
                 axis: 0,
                 closed,
             }));
         }
         let origin = ring[0].vertex[0];
-        let places = memory::collected(corners.iter().map(|corner| model.place(corner, origin)))?;
-        let on_plane = places
-            .iter()
-            .zip(&levels)
-            .filter(|(_, level)| **level == 0.0);
-        let axis = main_axis(Extent::of(on_plane.map(|(place, _)| *place)).size());
+        let points =
+            memory::collected(corners.iter().map(|corner| model.position(corner, origin)))?;
+        let on_plane = (0..points.len()).filter(|&k| levels[k] == 0.0);
+        let axis = main_axis(Extent::of(on_plane.map(|k| points[k])).size());
         Ok(Some(Self {
             corners,
-            above: sides_of_edges(&places, &levels)?,
-            places,
+            above: sides_of_edges(&points, &levels)?,
+            points,
             axis,
             closed,
         }))
@@ -118,30 +116,28 @@ impl Cut {
         let starts = (0..count).filter(|&k| inside(k) && !inside(k + count - 1));
         let end_of = |start: usize| (start..start + count).find(|&k| !inside(k));
         let chain = |(start, end): (usize, usize)| {
-            let last = self.corners[end % count].leaving();
-            (start..end)
-                .map(move |k| self.corners[k % count])
-                .chain([last])
+            let run = (start..end).map(move |k| self.corners[k % count]);
+            run.chain([self.corners[end % count].leaving()])
         };
         let chains = memory::collected(starts.filter_map(|start| Some((start, end_of(start)?))))?;
 
-        if self.places.is_empty() {
+        if self.points.is_empty() {
             return memory::collected([memory::collected(chain(chains[0]))?]);
         }
         let mut successors = self.successors(&chains, is_simple)?;
         let (mut rings, mut outlines) = (Vec::new(), Vec::new());
         for first in 0..chains.len() {
-            let (mut ring, mut places, mut number) = (Ring::new(), Vec::new(), first);
+            let (mut ring, mut points, mut number) = (Ring::new(), Vec::new(), first);
             while let Some(next) = successors[number].take() {
                 let (start, end) = chains[number];
                 ring.try_extend(chain((start, end)))?;
                 if is_simple && chains.len() > 1 {
-                    places.try_extend((start..end + 1).map(|k| self.places[k % count]))?;
+                    points.try_extend((start..end + 1).map(|k| self.points[k % count]))?;
                 }
                 number = next;
             }
-            if !places.is_empty() {
-                outlines.try_push(places)?;
+            if !points.is_empty() {
+                outlines.try_push(points)?;
             }
             // A stray edge along the cut must not pass for a segment.
             if let [_, end] = ring[..] {
@@ -159,20 +155,15 @@ impl Cut {
         Ok(rings)
     }
 
-    /// Whether each of these rings of places winds once round its fill, and all the same way.
+    /// Whether each of these rings of points winds once round its fill, and all the same way.
     fn are_simple(&self, outlines: Vec<Vec<Vector>>) -> Result<bool> {
-        let offsets = self
-            .places
-            .iter()
-            .map(|&place| minus(place, self.places[0]));
+        let offsets = self.points.iter().map(|&p| minus(p, self.points[0]));
         let (axis, mut windings) = (main_axis(spanning_normal(offsets)), Windings::default());
         // The polygon has paid for as many steps already, when it was tiled.
         let free = |_| Ok(());
-        for mut outline in outlines {
-            outline
-                .iter_mut()
-                .for_each(|place| *place = along(axis, *place));
-            trapezoids::cover(&outline, ROUNDING, free, |tile| {
+        for outline in outlines {
+            let outline = memory::collected(outline.iter().map(|&p| facing_z(axis, p)))?;
+            trapezoids::decompose(&outline, ROUNDING, free, |tile| {
                 windings.add_if_wide(&tile, ROUNDING);
                 Ok(())
             })?;
@@ -188,7 +179,7 @@ impl Cut {
             return Ok(successors);
         }
         let sorted = |corner: fn(&(usize, usize)) -> usize| -> Result<Vec<(f64, usize)>> {
-            let along = |chain| self.places[corner(chain) % self.places.len()][self.axis];
+            let along = |chain| self.points[corner(chain) % self.points.len()][self.axis];
             let mut list = memory::collected(chains.iter().map(along).zip(0..count))?;
             list.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             Ok(list)
@@ -209,26 +200,20 @@ impl Cut {
 }
 
 /// Whether each edge lies above the plane. One that lies in it goes with the fill beside it.
-fn sides_of_edges(places: &[Vector], levels: &[f64]) -> Result<Vec<bool>> {
-    let count = places.len();
+fn sides_of_edges(points: &[Vector], levels: &[f64]) -> Result<Vec<bool>> {
+    let count = points.len();
     let next = |k: usize| (k + 1) % count;
     let top = best(0..count, |&k| levels[k]).unwrap_or_default();
-    let normal = (0..count).fold([0.0; 3], |sum, k| {
-        minus(
-            sum,
-            cross(
-                minus(places[next(k)], places[top]),
-                minus(places[k], places[top]),
-            ),
-        )
-    });
+    let arm = |k: usize| minus(points[k], points[top]);
+    let fan = (0..count).map(|k| cross(arm(k), arm(next(k))));
+    let normal = fan.fold([0.0; 3], plus);
     let mut above = memory::filled(true, count)?;
     let mut side = true;
     for k in (0..count).map(|step| (top + step) % count) {
         let mut level = levels[k] + levels[next(k)];
         if level == 0.0 {
-            let edge = minus(places[next(k)], places[k]);
-            level = dot(normal, cross(edge, minus(places[top], places[k])));
+            let edge = minus(points[next(k)], points[k]);
+            level = dot(normal, cross(edge, minus(points[top], points[k])));
         }
         if level != 0.0 {
             side = level > 0.0;

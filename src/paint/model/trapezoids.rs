@@ -4,10 +4,10 @@
 //! has no degenerate cases:
 //!
 //! ```text
-//! cover(region, the edges inside it):
-//!     no edges:                          the region is a trapezoid, if the ring winds round it
-//!     one runs clear from wall to wall:  cover what is below it, and what is above
-//!     otherwise:                         cover what is left of the median end, and what is right
+//! decompose(region, the edges inside it):
+//!     no edges:                    the region is a trapezoid, if the ring winds round it
+//!     one runs clear across it:    decompose what is below that, and what is above
+//!     otherwise:                   decompose what is left of the median end, and what is right
 //! ```
 //!
 //! The fill is by the non-zero rule. That holds the even-odd fill, so the order suits both.
@@ -28,19 +28,11 @@ struct Edge {
 }
 
 impl Edge {
-    /// The ends of the part between two walls.
-    fn within(&self, walls: [f64; 2]) -> [Vector; 2] {
-        let left = if self.left[0] < walls[0] {
-            self.at(walls[0])
-        } else {
-            self.left
-        };
-        let right = if self.right[0] > walls[1] {
-            self.at(walls[1])
-        } else {
-            self.right
-        };
-        [left, right]
+    /// The ends of the part between two limits.
+    fn within(&self, limits: [f64; 2]) -> [Vector; 2] {
+        let end = |end: Vector, x: f64| if x == end[0] { end } else { self.at(x) };
+        let (left, right) = (max(self.left[0], limits[0]), min(self.right[0], limits[1]));
+        [end(self.left, left), end(self.right, right)]
     }
 
     fn at(&self, x: f64) -> Vector {
@@ -55,7 +47,7 @@ impl Edge {
 }
 
 struct Region {
-    walls: [f64; 2],
+    limits: [f64; 2],
     floor: Option<Edge>,
     roof: Option<Edge>,
     /// How often the ring winds round the points just above the floor.
@@ -97,38 +89,35 @@ impl Windings {
 }
 
 /// A point with this axis last, so that a plane which faces along it is seen face-on.
-pub(crate) fn along(axis: usize, point: Vector) -> Vector {
+pub(crate) fn facing_z(axis: usize, point: Vector) -> Vector {
     [1, 2, 3].map(|k| point[(axis + k) % 3])
 }
 
-/// Undoes [`along`].
-pub(crate) fn back_from(axis: usize, point: Vector) -> Vector {
-    along((4 - axis) % 3, point)
+/// Undoes [`facing_z`].
+pub(crate) fn facing_axis(axis: usize, point: Vector) -> Vector {
+    facing_z((4 - axis) % 3, point)
 }
 
 /// Calls `visit` with each trapezoid, and `spend` with the steps taken. Those no wider than
 /// `slack` are left out.
-pub(crate) fn cover(
+pub(crate) fn decompose(
     ring: &[Vector],
     slack: f64,
     mut spend: impl FnMut(usize) -> Result<()>,
     mut visit: impl FnMut(Trapezoid) -> Result<()>,
 ) -> Result<()> {
-    let edges = ring
-        .iter()
-        .zip(ring[1..].iter().chain(ring))
-        .zip(0..ring.len() as u32)
-        .map(|((&a, &b), number)| {
-            let (left, right, winding) = if a[0] < b[0] { (a, b, 1) } else { (b, a, -1) };
-            Edge {
-                left,
-                right,
-                winding,
-                number,
-            }
-        });
+    let edges = (0..ring.len()).map(|k| {
+        let (a, b) = (ring[k], ring[(k + 1) % ring.len()]);
+        let (left, right, winding) = if a[0] < b[0] { (a, b, 1) } else { (b, a, -1) };
+        Edge {
+            left,
+            right,
+            winding,
+            number: k as u32,
+        }
+    });
     let plane = Region {
-        walls: [f64::NEG_INFINITY, f64::INFINITY],
+        limits: [f64::NEG_INFINITY, f64::INFINITY],
         floor: None,
         roof: None,
         winding: 0,
@@ -138,7 +127,7 @@ pub(crate) fn cover(
     let mut ends = Vec::new();
     while let Some(region) = regions.pop() {
         spend(4 * region.edges.len())?;
-        let [left, right] = region.walls;
+        let [left, right] = region.limits;
         if right - left <= slack {
             continue;
         }
@@ -147,7 +136,7 @@ pub(crate) fn cover(
         } else if let (Some(floor), Some(roof), true) =
             (region.floor, region.roof, region.winding != 0)
         {
-            let ([a, b], [d, c]) = (floor.within(region.walls), roof.within(region.walls));
+            let ([a, b], [d, c]) = (floor.within(region.limits), roof.within(region.limits));
             visit(Trapezoid {
                 corners: [a, b, c, d],
                 edges: [floor.number, roof.number],
@@ -160,25 +149,19 @@ pub(crate) fn cover(
 
 impl Region {
     fn divide(&self, slack: f64, ends: &mut Vec<f64>) -> Result<[Self; 2]> {
-        let [left, right] = self.walls;
+        let [left, right] = self.limits;
         let spans = |edge: &&Edge| edge.left[0] <= left && edge.right[0] >= right;
         let spanning = self.edges.iter().filter(spans);
         // The middle one in the ring's order is usually near the middle in height.
         if let Some(divider) = spanning.clone().nth(spanning.count() / 2) {
-            let mut blocks = self
-                .edges
-                .iter()
-                .filter_map(|edge| self.meeting(divider, edge, slack));
-            return match blocks.next() {
+            let junction = |edge| self.junction(divider, edge, slack);
+            return match self.edges.iter().find_map(junction) {
                 Some(x) => self.divide_at(x),
                 None => self.divide_along(divider),
             };
         }
         ends.clear();
-        let all = self
-            .edges
-            .iter()
-            .flat_map(|edge| [edge.left[0], edge.right[0]]);
+        let all = self.edges.iter().flat_map(|e| [e.left[0], e.right[0]]);
         ends.try_extend(all.filter(|&x| left < x && x < right))?;
         let middle = ends.len() / 2;
         self.divide_at(*ends.select_nth_unstable_by(middle, f64::total_cmp).1)
@@ -186,14 +169,14 @@ impl Region {
 
     /// The ends of an edge in this region: each one's x, and its height above the divider.
     fn heights(&self, divider: &Edge, edge: &Edge) -> [(f64, f64); 2] {
-        let ends = edge.within(self.walls);
+        let ends = edge.within(self.limits);
         ends.map(|[x, y, _]| (x, y - divider.at(x)[1]))
     }
 
-    /// Where an edge crosses the divider or ends on it, if that is between the walls.
-    fn meeting(&self, divider: &Edge, edge: &Edge, slack: f64) -> Option<f64> {
+    /// Where an edge crosses the divider or ends on it, if that is between the limits.
+    fn junction(&self, divider: &Edge, edge: &Edge, slack: f64) -> Option<f64> {
         let [(x0, h0), (x1, h1)] = self.heights(divider, edge);
-        let inside = |x: &f64| self.walls[0] < *x && *x < self.walls[1];
+        let inside = |x: &f64| self.limits[0] < *x && *x < self.limits[1];
         let touches = [(x0, h0), (x1, h1)].map(|(x, h)| (h.abs() <= slack).then_some(x));
         let crosses = min(h0, h1) < -slack && max(h0, h1) > slack;
         let crossing = crosses.then(|| x0 + (x1 - x0) * (h0 / (h0 - h1)));
@@ -203,14 +186,9 @@ impl Region {
     fn divide_at(&self, x: f64) -> Result<[Self; 2]> {
         let left = self.edges.iter().filter(|edge| edge.left[0] < x);
         let right = self.edges.iter().filter(|edge| edge.right[0] > x);
-        let between = |walls, edges| Self {
-            walls,
-            edges,
-            ..*self
-        };
         Ok([
-            between([self.walls[0], x], memory::collected(left.copied())?),
-            between([x, self.walls[1]], memory::collected(right.copied())?),
+            self.with([self.limits[0], x], memory::collected(left.copied())?),
+            self.with([x, self.limits[1]], memory::collected(right.copied())?),
         ])
     }
 
@@ -223,28 +201,26 @@ impl Region {
                 above.try_push(*edge)?;
                 continue;
             }
-            // The ring leaves this side only through the walls, so any upright line will do.
-            if x == self.walls[0] {
+            // The ring leaves this side only through the limits, so any upright line will do.
+            if x == self.limits[0] {
                 winding += edge.winding;
             }
-            // The divider, and any edge that runs along it from wall to wall, is used up.
+            // The divider, and any edge that runs along it from limit to limit, is used up.
             if (h0, h1) != (0.0, 0.0) {
                 below.try_push(*edge)?;
             }
         }
-        let divider = Some(*divider);
-        Ok([
-            Self {
-                roof: divider,
-                edges: below,
-                ..*self
-            },
-            Self {
-                floor: divider,
-                winding,
-                edges: above,
-                ..*self
-            },
-        ])
+        let (mut below, mut above) = (self.with(self.limits, below), self.with(self.limits, above));
+        (below.roof, above.floor, above.winding) = (Some(*divider), Some(*divider), winding);
+        Ok([below, above])
+    }
+
+    /// A part of it, with the same floor and roof.
+    fn with(&self, limits: [f64; 2], edges: Vec<Edge>) -> Self {
+        Self {
+            limits,
+            edges,
+            ..*self
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::paint::geometry::{Extent, Vector, cross, dot, largest, length, minus}
 const LARGEST_ON_SCREEN: f64 = 1e290;
 
 /// A point before the divide: x, y, z, w.
-pub(crate) type Clip = [f64; 4];
+pub(crate) type Homogeneous = [f64; 4];
 
 #[derive(Clone, Copy)]
 pub(crate) struct View {
@@ -30,7 +30,7 @@ impl View {
     }
 
     #[inline]
-    pub(crate) fn apply(&self, position: Vector) -> Clip {
+    pub(crate) fn apply(&self, position: Vector) -> Homogeneous {
         self.rows.map(|[x, y, z, w]| dot([x, y, z], position) + w)
     }
 
@@ -46,12 +46,10 @@ impl View {
     }
 
     /// The size of a model as a difference of screen depths, at a visible point.
-    pub(crate) fn model_depth(&self, model: Extent, [_, _, z, w]: Clip) -> f64 {
+    pub(crate) fn model_depth(&self, model: Extent, [_, _, z, w]: Homogeneous) -> f64 {
         let [_, _, [zx, zy, zz, _], [wx, wy, wz, _]] = self.rows;
         let rates = minus([zx, zy, zz], [wx, wy, wz].map(|x| x * (z / w)));
-        let weights = self
-            .axis_weights()
-            .map(|weight| weight.max(f64::MIN_POSITIVE));
+        let weights = self.axis_weights().map(|x| x.max(f64::MIN_POSITIVE));
         let size = largest([0, 1, 2].map(|axis| model.size()[axis] * weights[axis]));
         size * length([0, 1, 2].map(|axis| rates[axis] / weights[axis])) / w
     }
@@ -85,13 +83,13 @@ impl View {
 
 /// Negative for a point that lies before the near plane.
 #[inline]
-pub(crate) fn past_near_plane([_, _, z, w]: Clip) -> f64 {
+pub(crate) fn past_near_plane([_, _, z, w]: Homogeneous) -> f64 {
     z + w
 }
 
 /// The divide by w, for a point that isn't clipped. `vertex` is it or its neighbour.
 #[inline]
-pub(crate) fn divide([x, y, z, w]: Clip, vertex: u32) -> Result<Vector> {
+pub(crate) fn divide([x, y, z, w]: Homogeneous, vertex: u32) -> Result<Vector> {
     let screen = [x / w, y / w, z / w];
     if w > 0.0 && length(screen) <= LARGEST_ON_SCREEN {
         return Ok(screen);

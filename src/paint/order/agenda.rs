@@ -21,13 +21,15 @@ pub(super) enum Reason {
 /// A cell waits for a blocker's cell. The greatest constraint is dealt with first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Constraint {
-    /// Crossings that cut the cell come first, by rank. The rest go by the blocker's turn, so that
+    /// Crossings that cut the cell come first, by rank. The rest go by the blocker's depth key, so that
     /// the search keeps to the sweep, but loose ones come last.
     pub(super) urgency: u32,
     pub(super) cell: u32,
     pub(super) blocker: u32,
     pub(super) reason: Reason,
 }
+
+pub(super) type List = Vec<Constraint>;
 
 /// The lowest urgency of a firm constraint, and of a crossing that cuts the cell.
 pub(super) const FIRM: u32 = 1 << 30;
@@ -36,15 +38,15 @@ pub(super) const IS_CUT: u32 = 3 << 30;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
     Unseen,
-    /// Only the crossings that cut it are known, and kept in the list of this number.
-    Crossed(u32),
+    /// It is a piece, and the list of this number has its parent's constraints, by blocker.
+    Heir(u32),
     /// All its constraints are known, and kept in the list of this number.
     Waiting(u32),
-    /// It is at this place on the path.
+    /// It is at this index on the path.
     OnPath(u32),
     /// It is placed, or hidden.
     Done,
-    /// Its pieces have taken its place. Their first cell, and how many they have, up to 255.
+    /// Its pieces have taken its index. Their first cell, and how many they have, up to 255.
     Cut(u32, u8),
 }
 
@@ -58,7 +60,7 @@ pub(super) struct Visit {
 pub(super) struct Agenda {
     pub(super) states: Vec<State>,
     pub(super) path: Vec<Visit>,
-    lists: Vec<Vec<Constraint>>,
+    lists: Vec<List>,
     /// The numbers of the lists that are unused.
     free_lists: Vec<u32>,
     /// The room for constraints in all lists and visits.
@@ -78,16 +80,16 @@ impl Agenda {
         self.states[scene.cells.owners[cell as usize] as usize]
     }
 
-    pub(super) fn push(&mut self, part: u32, list: Vec<Constraint>) -> Result<()> {
+    pub(super) fn push(&mut self, part: u32, list: List) -> Result<()> {
         self.held += list.capacity();
         self.states[part as usize] = State::OnPath(self.path.len() as u32);
         let constraints = BinaryHeap::from(list);
         self.path.try_push(Visit { part, constraints })
     }
 
-    /// Gives more constraints to the part at a place on the path.
-    pub(super) fn add(&mut self, place: usize, more: &[Constraint]) -> Result<()> {
-        let constraints = &mut self.path[place].constraints;
+    /// Gives more constraints to the part at an index on the path.
+    pub(super) fn add(&mut self, index: usize, more: &[Constraint]) -> Result<()> {
+        let constraints = &mut self.path[index].constraints;
         self.held -= constraints.capacity();
         constraints.try_reserve(more.len())?;
         self.held += constraints.capacity();
@@ -95,10 +97,17 @@ impl Agenda {
         Ok(())
     }
 
-    /// Takes the parts after a place off the path, and leaves them waiting.
-    pub(super) fn back_up_to(&mut self, place: usize) -> Result<()> {
-        while let Some(Visit { part, .. }) = self.path[place + 1..].last() {
-            let part = *part;
+    /// Drops all the constraints at the end of the path whose blockers are done.
+    pub(super) fn prune(&mut self, scene: &Scene) {
+        let state = |cell: u32| self.states[scene.cells.owners[cell as usize] as usize];
+        if let Some(Visit { constraints, .. }) = self.path.last_mut() {
+            constraints.retain(|constraint| state(constraint.blocker) != State::Done);
+        }
+    }
+
+    /// Takes the parts after an index off the path, and leaves them waiting.
+    pub(super) fn back_up_to(&mut self, index: usize) -> Result<()> {
+        while let Some(&Visit { part, .. }) = self.path[index + 1..].last() {
             let list = self.take_list(part)?;
             self.keep_list(part, list, State::Waiting)?;
         }
@@ -108,7 +117,7 @@ impl Agenda {
     pub(super) fn keep_list(
         &mut self,
         part: u32,
-        list: Vec<Constraint>,
+        list: List,
         state: fn(u32) -> State,
     ) -> Result<()> {
         self.held += list.capacity();
@@ -123,17 +132,16 @@ impl Agenda {
 
     /// Takes a part's constraints from wherever they are, and leaves it unseen.
     #[inline]
-    pub(super) fn take_list(&mut self, part: u32) -> Result<Vec<Constraint>> {
+    pub(super) fn take_list(&mut self, part: u32) -> Result<List> {
         let list = match self.states[part as usize] {
-            State::Waiting(number) | State::Crossed(number) => {
+            State::Waiting(number) | State::Heir(number) => {
                 self.free_lists.try_push(number)?;
                 std::mem::take(&mut self.lists[number as usize])
             }
-            State::OnPath(place) => {
-                self.back_up_to(place as usize)?;
-                self.path
-                    .pop()
-                    .map_or(Vec::new(), |visit| visit.constraints.into_vec())
+            State::OnPath(index) => {
+                self.back_up_to(index as usize)?;
+                let visit = self.path.pop();
+                visit.map_or(Vec::new(), |visit| visit.constraints.into_vec())
             }
             _ => return Ok(Vec::new()),
         };

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::agenda::{Agenda, Constraint, FIRM, IS_CUT, Reason, State};
-use super::bvh::Bvh;
+use super::agenda::{Constraint, FIRM, IS_CUT, Reason, State};
 use super::sweep::Sweep;
 use crate::Result;
 use crate::memory::{self, TryGrow};
 use crate::paint::budget::{CELL, CONSTRAINT, NODE, PAIR};
+use crate::paint::bvh::Bvh;
 use crate::paint::compare::window::{Meeting, Window};
 use crate::paint::compare::{Strength, Waivers, strength};
-use crate::paint::cut;
+use crate::paint::cut::crossing;
+use crate::paint::model::Form;
 use crate::paint::scene::Scene;
 use crate::paint::scene::cells::Cells;
 use crate::simd::{Isa, prefetch_all};
@@ -53,7 +54,7 @@ impl Finder {
     /// Asks for what a search from a cell reads first.
     #[inline(always)]
     pub(super) fn prefetch(&self, scene: &Scene, cell: u32) {
-        prefetch_cell(&scene.cells, cell);
+        prefetch_all(scene.cells.all.as_ptr().wrapping_add(cell as usize));
         self.bvh.prefetch(cell);
     }
 
@@ -82,18 +83,18 @@ impl Finder {
         self.bvh.graft(old.cells.start, &memory::collected(boxes)?)
     }
 
-    /// Finds all the constraints on a part. If it has none, it is left retired.
+    /// Finds all the constraints on a part, or for a face that must be cut at least the crossings
+    /// that cut it. If it has none, it is left retired.
     #[inline(always)]
     pub(super) fn search<I: Isa>(&mut self, isa: I, scene: &mut Scene, part: u32) -> Result<()> {
-        let (own, item) = (
-            scene.parts[part as usize].cells.clone(),
-            scene.parts[part as usize].item,
-        );
+        let own = scene.parts[part as usize].cells.clone();
+        let item = scene.parts[part as usize].item;
         own.clone().for_each(|cell| self.bvh.remove(cell));
         self.found.clear();
+        let mut min_rank = 0;
         for number in own.clone() {
             let cell = &scene.cells.all[number as usize];
-            let (candidates, nodes_read) = match self.sweep.region(cell, &scene.cells) {
+            let (candidates, nodes_read) = match self.sweep.search_box(cell, &scene.cells) {
                 (aabb, Some(half_spaces)) => self.bvh.not_ahead(isa, aabb, half_spaces),
                 (aabb, None) => self.bvh.not_ahead(isa, aabb, []),
             };
@@ -102,7 +103,13 @@ impl Finder {
             let mut steps = NODE * nodes_read + PAIR * candidates.len();
             for k in 0..cull::<I>(&scene.cells, number, candidates, &mut self.near)? {
                 let (blocker, meeting) = self.near[k];
-                self.test::<I>(scene, [blocker, number], meeting, &mut steps)?;
+                if min_rank > 0 && crossing::rank(scene, blocker) < min_rank {
+                    continue;
+                }
+                let reason = self.test::<I>(scene, [blocker, number], meeting, &mut steps)?;
+                if reason == Some(Reason::IsCut) && scene.part_of(number).form != Form::Stroke {
+                    min_rank = crossing::rank(scene, number);
+                }
             }
             scene.budget.spend(steps, item)?;
             scene.budget.check_constraints(self.found.len(), item)?;
@@ -116,13 +123,13 @@ impl Finder {
     }
 
     /// Finds the constraints on a cell from some others, of which those of one part must stand
-    /// together. With an `agenda`, a part that was cut stands for its pieces, and the search stops
+    /// together. With the parts' `states`, a part that was cut stands for its pieces, and the search stops
     /// and returns false at pieces of many cells.
     #[inline(always)]
     pub(super) fn search_among<I: Isa>(
         &mut self,
         scene: &mut Scene,
-        agenda: Option<&Agenda>,
+        states: Option<&[State]>,
         cell: u32,
         blockers: &[u32],
     ) -> Result<bool> {
@@ -130,12 +137,14 @@ impl Finder {
         let mut count = cull::<I>(&scene.cells, cell, blockers, &mut self.near)?;
         while count > 0 {
             self.heirs.clear();
+            let owner = |cell: u32| scene.cells.all[cell as usize].part as usize;
+            if let Some(states) = states {
+                let near = self.near[..count].iter();
+                near.for_each(|near| prefetch_all(states.as_ptr().wrapping_add(owner(near.0))));
+            }
             for k in 0..count {
                 let (blocker, meeting) = self.near[k];
-                let state = |agenda: &Agenda| {
-                    agenda.states[scene.cells.all[blocker as usize].part as usize]
-                };
-                match agenda.map(state) {
+                match states.map(|states| states[owner(blocker)]) {
                     Some(State::Done) => {}
                     Some(State::Cut(_, count)) if usize::from(count) > FEW_CELLS => {
                         return Ok(false);
@@ -146,7 +155,7 @@ impl Finder {
                             self.heirs.try_extend(heirs)?;
                         }
                     }
-                    _ => self.test::<I>(scene, [blocker, cell], meeting, &mut steps)?,
+                    _ => _ = self.test::<I>(scene, [blocker, cell], meeting, &mut steps)?,
                 }
             }
             steps += PAIR * (count + self.heirs.len());
@@ -165,20 +174,19 @@ impl Finder {
         pair @ [blocker, cell]: [u32; 2],
         meeting: Meeting,
         steps: &mut usize,
-    ) -> Result<()> {
-        let Some(strength) = strength::<I>(
-            scene,
-            &self.waivers,
-            self.sweep.painted(pair),
-            meeting,
-            steps,
-        ) else {
-            return Ok(());
+    ) -> Result<Option<Reason>> {
+        let painted = self.sweep.painted(pair);
+        let Some(strength) = strength::<I>(scene, &self.waivers, painted, meeting, steps) else {
+            return Ok(None);
         };
 
-        *steps += CONSTRAINT;
-        let rank = |cell: u32| (cut::rank(scene, cell), cell);
-        let earliness = !self.sweep.turn(scene.cells.all[blocker as usize].turn) >> 2;
+        // A crossing is also ranked, and handed on to the pieces.
+        *steps += CONSTRAINT * (1 + usize::from(strength == Strength::Crossing));
+        let rank = |cell: u32| (crossing::rank(scene, cell), cell);
+        let earliness = !self
+            .sweep
+            .oriented(scene.cells.all[blocker as usize].depth_key)
+            >> 2;
         let (reason, urgency) = match strength {
             Strength::Loose => (Reason::Loose, earliness),
             Strength::Firm => (Reason::Firm, FIRM + earliness),
@@ -190,13 +198,9 @@ impl Finder {
             cell,
             blocker,
             reason,
-        })
+        })?;
+        Ok(Some(reason))
     }
-}
-
-#[inline(always)]
-fn prefetch_cell(cells: &Cells, cell: u32) {
-    prefetch_all(cells.all.as_ptr().wrapping_add(cell as usize));
 }
 
 /// Writes the candidates that aren't apart from a cell at the start of `near`, and returns how many.
@@ -209,16 +213,13 @@ fn cull<I: Isa>(
 ) -> Result<usize> {
     let all = &cells.all[..];
     for &other in candidates {
-        prefetch_cell(cells, other);
+        prefetch_all(all.as_ptr().wrapping_add(other as usize));
     }
     if near.len() < candidates.len() {
         near.try_extend((near.len()..candidates.len()).map(|_| (0, Meeting::Apart)))?;
     }
     // No branch depends on a candidate, since they are apart at random.
-    let (window, mut count) = (
-        Window::<I>::new(&all[cell as usize], cells.tolerance.screen),
-        0,
-    );
+    let (window, mut count) = (Window::<I>::new(&all[cell as usize], cells), 0);
     for &other in candidates {
         let meeting = window.meeting(&all[other as usize]);
         near[count] = (other, meeting);

@@ -20,7 +20,6 @@
 //! of only what is visible sweeps from the front, so that what is placed hides what is still to come.
 
 mod agenda;
-mod bvh;
 mod finder;
 mod sweep;
 
@@ -29,15 +28,17 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use super::budget::{CONSTRAINT, WAIVER};
-use super::cut::{self, Remedy};
-use super::hide::Coverage;
+use super::cut::crossing::{Remedy, part_crossing};
+use super::cut::cycle::break_cycle;
+use super::hide::{Coverage, retrace};
 use super::model::Form;
-use super::scene::{Scene, Span, WHOLE};
+use super::scene::plane::Plane;
+use super::scene::{Placed, Scene, WHOLE};
 use crate::Result;
 use crate::array::Each;
 use crate::memory::{self, TryGrow};
 use crate::simd::{Isa, prefetch};
-use agenda::{Agenda, Constraint, IS_CUT, Reason, State};
+use agenda::{Agenda, Constraint, IS_CUT, List, Reason, State};
 use finder::{FEW_CELLS, Finder};
 
 /// A list longer than this isn't read again each time, just to find a shorter cycle.
@@ -47,8 +48,8 @@ const SHORT_LIST: usize = 1024;
 /// lie along an outline which the whole segment only touched.
 const SPECK: f64 = 1e-3;
 
-/// Returns the parts to paint, from back to front, each with its stretch if it is a segment.
-pub(crate) fn back_to_front(scene: &mut Scene, visible_only: bool) -> Result<Vec<(u32, Span)>> {
+/// Returns the parts to paint, from back to front.
+pub(crate) fn back_to_front(scene: &mut Scene, visible_only: bool) -> Result<Vec<Placed>> {
     let mut search = Search {
         finder: Finder::new(scene, !visible_only)?,
         agenda: Agenda::new(scene.parts.len())?,
@@ -60,10 +61,12 @@ pub(crate) fn back_to_front(scene: &mut Scene, visible_only: bool) -> Result<Vec
     };
     let all = &mut search;
     dispatch!(|isa| all.run(isa))?;
+    let mut placed = search.placed;
     if visible_only {
-        search.placed.reverse();
+        placed = retrace::remove_doubles(scene, &placed)?;
+        placed.reverse();
     }
-    Ok(search.placed)
+    Ok(placed)
 }
 
 struct Search<'s, 'a> {
@@ -71,50 +74,47 @@ struct Search<'s, 'a> {
     finder: Finder,
     agenda: Agenda,
     coverage: Option<Coverage>,
-    placed: Vec<(u32, Span)>,
-    /// The keys of pieces whose turn hasn't come.
+    placed: Vec<Placed>,
+    /// The keys of pieces that the sweep hasn't reached.
     pieces: BinaryHeap<Reverse<u64>>,
     /// A buffer of cells to test.
     blockers: Vec<u32>,
 }
 
 impl Search<'_, '_> {
-    /// A part's turn, and then its number. Either way, equal turns are painted in order of number.
+    /// A part's depth key, and then its number. Either way, equal depths are painted in order of number.
     #[inline]
-    fn key(&self, part: u32) -> Reverse<u64> {
-        let turn = self.finder.sweep.turn(self.scene.parts[part as usize].turn);
-        Reverse(u64::from(turn) << 32 | u64::from(self.mirrored(part)))
+    fn queue_key(&self, part: u32) -> Reverse<u64> {
+        let key = self.scene.parts[part as usize].depth_key;
+        let key = self.finder.sweep.oriented(key);
+        Reverse(u64::from(key) << 32 | u64::from(self.mirrored(part)))
     }
 
     #[inline]
     fn mirrored(&self, part: u32) -> u32 {
-        if self.finder.sweep.from_back {
-            part
-        } else {
-            !part
-        }
+        let from_back = self.finder.sweep.from_back;
+        if from_back { part } else { !part }
     }
 
     #[inline(always)]
     fn run<I: Isa>(&mut self, isa: I) -> Result<()> {
         let parts = 0..self.scene.parts.len() as u32;
-        let mut keys = memory::collected(parts.map(|part| self.key(part)))?;
+        let mut keys = memory::collected(parts.map(|part| self.queue_key(part)))?;
         keys.sort_unstable();
         loop {
             let part = if self.agenda.path.is_empty() {
                 self.fetch_ahead(&keys);
-                let is_piece = self.pieces.peek() > keys.last();
-                match if is_piece {
-                    self.pieces.pop()
-                } else {
-                    keys.pop()
-                } {
-                    Some(Reverse(key)) => Some(self.mirrored(key as u32)),
-                    None => return Ok(()),
-                }
+                let next = match self.pieces.peek() > keys.last() {
+                    true => self.pieces.pop(),
+                    false => keys.pop(),
+                };
+                let Some(Reverse(key)) = next else {
+                    return Ok(());
+                };
+                Some(self.mirrored(key as u32))
             } else {
                 let search = &mut *self;
-                outlined!(isa, search.advance(isa))?
+                outlined!(isa, search.advance::<I>())?
             };
             if let Some(part) = part {
                 self.visit(isa, part)?;
@@ -122,7 +122,7 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Asks for the parts whose turns are near. The sweep meets them in no order of memory.
+    /// Asks for the parts that come soon. The sweep meets them in no order of memory.
     #[inline(always)]
     fn fetch_ahead(&self, keys: &[Reverse<u64>]) {
         if let &[.., later, _, _, _, sooner, _, _] = keys {
@@ -154,26 +154,45 @@ impl Search<'_, '_> {
         if matches!(state, State::Waiting(_)) {
             return self.push(part, list, SHORT_LIST);
         }
-        let is_live =
-            |next: &&Constraint| self.agenda.state_of(self.scene, next.blocker) != State::Done;
-        if let Some(cutter) = list.iter().filter(is_live).max()
-            && let Some(cells) = cut::along(self.scene, part, cutter.blocker)?
-        {
-            return self.replace(isa, part, cells, Some(list));
+        let (search, inherited) = (&mut *self, &list);
+        let has_inherited = matches!(state, State::Heir(_))
+            && outlined!(isa, search.search_inherited::<I>(part, inherited))?;
+        if !has_inherited {
+            self.finder.search(isa, self.scene, part)?;
+            if self.finder.found.is_empty() {
+                return self.place(part);
+            }
         }
-        self.finder.search(isa, self.scene, part)?;
-        if self.finder.found.is_empty() {
-            return self.place(part);
+        let list = memory::collected(self.finder.found.iter().copied())?;
+        if !self.has_only_crossings(part, &list) {
+            return self.push(part, list, usize::MAX);
         }
-        self.push(
-            part,
-            memory::collected(self.finder.found.iter().copied())?,
-            usize::MAX,
-        )
+        let Constraint { cell, blocker, .. } = list.iter().copied().fold(list[0], Ord::max);
+        let plane = Plane::of(&self.scene.cells.all[blocker as usize], &self.scene.cells);
+        if let Some(cells) = self.scene.cut(part, &plane)? {
+            return self.replace(part, cells, Some(list));
+        }
+        // The list is incomplete, so it is searched for anew. An inherited cutter may be gone.
+        if !has_inherited {
+            part_crossing(self.scene, [cell, blocker]).and_then(|remedy| self.apply(remedy))?;
+        }
+        self.queue(part)
+    }
+
+    fn apply(&mut self, remedy: Remedy) -> Result<()> {
+        match remedy {
+            Remedy::Cut(part, cells) => {
+                let state = self.agenda.states[part as usize];
+                let is_known = !matches!(state, State::Unseen | State::Heir(_));
+                let list = self.agenda.take_list(part)?;
+                self.replace(part, cells, is_known.then_some(list))
+            }
+            Remedy::Waive(cells) => self.waive(cells),
+        }
     }
 
     /// Puts a part on the path. A list of at most `short` constraints is brought up to date.
-    fn push(&mut self, part: u32, mut list: Vec<Constraint>, short: usize) -> Result<()> {
+    fn push(&mut self, part: u32, mut list: List, short: usize) -> Result<()> {
         let (item, agenda) = (self.scene.parts[part as usize].item, &self.agenda);
         self.scene.budget.check_constraints(agenda.held, item)?;
         self.scene.budget.spend(4 * CONSTRAINT, item)?;
@@ -183,8 +202,8 @@ impl Search<'_, '_> {
                 |constraint| match agenda.state_of(self.scene, constraint.blocker) {
                     State::Done => false,
                     // It closes a cycle. The sooner that is cut, the less there is to back out of.
-                    State::OnPath(place) if constraint.reason == Reason::Firm => {
-                        constraint.urgency = IS_CUT - (agenda.path.len() as u32 - place);
+                    State::OnPath(index) if constraint.reason == Reason::Firm => {
+                        constraint.urgency = IS_CUT - (agenda.path.len() as u32 - index);
                         true
                     }
                     _ => true,
@@ -200,15 +219,16 @@ impl Search<'_, '_> {
         self.agenda.states[part as usize] = State::Done;
         match &mut self.coverage {
             Some(coverage) => coverage.show(self.scene, part, &mut self.placed),
-            None => self.placed.try_push((part, WHOLE)),
+            None => self.placed.try_push(Placed { part, span: WHOLE }),
         }
     }
 
     /// Deals with the next constraint at the end of the path. Returns a part to visit, if any.
     #[inline(always)]
-    fn advance<I: Isa>(&mut self, isa: I) -> Result<Option<u32>> {
+    fn advance<I: Isa>(&mut self) -> Result<Option<u32>> {
         let (last, sweep) = (self.agenda.path.len() - 1, self.finder.sweep);
         let is_waived = |pair| self.finder.waivers.has(sweep.painted(pair));
+        let mut until_pruning = 8 + self.agenda.path[last].constraints.len() / 32;
         let (next, state) = loop {
             let Some(&next) = self.agenda.path[last].constraints.peek() else {
                 let part = self.agenda.path[last].part;
@@ -221,34 +241,26 @@ impl Search<'_, '_> {
                 break (next, state);
             }
             self.agenda.path[last].constraints.pop();
+            // Popping is slow for a long list, most of which is done.
+            until_pruning = until_pruning.wrapping_sub(1);
+            if until_pruning == 0 {
+                self.agenda.prune(self.scene);
+            }
         };
         let remedy = match (state, next.reason) {
             (State::Cut(..), _) => return self.renew::<I>(next).map(|()| None),
             (_, Reason::Cuts | Reason::IsCut) if is_waived([next.cell, next.blocker]) => {
                 self.agenda.path[last].constraints.pop();
                 let reason = Reason::Firm;
-                return self
-                    .agenda
-                    .add(last, &[Constraint { reason, ..next }])
-                    .map(|()| None);
+                self.agenda.add(last, &[Constraint { reason, ..next }])?;
+                None
             }
-            (_, Reason::IsCut) => Some(cut::part_crossing(self.scene, [next.cell, next.blocker])?),
+            (_, Reason::IsCut) => Some(part_crossing(self.scene, [next.cell, next.blocker])?),
             (State::OnPath(start), _) => self.close_cycle(start as usize)?,
             // One that crosses this part will be cut, by it or by one of still higher rank.
             _ => return Ok(Some(self.scene.cells.owners[next.blocker as usize])),
         };
-        match remedy {
-            Some(Remedy::Cut(part, cells)) => {
-                let is_known = matches!(
-                    self.agenda.states[part as usize],
-                    State::Waiting(_) | State::OnPath(_)
-                );
-                let list = self.agenda.take_list(part)?;
-                self.replace(isa, part, cells, is_known.then_some(list))?;
-            }
-            Some(Remedy::Waive(cells)) => self.waive(cells)?,
-            None => {}
-        }
+        remedy.map(|remedy| self.apply(remedy)).transpose()?;
         Ok(None)
     }
 
@@ -256,28 +268,20 @@ impl Search<'_, '_> {
     #[inline(always)]
     fn renew<I: Isa>(&mut self, old: Constraint) -> Result<()> {
         let last = self.agenda.path.len() - 1;
-        let (visit, cells) = (
-            &mut self.agenda.path[last],
-            &self.scene.part_of(old.blocker).cells,
-        );
-        let (part, is_alike) = (visit.part, |next: &&Constraint| {
-            next.cell == old.cell && cells.contains(&next.blocker)
-        });
+        let visit = &mut self.agenda.path[last];
+        let (part, owners) = (visit.part, &self.scene.cells.owners);
+        let pair = |c: &Constraint| [c.cell, owners[c.blocker as usize]];
         self.blockers.clear();
-        while let Some(next) = visit.constraints.peek().filter(is_alike) {
+        while let Some(next) = visit.constraints.peek().filter(|c| pair(c) == pair(&old)) {
             self.blockers.try_push(next.blocker)?;
             visit.constraints.pop();
         }
         self.finder.found.clear();
-        if self.finder.search_among::<I>(
-            self.scene,
-            Some(&self.agenda),
-            old.cell,
-            &self.blockers,
-        )? {
+        let (finder, states) = (&mut self.finder, Some(&self.agenda.states[..]));
+        if finder.search_among::<I>(self.scene, states, old.cell, &self.blockers)? {
             return self.agenda.add(last, &self.finder.found);
         }
-        // It is searched for anew when it is visited again, in its turn or for the part before it.
+        // It is searched for anew when it is visited again, by the sweep or for the part before it.
         self.agenda.take_list(part)?;
         self.queue(part)
     }
@@ -286,46 +290,42 @@ impl Search<'_, '_> {
     /// constraint was enough.
     #[inline(never)]
     fn close_cycle(&mut self, start: usize) -> Result<Option<Remedy>> {
-        let (mut cycle, mut place) = (Vec::new(), start);
-        while place < self.agenda.path.len() {
-            let (constraint, next) = self.longest_stride(place)?;
+        let (mut cycle, mut index) = (Vec::new(), start);
+        while index < self.agenda.path.len() {
+            let (constraint, next) = self.longest_stride(index)?;
             let pair = [constraint.blocker, constraint.cell];
             if constraint.reason == Reason::Firm {
                 cycle.try_push(self.finder.sweep.painted(pair))?;
-                place = next;
+                index = next;
                 continue;
             }
-            self.agenda.back_up_to(place)?;
+            self.agenda.back_up_to(index)?;
             if constraint.reason == Reason::Loose {
-                self.agenda.path[place].constraints.pop();
+                self.agenda.path[index].constraints.pop();
                 return Ok(None);
             }
             // The blocker has missed this crossing, as pieces may within the tolerances.
-            return cut::part_crossing(self.scene, pair).map(Some);
+            return part_crossing(self.scene, pair).map(Some);
         }
         if self.finder.sweep.from_back {
             cycle.reverse();
         }
-
-        cut::break_cycle(self.scene, &cycle).map(Some)
+        break_cycle(self.scene, &cycle).map(Some)
     }
 
-    /// The constraint of the part at a place that leads farthest along the path, and to where.
-    fn longest_stride(&mut self, place: usize) -> Result<(Constraint, usize)> {
-        let visit = &self.agenda.path[place];
+    /// The constraint of the part at an index that leads farthest along the path, and to where.
+    fn longest_stride(&mut self, index: usize) -> Result<(Constraint, usize)> {
+        let visit = &self.agenda.path[index];
         let all = visit.constraints.as_slice();
-        let mut longest = (*visit.constraints.peek().unwrap_or(&all[0]), place + 1);
-        if all.len() > SHORT_LIST || place + 2 >= self.agenda.path.len() {
+        let mut longest = (*visit.constraints.peek().unwrap_or(&all[0]), index + 1);
+        if all.len() > SHORT_LIST || index + 2 >= self.agenda.path.len() {
             return Ok(longest);
         }
         for &constraint in all.iter().filter(|other| other.reason == Reason::Firm) {
-            let pair = self
-                .finder
-                .sweep
-                .painted([constraint.blocker, constraint.cell]);
+            let pair = [constraint.blocker, constraint.cell];
             if let State::OnPath(other) = self.agenda.state_of(self.scene, constraint.blocker)
                 && other as usize > longest.1
-                && !self.finder.waivers.has(pair)
+                && !self.finder.waivers.has(self.finder.sweep.painted(pair))
             {
                 longest = (constraint, other as usize);
             }
@@ -341,83 +341,76 @@ impl Search<'_, '_> {
         self.scene.budget.spend(WAIVER, item)?;
         let [_, waiting] = self.finder.sweep.painted(cells);
         match self.agenda.state_of(self.scene, waiting) {
-            State::OnPath(place) => self.agenda.back_up_to(place as usize),
+            State::OnPath(index) => self.agenda.back_up_to(index as usize),
             _ => Ok(()),
         }
     }
 
-    /// Puts the pieces that have these cells in the place of a part. They inherit from its `list`:
-    /// either all its constraints, or at least the crossings that cut it.
-    fn replace<I: Isa>(
-        &mut self,
-        isa: I,
-        part: u32,
-        cells: Range<u32>,
-        list: Option<Vec<Constraint>>,
-    ) -> Result<()> {
+    /// Puts the pieces that have these cells in the place of a part. If its `list` is known, with all
+    /// its constraints or at least the crossings that cut it, they inherit that. It is tested against a
+    /// piece only at the piece's visit, since many blockers are placed by then.
+    fn replace(&mut self, part: u32, cells: Range<u32>, list: Option<List>) -> Result<()> {
         self.finder.replace(self.scene, part, cells.clone())?;
         let form = self.scene.parts[part as usize].form;
         let pieces = self.agenda.record_cut(self.scene, part, cells.clone())?;
         pieces.clone().try_for_each(|piece| self.queue(piece))?;
-        let Some(list) = list.filter(|_| cells.len() <= FEW_CELLS) else {
+        let Some(mut list) = list.filter(|_| cells.len() <= FEW_CELLS) else {
             return Ok(());
         };
-        // A face's pieces may be cut again and again before their turn, and by then most of their
-        // other blockers are placed. A segment's pieces have large boxes, so the BVH serves them badly.
-        let is_cut = |constraint: &Constraint| constraint.reason == Reason::IsCut;
-        let only_crossings = form != Form::Stroke && list.iter().any(is_cut);
+        let only_crossings = self.has_only_crossings(part, &list);
         // The halves of a fan may have to be ordered against each other.
         if form == Form::Bent && !only_crossings {
             return Ok(());
         }
-        let kept = list.iter().filter(|constraint| {
-            (is_cut(constraint) || !only_crossings)
+        list.retain(|constraint| {
+            (constraint.reason == Reason::IsCut || !only_crossings)
                 && self.agenda.state_of(self.scene, constraint.blocker) != State::Done
         });
-        self.blockers.clear();
-        self.blockers
-            .try_extend(kept.map(|constraint| constraint.blocker))?;
-        self.blockers.sort_unstable();
-        self.blockers.dedup();
+        if only_crossings && list.is_empty() {
+            return Ok(());
+        }
+        list.sort_unstable_by_key(|constraint| constraint.blocker);
+        list.dedup_by_key(|constraint| constraint.blocker);
         for piece in pieces {
-            let is_speck = form == Form::Stroke
-                && self.scene.screen_size(piece) < SPECK * self.scene.screen_size(part);
-            let search = &mut *self;
-            if is_speck || !outlined!(isa, search.search_inherited::<I>(piece, only_crossings))? {
-                continue;
-            }
-            let found = &mut self.finder.found;
-            found.retain(|constraint| is_cut(constraint) || !only_crossings);
-            let list = memory::collected(found.iter().copied())?;
-            match only_crossings {
-                true if list.is_empty() => {}
-                true => self.agenda.keep_list(piece, list, State::Crossed)?,
-                false => self.agenda.keep_list(piece, list, State::Waiting)?,
+            let size = |stroke: u32| self.scene.screen_size(stroke);
+            if form != Form::Stroke || size(piece) >= SPECK * size(part) {
+                let list = memory::collected(list.iter().copied())?;
+                self.agenda.keep_list(piece, list, State::Heir)?;
             }
         }
         Ok(())
     }
 
-    /// Finds the constraints on a piece from `blockers`, and returns whether it could.
+    /// Whether a part passes on only its crossings. A face's pieces may be cut again and again, and
+    /// are searched for after that. A segment's have large boxes, so the BVH serves them badly.
+    fn has_only_crossings(&self, part: u32, list: &[Constraint]) -> bool {
+        let is_cut = |constraint: &Constraint| constraint.reason == Reason::IsCut;
+        self.scene.parts[part as usize].form != Form::Stroke && list.iter().any(is_cut)
+    }
+
+    /// Finds the constraints on a piece among its parent's, and returns whether they are enough.
     #[inline(always)]
-    fn search_inherited<I: Isa>(&mut self, piece: u32, only_crossings: bool) -> Result<bool> {
+    fn search_inherited<I: Isa>(&mut self, piece: u32, list: &[Constraint]) -> Result<bool> {
         // A cutter's plane is the same after it is cut itself.
-        let agenda = (!only_crossings).then_some(&self.agenda);
-        self.finder.found.clear();
+        let only_crossings = self.has_only_crossings(piece, list);
+        let states = (!only_crossings).then_some(&self.agenda.states[..]);
+        let is_live = |&blocker: &u32| self.agenda.state_of(self.scene, blocker) != State::Done;
+        let blockers = list.iter().map(|constraint| constraint.blocker);
+        self.blockers.clear();
+        self.blockers.try_extend(blockers.filter(is_live))?;
+        let finder = &mut self.finder;
+        finder.found.clear();
         for cell in self.scene.parts[piece as usize].cells.clone() {
-            if !self
-                .finder
-                .search_among::<I>(self.scene, agenda, cell, &self.blockers)?
-            {
+            if !finder.search_among::<I>(self.scene, states, cell, &self.blockers)? {
                 return Ok(false);
             }
         }
-        Ok(true)
+        Ok(!only_crossings || self.has_only_crossings(piece, &self.finder.found))
     }
 
     fn queue(&mut self, part: u32) -> Result<()> {
         self.pieces.try_reserve(1)?;
-        self.pieces.push(self.key(part));
+        self.pieces.push(self.queue_key(part));
         Ok(())
     }
 }

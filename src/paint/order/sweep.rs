@@ -1,7 +1,7 @@
 //! The direction in which parts are placed, and the boxes that go with it.
 
-use super::bvh::{Aabb, HalfSpace};
-use crate::paint::geometry::{Extent, Vector, best, dot, length, min, minus, scaled, turn};
+use crate::paint::bvh::{Aabb, HalfSpace};
+use crate::paint::geometry::{Extent, Vector, dot, length, min, minus, plus, scaled, turn};
 use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
 use crate::paint::scene::plane::Plane;
 
@@ -23,10 +23,8 @@ impl Sweep {
         // The least-squares slope of the edges, each weighed by its length.
         let [mut xx, mut xy, mut yy, mut xz, mut yz] = [0.0; 5];
         // An odd stride doesn't fall in step with the faces of boxes or the halves of quads.
-        let sample = cells
-            .all
-            .iter()
-            .step_by(6 * (cells.all.len() / (6 * SAMPLE)) + 1);
+        let stride = 6 * (cells.all.len() / (6 * SAMPLE)) + 1;
+        let sample = cells.all.iter().step_by(stride);
         for (from, to) in sample.flat_map(|cell| edges(cell.corners())) {
             let run @ [x, y, z] = minus(to, from);
             let [u, v] = [x, y].map(|part| part / (length(run) + f64::MIN_POSITIVE));
@@ -44,20 +42,16 @@ impl Sweep {
         }
     }
 
-    /// Makes a turn to be painted a turn in this sweep, lowest first.
+    /// Makes a depth key rise along this sweep.
     #[inline]
-    pub(super) fn turn(&self, turn: u32) -> u32 {
-        if self.from_back { turn } else { !turn }
+    pub(super) fn oriented(&self, key: u32) -> u32 {
+        if self.from_back { key } else { !key }
     }
 
     /// Puts a blocker and the cell that waits for it in the order of painting, or back again.
     #[inline]
     pub(super) fn painted(&self, [blocker, cell]: [u32; 2]) -> [u32; 2] {
-        if self.from_back {
-            [blocker, cell]
-        } else {
-            [cell, blocker]
-        }
+        [[cell, blocker], [blocker, cell]][usize::from(self.from_back)]
     }
 
     #[inline(always)]
@@ -76,42 +70,32 @@ impl Sweep {
     /// A box that meets or lies ahead of each cell that may block this one. Half-spaces narrow it,
     /// if the cell fills little of it.
     #[inline(always)]
-    pub(super) fn region(&self, cell: &Cell, cells: &Cells) -> (Aabb, Option<[HalfSpace; 3]>) {
+    pub(super) fn search_box(&self, cell: &Cell, cells: &Cells) -> (Aabb, Option<[HalfSpace; 3]>) {
         let (tolerance, Extent { low, high }) = (&cells.tolerance, self.extent(cell));
-        let across = 16.0 * tolerance.screen;
+        let across = 4.0 * cells.crack(cell);
         let deep = 2.0 * tolerance.max_depth()
             + f64::from(cell.blur)
             + 4.0 * tolerance.max_play(self.axis)
             + 2.0 * MAX_LEAN * across;
-        let aabb = Aabb::new(
-            minus(low, [across, across, deep]),
-            minus(high, [-across, -across, 0.0]),
-        );
+        let wider = plus(high, [across, across, 0.0]);
+        let aabb = Aabb::new(minus(low, [across, across, deep]), wider);
         let [a, b, c, d] = cell.corners();
         let is_thin =
             4.0 * (turn(a, b, c) + turn(a, c, d)) < (high[0] - low[0]) * (high[1] - low[1]);
-        match cell.shape {
-            Shape::Area | Shape::Line if is_thin => {
-                (aabb, Some(self.half_spaces(cell, cells, [across, deep])))
-            }
-            _ => (aabb, None),
-        }
+        let is_narrowed = is_thin && matches!(cell.shape, Shape::Area | Shape::Line);
+        let narrowed = || self.half_spaces(cell, cells, [across, deep]);
+        (aabb, is_narrowed.then(narrowed))
     }
 
     /// One on each side of a cell's longest edge, and one that its plane bounds.
     fn half_spaces(&self, cell: &Cell, cells: &Cells, [across, deep]: [f64; 2]) -> [HalfSpace; 3] {
         let (corners, plane) = (cell.corners(), Plane::of(cell, cells));
-        let runs = edges(corners).map(|(from, to)| minus(to, from));
-        let [x, y, _] = best(runs, |run| run[0].abs() + run[1].abs()).unwrap_or_default();
+        let [x, y, _] = cell.run();
         let holding = |normal: Vector, margin: f64| {
             let offsets = corners.into_iter().map(|corner| dot(normal, corner));
             let along = normal[2] * self.axis[2];
-            let leaning = [
-                normal[0] - along * self.axis[0],
-                normal[1] - along * self.axis[1],
-                along,
-            ];
-            HalfSpace::new(leaning, offsets.fold(f64::INFINITY, min) - margin)
+            let [x, y, _] = minus(normal, scaled(self.axis, along));
+            HalfSpace::new([x, y, along], offsets.fold(f64::INFINITY, min) - margin)
         };
         let across = across * (x.abs() + y.abs());
         let deep = deep + 2.0 * plane.doubt + 4.0 * cells.tolerance.max_play(plane.normal);

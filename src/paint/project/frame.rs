@@ -67,17 +67,13 @@ impl Frame {
         let max_shift =
             |k: usize| length(shifts.map(|shift| shift[k].abs() + 2.0 * shift[3].abs()));
         let [x, y, z, constant] = nearness;
+        let constant = constant + dot([x, y, z], origin);
         let tolerance = Tolerance {
             screen: in_units(ROUNDING * width + noise[0].max(noise[1]), 0),
             crack: in_units(CRACK * picture, 0),
             depth: in_units(EQUAL_DEPTH * depth + ROUNDING * full_depth, 2),
             noise: in_units(2.0 * noise[2], 2),
-            nearness: [
-                x * unit[0],
-                y * unit[1],
-                z * unit[2],
-                constant + dot([x, y, z], origin),
-            ],
+            nearness: [x * unit[0], y * unit[1], z * unit[2], constant],
             shifts: (play != [0.0; 3]).then_some(shifts),
             max_shift: [0, 1, 2].each(max_shift),
         };
@@ -112,11 +108,8 @@ impl Frame {
 fn narrow_side(screen: Extent) -> f64 {
     let [width, height, _] = screen.size();
     let (narrow, wide) = (width.min(height), width.max(height));
-    if narrow > ROUNDING * wide {
-        narrow
-    } else {
-        wide
-    }
+    let is_line = narrow <= ROUNDING * wide;
+    if is_line { wide } else { narrow }
 }
 
 /// A figure's size in depth, which need not be in the units of x and y.

@@ -10,8 +10,8 @@ use super::budget::Budget;
 use super::corner::Corner;
 use super::figure::{Figure, Vertices};
 use super::geometry::{Extent, Vector};
-use super::model::ring::{Cut, Ring, sector, triangle};
-use super::model::view::{Clip, View, divide, past_near_plane};
+use super::model::ring::{CutRing, Ring, sector, triangle};
+use super::model::view::{Homogeneous, View, divide, past_near_plane};
 use super::model::{Form, Model};
 use crate::Result;
 use crate::memory::{self, TryGrow};
@@ -51,28 +51,23 @@ impl<'a> Projection<'a> {
             });
         };
 
-        let model = Model::new(
-            positions,
-            extent,
-            view.axis_weights(),
-            Some(view),
-            tolerance,
-        );
+        let weights = view.axis_weights();
+        let model = Model::new(positions, extent, weights, Some(view), tolerance);
         let mut seen = Seen::NOTHING;
         let mut screen = memory::filled(NOWHERE, positions.len())?;
         let mut any_clipped = false;
         for (vertex, position) in vertices.used() {
-            let clip = view.apply(position);
-            if past_near_plane(clip) < 0.0 {
+            let point = view.apply(position);
+            if past_near_plane(point) < 0.0 {
                 any_clipped = true;
                 continue;
             }
-            screen[vertex] = divide(clip, vertex as u32)?;
-            seen.add(screen[vertex], clip);
+            screen[vertex] = divide(point, vertex as u32)?;
+            seen.add(screen[vertex], point);
         }
         let mut clipped = Vec::new();
         if any_clipped {
-            let clipper = Clipper {
+            let clipper = NearClipper {
                 positions,
                 view,
                 model: &model,
@@ -81,9 +76,8 @@ impl<'a> Projection<'a> {
             clipped = clipper.clip_all(figure, &mut seen, budget)?;
         }
         let magnitude = view.magnitude(extent, seen.extent, seen.min_w);
-        let nearness = view
-            .reciprocal_w()
-            .filter(|_| seen.min_w < seen.farthest[3]);
+        let is_perspective = seen.min_w < seen.farthest[3];
+        let nearness = view.reciprocal_w().filter(|_| is_perspective);
         let lens = Lens {
             model_depth: view.model_depth(extent, seen.farthest),
             nearness: nearness.map_or([0.0, 0.0, 0.0, 1.0], |row| row.map(|x| x * seen.min_w)),
@@ -102,7 +96,7 @@ impl<'a> Projection<'a> {
 struct Seen {
     extent: Extent,
     min_w: f64,
-    farthest: Clip,
+    farthest: Homogeneous,
 }
 
 impl Seen {
@@ -113,23 +107,23 @@ impl Seen {
     };
 
     #[inline]
-    fn add(&mut self, screen: Vector, clip: Clip) {
+    fn add(&mut self, screen: Vector, point: Homogeneous) {
         self.extent = self.extent.with(screen);
-        self.min_w = self.min_w.min(clip[3]);
-        if clip[3] > self.farthest[3] {
-            self.farthest = clip;
+        self.min_w = self.min_w.min(point[3]);
+        if point[3] > self.farthest[3] {
+            self.farthest = point;
         }
     }
 }
 
-struct Clipper<'a> {
+struct NearClipper<'a> {
     positions: &'a [Vector],
     view: View,
     model: &'a Model<'a>,
     screen: &'a [Vector],
 }
 
-impl Clipper<'_> {
+impl NearClipper<'_> {
     fn clip_all(
         &self,
         figure: &Figure,
@@ -147,14 +141,13 @@ impl Clipper<'_> {
             }
             let mut left = Vec::new();
             if !vertices.iter().all(is_clipped) {
-                self.clip_item(vertices, &mut left, |steps| {
-                    budget.spend(steps, item as u32)
-                })?;
+                let spend = |steps| budget.spend(steps, item as u32);
+                self.clip_item(vertices, &mut left, spend)?;
             }
             for corner in left.iter().flatten().filter(|corner| !corner.is_original()) {
                 let [a, b, _] = corner.vertex;
-                let clip = self.between(a, b, corner.weight[1]);
-                seen.add(corner.screen, clip);
+                let point = self.on_edge(a, b, corner.weight[1]);
+                seen.add(corner.screen, point);
             }
             clipped.try_push((item as u32, left))?;
         }
@@ -181,10 +174,10 @@ impl Clipper<'_> {
     }
 
     fn clip_ring(&self, ring: Ring, left: &mut Vec<Ring>) -> Result<()> {
-        let height = |corner: &Corner| past_near_plane(self.clip(corner.vertex[0]));
+        let height = |corner: &Corner| past_near_plane(self.projected(corner.vertex[0]));
         let heights = memory::collected(ring.iter().map(height))?;
-        let cut = Cut::new(&ring, &heights, self.model, |a, b, t| {
-            let screen = divide(self.between(a.vertex[0], b.vertex[0], t), a.vertex[0])?;
+        let cut = CutRing::new(&ring, &heights, self.model, |a, b, t| {
+            let screen = divide(self.on_edge(a.vertex[0], b.vertex[0], t), a.vertex[0])?;
             Ok(self.model.mix(a, b, t, screen))
         })?;
         match cut {
@@ -194,12 +187,12 @@ impl Clipper<'_> {
         }
     }
 
-    fn clip(&self, vertex: u32) -> Clip {
+    fn projected(&self, vertex: u32) -> Homogeneous {
         self.view.apply(self.positions[vertex as usize])
     }
 
-    fn between(&self, a: u32, b: u32, t: f64) -> Clip {
-        let (a, b) = (self.clip(a), self.clip(b));
+    fn on_edge(&self, a: u32, b: u32, t: f64) -> Homogeneous {
+        let (a, b) = (self.projected(a), self.projected(b));
         [0, 1, 2, 3].map(|axis| a[axis] + t * (b[axis] - a[axis]))
     }
 }

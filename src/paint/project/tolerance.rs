@@ -6,7 +6,7 @@ use crate::paint::geometry::{Vector, dot, max, min};
 pub(crate) struct Tolerance {
     /// Overlaps on the screen that are thinner than this only touch.
     pub(crate) screen: f64,
-    /// A gap between opaque faces that is thinner than this shows nothing.
+    /// A gap between opaque faces that is thinner than this shows nothing. Zero if faces aren't opaque.
     pub(crate) crack: f64,
     /// Depths closer than this are equal anywhere.
     pub(super) depth: f64,

@@ -6,6 +6,9 @@ use crate::memory::TryGrow;
 use crate::paint::geometry::*;
 use crate::paint::project::Tolerance;
 
+/// A crack is at most this share of the cell beside it, so that fine detail keeps its own gaps.
+const CRACK_OF_CELL: f64 = 1e-3;
+
 /// What a cell looks like on the screen.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Shape {
@@ -26,25 +29,29 @@ pub(crate) struct Cell {
     /// How depth falls along x and y: for an area, or for a line if it is level across it.
     pub(crate) slope: [f64; 2],
     pub(crate) part: u32,
-    /// Its part's turn.
-    pub(crate) turn: u32,
+    /// Its part's depth key.
+    pub(crate) depth_key: u32,
     /// How far in depth a polygon that is only nearly planar may be from this cell's plane.
     pub(crate) blur: f32,
     pub(crate) shape: Shape,
+    /// The corner that its longest edge starts from.
+    longest: u8,
     /// False where an outline winds round it an even number of times, so that it hides nothing.
     pub(crate) is_filled: bool,
 }
 
 impl Cell {
+    /// Its longest edge on the screen.
+    #[inline(always)]
+    pub(crate) fn run(&self) -> Vector {
+        let from = usize::from(self.longest);
+        [0, 1, 2].each(|axis| self.rows[axis][(from + 1) % 4] - self.rows[axis][from % 4])
+    }
+
     #[inline(always)]
     pub(crate) fn corners(&self) -> [Vector; 4] {
         let [x, y, z] = &self.rows;
-        [
-            [x[0], y[0], z[0]],
-            [x[1], y[1], z[1]],
-            [x[2], y[2], z[2]],
-            [x[3], y[3], z[3]],
-        ]
+        [0, 1, 2, 3].each(|k| [x[k], y[k], z[k]])
     }
 }
 
@@ -75,12 +82,20 @@ impl Cells {
         self.all[cell as usize].corners()
     }
 
+    /// The widest gap beside a cell that doesn't count.
+    #[inline(always)]
+    pub(crate) fn crack(&self, cell: &Cell) -> f64 {
+        let mut crack = self.tolerance.crack;
+        if crack > 0.0 && cell.shape != Shape::Dot {
+            crack = min(crack, CRACK_OF_CELL * length(cell.run()));
+        }
+        max(crack, 4.0 * self.tolerance.screen)
+    }
+
     /// Whether a cell's part has other cells. Those of one part stand together.
     pub(crate) fn has_siblings(&self, cell: u32) -> bool {
         let part = |cell: u32| self.owners.get(cell as usize);
-        [cell.wrapping_sub(1), cell + 1]
-            .map(part)
-            .contains(&part(cell))
+        part(cell.wrapping_sub(1)) == part(cell) || part(cell + 1) == part(cell)
     }
 
     pub(crate) fn add_point(&mut self, point: Vector) -> Result<u32> {
@@ -101,6 +116,7 @@ impl Cells {
             Shape::Area => cross(minus(c, a), minus(d, b)),
             _ => cross(minus(b, a), [a[1] - b[1], b[0] - a[0], 0.0]),
         };
+        let lengths = [(a, b), (b, c), (c, d), (d, a)].each(|(p, q)| screen_distance(p, q));
         self.owners.try_push(part)?;
         self.all.try_push(Cell {
             rows: [0, 1, 2].each(|axis| [a[axis], b[axis], c[axis], d[axis]]),
@@ -108,7 +124,8 @@ impl Cells {
             part,
             blur,
             shape,
-            turn: 0,
+            longest: best(0..4, |&k| lengths[usize::from(k)]).unwrap_or_default(),
+            depth_key: 0,
             is_filled: true,
         })
     }
@@ -152,14 +169,8 @@ impl Cells {
     pub(crate) fn add_triangle(&mut self, part: u32, [a, b, c]: [u32; 3], blur: f32) -> Result<()> {
         match self.facing([a, b, c]) {
             0 => self.add_thin(part, Shape::Wall, [a, b, c, c]),
-            facing => {
-                let corners = if facing > 0 {
-                    [a, b, c, c]
-                } else {
-                    [a, c, b, b]
-                };
-                self.add(part, Shape::Area, corners, blur)
-            }
+            1 => self.add(part, Shape::Area, [a, b, c, c], blur),
+            _ => self.add(part, Shape::Area, [a, c, b, b], blur),
         }
     }
 }

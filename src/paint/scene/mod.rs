@@ -11,7 +11,7 @@ use super::budget::{Budget, CELL, CORNER};
 use super::corner::Corner;
 use super::figure::{Figure, Vertices};
 use super::geometry::{Extent, Vector, length, screen_distance, turn};
-use super::model::ring::{Cut, Ring, sector, triangle};
+use super::model::ring::{CutRing, Ring, sector, triangle};
 use super::model::view::View;
 use super::model::{Form, Model};
 use super::project::{Frame, Projection};
@@ -23,6 +23,13 @@ use plane::Plane;
 /// A stretch of a segment, as two shares of the way along it on the screen.
 pub(crate) type Span = [f64; 2];
 pub(crate) const WHOLE: Span = [0.0, 1.0];
+
+/// A part that has its place in the order, or a stretch of it if it is a segment.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub(crate) part: u32,
+    pub(crate) span: Span,
+}
 
 #[derive(Clone, Copy)]
 enum Outline {
@@ -36,8 +43,8 @@ pub(crate) struct Part {
     pub(crate) item: u32,
     pub(crate) form: Form,
     pub(crate) cells: Range<u32>,
-    /// Its turn to be painted, lowest first, if no constraint says otherwise.
-    pub(crate) turn: u32,
+    /// Parts are painted from the lowest key, if no constraint says otherwise.
+    pub(crate) depth_key: u32,
     /// Of two parts that cross, the one of lower rank is cut. Pieces keep their parent's rank.
     pub(crate) rank: u32,
     outline: Outline,
@@ -72,16 +79,15 @@ impl<'a> Scene<'a> {
             clipped,
         } = Projection::new(figure, vertices, view, &mut budget)?;
         // A bent polygon has a cell for each triangle of its fan, and a planar one about as many.
-        let cell_count = figure
-            .sizes
-            .iter()
-            .map(|&size| size.saturating_sub(2).max(1) as usize)
-            .sum();
+        let cells_of = |&size: &u32| size.saturating_sub(2).max(1) as usize;
+        let cell_count = figure.sizes.iter().map(cells_of).sum();
+        let mut tolerance = frame.tolerance;
+        tolerance.crack *= f64::from(figure.visible_only);
         let cells = Cells {
             points: memory::collected(screen.iter().map(|&point| frame.enter(point)))?,
             all: memory::reserved(cell_count)?,
             owners: memory::reserved(cell_count)?,
-            tolerance: frame.tolerance,
+            tolerance,
         };
         let mut scene = Self {
             figure: *figure,
@@ -183,15 +189,11 @@ impl<'a> Scene<'a> {
     fn add_piece(&mut self, item: u32, form: Form, ring: Ring) -> Result<()> {
         self.budget.spend(CELL + CORNER * ring.len(), item)?;
         let first = self.cells.points.len() as u32;
-        self.cells
-            .points
-            .try_extend(ring.iter().map(|corner| corner.screen))?;
+        let corners = ring.iter().map(|corner| corner.screen);
+        self.cells.points.try_extend(corners)?;
         let points = memory::collected(first..first + ring.len() as u32)?;
-        let form = if (form, ring.len()) == (Form::Bent, 3) {
-            Form::Planar
-        } else {
-            form
-        };
+        let is_triangle = (form, ring.len()) == (Form::Bent, 3);
+        let form = if is_triangle { Form::Planar } else { form };
         let outline = Outline::Piece(self.rings.len() as u32);
         self.rings.try_push(ring)?;
         self.add_part(item, form, outline, &points)
@@ -200,11 +202,7 @@ impl<'a> Scene<'a> {
     #[inline(always)]
     fn add_part(&mut self, item: u32, form: Form, outline: Outline, points: &[u32]) -> Result<()> {
         let (part, first) = (self.parts.len() as u32, self.cells.all.len() as u32);
-        let extent = Extent::of(
-            points
-                .iter()
-                .map(|&point| self.cells.points[point as usize]),
-        );
+        let extent = Extent::of(points.iter().map(|&k| self.cells.points[k as usize]));
         // A face goes by its farthest point and a line by its nearest, so that a line follows all
         // the faces that it touches, and they don't paint over the width of its stroke.
         let depth = match form {
@@ -215,10 +213,8 @@ impl<'a> Scene<'a> {
         match (form, points) {
             (_, &[a, b, c]) => self.cells.add_triangle(part, [a, b, c], 0.0)?,
             (Form::Stroke, _) => {
-                let ends = [
-                    self.biased(points[0])?,
-                    self.biased(points[points.len() - 1])?,
-                ];
+                let [from, to] = [points[0], points[points.len() - 1]];
+                let ends = [self.biased(from)?, self.biased(to)?];
                 self.cells.add_line(part, ends)?;
             }
             (Form::Planar | Form::Rounded, _) => {
@@ -234,16 +230,16 @@ impl<'a> Scene<'a> {
         }
         self.cells.points.truncate(self.screen.len());
         self.budget.check_room(self.cells.all.len(), item)?;
-        let turn = farthest_first(depth) & !1 | u32::from(form == Form::Stroke);
+        let depth_key = farthest_first(depth) & !1 | u32::from(form == Form::Stroke);
         for cell in &mut self.cells.all[first as usize..] {
-            cell.turn = turn;
+            cell.depth_key = depth_key;
         }
         self.parts.try_push(Part {
             item,
             form,
             cells: first..self.cells.all.len() as u32,
-            turn,
-            rank: rank(item, extent),
+            depth_key,
+            rank: size_rank(item, extent),
             outline,
             is_simple,
         })
@@ -286,7 +282,7 @@ impl<'a> Scene<'a> {
             };
             let heights = memory::collected(ring.iter().map(|corner| height(corner.screen)))?;
             let between = |a: &Corner, b: &Corner, t| Ok(self.model.between_on_screen(a, b, t));
-            let Some(cut) = Cut::new(ring, &heights, &self.model, between)? else {
+            let Some(cut) = CutRing::new(ring, &heights, &self.model, between)? else {
                 return Ok(None);
             };
             let mut pieces = cut.side(true, old.is_simple)?;
@@ -327,13 +323,8 @@ impl<'a> Scene<'a> {
 
     /// Appends the corners of a part, or of a stretch of it, in the caller's screen coordinates.
     #[inline]
-    pub(crate) fn write_corners(
-        &self,
-        part: u32,
-        span: Span,
-        corners: &mut Vec<Corner>,
-    ) -> Result<()> {
-        let part = &self.parts[part as usize];
+    pub(crate) fn write_corners(&self, placed: Placed, corners: &mut Vec<Corner>) -> Result<()> {
+        let (part, span) = (&self.parts[placed.part as usize], placed.span);
         match part.outline {
             Outline::Whole(start) if span == WHOLE => {
                 let vertices = self.vertices(part.item, start);
@@ -376,7 +367,7 @@ impl<'a> Scene<'a> {
 /// Larger items rank higher, in 29 bits. So one large plane cuts the many facets that pass through
 /// it, and stays whole. Near equals are shuffled, so that a line through a stack is halved, not peeled.
 #[inline]
-fn rank(item: u32, extent: Extent) -> u32 {
+fn size_rank(item: u32, extent: Extent) -> u32 {
     let exponent = (length(extent.size()) as f32).to_bits() >> 23;
     exponent << 21 | (item + 1).wrapping_mul(0x9e37_79b9) >> 11
 }

@@ -6,7 +6,7 @@ use crate::memory::{self, TryGrow};
 use crate::paint::budget::CELL;
 use crate::paint::geometry::*;
 use crate::paint::model::Form;
-use crate::paint::model::trapezoids::{self, Windings, along, back_from};
+use crate::paint::model::trapezoids::{self, Windings, facing_axis, facing_z};
 
 /// What the cells of one polygon share.
 #[derive(Clone, Copy)]
@@ -21,8 +21,8 @@ impl Cells {
     /// Adds a planar quad, if it is clearly convex on the screen.
     #[inline]
     fn add_if_convex(&mut self, tiling: Tiling, [a, b, c, d]: [u32; 4]) -> Result<bool> {
-        let turns = [[a, b, c], [b, c, d], [c, d, a], [d, a, b]];
-        let [a, b, c, d] = match turns.into_iter().map(|turn| self.facing(turn)).sum() {
+        let bends = [[a, b, c], [b, c, d], [c, d, a], [d, a, b]];
+        let [a, b, c, d] = match bends.into_iter().map(|bend| self.facing(bend)).sum() {
             4 => [a, b, c, d],
             -4 => [a, d, c, b],
             _ => return Ok(false),
@@ -62,9 +62,8 @@ impl Cells {
         mut spend: impl FnMut(usize) -> Result<()>,
     ) -> Result<bool> {
         let origin = self.points[ring[0] as usize];
-        let offsets = ring[1..]
-            .iter()
-            .map(|&k| minus(self.points[k as usize], origin));
+        let point = |&k: &u32| self.points[k as usize];
+        let offsets = ring[1..].iter().map(|k| minus(point(k), origin));
         let normal = spanning_normal(offsets.clone());
         let rise = offsets.fold(0.0, |rise, offset| max(rise, dot(offset, normal).abs()));
         // A cell's plane may stray as far as the corners do, on either side, at both its ends.
@@ -83,7 +82,7 @@ impl Cells {
 
         // Tile it as seen along its normal, so that it doesn't matter if it is edge-on.
         let axis = main_axis(normal);
-        let face_on = ring.iter().map(|&k| along(axis, self.points[k as usize]));
+        let face_on = (ring.iter()).map(|&k| facing_z(axis, self.points[k as usize]));
         let face_on = memory::collected(face_on)?;
         let (first, slack) = (self.all.len(), self.tolerance.screen);
         if is_convex(&face_on, slack) {
@@ -96,10 +95,10 @@ impl Cells {
         let mut lined = memory::filled(0.0, ring.len())?;
         let mut windings = Windings::default();
         let spend = |steps| spend(steps + CELL);
-        trapezoids::cover(&face_on, slack, spend, |tile| {
+        trapezoids::decompose(&face_on, slack, spend, |tile| {
             let (start, count) = (self.points.len() as u32, self.all.len());
             self.points
-                .try_extend(tile.corners.map(|point| back_from(axis, point)))?;
+                .try_extend(tile.corners.map(|point| facing_axis(axis, point)))?;
             self.add_tile(tiling, [0, 1, 2, 3].map(|k| start + k))?;
             for cell in &mut self.all[count..] {
                 cell.is_filled = tile.winding % 2 != 0;
@@ -150,10 +149,7 @@ impl Cells {
 
 /// Whether a ring goes round once, and turns one way only.
 fn is_convex(ring: &[Vector], slack: f64) -> bool {
-    let mut steps = ring
-        .iter()
-        .zip(ring[1..].iter().chain(ring))
-        .map(|(&a, &b)| minus(b, a));
+    let mut steps = (0..ring.len()).map(|k| minus(ring[(k + 1) % ring.len()], ring[k]));
     let reach = |step: &Vector| step[0].abs() + step[1].abs();
     let Some(first) = steps.find(|step| reach(step) > slack) else {
         return true;
@@ -161,10 +157,8 @@ fn is_convex(ring: &[Vector], slack: f64) -> bool {
     let (mut last, mut turned) = (first, [false; 2]);
     let (mut heading, mut reversals) = (0.0, 0);
     for step in steps.filter(|step| reach(step) > slack).chain([first]) {
-        let (bend, straight) = (
-            turn([0.0; 3], last, step),
-            slack * min(reach(&last), reach(&step)),
-        );
+        let bend = turn([0.0; 3], last, step);
+        let straight = slack * min(reach(&last), reach(&step));
         if bend.abs() > straight {
             turned[usize::from(bend > 0.0)] = true;
         } else if last[0] * step[0] + last[1] * step[1] < 0.0 {

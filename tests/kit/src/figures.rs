@@ -5,12 +5,14 @@ mod crowds;
 mod dense;
 mod heap;
 mod plots;
+mod structures;
 
 pub use camera::{Camera, project};
 pub use crowds::*;
 pub use dense::*;
 pub use heap::Heap;
 pub use plots::*;
+pub use structures::*;
 
 /// A position, or a direction.
 pub type Point = [f64; 3];

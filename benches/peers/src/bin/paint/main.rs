@@ -176,7 +176,9 @@ fn dense(wanted: &str) {
     ]
     .into_iter();
     let models = models.filter_map(|(name, file)| Some((name, Drawing::model(file)?.with_edges())));
+    let frame = figures::space_frame(12, 0.005).triangulated().with_edges();
     for (name, drawing) in models
+        .chain([("frame with edges", frame)])
         .chain(figures::dense_plots(1.0))
         .filter(|(name, _)| name.contains(wanted))
     {

@@ -15,7 +15,7 @@ const WIDTH: usize = 8;
 const SHORT_SEARCH: usize = 16;
 const NO_SLOT: u32 = u32::MAX;
 
-/// A box in screen space, with depth falling along the sweep. Rounding to floats keeps order, so boxes that met still do.
+/// A box in screen space, with depth falling along the sweep. Boxes that met still do in floats.
 #[derive(Clone, Copy)]
 pub(crate) struct Aabb {
     pub(crate) low: [f32; 3],
@@ -155,9 +155,7 @@ impl Bvh {
             let (reach, slot, is_empty) = (node.union(), node.slot as usize, node.present == 0);
             let (parent, lane) = (&mut self.nodes[slot / WIDTH], slot % WIDTH);
             if !is_empty {
-                let is_same = (0..5).fold(true, |same, row| {
-                    same & (parent.reach[row][lane] == reach[row])
-                });
+                let is_same = (0..5).all(|row| parent.reach[row][lane] == reach[row]);
                 if is_same && parent.present >> lane & 1 == 1 {
                     break;
                 }
@@ -212,17 +210,14 @@ impl Bvh {
 
     #[inline]
     pub(crate) fn remove(&mut self, cell: u32) {
-        let mut slot = self.slots[cell as usize] as usize;
-        while let Some(node) = self
-            .nodes
-            .get_mut(slot / WIDTH)
-            .filter(|_| slot != NO_SLOT as usize)
-        {
-            node.present &= !(1 << (slot % WIDTH));
+        let mut slot = self.slots[cell as usize];
+        while slot != NO_SLOT {
+            let node = &mut self.nodes[slot as usize / WIDTH];
+            node.present &= !(1 << (slot as usize % WIDTH));
             if node.present != 0 {
                 break;
             }
-            slot = node.slot as usize;
+            slot = node.slot;
         }
     }
 
@@ -236,10 +231,8 @@ impl Bvh {
     pub(crate) fn restore(&mut self, cell: u32) {
         let mut slot = self.slots[cell as usize];
         while slot != NO_SLOT {
-            let (node, bit) = (
-                &mut self.nodes[slot as usize / WIDTH],
-                1 << (slot as usize % WIDTH),
-            );
+            let node = &mut self.nodes[slot as usize / WIDTH];
+            let bit = 1 << (slot as usize % WIDTH);
             if node.present & bit != 0 {
                 break;
             }
@@ -264,36 +257,19 @@ impl Bvh {
         while read < queued {
             let node = &nodes[queue[read] as usize];
             read += 1;
-            let reaches = inlined!(
-                |row: usize| I::F32x8::splat(needed[row]).le(I::F32x8::load(&node.reach[row]))
-            );
+            let row = inlined!(|row: usize| I::F32x8::load(&node.reach[row]));
+            let reaches = inlined!(|k: usize| I::F32x8::splat(needed[k]).le(row(k)));
             let mut meets = (reaches(0) & reaches(1)) & (reaches(2) & reaches(3)) & reaches(4);
-            for HalfSpace {
-                rows,
-                weights,
-                offset,
-            } in &half_spaces
-            {
-                let reach = I::F32x8::load(&node.reach[3 * usize::from(rows[0])])
-                    * I::F32x8::splat(weights[0])
-                    + I::F32x8::load(&node.reach[3 * usize::from(rows[1]) + 1])
-                        * I::F32x8::splat(weights[1])
-                    + I::F32x8::load(&node.reach[2]) * I::F32x8::splat(weights[2]);
-                meets = meets & I::F32x8::splat(*offset).le(reach);
+            for half in &half_spaces {
+                let [x, y, z] = half.weights;
+                let reach = row(3 * usize::from(half.rows[0])) * I::F32x8::splat(x)
+                    + row(3 * usize::from(half.rows[1]) + 1) * I::F32x8::splat(y)
+                    + row(2) * I::F32x8::splat(z);
+                meets = meets & I::F32x8::splat(half.offset).le(reach);
             }
-            let meets = meets.bits() as u8 & node.present;
-            queued += append(
-                isa,
-                &node.children,
-                meets & node.inner,
-                &mut queue[queued..],
-            );
-            found += append(
-                isa,
-                &node.children,
-                meets & !node.inner,
-                &mut cells[found..],
-            );
+            let (meets, children) = (meets.bits() as u8 & node.present, &node.children);
+            queued += append(isa, children, meets & node.inner, &mut queue[queued..]);
+            found += append(isa, children, meets & !node.inner, &mut cells[found..]);
             // A short search reads what the last one did, which is still in the cache.
             if read > SHORT_SEARCH {
                 prefetch_all(nodes.as_ptr().wrapping_add(queue[read + 2] as usize));
@@ -328,9 +304,7 @@ impl Curve<'_> {
         let mut runs = [const { 0..0 }; WIDTH];
         runs[0] = run;
         for spare in 1..WIDTH {
-            let longest = (0..spare)
-                .max_by_key(|&lane| runs[lane].len())
-                .unwrap_or_default();
+            let longest = (0..spare).max_by_key(|&k| runs[k].len()).unwrap_or(0);
             let Range { start, end } = runs[longest];
             if end - start <= WIDTH {
                 break;
