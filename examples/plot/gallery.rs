@@ -51,6 +51,7 @@ pub fn built_in() -> Vec<Plot> {
         plot("helix", figures::helix(), &[ORANGES], false),
         plot("bars", figures::bars(8, 0.75), &[TERRAIN], true),
         plot("planes", figures::planes(), &[ORANGES, BLUES, GREENS], true),
+        plot("stairs", figures::stairs(5), &[BLUES], true),
         plot("beams", figures::beams(), &[ORANGES, BLUES, GREENS], true),
     ]
 }

@@ -3,7 +3,9 @@
 mod colour;
 mod gallery;
 mod mean_depth;
+mod outlines;
 mod page;
+mod pen;
 
 use std::error::Error;
 use std::fs;
@@ -12,8 +14,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 use kousa::ErrorKind;
-use kousa::paint::{Figure, Painting, Piece};
-use kousa_kit::figures::Camera;
+use kousa::paint::{Corner, Figure, Painting, Piece};
+use kousa_kit::figures::{Camera, Drawing};
 
 use gallery::Plot;
 use page::Style;
@@ -36,9 +38,12 @@ struct Options {
     /// See it in perspective, from this many times the figure's radius
     #[arg(long, value_parser = distance)]
     distance: Option<f64>,
-    /// How faces are filled
+    /// What is drawn
     #[arg(long, value_enum, default_value_t = Style::Shaded)]
     style: Style,
+    /// The line styles draw an edge where faces bend by this many degrees; 0 draws every edge
+    #[arg(long, default_value_t = 30.0, value_parser = angle)]
+    crease_angle: f64,
     /// The OBJ file's z axis points up, and not its y axis
     #[arg(long)]
     z_up: bool,
@@ -68,6 +73,11 @@ fn distance(text: &str) -> Result<f64, &'static str> {
     number.ok_or("not a number from 0 to 1000")
 }
 
+fn angle(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|x| (0.0..=180.0).contains(x));
+    number.ok_or("not a number from 0 to 180")
+}
+
 fn tolerance(text: &str) -> Result<f64, &'static str> {
     let number = text.parse().ok().filter(|x| (0.0..=1e70).contains(x));
     number.ok_or("not a number from 0 to 1e70")
@@ -77,7 +87,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 fn explain(error: &kousa::Error, options: &Options) -> String {
     let remedies = [
         ("--tolerance", options.tolerance == 0.0),
-        ("--style hidden-line", options.style != Style::HiddenLine),
+        ("--style hidden-line", options.style == Style::Shaded),
     ];
     let untried: Vec<&str> = remedies
         .iter()
@@ -89,44 +99,63 @@ fn explain(error: &kousa::Error, options: &Options) -> String {
     }
 }
 
-fn draw(mut plot: Plot, options: &Options) -> Result<(), Box<dyn Error>> {
-    let only_lines = options.style == Style::HiddenLine;
-    if only_lines {
-        plot.drawing = plot.drawing.with_edges();
+/// The items' numbers and corners, in the order of drawing.
+fn order(
+    drawing: &Drawing,
+    matrix: &[f64; 16],
+    options: &Options,
+) -> kousa::Result<Vec<(u32, Vec<Corner>)>> {
+    match (options.order, options.style) {
+        (Order::MeanDepth, _) => Ok(mean_depth::sort(drawing, matrix)),
+        (Order::Kousa, Style::Shaded) => {
+            let figure = Figure::new(&drawing.positions, &drawing.indices, &drawing.sizes);
+            let painting = Painting::new(&figure.with_tolerance(options.tolerance), Some(matrix))?;
+            let owned = |piece: Piece| (piece.item, piece.corners.to_vec());
+            Ok(painting.pieces().map(owned).collect())
+        }
+        (Order::Kousa, _) => pen::visible(drawing, matrix, options.tolerance),
     }
-    let drawing = &plot.drawing;
+}
+
+fn draw(mut plot: Plot, options: &Options) -> Result<(), Box<dyn Error>> {
     let camera = Camera {
         azimuth: options.azimuth,
         elevation: options.elevation,
         distance: options.distance,
     };
-    let matrix = camera.matrix(drawing);
-
-    let (painting, sorted);
-    let pieces: Vec<Piece> = match options.order {
-        Order::Kousa => {
-            let figure = Figure::new(&drawing.positions, &drawing.indices, &drawing.sizes)
-                .with_tolerance(options.tolerance)
-                .with_visible_only(only_lines);
-            painting =
-                Painting::new(&figure, Some(&matrix)).map_err(|error| explain(&error, options))?;
-            let is_drawn = |piece: &Piece| !only_lines || piece.corners.len() < 3;
-            painting.pieces().filter(is_drawn).collect()
+    let matrix = camera.matrix(&plot.drawing);
+    if options.style != Style::Shaded {
+        outlines::add(
+            &mut plot.drawing,
+            &matrix,
+            options.crease_angle,
+            options.tolerance,
+        );
+    }
+    let (drawing, explained) = (&plot.drawing, |error| explain(&error, options));
+    let solid = order(drawing, &matrix, options).map_err(explained)?;
+    let dashed = match options.style {
+        Style::Dashed => {
+            pen::hidden(drawing, &solid, &matrix, options.tolerance).map_err(explained)?
         }
-        Order::MeanDepth => {
-            sorted = mean_depth::sort(drawing, &matrix);
-            sorted
-                .iter()
-                .map(|(item, corners)| Piece {
-                    item: *item,
-                    corners,
-                })
-                .collect()
-        }
+        _ => Vec::new(),
     };
+    let all = dashed.iter().chain(&solid);
+    let pieces: Vec<Piece> = all
+        .map(|(item, corners)| Piece {
+            item: *item,
+            corners,
+        })
+        .collect();
 
     let path = options.out.join(format!("{}.svg", plot.name));
-    let page = page::draw(&plot, &pieces, options.style, camera.towards_eye());
+    let page = page::draw(
+        &plot,
+        &pieces,
+        dashed.len(),
+        options.style,
+        camera.towards_eye(),
+    );
     fs::write(&path, page.to_string()).map_err(|error| format!("{}: {error}", path.display()))?;
     println!(
         "{}: {} items, {} pieces",
@@ -138,6 +167,11 @@ fn draw(mut plot: Plot, options: &Options) -> Result<(), Box<dyn Error>> {
 }
 
 fn run(options: &Options) -> Result<(), Box<dyn Error>> {
+    if let (Style::Dashed, Order::MeanDepth) = (options.style, options.order) {
+        return Err(
+            "--style dashed needs --order kousa: a sort doesn't find what is hidden".into(),
+        );
+    }
     let plots = match &options.file {
         Some(path) => vec![Plot::load(path, options.z_up)?],
         None => gallery::built_in(),
@@ -210,6 +244,70 @@ mod tests {
             assert_eq!(drawn.matches("<path").count(), lines);
             assert!(!drawn.contains("<polygon"));
         }
+    }
+
+    /// A unit cube of triangles, each with vertices of its own, and some wound backward.
+    fn cube() -> String {
+        let cube = Drawing::of_blocks([[[0.0; 3], [1.0; 3]]]).triangulated();
+        let triangle = |(number, item): (usize, &[u32])| {
+            let corners = item.iter().map(|&vertex| cube.positions[vertex as usize]);
+            let vertices: String = corners
+                .map(|[x, y, z]| format!("v {x} {y} {z}\n"))
+                .collect();
+            vertices + ["f -3 -2 -1\n", "f -1 -2 -3\n"][number % 2]
+        };
+        cube.items().enumerate().map(triangle).collect()
+    }
+
+    /// How many straight lines are solid, and how many dashed.
+    fn lines(name: &str, text: &str, arguments: &str) -> [usize; 2] {
+        let arguments: Vec<&str> = arguments.split(' ').collect();
+        let mut counts = [0; 2];
+        for path in picture_of(name, text, &arguments)
+            .split("<path d=\"")
+            .skip(1)
+        {
+            let data = path.split('"').next().unwrap();
+            counts[usize::from(path.contains("dasharray"))] += data.matches(' ').count();
+        }
+        counts
+    }
+
+    #[test]
+    fn a_flat_wall_has_no_line_where_a_long_edge_meets_two_short_ones() {
+        let vertices = "v 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nv 1 1 0\nv 1 2 0\n";
+        let text = format!("{vertices}f 1 2 3 4\nf 4 5 6\nf 5 3 6\n");
+        assert_eq!(lines("wall", &text, "--style dashed"), [5, 0]);
+    }
+
+    #[test]
+    fn a_cube_has_its_creases_drawn_once() {
+        let lines = |arguments| lines("cube", &cube(), arguments);
+        assert_eq!(lines("--style hidden-line"), [9, 0]);
+        assert_eq!(lines("--style dashed"), [9, 3]);
+        assert_eq!(lines("--style dashed --crease-angle 0"), [12, 6]);
+        assert_eq!(lines("--style dashed --crease-angle 100"), [6, 0]);
+        assert_eq!(lines("--style dashed --azimuth 0 --elevation 0"), [4, 0]);
+    }
+
+    #[test]
+    fn a_cylinder_has_its_rims_and_two_silhouettes() {
+        let vertices = (0..24).map(|k| {
+            let (sin, cos) = (15.0 * f64::from(k)).to_radians().sin_cos();
+            format!("v {cos} 0 {sin}\nv {cos} 3 {sin}\n")
+        });
+        let faces = (0..24).map(|k| {
+            let [a, b] = [k, (k + 1) % 24].map(|k| 2 * k + 1);
+            format!("f {a} {b} {} {}\n", b + 1, a + 1)
+        });
+        let text: String = vertices.chain(faces).collect();
+        // The far half of the lower rim is hidden, and is dashed as one curve.
+        assert_eq!(
+            lines("tube", &text, "--style dashed --azimuth 1 --elevation 10"),
+            [24 + 12 + 2, 12]
+        );
+        let drawn = picture_of("tube", &text, &["--style", "dashed", "--elevation", "10"]);
+        assert_eq!(drawn.matches("dasharray").count(), 1);
     }
 
     #[test]

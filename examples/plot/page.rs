@@ -4,6 +4,8 @@
 //! - A piece's colours come through its corners' weights, and its light from the whole item.
 //! - Each face has a thin stroke in its own paint, which closes the seam that anti-aliasing leaves.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use clap::ValueEnum;
 use kousa::NO_ID;
 use kousa::paint::{Corner, Piece};
@@ -18,18 +20,28 @@ use crate::gallery::Plot;
 const SIZE: f64 = 760.0;
 const MARGIN: f64 = 20.0;
 const INK: &str = "#20242c";
+const DASHES: &str = "5 4";
 /// A seam is a pixel wide at any zoom, so the stroke that closes it must be too.
 const SEAMS: &str = "polygon { vector-effect: non-scaling-stroke }";
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Style {
-    /// Coloured by height, and lit
+    /// Faces, coloured by height, and lit
     Shaded,
-    /// Not at all: only the visible stretches of edges are drawn, as by a pen
+    /// Only the visible stretches of outlines and creases, as by a pen
     HiddenLine,
+    /// The same, with the hidden stretches dashed
+    Dashed,
 }
 
-pub fn draw(plot: &Plot, pieces: &[Piece], style: Style, towards_eye: Point) -> Document {
+/// The first `dashed` pieces are hidden lines.
+pub fn draw(
+    plot: &Plot,
+    pieces: &[Piece],
+    dashed: usize,
+    style: Style,
+    towards_eye: Point,
+) -> Document {
     let corners = pieces.iter().flat_map(|piece| piece.corners);
     let in_view = corners.map(|corner| corner.screen.map(|x| x.clamp(-1.0, 1.0)));
     let [low, high] = Drawing {
@@ -67,7 +79,8 @@ pub fn draw(plot: &Plot, pieces: &[Piece], style: Style, towards_eye: Point) -> 
             .map(|item| light(&plot.drawing, item, towards_eye))
             .collect(),
     };
-    for (number, piece) in pieces.iter().enumerate() {
+    page.add_dashes(&pieces[..dashed]);
+    for (number, piece) in pieces.iter().enumerate().skip(dashed) {
         page.add(number, piece);
     }
     page.document
@@ -126,13 +139,12 @@ impl Page<'_> {
                         .set("fill", INK),
                 );
             }
-            [_, _] if self.style == Style::HiddenLine => self.stroke_edges(piece, 1.0),
             [_, _] => self.stroke_edges(piece, 1.2),
             corners => {
                 let paint = match self.style {
                     Style::Shaded => self.paint(number, piece),
                     // Only an order that removes nothing needs faces, to paint over what they hide.
-                    Style::HiddenLine => "#fff".into(),
+                    _ => "#fff".into(),
                 };
                 let points: Vec<String> = corners.iter().map(|corner| self.text(corner)).collect();
                 self.document.append(
@@ -164,9 +176,40 @@ impl Page<'_> {
             }
         }
         if !data.is_empty() {
-            let path = Path::new().set("d", data).set("fill", "none");
-            self.document
-                .append(path.set("stroke", INK).set("stroke-width", width));
+            self.document.append(line(data, width));
+        }
+    }
+
+    /// Chains segments that meet, since dashes start anew with each path, and a curve's short
+    /// segments would each be one dash.
+    fn add_dashes(&mut self, segments: &[Piece]) {
+        let mut links = BTreeMap::<String, BTreeSet<String>>::new();
+        for segment in segments {
+            let [from, to] = [0, 1].map(|end| self.text(&segment.corners[end]));
+            if from != to {
+                links.entry(from.clone()).or_default().insert(to.clone());
+                links.entry(to).or_default().insert(from);
+            }
+        }
+        // A chain starts at a loose end if there is one, and ends at the next fork.
+        let mut starts: Vec<(usize, String)> = links
+            .iter()
+            .map(|(point, others)| (others.len(), point.clone()))
+            .collect();
+        starts.sort_by_key(|&(count, _)| count == 2);
+        for (_, start) in starts {
+            while !links[&start].is_empty() {
+                let mut chain = vec![start.clone()];
+                while let Some(last) = chain.last()
+                    && (chain.len() == 1 || links[last].len() == 1)
+                    && let Some(next) = links.get_mut(last).and_then(BTreeSet::pop_first)
+                {
+                    links.entry(next.clone()).or_default().remove(last);
+                    chain.push(next);
+                }
+                let path = line(format!("M{}", chain.join(" ")), 0.6);
+                self.document.append(path.set("stroke-dasharray", DASHES));
+            }
         }
     }
 
@@ -203,6 +246,11 @@ impl Page<'_> {
         self.document.append(gradient);
         format!("url(#g{number})")
     }
+}
+
+fn line(data: String, width: f64) -> Path {
+    let path = Path::new().set("d", data).set("fill", "none");
+    path.set("stroke", INK).set("stroke-width", width)
 }
 
 /// Fits a plane to heights at places on the page. Returns where its steepest line has each height.
