@@ -23,6 +23,7 @@
 //! | A few triangles, or the leaves of your own tree | [`Packet8`], [`Packet4`], [`Packet4D`] |
 //! | A whole mesh: rays, points, and other meshes against it | [`Mesh`] |
 //! | Instances of meshes | [`Scene`] |
+//! | Spheres, curves and other primitives of your own | [`Bvh`] |
 //! | Whether 2D shapes are disjoint, touch or overlap | [`planar`] |
 //! | The order in which to paint a 3D figure as vectors | [`paint`] |
 //! | The classic scalar test, with its epsilon | [`classic`] |
@@ -39,6 +40,7 @@
 mod simd;
 
 mod array;
+mod boxes;
 mod bvh;
 #[cfg(all(feature = "capi", not(test)))]
 #[allow(unsafe_code)]
@@ -66,6 +68,7 @@ mod shared;
 mod vector;
 mod work;
 
+pub use boxes::Bvh;
 pub use error::{Error, ErrorKind, Result};
 pub use mesh::{Closest, Mesh};
 pub use options::{Build, Quality};

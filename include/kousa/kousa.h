@@ -103,6 +103,16 @@
 #define KOUSA_VISIBLE_ONLY 1
 
 /**
+ * A BVH over boxes, for spheres, curves and whatever else you intersect by yourself.
+ *
+ * A query calls `visit` once with the index of each closed box that it meets, and nearer boxes tend
+ * to come first. A box that is only just missed may be visited too. `visit` may lower the limit that
+ * it is given, though not raise it, and may make queries of its own. It returns false to stop, and
+ * then the query returns true. `user` is passed on, and may be NULL.
+ */
+typedef struct KousaBvh KousaBvh;
+
+/**
  * An index over shapes, for spatial joins and for finding the shape that holds a point.
  */
 typedef struct KousaLayer KousaLayer;
@@ -994,6 +1004,47 @@ size_t kousa_scene_occluded_many(const struct KousaScene *scene,
                                  size_t count,
                                  const struct KousaFilter *filter,
                                  bool *occluded);
+
+/**
+ * Builds a BVH over at most 200 million boxes. Each is six floats: low x, y, z, and then high. `build`
+ * may be NULL. Free it with kousa_bvh_free.
+ *
+ * A box with a low above its high is never visited, whatever its size. In any other, a coordinate that
+ * a mesh would refuse is refused, or drops the box under KOUSA_DROP_BAD_TRIANGLES.
+ */
+KousaStatus kousa_bvh_new(const float *boxes,
+                          size_t count,
+                          const struct KousaBuild *build,
+                          struct KousaBvh **bvh);
+
+/**
+ * Frees a BVH that no thread is using.
+ */
+void kousa_bvh_free(struct KousaBvh *bvh);
+
+/**
+ * The memory that a BVH keeps.
+ */
+size_t kousa_bvh_bytes(const struct KousaBvh *bvh);
+
+/**
+ * Visits the boxes that a ray meets within its range. `skip_ids` skips indices, KOUSA_TO_POINT
+ * applies, and the other flags have no effect.
+ */
+bool kousa_bvh_trace(const struct KousaBvh *bvh,
+                     const struct KousaRay *ray,
+                     bool (*visit)(uint32_t index, float *t_max, void *user),
+                     void *user);
+
+/**
+ * Visits the boxes within `radius` of a point of three doubles. The radius may be INFINITY. A negative
+ * one finds nothing.
+ */
+bool kousa_bvh_near(const struct KousaBvh *bvh,
+                    const double *point,
+                    double radius,
+                    bool (*visit)(uint32_t index, double *radius, void *user),
+                    void *user);
 
 /**
  * Writes how many edges are open: an odd number of triangles have them, going by coordinates. A mesh

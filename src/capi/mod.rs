@@ -17,6 +17,8 @@ mod mesh_rays;
 
 mod scene;
 
+mod bvh;
+
 mod proximity;
 
 mod classic;

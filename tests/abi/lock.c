@@ -233,6 +233,14 @@ FUNCTION(size_t, kousa_scene_intersect_many, const KousaScene *, const KousaScen
 FUNCTION(size_t, kousa_scene_occluded_many, const KousaScene *, const KousaSceneRay *, size_t,
          const KousaFilter *, bool *);
 
+FUNCTION(KousaStatus, kousa_bvh_new, const float *, size_t, const KousaBuild *, KousaBvh **);
+FUNCTION(void, kousa_bvh_free, KousaBvh *);
+FUNCTION(size_t, kousa_bvh_bytes, const KousaBvh *);
+FUNCTION(bool, kousa_bvh_trace, const KousaBvh *, const KousaRay *, bool (*)(uint32_t, float *, void *),
+         void *);
+FUNCTION(bool, kousa_bvh_near, const KousaBvh *, const double *, double, bool (*)(uint32_t, double *, void *),
+         void *);
+
 STRUCT(KousaClosest, 56, 8);
 FIELD(KousaClosest, point, 0, double (*)[3]);
 FIELD(KousaClosest, distance, 24, double *);

@@ -1,5 +1,6 @@
-//! Building and refitting meshes: qualities, threads, failures and limits.
+//! Building and refitting meshes: qualities, threads, failures and limits. And a BVH over boxes.
 
+mod boxes;
 mod limits;
 mod refit;
 mod scenery;

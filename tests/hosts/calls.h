@@ -60,6 +60,7 @@ static KousaPacket4 made4;
 static KousaPacket4D made4d;
 static KousaMesh *made_mesh, *made_mesh_d;
 static KousaScene *made_scene;
+static KousaBvh *made_bvh;
 static KousaShape *made_shape;
 static KousaLayer *made_layer;
 static KousaPainting *made_painting;

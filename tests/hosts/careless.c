@@ -296,6 +296,35 @@ static void points_and_pairs(void) {
   REFUSED(a.matrix[12] = INFINITY, BAD_COORDINATE, "", C(meshes_pairs));
 }
 
+static void boxes(void) {
+  ACCEPTED(a.null = BUILD, C(bvh_new));
+  ACCEPTED((a.null = POINTS, a.count = 0), C(bvh_new));
+  REFUSED(a.null = POINTS, NULL_POINTER, "boxes", C(bvh_new));
+  REFUSED(a.null = OUTPUT, NULL_POINTER, "bvh", C(bvh_new));
+  REFUSED(a.count = SIZE_MAX, TOO_LARGE, "", C(bvh_new));
+  REFUSED(a.count = 200000001, TOO_LARGE, "limit is 200000000", C(bvh_new));
+  REFUSED(a.quality = 3, INVALID_ARGUMENT, "quality is 3", C(bvh_new));
+  REFUSED(a.positions[1] = NAN, BAD_COORDINATE, "box 0: its low y", C(bvh_new));
+  ACCEPTED((a.positions[1] = NAN, a.build_flags = KOUSA_DROP_BAD_TRIANGLES), C(bvh_new));
+  ACCEPTED(a.positions[1] = INFINITY, C(bvh_new));
+
+  FOUND(a.null = 0, C(bvh_bytes), C(bvh_trace), C(bvh_near));
+  MISSED(a.null = OBJECT, C(bvh_bytes), C(bvh_trace), C(bvh_near));
+  MISSED(a.null = CALLBACK, C(bvh_trace), C(bvh_near));
+  MISSED(a.null = RAY | POINTS, C(bvh_trace), C(bvh_near));
+  MISSED(a.x = a.ray.origin[0] = NAN, C(bvh_trace), C(bvh_near));
+  MISSED(a.z = a.ray.direction[2] = -INFINITY, C(bvh_trace), C(bvh_near));
+  MISSED(a.radius = a.ray.t_max = NAN, C(bvh_trace), C(bvh_near));
+  MISSED(a.radius = a.ray.t_max = -1, C(bvh_trace), C(bvh_near));
+  MISSED(a.ray.direction[2] = 0, C(bvh_trace));
+  MISSED(a.ray.flags = 32, C(bvh_trace));
+  MISSED(a.ray.skip_count = 1, C(bvh_trace));
+  FOUND(a.ray.flags = KOUSA_CULL_BACK | KOUSA_CULL_FRONT, C(bvh_trace));
+  FOUND(a.ray.origin[2] = 3e38, C(bvh_trace));
+  FOUND((a.z = 1e60, a.radius = INFINITY), C(bvh_near));
+  kousa_bvh_free(NULL);
+}
+
 static void layers_and_tolerances(void) {
   ACCEPTED(a.null = 0, C(layer_new), C(layer_query));
   ACCEPTED((a.null = POINTS, a.vertex_count = 0), C(layer_new), C(layer_query));
@@ -322,6 +351,7 @@ static void make_objects(void) {
   CHECK(kousa_pack4d(triangles_d(), &made4d, 1) == KOUSA_OK && !finish_call());
   CHECK(kousa_mesh_new(triangles_f(), &made_mesh) == KOUSA_OK && !finish_call());
   CHECK(kousa_mesh_new_d(triangles_d(), NULL, &made_mesh_d) == KOUSA_OK && !finish_call());
+  CHECK(kousa_bvh_new(box(), 1, NULL, &made_bvh) == KOUSA_OK && !finish_call());
   a.matrix[10] = 1;
   CHECK(kousa_scene_new(instance(), 1, NULL, &made_scene) == KOUSA_OK && !finish_call());
   CHECK(kousa_shape_new(KOUSA_AREA, ring(), 4, a.part_sizes, 1, &made_shape) == KOUSA_OK && !finish_call());
@@ -346,6 +376,7 @@ int main(void) {
   builds_and_refits();
   scenes();
   points_and_pairs();
+  boxes();
   layers_and_tolerances();
 
   memset(&made8, 0, sizeof made8);
@@ -357,6 +388,7 @@ int main(void) {
   kousa_mesh_free(made_mesh);
   kousa_mesh_free(made_mesh_d);
   kousa_scene_free(made_scene);
+  kousa_bvh_free(made_bvh);
   kousa_layer_free(made_layer);
   kousa_shape_free(made_shape);
   kousa_painting_free(made_painting);

@@ -78,7 +78,7 @@ static KousaStatus refit_mesh_d(void) { return kousa_mesh_refit_d(meshes[1], &so
 static void refuse_each_allocation(void) {
   for (options.quality = 0; options.quality <= KOUSA_THOROUGH; ++options.quality) {
     CHECK(starve(build_mesh) > 0 && starve(build_mesh_d) > 0);
-    CHECK(starve(build_scene) > 0);
+    CHECK(starve(build_scene) > 0 && starve(build_bvh) > 0);
   }
   options.quality = KOUSA_BALANCED;
   CHECK(starve(build_painting) > 0 && starve(build_hidden_lines) > 0 && starve(build_layer) > 0);

@@ -1,4 +1,4 @@
-/* As calls.h, for meshes and scenes. */
+/* As calls.h, for meshes, scenes and boxes. */
 #ifndef KOUSA_TESTS_MESH_CALLS_H
 #define KOUSA_TESTS_MESH_CALLS_H
 
@@ -177,6 +177,33 @@ static size_t meshes_pairs(void) {
 }
 static size_t mesh_self_pairs(void) {
   return kousa_mesh_self_pairs(mesh_f(), a.null & CALLBACK ? NULL : visit_ids, NULL);
+}
+
+/* The square's box. */
+static const float *box(void) {
+  float corners[6];
+  for (int i = 0; i < 6; ++i) corners[i] = (float)a.positions[i < 3 ? i : i + 3];
+  return INPUT(POINTS, corners, 4);
+}
+static size_t bvh_new(void) {
+  KousaBvh **handle = OUTPUT_OF(KousaBvh *, 8);
+  const KousaStatus status = kousa_bvh_new(box(), a.count, build(), handle);
+  if (status == KOUSA_OK) kousa_bvh_free(*handle);
+  return status;
+}
+static const KousaBvh *bvh(void) { return a.null & OBJECT ? NULL : made_bvh; }
+static size_t bvh_bytes(void) { return kousa_bvh_bytes(bvh()); }
+static bool stop_ray(uint32_t index, float *t_max, void *user) {
+  return !++callbacks || index || !t_max || user;
+}
+static size_t bvh_trace(void) {
+  return kousa_bvh_trace(bvh(), ray_f(), a.null & CALLBACK ? NULL : stop_ray, NULL);
+}
+static bool stop_point(uint32_t index, double *radius, void *user) {
+  return !++callbacks || index || !radius || user;
+}
+static size_t bvh_near(void) {
+  return kousa_bvh_near(bvh(), point(), a.radius, a.null & CALLBACK ? NULL : stop_point, NULL);
 }
 
 #endif

@@ -160,7 +160,24 @@ void test_points_and_pairs() {
   CHECK(pairs == 17);
 }
 
+static void test_boxes() {
+  const std::vector<kousa::Box> boxes = {{{4, 0, 0}, {5, 1, 1}}, {{2, 0, 0}, {3, 1, 1}}};
+  const kousa::Bvh bvh(boxes);
+  const kousa::Ray ray({0, 0.5, 0.5}, {1, 0, 0});
+  std::vector<uint32_t> visited;
+  CHECK(!bvh.trace(ray, [&](uint32_t index, float) { visited.push_back(index); }));
+  CHECK(!bvh.within({9, 0, 0}, 99,
+                    [&](uint32_t index, double &radius) { visited.push_back(index), radius = 5; }));
+  CHECK(visited == std::vector<uint32_t>{1, 0, 0} && bvh.bytes() > 0);
+  const auto stop = [](uint32_t, auto) { return false; };
+  CHECK(bvh.trace(ray, stop) && !kousa::Bvh().trace(ray, stop) && !kousa::Bvh().within({0, 0, 0}, 9, stop));
+  CHECK(invalid("mine", [&] { bvh.trace(ray, [](uint32_t, float) { kousa::detail::refuse("mine"); }); }));
+  const kousa::Box bad[] = {{{0, 0, 0}, {1, 1, 2e18f}}};
+  CHECK(refuses(KOUSA_BAD_COORDINATE, "box 0", [&] { kousa::Bvh{bad}; }));
+}
+
 int main() {
+  test_boxes();
   test_doubles();
   test_segments();
   test_builds();

@@ -18,6 +18,7 @@ static KousaBuild options;
 static KousaPacket8 packets[PACKETS];
 static KousaMesh *meshes[2]; /* in floats and in doubles */
 static KousaScene *scene;
+static KousaBvh *bvh;
 static KousaShape *shapes[SHAPES];
 static KousaLayer *layer;
 
@@ -44,13 +45,18 @@ static inline KousaStatus new_scene(KousaScene **made) {
   return kousa_scene_new(instances, INSTANCES, &options, made);
 }
 
+/* Each two corners make a box, though most are inside out. */
+static inline KousaStatus new_bvh(KousaBvh **made) {
+  return kousa_bvh_new(soup.triangles.positions, soup.triangles.triangle_count * 3 / 2, &options, made);
+}
+
 static inline void make_world(void) {
   KousaTriangles few = soup.triangles;
   if (few.triangle_count > 8 * PACKETS) few.triangle_count = 8 * PACKETS;
   CHECK(kousa_pack8(&few, packets, PACKETS) == KOUSA_OK);
   CHECK(kousa_mesh_new_with(&soup.triangles, &options, &meshes[0]) == KOUSA_OK);
   CHECK(kousa_mesh_new_d(&soup.doubles, &options, &meshes[1]) == KOUSA_OK);
-  CHECK(new_scene(&scene) == KOUSA_OK);
+  CHECK(new_scene(&scene) == KOUSA_OK && new_bvh(&bvh) == KOUSA_OK);
   for (int i = 0; i < SHAPES; ++i)
     CHECK(kousa_shape_new(KOUSA_AREA, stars[i % 2], point_count, &point_count, 1, &shapes[i]) == KOUSA_OK);
   CHECK(kousa_layer_new(all_shapes(), SHAPES, &layer) == KOUSA_OK);
@@ -59,6 +65,7 @@ static inline void make_world(void) {
 static inline void free_world(void) {
   for (int i = 0; i < 2; ++i) kousa_mesh_free(meshes[i]);
   kousa_scene_free(scene);
+  kousa_bvh_free(bvh);
   for (int i = 0; i < SHAPES; ++i) kousa_shape_free(shapes[i]);
   kousa_layer_free(layer);
 }
@@ -89,6 +96,7 @@ static inline KousaStatus new_hidden_lines(KousaPainting **made) {
 DEFINE_MAKER(build_mesh, KousaMesh, kousa_mesh_free, kousa_mesh_new_with(&soup.triangles, &options, &made))
 DEFINE_MAKER(build_mesh_d, KousaMesh, kousa_mesh_free, kousa_mesh_new_d(&soup.doubles, &options, &made))
 DEFINE_MAKER(build_scene, KousaScene, kousa_scene_free, new_scene(&made))
+DEFINE_MAKER(build_bvh, KousaBvh, kousa_bvh_free, new_bvh(&made))
 DEFINE_SHAPE_MAKER(build_area, KOUSA_AREA)
 DEFINE_SHAPE_MAKER(build_lines, KOUSA_LINES)
 DEFINE_SHAPE_MAKER(build_points, KOUSA_POINTS)
@@ -240,6 +248,17 @@ static inline void query_proximity(const KousaMesh *mesh, Batch *b, Digest *dige
   for (int i = 0; i < 3; ++i) note(digest, counts[i]);
 }
 
+static inline bool note_near(uint32_t index, double *radius, void *digest) {
+  note(digest, index);
+  return (*radius /= 2) > 1e-3;
+}
+
+static inline bool note_met(uint32_t index, float *t_max, void *digest) {
+  note(digest, index);
+  *t_max /= 2;
+  return !kousa_bvh_near(bvh, soup.doubles.positions, 1, note_near, digest);
+}
+
 /* A digest of the answers to every query that must not allocate. */
 static inline Digest query_everything(Batch *b) {
   Digest digest = 0, of_mesh[2] = {0, 0};
@@ -254,6 +273,7 @@ static inline Digest query_everything(Batch *b) {
     note(&digest, kousa_intersect8(packets, PACKETS, ray, b->hits) + kousa_occluded8(packets, PACKETS, ray));
     note(&digest,
          kousa_intersect_all8(packets, PACKETS, ray, b->hits, 2) + intersect_packet(packets, ray, b->hits));
+    kousa_bvh_trace(bvh, ray, note_met, &digest);
     note(&digest, kousa_shape_locate(shapes[0], ray->origin[0], ray->origin[1]));
   }
   CHECK(kousa_shapes_intersect(shapes[0], shapes[1]) && kousa_shapes_overlap(shapes[0], shapes[1]));

@@ -1,0 +1,145 @@
+//! From the caller's boxes to a BVH.
+
+use super::{BoxLeaf, Bvh};
+use crate::bvh::{self, Aabb, Contents, MAX_PRIMITIVES, Place, Primitives};
+use crate::error::error;
+use crate::options::chunks;
+use crate::ray::Space;
+use crate::real::Float;
+use crate::simd::prefetch_all;
+use crate::vector::widen;
+use crate::{Build, NO_ID, Result};
+
+/// A box's low corner and its high one.
+type Corners = [[f32; 3]; 2];
+
+impl Bvh {
+    /// Builds it on this thread, from each box's low and high corner. A box with a low above its high
+    /// is never visited.
+    ///
+    /// # Errors
+    /// A coordinate of any other box that is NaN or past 1e18, with its place; more than 200 million
+    /// boxes; or no memory.
+    pub fn new(boxes: &[[[f32; 3]; 2]]) -> Result<Self> {
+        Self::new_with(boxes, &Build::new())
+    }
+
+    /// As [`Self::new`], with options. [`Build::dropping_bad_triangles`] drops bad boxes.
+    ///
+    /// # Errors
+    /// As for [`Self::new`].
+    pub fn new_with(boxes: &[[[f32; 3]; 2]], build: &Build<'_>) -> Result<Self> {
+        let count = boxes.len();
+        if count > MAX_PRIMITIVES {
+            return Err(error!(
+                TooLarge,
+                "{count} boxes; a BVH's limit is {MAX_PRIMITIVES}"
+            ));
+        }
+        let drops = build.drops_bad_triangles;
+        let unions = build.sized(count).map(chunks(count), |mut indices| {
+            indices.try_fold(Aabb::EMPTY, |all, index| match usable(&boxes[index]) {
+                Some(bounds) => Ok(all.union(bounds)),
+                None if drops => Ok(all),
+                None => check(index, &boxes[index]).map(|()| all),
+            })
+        })?;
+        let all = unions.into_iter().fold(Aabb::EMPTY, Aabb::union);
+        let boxes = bvh::Bvh::build(&Boxes(boxes), build)?;
+        Ok(Self {
+            space: Space::new(None, boxes.bounds().radius()),
+            bounds: (!all.is_empty()).then(|| [all.low, all.high].map(widen)),
+            boxes,
+        })
+    }
+}
+
+/// It compares integers, since flush-to-zero would make subnormal floats equal.
+#[inline]
+fn is_inside_out([low, high]: &Corners) -> bool {
+    (0..3).any(|axis| {
+        let [low, high] = [low[axis], high[axis]].map(|x| (x.is_nan(), ordered(x)));
+        !low.0 && !high.0 && low.1 > high.1
+    })
+}
+
+/// An integer that orders floats, with both zeros equal.
+#[inline]
+fn ordered(x: f32) -> i32 {
+    let magnitude = x.abs().to_bits().cast_signed();
+    if x.is_sign_negative() {
+        -magnitude
+    } else {
+        magnitude
+    }
+}
+
+#[inline]
+fn is_allowed(coordinate: f32) -> bool {
+    coordinate.abs() <= f32::LIMIT as f32
+}
+
+/// The box, if a query can visit it.
+#[inline]
+fn usable(corners: &Corners) -> Option<Aabb> {
+    let &[low, high] = corners;
+    (corners.as_flattened().iter().all(|&x| is_allowed(x)) && !is_inside_out(corners))
+        .then_some(Aabb { low, high })
+}
+
+#[cold]
+fn check(index: usize, corners: &Corners) -> Result<()> {
+    let coordinates = corners.as_flattened();
+    match coordinates.iter().position(|&x| !is_allowed(x)) {
+        Some(place) if !is_inside_out(corners) => Err(error!(
+            BadCoordinate,
+            "box {index}: its {} {} is {:e}, but a coordinate must be finite and within {:e}",
+            ["low", "high"][place / 3],
+            ['x', 'y', 'z'][place % 3],
+            coordinates[place],
+            f32::LIMIT
+        )),
+        _ => Ok(()),
+    }
+}
+
+struct Boxes<'a>(&'a [Corners]);
+
+impl Primitives for Boxes<'_> {
+    type Leaf = BoxLeaf;
+    type Extra = ();
+    const LEAF_SIZE: usize = 1;
+
+    fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn place(&self, first: usize, places: &mut [Place]) {
+        for (index, place) in (first..).zip(places) {
+            let (bounds, x) = (usable(&self.0[index]), index as f32);
+            *place = Place {
+                // Any boxes that differ let the build part the idle ones.
+                bounds: bounds.unwrap_or(Aabb {
+                    low: [x, 0.0, 0.0],
+                    high: [x + 1.0, 1.0, 1.0],
+                }),
+                idle: bounds.is_none(),
+            };
+        }
+    }
+
+    fn prefetch(&self, numbers: &[u32]) {
+        for &number in numbers {
+            prefetch_all(&self.0[number as usize]);
+        }
+    }
+
+    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(BoxLeaf, (), Contents)) {
+        for index in leaves.iter().map(|numbers| numbers[0]) {
+            match usable(&self.0[index as usize]) {
+                Some(bounds) => put(BoxLeaf { index }, (), Contents::solid(bounds)),
+                None => put(BoxLeaf { index: NO_ID }, (), Contents::NOTHING),
+            }
+        }
+    }
+}
