@@ -1,4 +1,4 @@
-# Builds Kousa with cargo, and gives the targets kousa::kousa (shared) and kousa::static.
+# Builds Kousa with cargo, and gives the targets kousa::kousa (shared), kousa::static and kousa::embree.
 cmake_minimum_required(VERSION 3.16...3.25)
 
 file(STRINGS Cargo.toml version_line REGEX "^version = " LIMIT_COUNT 1)
@@ -10,6 +10,7 @@ set(abi_version 0)
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
 option(KOUSA_INSTALL "Add Kousa's install rules" ${top_level})
+option(KOUSA_EMBREE "On Linux, add kousa::embree, which stands in for Embree 4" ON)
 set(KOUSA_RUST_TARGET "" CACHE STRING "Rust's target triple, when it is not the build machine's")
 
 find_program(KOUSA_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin"
@@ -21,6 +22,7 @@ get_filename_component(cargo_folder "${KOUSA_CARGO}" DIRECTORY)
 find_program(KOUSA_RUSTC rustc HINTS "${cargo_folder}" NO_CMAKE_FIND_ROOT_PATH)
 
 include(cmake/toolchain.cmake)
+set(toolchain_flags ${link_flags})
 
 # Cargo's names for the files, and the name that programs record for the shared one.
 set(static_name libkousa.a)
@@ -82,6 +84,10 @@ kousa_add_targets(GLOBAL INCLUDE "${PROJECT_SOURCE_DIR}/include" SHARED "${stage
                   IMPORT "${staged}/${import_name}" STATIC "${staged}/${static_name}" NEEDS ${system_libraries})
 add_dependencies(kousa::kousa kousa_cargo)
 add_dependencies(kousa::static kousa_cargo)
+
+if(KOUSA_EMBREE AND rust_target MATCHES "-linux-")
+  include(cmake/embree.cmake)
+endif()
 
 if(KOUSA_INSTALL)
   include(cmake/install.cmake)

@@ -40,7 +40,7 @@ class Kousa(ConanFile):
 
     def build(self) -> None:
         cmake = CMake(self)
-        cmake.configure()
+        cmake.configure(variables={"KOUSA_EMBREE": "OFF"})
         cmake.build()
 
     def package(self) -> None:

@@ -23,3 +23,10 @@ function(kousa_add_targets)
     IMPORTED_LOCATION "${arg_STATIC}" INTERFACE_INCLUDE_DIRECTORIES "${arg_INCLUDE}"
     INTERFACE_LINK_LIBRARIES "${arg_NEEDS}")
 endfunction()
+
+# Defines kousa::embree. It brings no headers, since a program keeps Embree's own.
+function(kousa_add_embree library)
+  add_library(kousa::embree SHARED IMPORTED ${ARGN})
+  get_filename_component(runtime_name "${library}" NAME)
+  set_target_properties(kousa::embree PROPERTIES IMPORTED_LOCATION "${library}" IMPORTED_SONAME "${runtime_name}")
+endfunction()

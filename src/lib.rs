@@ -65,6 +65,8 @@ mod scene;
 mod search;
 #[allow(unsafe_code)]
 mod shared;
+#[doc(hidden)]
+pub mod unstable;
 mod vector;
 mod work;
 

@@ -11,7 +11,7 @@ use crate::bvh;
 use crate::ray::Space;
 use crate::vector::Vector;
 use crate::{NO_ID, Ray};
-use ball::leaves_in_ball;
+pub(crate) use ball::{generous_square, leaves_in_ball};
 
 /// A BVH over boxes, for spheres, curves and whatever else the caller intersects by itself.
 ///

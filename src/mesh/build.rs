@@ -2,14 +2,13 @@
 
 use super::check::check;
 use super::pack::{AsGiven, Input, Packer};
-use super::reader::{AnyReader, erased};
+use super::reader::{AnyReader, Reader, erased};
 use super::sites::frame_and_sites;
 use super::{Mesh, MeshData};
 use crate::bvh::{Bvh, MAX_PRIMITIVES};
 use crate::error::error;
 use crate::geometry::{Leaf, Site, TriangleTree};
 use crate::ray::Frame;
-use crate::ray::triangles::Source;
 use crate::real::Precision::{Doubles, Floats};
 use crate::shared::Shared;
 use crate::vector::Vector;
@@ -60,11 +59,8 @@ impl Mesh {
         self.refit_from_source(&triangles.source(), build)
     }
 
-    pub(crate) fn from_source<T: Real>(
-        source: &Source<'_, impl Fn(usize) -> [T; 3] + Sync>,
-        build: &Build<'_>,
-    ) -> Result<Self> {
-        let count = source.count;
+    pub(crate) fn from_source<T: Real>(source: &impl Reader<T>, build: &Build<'_>) -> Result<Self> {
+        let count = source.count();
         if count > MAX_PRIMITIVES {
             return Err(error!(
                 TooLarge,
@@ -78,10 +74,10 @@ impl Mesh {
 
     pub(crate) fn refit_from_source<T: Real>(
         &mut self,
-        source: &Source<'_, impl Fn(usize) -> [T; 3] + Sync>,
+        source: &impl Reader<T>,
         build: &Build<'_>,
     ) -> Result<()> {
-        let (given, own) = (source.count, self.data.triangles.count());
+        let (given, own) = (source.count(), self.data.triangles.count());
         if given != own {
             return Err(error!(
                 InvalidArgument,

@@ -15,6 +15,7 @@ use std::fmt;
 use crate::geometry::TriangleTree;
 use crate::shared::Shared;
 pub use proximity::Closest;
+pub(crate) use reader::FromFn;
 
 /// Triangles in a BVH, in floats or doubles. Its answers are those of testing every triangle.
 ///

@@ -13,13 +13,17 @@ use crate::{NO_ID, Real, Result};
 /// Eight triangles as they were given.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
-pub(super) struct Given<T: Float> {
+pub(crate) struct Given<T: Float> {
     pub(super) corners: Rows<T>,
     pub(super) ids: [u32; LEAF],
 }
 
-pub(super) trait Reader<T: Float>: Sync {
+pub(crate) trait Reader<T: Float>: Sync {
     fn count(&self) -> usize;
+    /// Refuses arrays whose lengths don't agree.
+    fn check_counts(&self) -> Result<()> {
+        Ok(())
+    }
     /// False if a triangle has a bad index or id.
     fn read(&self, numbers: &[u32; LEAF], given: &mut Given<T>) -> bool;
     /// Asks for the cache lines of triangles that will soon be read.
@@ -41,6 +45,10 @@ pub(super) fn erased<T: Real>(reader: &dyn Reader<T>) -> AnyReader<'_> {
 impl<T: Real, F: Fn(usize) -> [T; 3] + Sync> Reader<T> for Source<'_, F> {
     fn count(&self) -> usize {
         self.count
+    }
+
+    fn check_counts(&self) -> Result<()> {
+        Source::check_counts(self)
     }
 
     fn read(&self, numbers: &[u32; LEAF], given: &mut Given<T>) -> bool {
@@ -70,6 +78,33 @@ impl<T: Real, F: Fn(usize) -> [T; 3] + Sync> Reader<T> for Source<'_, F> {
 
     fn check(&self, number: usize, dropped: bool) -> Result<()> {
         self.check_triangle(number, dropped)
+    }
+}
+
+/// A count of triangles, and a function from a number to its corners. Bad ones are always dropped.
+pub(crate) struct FromFn<F>(pub(crate) usize, pub(crate) F);
+
+impl<F: Fn(u32) -> [[f32; 3]; 3] + Sync> Reader<f32> for FromFn<F> {
+    fn count(&self) -> usize {
+        self.0
+    }
+
+    fn read(&self, numbers: &[u32; LEAF], given: &mut Given<f32>) -> bool {
+        given.ids = *numbers;
+        for (lane, &number) in numbers.iter().enumerate() {
+            for (corner, position) in (self.1)(number).into_iter().enumerate() {
+                for (rows, coordinate) in given.corners.iter_mut().zip(position) {
+                    rows[corner][lane] = coordinate;
+                }
+            }
+        }
+        true
+    }
+
+    fn prefetch(&self, _: &[u32]) {}
+
+    fn check(&self, _: usize, _: bool) -> Result<()> {
+        Ok(())
     }
 }
 

@@ -7,7 +7,7 @@ use super::single::Filter;
 use super::target::Target;
 use crate::array::Each;
 use crate::bvh::traverse::TILE;
-use crate::ray::{Entry, GivenRay, Record, SpaceRay, TrueRay};
+use crate::ray::{Entry, GivenRay, LocalHit, Record, SpaceRay, TrueRay};
 use crate::search::{Candidate, Query, Search, report_in_line};
 use crate::simd::{Isa, prefetch};
 use crate::vector::{Vector, dot};
@@ -129,6 +129,7 @@ pub(crate) enum Answers<'a> {
     Hits(Slots<'a, Hit<f32>>),
     DoubleHits(Slots<'a, Hit<f64>>),
     SceneHits(Slots<'a, SceneHit>),
+    LocalHits(Slots<'a, LocalHit>),
     Occluded(&'a mut [MaybeUninit<bool>]),
 }
 
@@ -236,6 +237,7 @@ impl<'a, 'b> Batch<'a, 'b> {
             Answers::Hits(slots) => slots.clear(index..index + 1),
             Answers::DoubleHits(slots) => slots.clear(index..index + 1),
             Answers::SceneHits(slots) => slots.clear(index..index + 1),
+            Answers::LocalHits(slots) => slots.clear(index..index + 1),
         }
     }
 
@@ -255,6 +257,7 @@ impl<'a, 'b> Batch<'a, 'b> {
             Answers::Hits(slots) => put_measured(isa, target, search, slots),
             Answers::DoubleHits(slots) => put_measured(isa, target, search, slots),
             Answers::SceneHits(slots) => put_measured(isa, target, search, slots),
+            Answers::LocalHits(slots) => put_measured(isa, target, search, slots),
         }
     }
 

@@ -13,6 +13,6 @@ mod tests;
 mod tile;
 mod walk;
 
-pub(crate) use batch::{Batched, Slots};
+pub(crate) use batch::{Answers, Batched, Rays, Slots};
 pub(crate) use many::{any_many, nearest_many};
 pub(crate) use single::{Filter, all, any, nearest, nearest_into};

@@ -1,5 +1,9 @@
 //! What a ray hits.
 
+use crate::array::Each;
+use crate::exact::Placed;
+use crate::real::Float;
+use crate::vector::{cross, minus};
 use crate::{NO_ID, Real};
 
 pub(crate) const HIT_FRONT: u32 = 1;
@@ -93,6 +97,11 @@ impl Default for SceneHit {
 pub(crate) trait Record: Copy + Default {
     type Real: Real;
     fn new(hit: Hit<Self::Real>, instance: u32) -> Self;
+    /// As [`Self::new`], for a record that takes more from the triangle than its instance.
+    #[inline(always)]
+    fn on(hit: Hit<Self::Real>, triangle: &Placed<'_>) -> Self {
+        Self::new(hit, triangle.instance.unwrap_or(0))
+    }
     fn hit(&mut self) -> &mut Hit<Self::Real>;
     /// In floats, and of instance 0 if it has none.
     fn in_scene(&self) -> SceneHit;
@@ -152,5 +161,35 @@ impl Record for SceneHit {
     #[inline(always)]
     fn in_scene(&self) -> SceneHit {
         *self
+    }
+}
+
+/// A hit whose normal is `(v1 - v0) x (v2 - v0)` in its mesh's own space, and not normalised.
+#[derive(Clone, Copy, Default)]
+pub struct LocalHit(pub SceneHit);
+
+impl Record for LocalHit {
+    type Real = f32;
+
+    #[inline(always)]
+    fn new(hit: Hit, instance: u32) -> Self {
+        Self(SceneHit { hit, instance })
+    }
+
+    #[inline(always)]
+    fn on(mut hit: Hit, triangle: &Placed<'_>) -> Self {
+        let [a, b, c] = triangle.corners;
+        hit.normal = cross(minus(b, a), minus(c, a)).each(f32::of);
+        Self::new(hit, triangle.instance.unwrap_or(0))
+    }
+
+    #[inline(always)]
+    fn hit(&mut self) -> &mut Hit {
+        &mut self.0.hit
+    }
+
+    #[inline(always)]
+    fn in_scene(&self) -> SceneHit {
+        self.0
     }
 }

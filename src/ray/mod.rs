@@ -15,7 +15,7 @@ pub(crate) use given::{
 };
 pub use given::{Intersect, Ray, SceneRay};
 pub(crate) use hit::{HIT_FRONT, Record};
-pub use hit::{Hit, SceneHit, Side};
+pub use hit::{Hit, LocalHit, SceneHit, Side};
 pub(crate) use rounded::{RoundedRay, TMap, inverse_direction, is_moderate};
 pub(crate) use space::{Entry, Frame, Space, SpaceRay};
 pub(crate) use true_ray::{GivenRay, TrueRay, culls};

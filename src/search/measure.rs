@@ -78,7 +78,7 @@ pub(crate) fn report_in_line<I: Isa, H: Record>(
             .each(H::Real::of),
         flags: if candidate.front { HIT_FRONT } else { 0 },
     };
-    H::new(hit, triangle.instance.unwrap_or(0))
+    H::on(hit, &triangle)
 }
 
 /// A hit's `t` to the last place, and an error in it that the promised bound has room for.

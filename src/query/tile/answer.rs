@@ -67,6 +67,7 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
                 match &mut self.batch.answers {
                     Answers::Hits(slots) => write(&report, slots, places),
                     Answers::SceneHits(slots) => write(&report, slots, places),
+                    Answers::LocalHits(slots) => write(&report, slots, places),
                     _ => {}
                 }
             }

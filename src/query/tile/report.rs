@@ -7,10 +7,12 @@ use crate::array::Each;
 use crate::bvh::traverse::lanes_of;
 use crate::exact::space::quick_normal;
 use crate::geometry::TriangleTree;
+use crate::query::batch::Answers;
 use crate::query::target::Target;
 use crate::ray::{GivenRay, HIT_FRONT, Record};
 use crate::real::Float;
 use crate::search::{Measures, Store};
+use crate::simd::vectors::{cross, minus};
 use crate::simd::{Lanes, QuadOps, Wide, Words, set_lanes};
 use crate::{Hit, NO_ID, Ray};
 
@@ -64,7 +66,14 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
                 Measures::quick(line, nearest.corners.each(widened), placement, None, true);
             let narrowed = inlined!(|part: I::F64| I::F32::load(&part.to_array().each(f32::of)));
             let [t, u, v] = [measures.t, measures.u, measures.v].each(narrowed);
-            let [x, y, z] = measures.unit_normal(placement).each(narrowed);
+            let [x, y, z] = match self.batch.answers {
+                Answers::LocalHits(_) => {
+                    let [a, b, c] = nearest.corners.each(widened);
+                    cross(minus(b, a), minus(c, a))
+                }
+                _ => measures.unit_normal(placement),
+            }
+            .each(narrowed);
             let is_in_range = state.t_min.lt(t) & t.lt(state.t_max) & zero.lt(t);
             let is_inside = zero.lt(u.min(v)) & (u + v).lt(Lanes::splat(1.0));
             let hits = same & sound & (is_in_range & is_inside).bits();

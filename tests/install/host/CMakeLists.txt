@@ -22,3 +22,6 @@ foreach(kind kousa static)
   target_link_libraries(c_${kind} PRIVATE kousa::${kind})
   target_link_libraries(cpp_${kind} PRIVATE kousa::${kind})
 endforeach()
+
+add_executable(c_embree EXCLUDE_FROM_ALL embree.c)
+target_link_libraries(c_embree PRIVATE kousa::embree)

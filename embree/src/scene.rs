@@ -1,0 +1,183 @@
+//! A scene: the geometries that are attached to it, and the snapshot that its last commit made of them.
+
+use std::cell::Cell;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::{Arc, Mutex};
+
+use kousa::{Build, Quality};
+
+use crate::abi::*;
+use crate::commit::{Attached, Inputs, Snapshot};
+use crate::crew::{Crew, Task, abandon};
+use crate::device::{Callback, Device};
+use crate::error::{Error, Result, require, try_push};
+use crate::geometry::Geometry;
+use crate::unlocked::{Unlocked, lock};
+
+pub struct Scene {
+    pub device: Arc<Device>,
+    /// Only the thread that leads a commit changes it.
+    snapshot: Unlocked<Option<Arc<Snapshot>>>,
+    /// By id. It changes only under the lock of `settings`.
+    geometries: Unlocked<Vec<Option<Arc<Geometry>>>>,
+    pub settings: Mutex<Settings>,
+    crew: Crew,
+}
+
+pub struct Settings {
+    pub flags: u32,
+    pub quality: u32,
+    pub progress_monitor: Option<Callback<ProgressMonitor>>,
+    /// Something has been attached, detached or set since the last commit.
+    pub is_modified: bool,
+    /// Each free id below `next_id` is among these.
+    freed_ids: BinaryHeap<Reverse<u32>>,
+    next_id: u32,
+}
+
+pub const NOT_COMMITTED: Error = Error::InvalidOperation("the scene is not committed");
+const NO_SUCH_ID: Error = Error::InvalidOperation("no geometry has that id");
+
+impl Scene {
+    pub fn new(device: Arc<Device>) -> Self {
+        let settings = Mutex::new(Settings {
+            flags: 0,
+            quality: BUILD_QUALITY_MEDIUM,
+            progress_monitor: None,
+            is_modified: true,
+            freed_ids: BinaryHeap::new(),
+            next_id: 0,
+        });
+        Self {
+            device,
+            snapshot: Unlocked::default(),
+            geometries: Unlocked::default(),
+            settings,
+            crew: Crew::default(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn snapshot(&self) -> Option<&Arc<Snapshot>> {
+        self.snapshot.as_ref()
+    }
+
+    #[inline]
+    pub fn geometry(&self, id: u32) -> Option<&Arc<Geometry>> {
+        self.geometries.get(id as usize)?.as_ref()
+    }
+
+    /// Without an id, it takes the lowest that is free.
+    pub fn attach(&self, geometry: Arc<Geometry>, id: Option<u32>) -> Result<u32> {
+        require(
+            Arc::ptr_eq(&geometry.device, &self.device),
+            Error::OTHER_DEVICE,
+        )?;
+        let mut settings = lock(&self.settings);
+        let id = id.unwrap_or_else(|| {
+            loop {
+                let id = settings
+                    .freed_ids
+                    .pop()
+                    .map_or(settings.next_id, |Reverse(id)| id);
+                if self.geometry(id).is_none() {
+                    break id;
+                }
+                settings.next_id += u32::from(id == settings.next_id);
+            }
+        });
+        require(
+            self.geometry(id).is_none(),
+            Error::InvalidOperation("a geometry has that id already"),
+        )?;
+        // SAFETY: the lock is held, and by the host's contract nothing reads the table without it meanwhile.
+        let geometries = unsafe { self.geometries.edit() };
+        let missing = (id as usize + 1).saturating_sub(geometries.len());
+        geometries.try_reserve(missing)?;
+        geometries.resize(geometries.len() + missing, None);
+        (geometries[id as usize], settings.is_modified) = (Some(geometry), true);
+        Ok(id)
+    }
+
+    /// Returns the geometry, whose release may call the host.
+    pub fn detach(&self, id: u32) -> Result<Arc<Geometry>> {
+        let mut settings = lock(&self.settings);
+        settings.freed_ids.try_reserve(1)?;
+        // SAFETY: as in `attach`.
+        let slot = unsafe { self.geometries.edit() }.get_mut(id as usize);
+        let geometry = slot.and_then(Option::take).ok_or(NO_SUCH_ID)?;
+        if id < settings.next_id {
+            settings.freed_ids.push(Reverse(id));
+        }
+        settings.is_modified = true;
+        Ok(geometry)
+    }
+
+    pub fn commit(&self) -> Result {
+        self.crew
+            .commit(&self.device, |parallel_for| self.lead_commit(parallel_for))
+    }
+
+    fn lead_commit(&self, parallel_for: &dyn Fn(usize, Task<'_>)) -> Result {
+        let settings = lock(&self.settings);
+        let mut attached = Vec::new();
+        for (geometry, id) in self.geometries.iter().zip(0..) {
+            if let Some(geometry) = geometry
+                .as_ref()
+                .filter(|geometry| geometry.state.is_enabled)
+            {
+                require(
+                    geometry.state.is_committed,
+                    Error::InvalidOperation("a geometry of the scene is not committed"),
+                )?;
+                try_push(&mut attached, Attached::new(id, geometry))?;
+            }
+        }
+        let quality = match settings.quality {
+            BUILD_QUALITY_LOW => Quality::Quick,
+            BUILD_QUALITY_HIGH => Quality::Thorough,
+            _ => Quality::Balanced,
+        };
+        let (is_robust, monitor) = (
+            settings.flags & SCENE_FLAG_ROBUST != 0,
+            settings.progress_monitor,
+        );
+        drop(settings);
+        let inputs = Inputs::new(attached, quality, is_robust)?;
+        let mut outcome = Ok(());
+        if self
+            .snapshot()
+            .is_none_or(|snapshot| snapshot.inputs != inputs)
+        {
+            let report = |progress: f64| {
+                let goes_on = monitor.is_none_or(|Callback { function, user }| {
+                    // SAFETY: the host's own function and pointer.
+                    unsafe { function(user, progress) }
+                });
+                if !goes_on {
+                    abandon(Error::Cancelled);
+                }
+            };
+            // How many passes a build takes isn't known ahead, so each counts as a part of what is left.
+            let left = Cell::new(1.0);
+            let hook = |count: usize, task: Task<'_>| {
+                parallel_for(count, task);
+                left.set(left.get() * 0.9);
+                report(1.0 - left.get());
+            };
+            let build = Build::new().quality(quality).parallel_for(&hook);
+            // SAFETY: this thread leads the commit, and by the host's contract no other uses the scene.
+            let old = unsafe { self.snapshot.edit() }.take();
+            lock(&self.settings).is_modified = true;
+            report(0.0);
+            let snapshot = Snapshot::new(&self.device, inputs, old, &build)?;
+            report(1.0);
+            outcome = snapshot.omission.clone().map_or(Ok(()), Err);
+            // SAFETY: as above.
+            *unsafe { self.snapshot.edit() } = Some(Arc::new(snapshot));
+        }
+        lock(&self.settings).is_modified = false;
+        outcome
+    }
+}
