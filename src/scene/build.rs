@@ -106,7 +106,7 @@ impl<'a> Checked<'a> {
         let Some([low, high]) = instance.mesh.bounds().filter(|_| determinant != 0.0) else {
             return Ok(checked(Aabb::EMPTY));
         };
-        let [x, y, z, shift] = transform.columns;
+        let [x, y, z, _] = transform.columns;
         let magnitudes = Affine {
             columns: [abs(x), abs(y), abs(z), [0.0; 3]],
         };
