@@ -18,11 +18,13 @@ pub(crate) enum Step {
     TileLeaf,
     /// A step that a ray of a batch has to take alone.
     Alone,
+    /// A job that is tried in fixed point.
+    Fixed,
 }
 
 #[cfg(test)]
 thread_local! {
-    static COUNTS: std::cell::RefCell<[usize; 8]> = const { std::cell::RefCell::new([0; 8]) };
+    static COUNTS: std::cell::RefCell<[usize; 9]> = const { std::cell::RefCell::new([0; 9]) };
 }
 
 #[inline(always)]
@@ -33,7 +35,7 @@ pub(crate) fn count(_step: Step) {
 
 /// How often `job` takes each [`Step`].
 #[cfg(test)]
-pub(crate) fn measure(job: impl FnOnce()) -> [usize; 8] {
+pub(crate) fn measure(job: impl FnOnce()) -> [usize; 9] {
     COUNTS.take();
     job();
     COUNTS.take()

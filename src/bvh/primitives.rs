@@ -41,7 +41,8 @@ pub(crate) struct Place {
 pub(crate) struct Contents {
     /// Holds all of it, without padding. [`Aabb::EMPTY`] if there is nothing to meet.
     pub(crate) bounds: Aabb,
-    /// Bit `axes` is set if each primitive is exactly flat on some axis of that set. 0 is safe.
+    /// Bit `axes` is set if every direction that is zero on that set of axes is parallel to all of it.
+    /// 0 is safe.
     pub(crate) flat: u8,
     /// Twice the area of its surfaces, roughly. It puts the likeliest blockers first.
     pub(crate) surface_area: f64,

@@ -168,6 +168,14 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
         &self.nodes()[self.node_count - 1].planes
     }
 
+    /// [`Contents::flat`](super::Contents::flat) of all its primitives.
+    pub(crate) fn flat(&self) -> u8 {
+        let crossable = self.nodes()[self.node_count - 1].crossable;
+        (0..8).fold(0, |flat, axes| {
+            flat | u8::from(crossable[axes] == 0) << axes
+        })
+    }
+
     /// Every leaf, those with nothing to meet included.
     #[inline(always)]
     pub(crate) fn leaves(&self) -> &[L] {

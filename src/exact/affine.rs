@@ -25,6 +25,27 @@ pub(crate) struct Placement {
     pub(crate) squared_norm: f64,
     /// The determinant is negative, so the front is that of the reversed winding.
     pub(crate) mirrors: bool,
+    /// For each axis of the world, the one axis of the mesh that has a part in it, or else 3.
+    pub(super) sources: [u8; 3],
+}
+
+impl Placement {
+    #[inline]
+    pub(crate) fn new(transform: Affine, determinant: f64) -> Self {
+        let [x, y, z, _] = transform.columns;
+        let source = |axis: usize| match [x, y, z].each(|column| column[axis] != 0.0) {
+            [true, false, false] => 0,
+            [false, true, false] => 1,
+            [false, false, true] => 2,
+            _ => 3,
+        };
+        Self {
+            transform,
+            squared_norm: dot(x, x) + dot(y, y) + dot(z, z),
+            mirrors: determinant < 0.0,
+            sources: [0, 1, 2].each(source),
+        }
+    }
 }
 
 /// Why sixteen numbers are no transform.

@@ -1,9 +1,9 @@
 //! The signs that decide whether a line hits a triangle. Each comes from its estimate where that is
-//! sure of it, and otherwise from wide integers.
+//! sure of it, and otherwise from integers.
 
 use std::cmp::Ordering;
 
-use super::determinants::Determinant;
+use super::determinants::{Determinant, reversed_if};
 use super::estimate::{Estimate, Estimates};
 use super::grid::sweep_steps;
 use super::line::{Line, Placed, Quad, is_zero};
@@ -74,15 +74,9 @@ impl<'a> Crossing<'a> {
         } else if t.error == 0.0 && t.value == 1.0 && end == 1.0 {
             Ordering::Equal
         } else {
-            Determinant::Height(end)
-                .of(self.line, &self.triangle())
-                .sign()
+            self.exact_sign(Determinant::Height(end))
         };
-        if facing.is_lt() {
-            height.reverse()
-        } else {
-            height
-        }
+        reversed_if(facing.is_lt(), height)
     }
 
     /// The sign that a weight of zero takes when the line moves by `(e, e^2, e^3)`, for a tiny `e`:
@@ -121,6 +115,12 @@ impl<'a> Crossing<'a> {
         if t.error.is_finite() && t.value.is_finite() {
             return t;
         }
+        self.exact_t()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn exact_t(&self) -> Estimate {
         let exact = |which: Determinant| which.of(self.line, &self.triangle());
         let value = exact(Determinant::Height(0.0)).over(exact(Determinant::Facing));
         let error = 4.0 * f64::ROUNDOFF * value.abs() + f64::UNDERFLOW;
@@ -135,7 +135,13 @@ impl<'a> Crossing<'a> {
         if value.abs() >= error {
             (value > 0.0).cmp(&(value < 0.0))
         } else {
-            which.of(self.line, &self.triangle()).sign()
+            self.exact_sign(which)
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn exact_sign(&self, which: Determinant) -> Ordering {
+        which.sign(self.line, &self.triangle())
     }
 }

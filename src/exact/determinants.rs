@@ -3,8 +3,11 @@
 use std::cmp::Ordering;
 
 use super::Scaled;
+use super::estimate::estimate_pair;
+use super::fixed::{self, Fixed, Volume};
 use super::line::{Line, Placed};
 use super::wide::{Arena, Big, cross, dot, minus, with_arena, with_arena_for_floats};
+use crate::array::Each;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Determinant {
@@ -22,6 +25,35 @@ pub(crate) enum Determinant {
 }
 
 impl Determinant {
+    #[inline(always)]
+    pub(super) fn sign(self, line: &Line, triangle: &Placed<'_>) -> Ordering {
+        self.sign_in_fixed_point(line, triangle)
+            .unwrap_or_else(|| self.of(line, triangle).sign())
+    }
+
+    #[inline(never)]
+    fn sign_in_fixed_point(self, line: &Line, triangle: &Placed<'_>) -> Option<Ordering> {
+        let t = if let Self::Height(t) = self { t } else { 0.0 };
+        let Fixed {
+            direction,
+            triangles: [corners],
+        } = Fixed::new(line, t, [triangle])?;
+        let across = |corner: usize| [corners[(corner + 1) % 3], corners[(corner + 2) % 3]];
+        Some(match self {
+            Self::Weight(corner) => {
+                let [p, q] = across(corner);
+                Volume::new(direction, fixed::cross(p, q)).sign()
+            }
+            Self::Facing => Volume::new(direction, fixed::normal(corners)).sign(),
+            Self::Height(_) => Volume::new(corners[0], fixed::normal(corners)).sign(),
+            Self::Normal(axis) => fixed::normal(corners)[axis].cmp(&0),
+            Self::Sweep { corner, axis } => {
+                let [p, q] = across(corner);
+                fixed::cross(direction, fixed::minus(q, p))[axis].cmp(&0)
+            }
+        })
+    }
+
     #[inline(never)]
     pub(crate) fn of(self, line: &Line, triangle: &Placed<'_>) -> Scaled {
         with_arena_for(triangle, |arena| {
@@ -67,9 +99,31 @@ impl Determinant {
 }
 
 /// The order of the `t` at which the line crosses two triangles' planes. It is parallel to neither.
+#[inline(always)]
+pub(crate) fn order_of_crossings(line: &Line, pair: [&Placed<'_>; 2]) -> Ordering {
+    let [p, q] = estimate_pair(line, pair);
+    let gap = p.value - q.value;
+    if gap.abs() > 2.0 * (p.error + q.error) {
+        return p.value.total_cmp(&q.value);
+    }
+    order_in_fixed_point(line, pair)
+        .unwrap_or_else(|| with_arena_for(pair[0], |arena| order_in(arena, line, pair)))
+}
+
 #[inline(never)]
-pub(crate) fn order_of_crossings(line: &Line, a: &Placed<'_>, b: &Placed<'_>) -> Ordering {
-    with_arena_for(a, |arena| order_in(arena, line, a, b))
+fn order_in_fixed_point(line: &Line, pair: [&Placed<'_>; 2]) -> Option<Ordering> {
+    let fixed = Fixed::new(line, 0.0, pair)?;
+    let [[height_a, facing_a], [height_b, facing_b]] = fixed.triangles.each(|corners| {
+        let normal = fixed::normal(corners);
+        [corners[0], fixed.direction].each(|vector| Volume::new(vector, normal))
+    });
+    let order = Volume::compare_products([height_a, facing_b], [height_b, facing_a]);
+    Some(reversed_if(facing_a.sign() != facing_b.sign(), order))
+}
+
+#[inline(always)]
+pub(super) fn reversed_if(reverses: bool, order: Ordering) -> Ordering {
+    if reverses { order.reverse() } else { order }
 }
 
 /// All of a scene's numbers are floats, and its batches take the most stack.
@@ -82,15 +136,47 @@ fn with_arena_for<R>(triangle: &Placed<'_>, job: impl FnOnce(&Arena) -> R) -> R 
 }
 
 #[inline(never)]
-fn order_in(arena: &Arena, line: &Line, a: &Placed<'_>, b: &Placed<'_>) -> Ordering {
-    let [[height_a, facing_a], [height_b, facing_b]] = [a, b].map(|triangle| {
+fn order_in(arena: &Arena, line: &Line, pair: [&Placed<'_>; 2]) -> Ordering {
+    let [[height_a, facing_a], [height_b, facing_b]] = pair.map(|triangle| {
         [Determinant::Height(0.0), Determinant::Facing]
             .map(|which| which.exact(arena, line, triangle))
     });
     let order = (height_a * facing_b - height_b * facing_a).sign();
-    if facing_a.sign() == facing_b.sign() {
-        order
-    } else {
-        order.reverse()
+    reversed_if(facing_a.sign() != facing_b.sign(), order)
+}
+
+/// Floats of several sizes fill all the digits, and a triangle's own corners make the zeros.
+#[test]
+fn fixed_point_agrees_with_wide_integers() {
+    use rand::{RngExt, SeedableRng};
+    let (rng, mut fitted) = (&mut rand::rngs::StdRng::seed_from_u64(1), 0);
+    for round in 0..4000 {
+        let mut number = || rng.random_range(-1.0..1.0_f32) / (1 << rng.random_range(0..24)) as f32;
+        let points = [(); 8].map(|()| [(); 3].map(|()| f64::from(number())));
+        let t = [0.0, 1.0, -0.75][round % 3];
+        let mut pick = || points[rng.random_range(0..8)];
+        let line = Line::new(pick(), pick(), round % 2 == 0);
+        let [a, b] = &[(); 2].map(|()| Placed {
+            corners: [pick(), pick(), pick()],
+            id: 0,
+            instance: None,
+            placement: None,
+        });
+        let (corner, axis) = (round / 3 % 3, round / 9 % 3);
+        for which in [
+            Determinant::Weight(corner),
+            Determinant::Facing,
+            Determinant::Height(t),
+            Determinant::Normal(axis),
+            Determinant::Sweep { corner, axis },
+        ] {
+            let sign = which.sign_in_fixed_point(&line, a);
+            assert!(sign.is_none_or(|sign| sign == which.of(&line, a).sign()));
+        }
+        if let Some(order) = order_in_fixed_point(&line, [a, b]) {
+            assert_eq!(order, with_arena(|arena| order_in(arena, &line, [a, b])));
+            fitted += 1;
+        }
     }
+    assert!((1000..4000).contains(&fitted), "{fitted}");
 }

@@ -7,12 +7,12 @@
 //! ```
 
 use super::grid::Steps;
-use super::line::{Corners, Line, MIN_MODERATE, Quad};
+use super::line::{Corners, Line, MIN_MODERATE, Placed, Quad};
+use crate::array::Each;
 use crate::error_bounds::{ESTIMATE_BOUND, PLACED_ESTIMATE_BOUND};
 use crate::real::Float;
-use crate::simd::vectors::{dot, splat};
+use crate::simd::vectors::{dot, minus, splat};
 use crate::simd::{Isa, Lanes, align_frame};
-use crate::vector::{Vector, minus};
 
 /// The true value is nearer to `value` than `error`, or equal to it. `error` is NaN if unknown.
 #[derive(Clone, Copy)]
@@ -92,14 +92,23 @@ impl<V: Lanes<f64, 4>> Terms<V> {
 
     /// `columns * self + offset`.
     #[inline(always)]
-    fn moved(self, [x, y, z]: [Vector; 3], offset: Vector) -> Self {
-        let mut moved = Self::of(splat(offset));
+    fn moved(self, [x, y, z]: [[V; 3]; 3], offset: [V; 3]) -> Self {
+        let mut moved = Self::of(offset);
         for (k, column) in [x, y, z].into_iter().enumerate() {
-            let column = Self::of(splat(column));
+            let column = Self::of(column);
             moved.value = each!(|i| column.value[i].mul_add(self.value[k], moved.value[i]));
             moved.size = each!(|i| column.size[i].mul_add(self.size[k], moved.size[i]));
         }
         moved
+    }
+
+    /// A determinant, and its error.
+    #[inline(always)]
+    fn dot(self, other: Self, bound: V) -> [V; 2] {
+        [
+            dot(self.value, other.value),
+            dot(self.size, other.size) * bound,
+        ]
     }
 }
 
@@ -108,6 +117,64 @@ impl<V: Lanes<f64, 4>> Terms<V> {
 fn snapped<V: Lanes<f64, 4>>([value, error]: [V; 2], step: V) -> [V; 2] {
     let is_zero = (value.abs() + error).lt(step);
     [value.and_not(is_zero), error.and_not(is_zero)]
+}
+
+/// `t` and its error, which is zero in the lanes of the mask `is_known`.
+#[inline(always)]
+fn quotient<V: Lanes<f64, 4>>(
+    [height, height_error]: [V; 2],
+    [facing, facing_error]: [V; 2],
+    is_known: V,
+) -> [V; 2] {
+    let t = height / facing;
+    // The quotient's own rounding is within what the bound spares of `|t| * facing_error`.
+    let error = t.abs().mul_add(facing_error, height_error) / (facing.abs() - facing_error);
+    let error = error + V::splat(f64::UNDERFLOW).and_not(height_error.eq(V::splat(0.0)));
+    let is_steep = (facing_error + facing_error).lt(facing.abs());
+    [
+        t,
+        is_steep.select(error.and_not(is_known), V::splat(f64::NAN)),
+    ]
+}
+
+/// The `t` of two triangles' planes, at a small part of the cost of all [`Estimates`].
+#[inline(never)]
+pub(super) fn estimate_pair(line: &Line, pair: [&Placed<'_>; 2]) -> [Estimate; 2] {
+    let t = dispatch_narrow!(|isa| pair_on(isa, line, pair));
+    [t.lane(0), t.lane(1)]
+}
+
+#[inline(always)]
+fn pair_on<I: Isa>(_: I, line: &Line, [a, b]: [&Placed<'_>; 2]) -> Estimate<[f64; 4]> {
+    let both =
+        inlined!(|a: [f64; 3], b: [f64; 3]| each!(|i| I::F64x4::load(&[a[i], b[i], a[i], b[i]])));
+    let corners = each!(|k| both(a.corners[k], b.corners[k]));
+    let (origin, zero) = (splat(line.origin), I::F64x4::splat(0.0));
+    let mut p = Terms::of(minus(corners[0], origin));
+    let mut e = [1, 2].each(inlined!(|k: usize| Terms::of(minus(
+        corners[k], corners[0]
+    ))));
+    let mut bound = match line.is_moderate && a.is_moderate() && b.is_moderate() {
+        true => ESTIMATE_BOUND,
+        false => f64::NAN,
+    };
+    if a.placement.is_some() || b.placement.is_some() {
+        let (a, b) = (&a.transform().columns, &b.transform().columns);
+        let columns = each!(|k| both(a[k], b[k]));
+        p = Terms::of(corners[0]).moved(columns, minus(both(a[3], b[3]), origin));
+        e = [
+            e[0].moved(columns, [zero; 3]),
+            e[1].moved(columns, [zero; 3]),
+        ];
+        bound = PLACED_ESTIMATE_BOUND;
+    }
+    let (n, d, bound) = (
+        e[0].cross(e[1]),
+        Terms::of(splat(line.direction)),
+        Lanes::splat(bound),
+    );
+    let [t, error] = quotient(p.dot(n, bound), d.dot(n, bound), zero);
+    stored(t, error)
 }
 
 #[inline(always)]
@@ -147,9 +214,9 @@ impl Estimates {
             f64::NAN
         });
         if let Some(placement) = quad.placement {
-            let [x, y, z, shift] = placement.transform.columns;
-            p = each!(|k| Terms::of(corners[k]).moved([x, y, z], minus(shift, line.origin)));
-            e = each!(|k| e[k].moved([x, y, z], [0.0; 3]));
+            let [x, y, z, shift] = placement.transform.columns.each(splat);
+            p = each!(|k| Terms::of(corners[k]).moved([x, y, z], minus(shift, origin)));
+            e = each!(|k| e[k].moved([x, y, z], [zero; 3]));
             bound = constant(PLACED_ESTIMATE_BOUND);
         } else if let Some(point) = line.point {
             let [x, y, z] = splat(point);
@@ -184,7 +251,7 @@ impl Estimates {
         });
 
         let n = e[1].cross(e[2]);
-        let mut facing = [dot(d.value, n.value), dot(d.size, n.size) * bound];
+        let mut facing = d.dot(n, bound);
         let sizes = each!(|k| dot(p[k].size, n.size));
         let in_plane = sizes[0].min(sizes[1]).min(sizes[2]).eq(zero);
         let mut height = [
@@ -200,15 +267,9 @@ impl Estimates {
             (facing, height) = (snapped(facing, steps.facing), snapped(height, steps.height));
         }
 
-        let ([facing, facing_error], [height, height_error]) = (facing, height);
-        let t = height / facing;
-        // The quotient's own rounding is within what the bound spares of `|t| * facing_error`.
-        let spread = t.abs().mul_add(facing_error, height_error);
-        let error = spread / (facing.abs() - facing_error);
-        let error = error + constant(f64::UNDERFLOW).and_not(height_error.eq(zero));
         let at_point = aimed_at[0] | aimed_at[1] | aimed_at[2];
-        let is_steep = (facing_error + facing_error).lt(facing.abs());
-        let error = is_steep.select(error.and_not(at_point), constant(f64::NAN));
+        let [t, error] = quotient(height, facing, at_point);
+        let ([facing, facing_error], [height, height_error]) = (facing, height);
 
         let (mut above, mut below) = (zero, zero);
         let normal_error = (n.size[0] + n.size[1] + n.size[2]) * bound;

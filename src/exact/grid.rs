@@ -41,8 +41,11 @@ impl<V: Lanes<f64, 4>> Steps<V> {
         let least_term = inlined!(|a: [V; 3], [x, y, z]: [V; 3]| (a[0] * (y * z))
             .min(a[1] * (z * x))
             .min(a[2] * (x * y)));
+        // A weight's factors are the direction, a point and an edge.
+        let area = inlined!(|j: usize, k: usize| (points[j] * edges[k]).min(points[k] * edges[j]));
+        let [x, y, z] = direction;
         Self {
-            weight: least_term(direction, points),
+            weight: (x * area(1, 2)).min(y * area(2, 0)).min(z * area(0, 1)),
             facing: least_term(direction, edges),
             height: least_term(points, edges),
         }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use wide::bytemuck::cast;
 use wide::{u32x4, u64x4};
 
-use super::affine::Placement;
+use super::affine::{Affine, Placement};
 use crate::array::Each;
 use crate::real::{Float, Generic, Precision, power_of_two, widened};
 use crate::vector::{Vector, minus, widen};
@@ -130,14 +130,26 @@ impl<'a> Corners<'a> {
         }
     }
 
-    /// The bits of a triangle's coordinates. Equal bits are equal numbers, flushed to zero or not.
+    /// A bit for each triangle whose corners have the very same bits on an axis.
     #[inline(always)]
-    pub(crate) fn bits(&self, lane: usize) -> [[u64; 3]; 3] {
+    pub(super) fn level_on(&self, axis: usize) -> u32 {
+        macro_rules! compared {
+            ($corners:ident as $lanes:ty) => {{
+                let [a, b, c] = [0, 1, 2].each(|k| cast::<_, $lanes>(*$corners[k][axis]));
+                (a.simd_eq(b) & a.simd_eq(c)).to_bitmask()
+            }};
+        }
         match self {
-            Self::Floats(rows) => {
-                rows.each(|corner| corner.each(|row| row[lane % 4].to_bits().into()))
-            }
-            Self::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4].to_bits())),
+            Self::Floats(corners) => compared!(corners as u32x4),
+            Self::Doubles(corners) => compared!(corners as u64x4),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn coordinate(&self, corner: usize, axis: usize, lane: usize) -> f64 {
+        match self {
+            Self::Floats(rows) => rows[corner][axis][lane % 4].widen(),
+            Self::Doubles(rows) => rows[corner][axis][lane % 4],
         }
     }
 }
@@ -151,7 +163,29 @@ pub(crate) struct Placed<'a> {
     pub(crate) placement: Option<&'a Placement>,
 }
 
+impl Placed<'_> {
+    #[inline(always)]
+    pub(super) fn transform(&self) -> &Affine {
+        match self.placement {
+            Some(placement) => &placement.transform,
+            None => &Affine::IDENTITY,
+        }
+    }
+
+    /// All of a scene's numbers are floats.
+    #[inline(always)]
+    pub(super) fn is_moderate(&self) -> bool {
+        self.instance.is_some() || are_moderate(&self.corners)
+    }
+}
+
 impl<'a> Quad<'a> {
+    /// The lower wins a tie.
+    #[inline(always)]
+    pub(crate) fn label(&self, lane: usize) -> u64 {
+        u64::from(self.instance.unwrap_or(0)) << 32 | u64::from(self.ids[lane % 4])
+    }
+
     #[inline(always)]
     pub(crate) fn triangle(&self, lane: usize) -> Placed<'a> {
         Placed {

@@ -5,11 +5,13 @@ pub(crate) mod corners;
 mod crossing;
 mod determinants;
 mod estimate;
+mod fixed;
 mod grid;
 mod line;
 pub(crate) mod plane;
 mod scaled;
 pub(crate) mod space;
+mod ties;
 pub(crate) mod triangles;
 #[allow(unsafe_code)]
 pub(crate) mod wide;

@@ -214,15 +214,14 @@ impl<'a> PlacedMesh<'a> {
                 _ => 0.0,
             }),
         };
-        let squared_norm = dot(x, x) + dot(y, y) + dot(z, z);
-        Some((
-            placed,
-            Placement {
-                transform,
-                squared_norm,
-                mirrors: determinant < 0.0,
-            },
-        ))
+        Some((placed, Placement::new(transform, determinant)))
+    }
+
+    /// [`Contents::flat`](crate::bvh::Contents::flat) in the world, given that of its mesh.
+    #[inline]
+    pub(crate) fn flat(&self, in_mesh: u8) -> u8 {
+        let is_parallel = |axes: usize| in_mesh >> self.zero_axes[axes] & 1;
+        (0..8).fold(0, |flat, axes| flat | is_parallel(axes) << axes)
     }
 
     #[inline(always)]

@@ -1,5 +1,7 @@
 //! The work that rays do: that each path is reached, and that known cliffs stay away.
 
+mod cliffs;
+
 use std::hint::black_box;
 
 use kousa_kit::cliffs::{POSES, terrain};

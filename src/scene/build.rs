@@ -203,7 +203,11 @@ impl<'a> Primitives for Shown<'_, 'a> {
     fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh<'a>, Placement, Contents)) {
         for checked in leaves.iter().map(|numbers| &self.0[numbers[0] as usize]) {
             let (leaf, placement) = checked.leaf().expect("a mesh that has bounds has a leaf");
-            put(leaf, placement, Contents::solid(checked.bounds));
+            let contents = Contents {
+                flat: leaf.flat(checked.bvh.flat()),
+                ..Contents::solid(checked.bounds)
+            };
+            put(leaf, placement, contents);
         }
     }
 }

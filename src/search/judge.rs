@@ -10,24 +10,27 @@ use crate::work::{self, Step};
 /// A ray, and its estimates for four triangles.
 pub(super) struct Judge<'a> {
     ray: &'a TrueRay,
-    line: Line,
+    line: &'a Line,
     quad: &'a Quad<'a>,
-    estimates: Estimates,
+    /// Held by value, they would be copied.
+    estimates: &'a Estimates,
 }
 
 impl<'a> Judge<'a> {
-    /// `None` if the ray's numbers allow no hit.
     #[inline(always)]
-    pub(super) fn new(ray: &'a TrueRay, quad: &'a Quad<'a>) -> Option<Self> {
+    pub(super) fn new(
+        ray: &'a TrueRay,
+        line: &'a Line,
+        quad: &'a Quad<'a>,
+        estimates: &'a Estimates,
+    ) -> Self {
         work::count(Step::Undecided);
-        let line = ray.line()?;
-        let estimates = Estimates::new(&line, quad);
-        Some(Self {
+        Self {
             ray,
             line,
             quad,
             estimates,
-        })
+        }
     }
 
     /// A bit for each triangle that the estimates alone show to be missed.
@@ -39,13 +42,9 @@ impl<'a> Judge<'a> {
     #[inline(always)]
     pub(super) fn hit(&self, address: Address) -> Option<Candidate> {
         let (ray, lane) = (self.ray, usize::from(address.lane % 4));
-        let crossing = Crossing::new(&self.line, self.quad, &self.estimates, lane);
+        let crossing = Crossing::new(self.line, self.quad, self.estimates, lane);
         let facing = crossing.facing();
-        let front = facing.is_lt()
-            != self
-                .quad
-                .placement
-                .is_some_and(|placement| placement.mirrors);
+        let front = facing.is_lt() != self.quad.placement.is_some_and(|by| by.mirrors);
         if facing.is_eq() || culls(ray.flags, front) {
             return None;
         }

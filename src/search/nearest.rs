@@ -2,10 +2,10 @@
 
 use super::candidate::{Address, Candidate, Store};
 use super::judge::{Judge, ending_on};
-use super::order::{precedes, sharing_contact};
+use super::order::precedes;
 use crate::Real;
 use crate::array::Each;
-use crate::exact::Quad;
+use crate::exact::{Estimates, Quad};
 use crate::ray::{CULL_BACK, CULL_FRONT, TMap, TrueRay, culls};
 use crate::real::min;
 use crate::simd::set_lanes;
@@ -171,14 +171,13 @@ impl Search {
         undecided: u32,
         any: bool,
     ) -> bool {
-        for first in [0, 4]
-            .into_iter()
-            .filter(|first| undecided >> first & 15 != 0)
-        {
+        for first in quads_in(undecided) {
             let quad = query.store.quad(leaf.at(first));
-            let Some(judge) = Judge::new(&self.ray, &quad) else {
+            let Some(line) = &self.ray.line() else {
                 return false;
             };
+            let estimates = &Estimates::new(line, &quad);
+            let judge = Judge::new(&self.ray, line, &quad, estimates);
             let lanes = set_lanes(undecided >> first & 15 & !judge.missed());
             for candidate in lanes.filter_map(|lane| judge.hit(leaf.at(first + lane))) {
                 sorted.insert(self, query, candidate);
@@ -199,14 +198,15 @@ impl Search {
         any: bool,
     ) -> bool {
         let (store, ray) = (query.store, self.ray);
-        for first in [0, 4].into_iter().filter(|first| lanes >> first & 15 != 0) {
+        for first in quads_in(lanes) {
             let quad = store.quad(leaf.at(first));
             let (mut waiting, mut ties) = (lanes >> first & 15 & !ending_on(&ray, &quad), 0);
             // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
             let tie_with = inlined!(|best: &Candidate, its_quad: &Quad<'_>, waiting: &mut u32| {
-                let ties = sharing_contact(best, its_quad, &quad);
-                let id = its_quad.ids[usize::from(best.address().lane % 4)];
-                let [a, b, c, d] = quad.ids.each(|other| u32::from(other < id));
+                let lane = usize::from(best.address().lane % 4);
+                let ties = quad.holding_in_plane(*waiting, its_quad, lane, best.contact);
+                let label = its_quad.label(lane);
+                let [a, b, c, d] = [0, 1, 2, 3].each(|lane| u32::from(quad.label(lane) < label));
                 *waiting &= a | b << 1 | c << 2 | d << 3 | !ties;
                 ties
             });
@@ -219,17 +219,14 @@ impl Search {
             if waiting == 0 {
                 continue;
             }
-            let Some(judge) = &Judge::new(&ray, &quad) else {
+            let Some(line) = &ray.line() else {
                 return false;
             };
+            let estimates = &Estimates::new(line, &quad);
+            let judge = Judge::new(&ray, line, &quad, estimates);
             waiting &= !judge.missed();
             while waiting != 0 {
-                // The lowest id first, since that wins a tie.
-                let key = |lane: usize| {
-                    let absent = u64::from(waiting >> lane & 1).wrapping_sub(1);
-                    u64::from(quad.ids[lane]) << 2 | lane as u64 | absent
-                };
-                let lane = key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4;
+                let lane = lowest_id(&quad, waiting);
                 waiting &= !(1 << lane);
                 let Some(candidate) = judge.hit(leaf.at(first + lane)) else {
                     continue;
@@ -247,6 +244,22 @@ impl Search {
         }
         false
     }
+}
+
+/// The first lane of each quad that has some of these lanes.
+#[inline(always)]
+fn quads_in(lanes: u32) -> impl Iterator<Item = usize> {
+    set_lanes(u32::from(lanes & 0x0f != 0) | u32::from(lanes & 0xf0 != 0) << 4)
+}
+
+/// The one of some lanes that would win a tie.
+#[inline(always)]
+fn lowest_id(quad: &Quad<'_>, lanes: u32) -> usize {
+    let key = |lane: usize| {
+        let absent = u64::from(lanes >> lane & 1).wrapping_sub(1);
+        u64::from(quad.ids[lane]) << 2 | lane as u64 | absent
+    };
+    key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4
 }
 
 /// The hits in one leaf, nearest first.

@@ -7,6 +7,7 @@ mod layout;
 mod number;
 mod seams;
 mod sharing;
+mod ties;
 mod verdicts;
 
 kousa_kit::also_on_every_path!();

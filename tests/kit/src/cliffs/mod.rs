@@ -14,7 +14,8 @@ use crate::vector::{along, scaled};
 pub struct Pose {
     /// For tables and messages.
     pub name: &'static str,
-    turned: bool,
+    /// No plane stays perpendicular to an axis.
+    pub turned: bool,
     mirrored: bool,
     moved: bool,
 }
