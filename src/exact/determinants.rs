@@ -151,7 +151,7 @@ fn fixed_point_agrees_with_wide_integers() {
     use rand::{RngExt, SeedableRng};
     let (rng, mut fitted) = (&mut rand::rngs::StdRng::seed_from_u64(1), 0);
     for round in 0..4000 {
-        let mut number = || rng.random_range(-1.0..1.0_f32) / (1 << rng.random_range(0..24)) as f32;
+        let mut number = || rng.random_range(-1.0..1.0_f32) / (1 << rng.random_range(0..30)) as f32;
         let points = [(); 8].map(|()| [(); 3].map(|()| f64::from(number())));
         let t = [0.0, 1.0, -0.75][round % 3];
         let mut pick = || points[rng.random_range(0..8)];

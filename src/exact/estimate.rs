@@ -7,7 +7,7 @@
 //! ```
 
 use super::grid::Steps;
-use super::line::{Corners, Line, MIN_MODERATE, Placed, Quad};
+use super::line::{CornerRows, Line, MIN_MODERATE, Placed, Quad};
 use crate::array::Each;
 use crate::error_bounds::{ESTIMATE_BOUND, PLACED_ESTIMATE_BOUND};
 use crate::real::Float;
@@ -222,7 +222,7 @@ impl Estimates {
             let [x, y, z] = splat(point);
             aimed_at = each!(|k| corners[k][0].eq(x) & corners[k][1].eq(y) & corners[k][2].eq(z));
         }
-        if let Corners::Doubles(_) = quad.corners {
+        if let CornerRows::Doubles(_) = quad.corners {
             let mut extreme = zero;
             for &coordinate in corners.as_flattened() {
                 let size = coordinate.abs();

@@ -60,7 +60,7 @@ impl<const N: usize> Fixed<N> {
         });
         let mut farthest = reach(start);
         for triangle in triangles {
-            let [a, b, c] = corners(triangle).each(inlined!(|terms| reach(terms)));
+            let [a, b, c] = corners(triangle).each(reach);
             farthest = farthest.max(a).max(b.max(c));
         }
 

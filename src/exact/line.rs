@@ -44,7 +44,7 @@ impl Line {
 
 /// Four triangles.
 pub(crate) struct Quad<'a> {
-    pub(crate) corners: Corners<'a>,
+    pub(crate) corners: CornerRows<'a>,
     pub(crate) ids: [u32; 4],
     /// In a scene, the instance's place in the caller's array.
     pub(crate) instance: Option<u32>,
@@ -53,7 +53,7 @@ pub(crate) struct Quad<'a> {
 
 /// By corner, axis and lane.
 #[derive(Clone, Copy)]
-pub(crate) enum Corners<'a> {
+pub(crate) enum CornerRows<'a> {
     Floats([[&'a [f32; 4]; 3]; 3]),
     Doubles([[&'a [f64; 4]; 3]; 3]),
 }
@@ -65,7 +65,7 @@ pub(crate) enum Point {
     Doubles([f64; 3]),
 }
 
-impl<'a> Corners<'a> {
+impl<'a> CornerRows<'a> {
     #[inline(always)]
     pub(crate) fn new<T: Float>(rows: [[&'a [T; 4]; 3]; 3]) -> Self {
         struct Rows<'a>(PhantomData<&'a ()>);
@@ -190,10 +190,10 @@ impl<'a> Quad<'a> {
     pub(crate) fn triangle(&self, lane: usize) -> Placed<'a> {
         Placed {
             corners: match self.corners {
-                Corners::Floats(rows) => {
+                CornerRows::Floats(rows) => {
                     rows.each(|corner| corner.each(|row| row[lane % 4].widen()))
                 }
-                Corners::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4])),
+                CornerRows::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4])),
             },
             id: self.ids[lane % 4],
             instance: self.instance,

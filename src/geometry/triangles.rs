@@ -4,7 +4,7 @@ use crate::NO_ID;
 use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Tree};
 use crate::error_bounds::SITE_BOUND;
-use crate::exact::{Corners, Placed, Quad};
+use crate::exact::{CornerRows, Placed, Quad};
 use crate::ray::{Frame, Space, TrueRay};
 use crate::real::{Float, Precision, max, min, power_of_two};
 use crate::search::{Address, Store};
@@ -208,7 +208,7 @@ pub(super) fn quad<'a, T: Float>(
 ) -> Quad<'a> {
     let half = usize::from(address.lane) % LEAF / 4;
     Quad {
-        corners: Corners::new(
+        corners: CornerRows::new(
             [0, 1, 2].each(|corner| [x, y, z].each(|rows| &rows[corner].as_chunks().0[half])),
         ),
         ids: leaf.ids.as_chunks().0[half],

@@ -8,7 +8,7 @@ use super::single::{nearest_in_few, nearest_in_one};
 use super::sweep::{MIN_CULLED, sweep};
 use crate::array::Each;
 use crate::error::error;
-use crate::exact::{Corners, Placed, Quad};
+use crate::exact::{CornerRows, Placed, Quad};
 use crate::memory::collected;
 use crate::ray::triangles::Source;
 use crate::ray::{Intersect, Sealed, TO_POINT, TrueRay};
@@ -20,7 +20,7 @@ impl<T: Real, const N: usize> Store for &[Packet<T, N>] {
         let (packet, which) = (&self[address.leaf], usize::from(address.lane) % N / 4);
         let rows = [&packet.rows.v0, &packet.v1, &packet.v2];
         Quad {
-            corners: Corners::new(
+            corners: CornerRows::new(
                 rows.each(|[x, y, z]| [x, y, z].each(|row| &row.as_chunks().0[which])),
             ),
             ids: [0, 1, 2, 3].each(|lane| packet.rows.id(4 * which + lane)),

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::candidate::{Candidate, Store};
 use crate::array::Each;
-use crate::exact::{Quad, order_of_crossings};
+use crate::exact::order_of_crossings;
 use crate::ray::TrueRay;
 
 /// Whether `a` comes before `b`: by true `t`, then by instance, and then by id.

@@ -5,7 +5,7 @@ use kousa_kit::cliffs::{POSES, meshes};
 use kousa_kit::meshes::Line;
 
 use crate::work::{Step, measure};
-use crate::{Instance, Mesh, Ray, Scene, SceneRay, Triangles};
+use crate::{Instance, Intersect, Mesh, Ray, Scene, SceneRay, Triangles};
 
 const SIDE: usize = 16;
 
@@ -34,8 +34,7 @@ fn cliffs_in_scenes_take_few_steps_in_every_pose() {
         for cliff in all(SIDE, pose) {
             let work = work_in(&cliff);
             let counts = [Step::Leaf, Step::Undecided, Step::Fixed, Step::Exact].map(work);
-            println!("{}, {}: {counts:?}", cliff.name, pose.name);
-            let mut limits = counts.iter().zip([20.0, 10.0, 1.5, 0.02]);
+            let mut limits = counts.iter().zip([17.0, 7.0, 1.2, 0.02]);
             assert!(
                 limits.all(|(&count, limit)| count <= limit),
                 "{}, {}: {counts:?}",
