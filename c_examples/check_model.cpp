@@ -1,5 +1,5 @@
 // Checks a model, as before 3D printing: lists the triangles that cross, and draws a slice of the signed
-// distance to its surface.
+// distance to its surface. With a second model, it also tests the two for a clash.
 #include <getopt.h>
 
 #include <cstdio>
@@ -10,15 +10,16 @@
 namespace {
 
 const char USAGE[] =
-    "usage: check_model [options] model.obj, .stl, .ply, .gltf or .glb\n"
+    "usage: check_model [options] model.obj, .stl, .ply, .gltf or .glb [second model]\n"
+    "With a second model, it also reports their clearance or crossing pairs, and whether one is inside.\n"
     "  --axis x|y|z   that the slice lies across (z)\n"
     "  --at SHARE     of the way along that axis, from 0 to 1 (0.5)\n"
-    "  --out FILE     for the slice (slice.png)\n"
+    "  --out FILE     for the first model's slice (slice.png)\n"
     "  --all          lists every pair that crosses, not just the first 20\n"
-    "The exit status is 0 for a sound model, 1 for one that crosses itself or is open, and 2 for an error.\n";
+    "The exit status is 1 if a model crosses itself or is open, or if two clash, and 2 for an error.\n";
 
 struct Options {
-  const char *model = nullptr, *out = "slice.png";
+  const char *model = nullptr, *second = nullptr, *out = "slice.png";
   int axis = 2;
   double at = 0.5;
   size_t listed = 20;
@@ -48,8 +49,10 @@ Options parse(int argc, char **argv) {
       std::exit(key == 'h' ? 0 : 2);
     }
   }
-  if (argc - optind != 1) throw std::runtime_error("give one model; --help lists the options");
+  if (argc - optind != 1 && argc - optind != 2)
+    throw std::runtime_error("give one model or two; --help lists the options");
   options.model = argv[optind];
+  options.second = argv[optind + 1];
   return options;
 }
 
@@ -71,11 +74,46 @@ bool report(const Part &part, size_t listed) {
     std::printf("with no area    %zu (%striangle %u), which is no fault, though some programs object\n",
                 flat.size(), flat.size() > 1 ? "the first is " : "", flat[0]);
   const size_t open_edges = part.mesh.open_edges();
-  std::printf("open edges      %zu%s\n", open_edges,
-              open_edges ? ", so the slice's inside is an estimate" : "");
+  std::printf("open edges      %zu%s\n", open_edges, open_edges ? ", so its inside is an estimate" : "");
   const std::vector<Pair> pairs = crossing_pairs(part, flat);
   list_crossings(pairs, part, listed);
   return open_edges == 0 && pairs.empty();
+}
+
+// For parts whose surfaces don't meet, so that each shell is wholly inside or outside.
+bool report_nesting(const Part &inner, const Part &outer, const char *inner_name, const char *outer_name) {
+  std::vector<Point> corners;
+  for (const Corners &triangle : inner.triangles)
+    if (has_area(triangle)) corners.push_back(triangle[0]);
+  const std::vector<kousa::Location> locations = outer.mesh.locate_many(corners);
+  const size_t inside = std::count(locations.begin(), locations.end(), kousa::Location::inside);
+  if (inside != 0)
+    std::printf("nesting         %sthe %s lies inside the %s%s\n", inside < corners.size() ? "some of " : "",
+                inner_name, outer_name,
+                outer.mesh.open_edges() ? ", which is open, so this is an estimate" : "");
+  return inside != 0;
+}
+
+// Prints how two parts lie. Returns whether they are clear of each other.
+bool report_clash(const Part &first, const Part &second, size_t listed) {
+  const std::array<kousa::Closest, 2> ends = kousa::clearance(first.mesh, second.mesh).value();
+  std::printf("clearance       %.9g\n", ends[0].distance);
+  if (ends[0].distance == 0) {
+    std::vector<Pair> pairs;
+    kousa::for_each_pair(first.mesh, second.mesh, [&](uint32_t a, uint32_t b) { pairs.emplace_back(a, b); });
+    std::sort(pairs.begin(), pairs.end());
+    list_crossings(pairs, first, listed);
+    return false;
+  }
+  for (int k = 0; k < 2; ++k) {
+    const auto [x, y, z] = ends[k].point;
+    std::printf("  %s triangle %u of the %s, at (%.9g, %.9g, %.9g)\n", k ? "to" : "from", ends[k].id,
+                k ? "second" : "first", x, y, z);
+  }
+  const bool first_is_inside = report_nesting(first, second, "first", "second");
+  if (report_nesting(second, first, "second", "first") || first_is_inside) return false;
+  std::printf("nesting         neither lies inside the other\n");
+  return true;
 }
 
 // Blue inside and orange outside, in bands of equal distance, with a white line at the surface.
@@ -118,8 +156,17 @@ bool draw_slice(const Part &part, const Options &options) {
 int check(const Options &options) {
   const std::optional<Part> part = load_part(options.model);
   if (!part) return 2;
-  const bool sound = report(*part, options.listed);
+  const std::optional<Part> second = options.second ? load_part(options.second) : std::nullopt;
+  if (options.second && !second) return 2;
+  if (second) std::printf("first model     %s\n", options.model);
+  bool sound = report(*part, options.listed);
   if (!draw_slice(*part, options)) return 2;
+  if (second) {
+    std::printf("\nsecond model    %s\n", options.second);
+    sound &= report(*second, options.listed);
+    std::printf("\nbetween them\n");
+    sound &= report_clash(*part, *second, options.listed);
+  }
   return sound ? 0 : 1;
 }
 

@@ -98,3 +98,39 @@ pub(crate) const GAP_UNDERFLOW: f64 = 1e-30;
 
 /// The relative error of a box's key for a point, with its limit and its slot.
 pub(crate) const POINT_KEY_BOUND: f64 = 64.0 * f32::ROUNDOFF;
+/// More than the relative error of a squared length, and of a difference of two.
+pub(crate) const SQUARE_BOUND: f64 = 16.0 * W;
+/// The error of a distance in floats, as a part of the point's farthest offset within the mesh's box.
+pub(crate) const CLOSEST_REACH_BOUND: f64 = 128.0 * f32::ROUNDOFF;
+/// The rest of that error, as a part of the largest coordinate.
+pub(crate) const CLOSEST_RADIUS_BOUND: f64 = 6.0 * f32::ROUNDOFF;
+/// The error of a weight from above in floats, as a part of the largest offset times the BVH's radius.
+pub(crate) const LOCATE_FLOAT_BOUND: f32 = 32.0 * U;
+/// The error of a term of a height in doubles, in units of its weight's error.
+pub(crate) const LOCATE_HEIGHT_BOUND: f64 = 3.0;
+/// The error of either side of a solid angle's tangent, as a part of the product of the corners' distances.
+pub(crate) const TANGENT_BOUND: f64 = 64.0 * W;
+/// Where both sides together are below this part of that product, the point is too near an edge.
+pub(crate) const MIN_TANGENT_SIZE: f64 = power_of_two(-12);
+/// The relative error of each component of the normal through a point and an edge.
+pub(crate) const EDGE_NORMAL_BOUND: f64 = power_of_two(-44);
+/// The rounding of all the shares of a cap's triangles together.
+pub(crate) const SHARES_BOUND: f64 = 0.01;
+/// The error of a cluster's series in floats, as a part of the area over the squared distance.
+pub(crate) const SERIES_BOUND: f32 = power_of_two(-16) as f32;
+/// Padding of a cluster's box, in radii, for the rounding of a point's offset.
+pub(crate) const CLUSTER_PAD: f64 = power_of_two(-20);
+/// The error of a placed coordinate, as a part of its terms.
+pub(crate) const PLACING_BOUND: f64 = 5.0 * W;
+/// The same for a plane of a placed box.
+pub(crate) const BOX_MAP_BOUND: f64 = 8.0 * W;
+/// The error of an area in the pairs' filter, as a part of the squared length.
+pub(crate) const PAIR_AREA_BOUND: f64 = 40.0 * W;
+/// The rest of that error, in units of the length times a placed coordinate's error.
+pub(crate) const PAIR_SLACK_BOUND: f64 = 32.0;
+/// As [`PAIR_AREA_BOUND`], for an estimate in the exact stage.
+pub(crate) const CORNERS_AREA_BOUND: f64 = 10.0 * W;
+/// As [`PAIR_SLACK_BOUND`], likewise.
+pub(crate) const CORNERS_SLACK_BOUND: f64 = 10.0;
+/// The error of a clearance, as a part of the reach.
+pub(crate) const CLEARANCE_BOUND: f64 = 256.0 * W;

@@ -1114,6 +1114,24 @@ KousaStatus kousa_meshes_pairs(const struct KousaMesh *a,
                                void *user);
 
 /**
+ * Writes the nearest points of two surfaces: first on `a`, and then on `b`. Both are in the space of `a`,
+ * and both have the distance. `b_to_a` is as in kousa_meshes_pairs. The distance is 0 exactly when that
+ * call would visit a pair, and otherwise it is positive.
+ *
+ * The distance and the points are within 128 * DBL_EPSILON * reach, where reach runs from the origin to
+ * the farthest corner of either mesh's bounds. The matrix and that corner of `b` count as if none of
+ * their numbers were negative.
+ *
+ * If nothing is within `radius`, which may be INFINITY, both ids are KOUSA_NO_ID. Within the bound that
+ * test may go either way, but a radius of 0 is exact. A negative radius finds nothing, and NaN is refused.
+ */
+KousaStatus kousa_meshes_closest(const struct KousaMesh *a,
+                                 const struct KousaMesh *b,
+                                 const double *b_to_a,
+                                 double radius,
+                                 struct KousaClosest *closest);
+
+/**
  * Calls `visit` once, with a <= b, for each pair of triangles that share more than a common corner
  * or a common edge, until it returns false. It is exact. Corners are common when their coordinates
  * are equal, so a soup from an STL file works. Two copies of one triangle are a pair.

@@ -7,7 +7,7 @@ use super::mesh::KousaMesh;
 use super::planar::{KousaLocation, go_on};
 use super::ray::same_layout;
 use super::status::{Failure, KousaStatus};
-use crate::Closest;
+use crate::{Closest, Mesh};
 
 /// The point of a mesh that is nearest to another.
 ///
@@ -152,18 +152,54 @@ pub unsafe extern "C" fn kousa_meshes_pairs(
 ) -> KousaStatus {
     status(|| {
         // SAFETY: null or valid, as the header asks.
-        let (a, b, b_to_a) = unsafe {
-            (
-                input(a, "a")?,
-                input(b, "b")?,
-                b_to_a.cast::<[f64; 16]>().as_ref().copied(),
-            )
-        };
+        let (a, b, b_to_a) = unsafe { two_meshes(a, b, b_to_a) }?;
         let visit = visit.ok_or_else(|| null("visit"))?;
         // SAFETY: the caller's own function and pointer.
         let visit = |in_a, in_b| go_on(unsafe { visit(in_a, in_b, user) });
-        Ok(a.0.pairs(&b.0, b_to_a.as_ref(), visit)?)
+        Ok(a.pairs(b, b_to_a.as_ref(), visit)?)
     })
+}
+
+/// Writes the nearest points of two surfaces: first on `a`, and then on `b`. Both are in the space of `a`,
+/// and both have the distance. `b_to_a` is as in kousa_meshes_pairs. The distance is 0 exactly when that
+/// call would visit a pair, and otherwise it is positive.
+///
+/// The distance and the points are within 128 * DBL_EPSILON * reach, where reach runs from the origin to
+/// the farthest corner of either mesh's bounds. The matrix and that corner of `b` count as if none of
+/// their numbers were negative.
+///
+/// If nothing is within `radius`, which may be INFINITY, both ids are KOUSA_NO_ID. Within the bound that
+/// test may go either way, but a radius of 0 is exact. A negative radius finds nothing, and NaN is refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kousa_meshes_closest(
+    a: *const KousaMesh,
+    b: *const KousaMesh,
+    b_to_a: *const f64,
+    radius: f64,
+    closest: *mut KousaClosest,
+) -> KousaStatus {
+    status(|| {
+        // SAFETY: null or valid, as the header asks.
+        let (a, b, b_to_a) = unsafe { two_meshes(a, b, b_to_a) }?;
+        // SAFETY: the same. The matrix has been copied, so it may lie in the output.
+        let closest = unsafe { output(closest.cast::<[Closest; 2]>(), "closest") }?;
+        closest.write(a.clearance(b, b_to_a.as_ref(), radius)?.unwrap_or_default());
+        Ok(())
+    })
+}
+
+/// # Safety
+/// Each pointer is null or valid, the last for 16 doubles.
+unsafe fn two_meshes<'a>(
+    a: *const KousaMesh,
+    b: *const KousaMesh,
+    b_to_a: *const f64,
+) -> Result<(&'a Mesh, &'a Mesh, Option<[f64; 16]>), Failure> {
+    // SAFETY: each is null or valid.
+    unsafe {
+        let matrix = b_to_a.cast::<[f64; 16]>().as_ref().copied();
+        Ok((&input(a, "a")?.0, &input(b, "b")?.0, matrix))
+    }
 }
 
 /// Calls `visit` once, with a <= b, for each pair of triangles that share more than a common corner

@@ -64,6 +64,20 @@ impl Affine {
         columns: [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]],
     };
 
+    /// A point's image. No term of it takes more than four roundings.
+    #[inline]
+    pub(crate) fn rounded(&self, point: Vector) -> Vector {
+        let [x, y, z, shift] = self.columns;
+        let on = |k: usize| shift[k] + x[k] * point[0] + y[k] * point[1] + z[k] * point[2];
+        [on(0), on(1), on(2)]
+    }
+
+    /// On each axis, the sum of the magnitudes of that image's terms.
+    pub(crate) fn terms(&self, point: Vector) -> Vector {
+        let columns = self.columns.map(abs);
+        Self { columns }.rounded(abs(point))
+    }
+
     /// Reads a column-major matrix whose entries are at most `limit` in magnitude.
     #[inline]
     pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64) -> Result<Self, MatrixFault> {

@@ -7,8 +7,10 @@ use std::cmp::Ordering;
 use super::scaled::is_exact_product;
 use super::wide::{self, Arena, Big};
 use super::{Affine, plane};
-use crate::real::{Float, max, min, power_of_two};
-use crate::vector::{Vector, abs, cross, dot, max_norm, minus};
+use crate::array::Each;
+use crate::error_bounds::{CORNERS_AREA_BOUND, CORNERS_SLACK_BOUND, PLACING_BOUND};
+use crate::real::{max, min, power_of_two};
+use crate::vector::{Vector, cross, dot, max_norm, minus};
 
 /// From this magnitude to its inverse, no product of three differences overflows or underflows.
 const MIN_MODERATE: f64 = power_of_two(-240);
@@ -25,24 +27,16 @@ pub(crate) struct RoundedAffine {
 impl RoundedAffine {
     /// `farthest` is the largest magnitude of the mesh's coordinates on each axis.
     pub(crate) fn new(affine: Affine, farthest: Vector) -> Self {
-        let [x, y, z, shift] = affine.columns.map(abs);
-        let reach = [0, 1, 2].map(|k| dot([x[k], y[k], z[k]], farthest) + shift[k]);
+        let reach = affine.terms(farthest);
         // No term of a placed coordinate passes through more than four roundings.
         let slack = match max_norm(reach) < 1.0 / MIN_LENGTH {
-            true => 5.0 * f64::ROUNDOFF * max_norm(reach) + MIN_LENGTH,
+            true => PLACING_BOUND * max_norm(reach) + MIN_LENGTH,
             false => f64::INFINITY,
         };
         Self { affine, slack }
     }
 
-    #[inline]
-    fn rounded(&self, point: Vector) -> Vector {
-        let [x, y, z, shift] = self.affine.columns;
-        let on = |k: usize| shift[k] + x[k] * point[0] + y[k] * point[1] + z[k] * point[2];
-        [on(0), on(1), on(2)]
-    }
-
-    /// Whether [`Self::rounded`] loses nothing on an axis, and gives a moderate number.
+    /// Whether [`Affine::rounded`] loses nothing on an axis, and gives a moderate number.
     fn is_exact(&self, point: Vector, axis: usize) -> bool {
         let mut sum = self.affine.columns[3][axis];
         for (column, x) in self.affine.columns.iter().zip(point) {
@@ -80,7 +74,7 @@ impl<'a> Corners<'a> {
     ) -> Self {
         let [mut d, mut e, mut f] = unplaced;
         if let Some(by) = placement {
-            [d, e, f] = [by.rounded(d), by.rounded(e), by.rounded(f)];
+            [d, e, f] = [d, e, f].each(|corner| by.affine.rounded(corner));
         }
         let (mut low, mut high) = (a, a);
         for corner in [b, c, d, e, f] {
@@ -91,7 +85,7 @@ impl<'a> Corners<'a> {
         }
         let slack = placement.map_or(MIN_LENGTH, |by| by.slack);
         let length = max_norm(minus(high, low)) + 2.0 * slack;
-        let area_error = length * (10.0 * f64::ROUNDOFF * length + 10.0 * slack);
+        let area_error = length * (CORNERS_AREA_BOUND * length + CORNERS_SLACK_BOUND * slack);
         Self {
             near: [a, b, c, d, e, f],
             unplaced,

@@ -1,6 +1,7 @@
 //! Vectors in space, with one in each lane. Products may be fused with their sums.
 
 use super::Lanes;
+use crate::real::min;
 
 #[inline(always)]
 pub(crate) fn splat<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [T; 3]) -> [V; 3] {
@@ -44,4 +45,17 @@ pub(crate) fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> 
 #[inline(always)]
 pub(crate) fn largest<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [V; 3]) -> V {
     x.abs().max(y.abs()).max(z.abs())
+}
+
+/// The least of the lanes, none of which is NaN.
+#[inline(always)]
+pub(crate) fn least<T: Copy + PartialOrd, const N: usize, V: Lanes<T, N>>(lanes: V) -> T {
+    let (mut lanes, mut count) = (lanes.to_array(), N);
+    while count > 1 {
+        count /= 2;
+        for lane in 0..count {
+            lanes[lane] = min(lanes[lane], lanes[lane + count]);
+        }
+    }
+    lanes[0]
 }

@@ -254,6 +254,8 @@ FUNCTION(bool, kousa_mesh_closest, const KousaMesh *, const double *, double, Ko
 FUNCTION(size_t, kousa_mesh_closest_many, const KousaMesh *, const double *, size_t, double, KousaClosest *);
 FUNCTION(KousaStatus, kousa_meshes_pairs, const KousaMesh *, const KousaMesh *, const double *,
          bool (*)(uint32_t, uint32_t, void *), void *);
+FUNCTION(KousaStatus, kousa_meshes_closest, const KousaMesh *, const KousaMesh *, const double *, double,
+         KousaClosest *);
 FUNCTION(KousaStatus, kousa_mesh_self_pairs, const KousaMesh *, bool (*)(uint32_t, uint32_t, void *), void *);
 
 CONSTANT(KOUSA_MEETS, 1);

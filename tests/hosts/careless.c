@@ -268,6 +268,7 @@ static void scenes(void) {
 
 static void points_and_pairs(void) {
 #define CLOSEST C(mesh_closest), C(mesh_closest_many)
+#define TWO_MESHES C(meshes_pairs), C(meshes_closest)
 #define PAIRS C(meshes_pairs), C(mesh_self_pairs)
   FOUND(a.null = 0, CLOSEST, C(mesh_locate));
   FOUND((a.z = 1e60, a.radius = INFINITY), CLOSEST);
@@ -289,11 +290,17 @@ static void points_and_pairs(void) {
   REFUSED(a.null = OUTPUT, NULL_POINTER, "locations", C(mesh_locate_many));
   REFUSED(a.count = SIZE_MAX, TOO_LARGE, "", C(mesh_locate_many));
   REFUSED(a.z = NAN, BAD_COORDINATE, "point 0", C(mesh_locate_many));
-  REFUSED(a.null = OTHER, NULL_POINTER, "b is NULL", C(meshes_pairs));
+  ACCEPTED(a.null = BUILD, C(meshes_closest));
+  ACCEPTED(a.radius = -1, C(meshes_closest));
+  ACCEPTED((a.matrix[12] = 1e70, a.radius = INFINITY), C(meshes_closest));
+  REFUSED(a.radius = NAN, INVALID_ARGUMENT, "radius", C(meshes_closest));
+  REFUSED(a.null = OUTPUT, NULL_POINTER, "closest", C(meshes_closest));
+  REFUSED(a.null = OBJECT, NULL_POINTER, "a is NULL", TWO_MESHES);
+  REFUSED(a.null = OTHER, NULL_POINTER, "b is NULL", TWO_MESHES);
   REFUSED(a.null = CALLBACK, NULL_POINTER, "visit", PAIRS);
-  REFUSED(a.matrix[0] = 0, INVALID_ARGUMENT, "determinant", C(meshes_pairs));
-  REFUSED(a.matrix[3] = 5, INVALID_ARGUMENT, "transposed", C(meshes_pairs));
-  REFUSED(a.matrix[12] = INFINITY, BAD_COORDINATE, "", C(meshes_pairs));
+  REFUSED(a.matrix[0] = 0, INVALID_ARGUMENT, "determinant", TWO_MESHES);
+  REFUSED(a.matrix[3] = 5, INVALID_ARGUMENT, "transposed", TWO_MESHES);
+  REFUSED(a.matrix[12] = INFINITY, BAD_COORDINATE, "", TWO_MESHES);
 }
 
 static void boxes(void) {

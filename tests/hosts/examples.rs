@@ -75,12 +75,22 @@ static CHECKER: LazyLock<PathBuf> = LazyLock::new(|| {
 
 /// Checks `text` as a file called `name`. The run must end with `status`, and print each of `lines`.
 fn check(name: &str, text: &str, status: i32, lines: &[&str]) {
-    let (model, slice) = (scratch(name), scratch(&format!("{name}.png")));
-    std::fs::write(&model, text).unwrap();
+    check_all(&[(name, text)], status, lines);
+}
+
+fn check_all(files: &[(&str, &str)], status: i32, lines: &[&str]) {
+    let slice = scratch(&format!("{}.png", files[0].0));
+    for (name, text) in files {
+        std::fs::write(scratch(name), text).unwrap();
+    }
     let _ = std::fs::remove_file(&slice);
     let mut command = Command::new(&*CHECKER);
     command.env_remove("LD_LIBRARY_PATH").arg("--out");
-    let run = command.args([&slice, &model]).output().unwrap();
+    let run = command
+        .arg(&slice)
+        .args(files.iter().map(|file| scratch(file.0)))
+        .output()
+        .unwrap();
     let printed = String::from_utf8([run.stdout, run.stderr].concat()).unwrap();
     assert_eq!(run.status.code(), Some(status), "{printed}");
     assert!(lines.iter().all(|line| printed.contains(line)), "{printed}");
@@ -108,6 +118,61 @@ fn the_model_checker_lists_crossings_and_draws_a_slice() {
         "triangles 0 and 4;",
     ];
     check("spiked.obj", &spiked, 1, &lines);
+}
+
+#[test]
+fn the_model_checker_tests_two_parts_for_a_clash() {
+    let small = |x: f64, z: f64| {
+        let corners = [
+            [x, 0.5, z],
+            [x + 1.0, 0.5, z],
+            [x, 1.5, z],
+            [x, 0.5, z + 1.0],
+        ];
+        let vertices = corners.map(|[x, y, z]| format!("v {x} {y} {z}\n")).concat();
+        vertices + "f -4 -2 -3\nf -4 -3 -1\nf -3 -2 -1\nf -2 -4 -1\n"
+    };
+    let (below, within) = (small(0.5, -1.5), small(0.5, 0.25));
+    let both = format!("{below}{within}");
+    for (second, status, lines) in [
+        (
+            &*below,
+            0,
+            ["clearance       0.5\n", "at (0.5, 0.5, -0.5)", "neither"],
+        ),
+        (
+            &small(0.5, -0.5),
+            1,
+            ["clearance       0\n", "pairs  3\n", "triangles 0 and 3;"],
+        ),
+        (
+            &within,
+            1,
+            [
+                "0.25\n",
+                "from triangle 0 of",
+                "  the second lies inside the first\n",
+            ],
+        ),
+        (
+            &both,
+            1,
+            [
+                "0.25\n",
+                "triangles       8,",
+                "some of the second lies inside",
+            ],
+        ),
+        ("v 0 0 0\n", 2, ["second.obj: "; 3]),
+    ] {
+        check_all(
+            &[("first.obj", TETRAHEDRON), ("second.obj", second)],
+            status,
+            &lines,
+        );
+    }
+    let files = [("inner.obj", &*within), ("outer.obj", TETRAHEDRON)];
+    check_all(&files, 1, &["  the first lies inside the second\n"]);
 }
 
 #[test]

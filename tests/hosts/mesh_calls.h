@@ -175,6 +175,11 @@ static size_t meshes_pairs(void) {
   return kousa_meshes_pairs(mesh_f(), a.null & OTHER ? NULL : made_mesh, INPUT(BUILD, a.matrix, 8),
                             a.null & CALLBACK ? NULL : visit_ids, NULL);
 }
+static size_t meshes_closest(void) {
+  typedef KousaClosest Both[2];
+  return kousa_meshes_closest(mesh_f(), a.null & OTHER ? NULL : made_mesh, INPUT(BUILD, a.matrix, 8),
+                              a.radius, (KousaClosest *)OUTPUT_OF(Both, 8));
+}
 static size_t mesh_self_pairs(void) {
   return kousa_mesh_self_pairs(mesh_f(), a.null & CALLBACK ? NULL : visit_ids, NULL);
 }

@@ -147,6 +147,11 @@ void test_points_and_pairs() {
   CHECK(closest[0].id == KOUSA_NO_ID && closest[2].distance < 1e-12);
   CHECK(Mesh().closest_many({0, 0, 0})[0].id == KOUSA_NO_ID);
 
+  const auto gap = kousa::clearance(mesh, beside, {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 3, 0, 0, 1});
+  CHECK((*gap)[0].distance == 3 && (*gap)[0].point[0] == 1 && (*gap)[1].point[0] == 4);
+  CHECK(kousa::clearance(mesh, beside, {}, 0) && !kousa::clearance(mesh, beside, {}, -1));
+  CHECK(kousa::clearance(mesh, beside) && !kousa::clearance(mesh, Mesh()));
+
   // Four triangles of each meet at one tip.
   size_t pairs = 0;
   const auto count = [&](uint32_t, uint32_t) { ++pairs; };

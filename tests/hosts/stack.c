@@ -55,6 +55,9 @@ static void build_and_trace_a_deep_mesh(void) {
     size_t pairs = 0;
     CHECK(kousa_mesh_self_pairs(mesh, count_ids, &pairs) == KOUSA_OK && pairs > 0);
     CHECK(kousa_mesh_closest(mesh, (double[]){0, 0, 0}, INFINITY, batch.closest));
+    const double mirror[16] = {-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
+    CHECK(kousa_meshes_closest(mesh, mesh, mirror, INFINITY, batch.closest) == KOUSA_OK);
+    CHECK(batch.closest[0].id != KOUSA_NO_ID);
     kousa_mesh_free(mesh);
   }
 }

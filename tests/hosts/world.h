@@ -246,6 +246,13 @@ static inline void query_proximity(const KousaMesh *mesh, Batch *b, Digest *dige
   CHECK(kousa_meshes_pairs(mesh, meshes[0], shear, count_ids, &counts[1]) == KOUSA_OK);
   CHECK(kousa_mesh_self_pairs(mesh, count_ids, &counts[2]) == KOUSA_OK);
   for (int i = 0; i < 3; ++i) note(digest, counts[i]);
+  const double aside[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0.1, 0.3, 1, 0, 1e3, 0, 0, 1};
+  KousaClosest *ends = b->closest;
+  CHECK(kousa_meshes_closest(mesh, meshes[0], NULL, 0, ends) == KOUSA_OK && ends[1].distance == 0);
+  CHECK(kousa_meshes_closest(mesh, meshes[0], aside, 1, ends) == KOUSA_OK);
+  CHECK(ends[0].id == KOUSA_NO_ID && ends[1].id == KOUSA_NO_ID);
+  CHECK(kousa_meshes_closest(mesh, meshes[0], aside, INFINITY, ends) == KOUSA_OK && ends[0].distance > 1);
+  note(digest, ends[0].id + ends[1].id);
 }
 
 static inline bool note_near(uint32_t index, double *radius, void *digest) {

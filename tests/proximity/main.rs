@@ -1,5 +1,6 @@
 //! Points and meshes against meshes, beside the rational oracle.
 
+mod clearance;
 mod closest;
 mod locate;
 mod pairs;

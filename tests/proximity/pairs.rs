@@ -13,14 +13,14 @@ use crate::solids::{
     self, exact_map, lattice_point, mapped, nudged, random_point, visited, voxels, widened,
 };
 
-type Matrix = [f64; 16];
+pub type Matrix = [f64; 16];
 
-fn matrix([x, y, z, shift]: [Point; 4]) -> Matrix {
+pub fn matrix([x, y, z, shift]: [Point; 4]) -> Matrix {
     let columns = [(x, 0.0), (y, 0.0), (z, 0.0), (shift, 1.0)];
     from_fn(|at| *columns[at / 4].0.get(at % 4).unwrap_or(&columns[at / 4].1))
 }
 
-fn rounded_image(matrix: &Matrix, [x, y, z]: Point) -> Point {
+pub fn rounded_image(matrix: &Matrix, [x, y, z]: Point) -> Point {
     from_fn(|k| matrix[k] * x + matrix[4 + k] * y + matrix[8 + k] * z + matrix[12 + k])
 }
 
@@ -89,7 +89,7 @@ fn assert_same(
 }
 
 /// Triangles on a small lattice, all in one plane at times. Some have no area.
-fn lattice_soup(count: usize, rng: &mut StdRng) -> Vec<Triangle> {
+pub fn lattice_soup(count: usize, rng: &mut StdRng) -> Vec<Triangle> {
     let (side, height) = (rng.random_range(2..6), rng.random_range(0..3).min(1));
     let mut corner = || {
         let [x, y, z] = lattice_point(side, rng);
@@ -99,7 +99,7 @@ fn lattice_soup(count: usize, rng: &mut StdRng) -> Vec<Triangle> {
 }
 
 /// Triangles whose corners are those of earlier ones, or within rounding of their edges and faces.
-fn grazing_soup(count: usize, rng: &mut StdRng) -> Vec<Triangle> {
+pub fn grazing_soup(count: usize, rng: &mut StdRng) -> Vec<Triangle> {
     let mut soup: Vec<Triangle> = vec![from_fn(|_| random_point(rng))];
     while soup.len() < count {
         let base = soup[rng.random_range(0..soup.len())];
@@ -122,7 +122,7 @@ fn grazing_soup(count: usize, rng: &mut StdRng) -> Vec<Triangle> {
 }
 
 /// A turn about z by an angle, and about x by another.
-fn turned(angles: [f64; 2], shift: Point) -> Matrix {
+pub fn turned(angles: [f64; 2], shift: Point) -> Matrix {
     let [(s, c), (t, d)] = angles.map(f64::sin_cos);
     matrix([[c, d * s, t * s], [-s, d * c, t * c], [0.0, -t, d], shift])
 }

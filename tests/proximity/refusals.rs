@@ -89,6 +89,9 @@ fn triangles_without_area_take_no_part() {
         for (mesh, cube) in solids::meshes(triangles, rng).iter().zip(&cubes()) {
             assert_eq!(mesh.locate([1.0; 3]), Outside);
             assert_eq!(mesh.closest([1.0; 3], f64::INFINITY), None);
+            for [a, b] in [[mesh, cube], [cube, mesh]] {
+                assert_eq!(a.clearance(b, None, f64::INFINITY).unwrap(), None);
+            }
             let found = visited(false, |visit| {
                 mesh.self_pairs(&mut *visit);
                 mesh.pairs(cube, None, &mut *visit).unwrap();
@@ -113,6 +116,8 @@ fn the_widest_numbers_fit_a_small_stack() {
             let go_on = |_, _| ControlFlow::Continue(());
             mesh.self_pairs(go_on);
             mesh.pairs(&mesh, Some(&matrix), go_on).unwrap();
+            let gap = mesh.clearance(&mesh, Some(&matrix), f64::INFINITY);
+            assert!(gap.unwrap().is_some());
             let points = soup.as_flattened();
             mesh.locate_many(points, &mut [Outside; 18]).unwrap();
             assert_eq!(

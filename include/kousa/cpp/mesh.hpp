@@ -249,6 +249,16 @@ class Mesh {
   detail::Owner<KousaMesh, kousa_mesh_free> mesh_;
 };
 
+// The nearest points of two surfaces, if they are within the radius: on `a`, and on `b` as moved by `b_to_a`.
+inline std::optional<std::array<Closest, 2>> clearance(
+    const Mesh &a, const Mesh &b, const Matrix4<double> &b_to_a = {},
+    double radius = std::numeric_limits<double>::infinity()) {
+  if (!a.get() || !b.get()) return std::nullopt;
+  std::array<Closest, 2> found;
+  check(kousa_meshes_closest(a.get(), b.get(), b_to_a.data(), radius, found.data()));
+  return found[0].id != KOUSA_NO_ID ? std::optional(found) : std::nullopt;
+}
+
 // Calls `visit(uint32_t in_a, uint32_t in_b)` once for each pair of triangles that share a point, with `b`
 // moved by `b_to_a`. It may return false to stop. If it throws, the exception comes out here.
 template <class Visit>

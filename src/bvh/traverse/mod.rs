@@ -6,6 +6,7 @@
 //! path never holds more than [`MAX_PUT_OFF`](super::topology::MAX_PUT_OFF).
 
 mod above;
+mod gap;
 mod pair;
 mod point;
 mod ray;
@@ -15,6 +16,7 @@ mod stream;
 mod tile;
 
 pub(crate) use above::MAX_POINTS;
+pub(crate) use gap::GapQuery;
 pub(crate) use pair::BoxMap;
 pub(crate) use point::{POINT_SLOTS, PointQuery, PointStream};
 pub(crate) use slab::SlabRay;

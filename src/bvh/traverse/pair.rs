@@ -2,11 +2,14 @@
 
 use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
+use std::ptr;
 
 use super::stack::{Room, Stack};
+use crate::array::Each;
 use crate::bvh::node::{Child, Node, Planes, WIDTH};
 use crate::bvh::topology::{MAX_DEPTH, MAX_PUT_OFF};
 use crate::bvh::tree::{LeafRef, Member, Tree};
+use crate::error_bounds::BOX_MAP_BOUND;
 use crate::real::{Float, max, min};
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::{Vector, abs, dot};
@@ -16,8 +19,8 @@ const FAR: f32 = 1e30;
 
 /// An affine map from the coordinates of one BVH to those of another.
 pub(crate) struct BoxMap {
-    rows: [Vector; 3],
-    shift: Vector,
+    pub(super) rows: [Vector; 3],
+    pub(super) shift: Vector,
     /// What a mapped box grows by, for all roundings.
     pad: Vector,
 }
@@ -26,9 +29,9 @@ impl BoxMap {
     /// `shift` may be off by `shift_error`. `radius` bounds the coordinates that will be mapped.
     pub(crate) fn new(rows: [Vector; 3], shift: Vector, shift_error: Vector, radius: f32) -> Self {
         // No term takes more than eight roundings, and a padded box is well within twice the radius.
-        let stray = 16.0 * f64::ROUNDOFF * f64::from(radius) + f32::UNDERFLOW;
+        let stray = 2.0 * BOX_MAP_BOUND * f64::from(radius) + f32::UNDERFLOW;
         let pad = [0, 1, 2].map(|axis| {
-            let rounding = 8.0 * f64::ROUNDOFF * shift[axis].abs();
+            let rounding = BOX_MAP_BOUND * shift[axis].abs();
             dot(abs(rows[axis]), [stray; 3]) + rounding + shift_error[axis]
         });
         Self { rows, shift, pad }
@@ -37,13 +40,12 @@ impl BoxMap {
     /// Boxes round the images of a node's boxes. An empty slot's is NaN, which overlaps nothing.
     /// Rounding to floats needs no pad, as it keeps the order with any float.
     #[inline(always)]
-    fn apply<F: Lanes<f64, 4>>(&self, planes: &Planes) -> Planes {
+    fn apply<F: Lanes<f64, 8>>(&self, planes: &Planes) -> Planes {
         let mut mapped = [[0.0; WIDTH]; 6];
-        for first in (0..WIDTH).step_by(4) {
+        for first in (0..WIDTH).step_by(8) {
             let mut wide = [F::splat(0.0); 6];
             for (wide, row) in wide.iter_mut().zip(planes) {
-                let row = [row[first], row[first + 1], row[first + 2], row[first + 3]];
-                *wide = F::load(&[row[0].into(), row[1].into(), row[2].into(), row[3].into()]);
+                *wide = F::load(&row.as_chunks().0[first / 8].each(f64::from));
             }
             for axis in 0..3 {
                 let (mut centre, mut half) = (F::splat(self.shift[axis]), F::splat(self.pad[axis]));
@@ -61,6 +63,29 @@ impl BoxMap {
             }
         }
         mapped
+    }
+}
+
+/// The mapped boxes of the second BVH's latest node at each depth, which is often opened again.
+/// Depths that are [`Self::DEPTHS`] apart share a place, to spare the stack.
+struct MappedNodes {
+    nodes: [*const Node; Self::DEPTHS],
+    /// Written wherever the node isn't null.
+    planes: [MaybeUninit<Planes>; Self::DEPTHS],
+}
+
+impl MappedNodes {
+    const DEPTHS: usize = 8;
+
+    #[inline(always)]
+    fn planes<I: Isa>(&mut self, map: &BoxMap, node: &Node, depth: usize) -> &Planes {
+        let place = depth % Self::DEPTHS;
+        if !ptr::eq(self.nodes[place], node) {
+            self.planes[place].write(map.apply::<I::F64x8>(&node.planes));
+            self.nodes[place] = node;
+        }
+        // SAFETY: the node there isn't null.
+        unsafe { self.planes[place].assume_init_ref() }
     }
 }
 
@@ -132,8 +157,10 @@ fn descend<'a, I: Isa, L>(
 ) -> ControlFlow<()> {
     let mut room = Room::<_, { 2 * MAX_DEPTH }>::new();
     let mut path = Stack::new(&mut room);
-    // The boxes of the second BVH's open nodes, by depth.
-    let mut mapped = [MaybeUninit::<Planes>::uninit(); MAX_DEPTH];
+    let mut mapped = MappedNodes {
+        nodes: [ptr::null(); _],
+        planes: [const { MaybeUninit::uninit() }; _],
+    };
     let mut depth = 0;
     loop {
         let leaves = [first.child.is_leaf(), second.child.is_leaf()];
@@ -151,9 +178,7 @@ fn descend<'a, I: Isa, L>(
             // SAFETY: it is that tree's root or comes from one of its nodes, and is no leaf.
             let node = unsafe { trees[usize::from(opens_second)].node(opened.child) };
             let planes = match map {
-                Some(map) if opens_second => {
-                    mapped[depth].write(map.apply::<I::F64x4>(&node.planes))
-                }
+                Some(map) if opens_second => mapped.planes::<I>(map, node, depth),
                 _ => &node.planes,
             };
             let slots = partner.overlaps::<I::F32x16>(planes) as u16;
@@ -174,8 +199,7 @@ fn descend<'a, I: Isa, L>(
         path.checked_push_if(open.slots != 0, open);
         depth = usize::from(open.depth);
         let planes = match map {
-            // SAFETY: they were written with that node, and all later ones went deeper.
-            Some(_) if open.is_second => unsafe { mapped[depth].assume_init_ref() },
+            Some(map) if open.is_second => mapped.planes::<I>(map, open.node, depth),
             _ => &open.node.planes,
         };
         let next = Subtree::in_slot(open.node, planes, slot);

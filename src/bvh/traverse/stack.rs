@@ -90,6 +90,12 @@ impl<'a, T: Copy> Stack<'a, T> {
     }
 
     #[inline(always)]
+    pub(super) fn last_mut(&mut self) -> Option<&mut T> {
+        // SAFETY: everything from `base` up to `top` has been written.
+        (self.top != self.base).then(|| unsafe { &mut *self.top.sub(1) })
+    }
+
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<T> {
         // SAFETY: everything from `base` up to `top` has been written.
         (self.top != self.base).then(|| unsafe {

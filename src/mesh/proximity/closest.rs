@@ -1,25 +1,31 @@
 //! The nearest point of a mesh.
+//!
+//! The search estimates distances in floats. Only the triangles that floats can't tell from the
+//! nearest are measured in doubles, mostly at its end.
 
 use std::hint::select_unpredictable;
+use std::mem::take;
 
 use super::foot::{point_at, project};
 use super::is_valid;
-use super::leaf::{Half, halves, prefetch_leaf};
+use super::leaf::{in_lane, or_spare, prefetch_leaf, stored, true_corners};
+use crate::array::Each;
 use crate::bvh::LeafRef;
 use crate::bvh::traverse::{POINT_SLOTS, PointQuery, PointStream};
+use crate::error_bounds::{CLOSEST_RADIUS_BOUND, CLOSEST_REACH_BOUND, SQUARE_BOUND};
 use crate::geometry::Leaf;
 use crate::mesh::MeshData;
-use crate::real::{Float, max, min};
-use crate::simd::vectors::splat;
+use crate::real::{inverse_binade, max, min, power_of_two};
+use crate::simd::vectors::{least, splat};
 use crate::simd::{Isa, Lanes};
-use crate::vector::{Vector, abs, dot, minus};
+use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::work::{self, Step};
 use crate::{Mesh, NO_ID};
 
 /// Fewer points than this are searched for one by one.
 const MIN_BATCH: usize = 8;
-/// More than the relative error of a squared length, and of a difference of two.
-const SQUARE_ERROR: f64 = 16.0 * f64::ROUNDOFF;
+/// The candidates that a search has room for.
+const CANDIDATES: usize = 6;
 
 /// The nearest point of a mesh. Its default marks a miss.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +75,7 @@ impl Mesh {
     /// # Ok::<(), kousa::Error>(())
     /// ```
     pub fn closest(&self, point: [f64; 3], radius: f64) -> Option<Closest> {
-        dispatch!(|isa| closest(isa, &self.data, point, radius))
+        self.data.closest(point, radius)
     }
 
     /// Writes what [`Self::closest`] finds for each point, and returns how many found something.
@@ -108,15 +114,22 @@ impl Mesh {
     }
 }
 
+impl MeshData {
+    pub(super) fn closest(&self, point: Vector, radius: f64) -> Option<Closest> {
+        dispatch!(|isa| closest(isa, self, point, radius))
+    }
+}
+
 type Write<'a> = &'a mut dyn FnMut(usize, Option<Closest>);
 
 #[inline(always)]
-fn closest<I: Isa>(_: I, mesh: &MeshData, point: Vector, radius: f64) -> Option<Closest> {
-    let (mut search, query) = PointSearch::new(mesh, point, radius)?;
+fn closest<I: Isa>(isa: I, mesh: &MeshData, point: Vector, radius: f64) -> Option<Closest> {
+    let mut search = PointSearch::idle(mesh);
+    let query = search.start(point, radius)?;
     mesh.triangles.tree()?.leaves_near::<I>(
         &query,
         search.extra_square,
-        inlined!(|leaf| search.visit::<I>(leaf)),
+        inlined!(|leaf| search.visit(isa, leaf)),
     );
     search.result::<I>(radius)
 }
@@ -124,9 +137,9 @@ fn closest<I: Isa>(_: I, mesh: &MeshData, point: Vector, radius: f64) -> Option<
 fn closest_in_stream(mesh: &MeshData, points: &[Vector], radius: f64, write: Write<'_>) {
     dispatch!(|isa| {
         let points = points.iter().enumerate();
-        let slots = [(0, PointSearch::idle(mesh)); POINT_SLOTS];
+        let slots = &mut [(0, PointSearch::idle(mesh)); POINT_SLOTS];
         let batch = &mut Batch {
-            _isa: isa,
+            isa,
             mesh,
             points,
             radius,
@@ -139,6 +152,15 @@ fn closest_in_stream(mesh: &MeshData, points: &[Vector], radius: f64, write: Wri
     });
 }
 
+/// Half a leaf, which may hold the nearest triangle.
+#[derive(Clone, Copy, Default)]
+struct Candidate<'a> {
+    leaf: Option<LeafRef<'a, Leaf>>,
+    half: u8,
+    /// No triangle of the leaf is nearer, in the estimates' units.
+    at_least: f32,
+}
+
 /// The search for one point.
 #[derive(Clone, Copy)]
 struct PointSearch<'a> {
@@ -146,11 +168,23 @@ struct PointSearch<'a> {
     point: Vector,
     /// The squared distance to the mesh's box.
     to_box: f64,
-    /// The least squared distance so far, and the half of a leaf that has it.
-    least: f64,
-    half: Option<(LeafRef<'a, Leaf>, usize)>,
     /// How much farther than the mesh's box, in squares, a box may be and still be worth a visit.
     extra_square: f64,
+
+    /// A power of two. Estimates are in the BVH's coordinates times this, and so none is above 4.
+    scale: f32,
+    scaled_point: [f32; 3],
+    /// The true length of the estimates' unit.
+    unit: f64,
+    /// The error of an estimate, and what the nearest that is wanted is surely within.
+    error: f32,
+    at_most: f32,
+    candidates: [Candidate<'a>; CANDIDATES],
+    count: usize,
+
+    /// The least squared distance that has been measured, and the point that has it.
+    least: f64,
+    nearest: Closest,
 }
 
 impl<'a> PointSearch<'a> {
@@ -160,94 +194,138 @@ impl<'a> PointSearch<'a> {
             mesh,
             point: [0.0; 3],
             to_box: 0.0,
-            least: 0.0,
-            half: None,
             extra_square: 0.0,
+            scale: 0.0,
+            scaled_point: [0.0; 3],
+            unit: 0.0,
+            error: 0.0,
+            at_most: 0.0,
+            candidates: [Candidate::default(); CANDIDATES],
+            count: 0,
+            least: 0.0,
+            nearest: Closest::default(),
         }
     }
 
     /// `None` if it can find nothing.
     #[inline(always)]
-    fn new(mesh: &'a MeshData, point: Vector, radius: f64) -> Option<(Self, PointQuery)> {
-        let [low, high] = mesh.bounds.filter(|_| is_valid(point) && radius >= 0.0)?;
-        let clamped = |axis: usize| min(max(point[axis], low[axis]), high[axis]);
-        let clamped_point = [clamped(0), clamped(1), clamped(2)];
-        let (beyond, frame) = (abs(minus(point, clamped_point)), mesh.triangles.space.frame);
-        let to_box = dot(beyond, beyond);
+    fn start(&mut self, point: Vector, radius: f64) -> Option<PointQuery> {
+        let (bounds, space) = (self.mesh.bounds, &self.mesh.triangles.space);
+        let [low, high] = bounds.filter(|_| is_valid(point) && radius >= 0.0)?;
+        let clamped = [0, 1, 2].each(|k: usize| min(max(point[k], low[k]), high[k]));
+        let (beyond, frame) = (abs(minus(point, clamped)), space.frame);
+        (self.point, self.to_box) = (point, dot(beyond, beyond));
         // The radius is generous, so that a surface just at it is found.
-        let least = radius * radius * (1.0 + SQUARE_ERROR) + f64::MIN_POSITIVE;
-        let extra_square = least * (1.0 + SQUARE_ERROR) - to_box;
-        let search = Self {
-            point,
-            to_box,
-            least,
-            extra_square,
-            ..Self::idle(mesh)
-        };
-        Some((
-            search,
-            PointQuery::new(
-                frame.local(clamped_point),
-                mesh.triangles.space.radius,
-                beyond,
-                frame.scale,
-            ),
+        self.least = radius * radius * (1.0 + SQUARE_BOUND) + f64::MIN_POSITIVE;
+        self.extra_square = self.least * (1.0 + SQUARE_BOUND) - self.to_box;
+        (self.count, self.nearest.id) = (0, NO_ID);
+
+        // The least size dwarfs what flush-to-zero takes from a corner.
+        let size = f64::from(space.radius) + max_norm(beyond) * frame.scale + power_of_two(-90);
+        let scale = inverse_binade(2.0 * size);
+        let per_unit = scale * frame.scale;
+        let reach = max_norm(plus(minus(high, low), beyond)) * per_unit;
+        let error = CLOSEST_REACH_BOUND * reach + CLOSEST_RADIUS_BOUND;
+        (self.scale, self.unit) = (scale as f32, inverse_binade(per_unit));
+        self.scaled_point = scaled(frame.local(point), scale).each(|x| x as f32);
+        (self.error, self.at_most) = (error as f32, (radius * per_unit + error) as f32);
+        Some(PointQuery::new(
+            frame.local(clamped),
+            space.radius,
+            beyond,
+            frame.scale,
         ))
     }
 
     /// Returns the new extra square.
     #[inline(always)]
-    fn visit<I: Isa>(&mut self, leaf: LeafRef<'a, Leaf>) -> f64 {
+    fn visit<I: Isa>(&mut self, isa: I, leaf: LeafRef<'a, Leaf>) -> f64 {
         work::count(Step::Leaf);
-        for half in halves(&leaf) {
-            let four = Half::<I>::of(&self.mesh.triangles, leaf, half);
-            let [a, b, c, d] = squares(&four, project(four.corners, splat(self.point)).square);
-            let square = min(min(a, c), min(b, d));
-            // Only a gain of more than rounding is sought, or a far point would tie with every triangle.
-            let extra_square = square * (1.0 - SQUARE_ERROR) - self.to_box;
-            self.half = select_unpredictable(square < self.least, Some((leaf, half)), self.half);
-            self.least = min(square, self.least);
-            self.extra_square = min(extra_square, self.extra_square);
+        if self.count > CANDIDATES - 2 {
+            let search = &mut *self;
+            outlined!(isa, search.measure::<I>());
         }
+        let corner = inlined!(|corner: usize| [0, 1, 2].each(inlined!(|axis: usize| {
+            I::F32x8::load(&leaf.corners[axis][corner]) * Lanes::splat(self.scale)
+        })));
+        let squares = project([corner(0), corner(1), corner(2)], splat(self.scaled_point)).square;
+        let is_spare = leaf
+            .ids
+            .each(|id| f32::from_bits(u32::from(id == NO_ID).wrapping_neg()));
+        let squares = I::F32x8::load(&is_spare).select(Lanes::splat(f32::INFINITY), squares);
+        let estimate = least(squares).sqrt();
+
+        // One that is surely nearer than all before it takes their place.
+        let (at_least, at_most) = (estimate - self.error, estimate + self.error);
+        let is_first = at_most + 2.0 * self.error < self.at_most;
+        self.count = select_unpredictable(is_first, 0, self.count);
+        self.at_most = min(at_most, self.at_most);
+        let widest = self.at_most + self.error;
+        let near = squares.le(Lanes::splat(widest * widest)).bits();
+        for half in 0..2 {
+            let leaf = Some(leaf);
+            self.candidates[self.count] = Candidate {
+                leaf,
+                half,
+                at_least,
+            };
+            self.count += usize::from(near >> (4 * half) & 0xf != 0);
+        }
+        let distance = f64::from(at_most) * self.unit;
+        self.extra_square = min(distance * distance - self.to_box, self.extra_square);
         self.extra_square
     }
 
+    /// Settles the candidates in doubles.
     #[inline(always)]
-    fn result<I: Isa>(&self, radius: f64) -> Option<Closest> {
-        let distance = self.least.sqrt();
-        let (leaf, half) = self.half.filter(|_| distance <= radius)?;
-        let leaf = Half::<I>::of(&self.mesh.triangles, leaf, half);
-        let foot = project(leaf.corners, splat(self.point));
-        let squares = I::F64x4::load(&squares(&leaf, foot.square));
-        let lane = squares.le(Lanes::splat(self.least)).bits().trailing_zeros() as usize % 4;
-        let (u, v) = (foot.u.to_array()[lane], foot.v.to_array()[lane]);
-        let (point, id) = (point_at(leaf.triangle(lane), u, v), leaf.id(lane));
-        Some(Closest {
-            point,
-            distance,
-            u,
-            v,
-            id,
-        })
+    fn measure<I: Isa>(&mut self) {
+        for candidate in &self.candidates[..take(&mut self.count)] {
+            let Some(leaf) = candidate.leaf else { continue };
+            if candidate.at_least > self.at_most {
+                continue;
+            }
+            let half = usize::from(candidate.half) % 2;
+            let corners = true_corners::<4, I::F64x4>(&self.mesh.triangles, leaf, half);
+            let (foot, ids) = (
+                project(corners, splat(self.point)),
+                &leaf.ids.as_chunks().0[half],
+            );
+            let squares = or_spare(ids, foot.square, f64::INFINITY);
+            let square = least(squares);
+            if square < self.least {
+                let lane = squares.le(Lanes::splat(square)).bits().trailing_zeros() as usize % 4;
+                let (u, v) = (foot.u.to_array()[lane], foot.v.to_array()[lane]);
+                self.least = square;
+                self.nearest = Closest {
+                    point: point_at(in_lane(&stored(corners), lane), u, v),
+                    distance: square.sqrt(),
+                    u,
+                    v,
+                    id: ids[lane],
+                };
+            }
+            // Only a gain of more than rounding is sought, or a far point would tie with every triangle.
+            self.extra_square = min(
+                square * (1.0 - SQUARE_BOUND) - self.to_box,
+                self.extra_square,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn result<I: Isa>(&mut self, radius: f64) -> Option<Closest> {
+        self.measure::<I>();
+        (self.nearest.id != NO_ID && self.nearest.distance <= radius).then_some(self.nearest)
     }
 }
 
-/// Makes the squares of empty lanes infinite.
-#[inline(always)]
-fn squares<I: Isa>(leaf: &Half<'_, I>, squares: I::F64x4) -> [f64; 4] {
-    let is_empty = leaf.is_spare();
-    is_empty
-        .select(Lanes::splat(f64::INFINITY), squares)
-        .to_array()
-}
-
 struct Batch<'a, 'w, I, Points> {
-    _isa: I,
+    isa: I,
     mesh: &'a MeshData,
     /// Those that haven't started, with their places.
     points: Points,
     radius: f64,
-    slots: [(usize, PointSearch<'a>); POINT_SLOTS],
+    slots: &'w mut [(usize, PointSearch<'a>); POINT_SLOTS],
     write: Write<'w>,
 }
 
@@ -258,8 +336,9 @@ impl<'a, I: Isa, Points: Iterator<Item = (usize, &'a Vector)>> PointStream<'a, L
     fn start(&mut self, slot: usize) -> Option<(PointQuery, f64)> {
         loop {
             let (index, &point) = self.points.next()?;
-            if let Some((search, query)) = PointSearch::new(self.mesh, point, self.radius) {
-                self.slots[slot] = (index, search);
+            let (place, search) = &mut self.slots[slot];
+            if let Some(query) = search.start(point, self.radius) {
+                *place = index;
                 return Some((query, search.extra_square));
             }
             (self.write)(index, None);
@@ -273,12 +352,12 @@ impl<'a, I: Isa, Points: Iterator<Item = (usize, &'a Vector)>> PointStream<'a, L
 
     #[inline(always)]
     fn visit(&mut self, slot: usize, leaf: LeafRef<'a, Leaf>) -> f64 {
-        self.slots[slot].1.visit::<I>(leaf)
+        self.slots[slot].1.visit(self.isa, leaf)
     }
 
     #[inline(always)]
     fn finish(&mut self, slot: usize) {
-        let (index, search) = &self.slots[slot];
+        let (index, search) = &mut self.slots[slot];
         (self.write)(*index, search.result::<I>(self.radius));
     }
 }

@@ -1,7 +1,7 @@
 //! The nearest point of a triangle, in lanes. docs/proximity.md derives its error.
 
-use super::leaf::Doubles;
 use crate::real::Float;
+use crate::simd::Lanes;
 use crate::simd::vectors::{dot, minus, minus_scaled};
 use crate::vector::{self, Vector};
 
@@ -25,9 +25,12 @@ pub(super) struct Foot<F> {
     pub(super) v: F,
 }
 
-impl<F: Doubles> Foot<F> {
+impl<F> Foot<F> {
     #[inline(always)]
-    fn or_nearer(self, other: Self) -> Self {
+    fn or_nearer<T, const N: usize>(self, other: Self) -> Self
+    where
+        F: Lanes<T, N>,
+    {
         let nearer = other.square.lt(self.square);
         Self {
             square: other.square.min(self.square),
@@ -39,8 +42,11 @@ impl<F: Doubles> Foot<F> {
 
 /// The nearest point of each lane's triangle.
 #[inline(always)]
-pub(super) fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot<F> {
-    let (zero, one) = (F::splat(0.0), F::splat(1.0));
+pub(super) fn project<T: Float, const N: usize, F: Lanes<T, N>>(
+    [a, b, c]: [[F; 3]; 3],
+    point: [F; 3],
+) -> Foot<F> {
+    let (zero, one) = (F::splat(T::of(0.0)), F::splat(T::of(1.0)));
     let (ab, ac, bc) = (minus(b, a), minus(c, a), minus(c, b));
     let (from_a, from_b) = (minus(point, a), minus(point, b));
     let along_ab = share(from_a, ab);
@@ -66,7 +72,7 @@ pub(super) fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot
     let u = v.neg_mul_add(lean, along_ab);
     let inside = zero.le(u) & zero.le(v) & (u + v).le(one);
     let gap = minus_scaled(rest, altitude, v);
-    let square = inside.select(dot(gap, gap), F::splat(f64::INFINITY));
+    let square = inside.select(dot(gap, gap), F::splat(T::of(f64::INFINITY)));
 
     (on_ab.or_nearer(on_ac).or_nearer(on_bc)).or_nearer(Foot { square, u, v })
 }
@@ -74,14 +80,18 @@ pub(super) fn project<F: Doubles>([a, b, c]: [[F; 3]; 3], point: [F; 3]) -> Foot
 /// How far along an edge an offset reaches. It is exactly 1 at the edge's end, which a product with
 /// an inverse would not be, and finite even for a length of zero.
 #[inline(always)]
-fn share<F: Doubles>(offset: [F; 3], edge: [F; 3]) -> F {
-    dot(offset, edge) / (dot(edge, edge) + F::splat(f64::UNDERFLOW))
+pub(super) fn share<T: Float, const N: usize, F: Lanes<T, N>>(offset: [F; 3], edge: [F; 3]) -> F {
+    dot(offset, edge) / (dot(edge, edge) + F::splat(T::of(T::UNDERFLOW)))
 }
 
 /// Clamps a share of an edge to its ends, and gives the squared distance from there.
 #[inline(always)]
-fn on_edge<F: Doubles>(offset: [F; 3], edge: [F; 3], share: F) -> (F, F) {
-    let share = share.max(F::splat(0.0)).min(F::splat(1.0));
+pub(super) fn on_edge<T: Float, const N: usize, F: Lanes<T, N>>(
+    offset: [F; 3],
+    edge: [F; 3],
+    share: F,
+) -> (F, F) {
+    let share = share.max(F::splat(T::of(0.0))).min(F::splat(T::of(1.0)));
     let gap = minus_scaled(offset, edge, share);
     (share, dot(gap, gap))
 }

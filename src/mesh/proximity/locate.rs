@@ -1,21 +1,23 @@
 //! Inside or outside, from the signed count of the triangles above a point.
 
 use super::is_valid;
-use super::leaf::{Half, halves, prefetch_leaf};
+use super::leaf::LeafLanes;
 use super::solid::{Flips, Rule};
+use crate::array::Each;
+use crate::bvh::Tree;
 use crate::bvh::traverse::MAX_POINTS;
-use crate::bvh::{LeafRef, Tree};
 use crate::error::error;
+use crate::error_bounds::{LOCATE_FLOAT_BOUND, LOCATE_HEIGHT_BOUND};
 use crate::exact::plane::Turns;
 use crate::exact::triangles::{Overhead, overhead};
 use crate::geometry::Leaf;
 use crate::location::Location;
 use crate::mesh::MeshData;
-use crate::real::Float;
-use crate::simd::vectors::splat;
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::real::{Float, inverse_binade, max, power_of_two};
+use crate::simd::vectors::{dot, splat};
+use crate::simd::{Isa, Lanes, prefetch_all, set_lanes};
 use crate::vector::Vector;
-use crate::{Error, Mesh, Result};
+use crate::{Error, Mesh, NO_ID, Result};
 
 impl Mesh {
     /// Where a point lies: exactly on a triangle, or else inside or outside.
@@ -156,8 +158,17 @@ impl Tally {
     }
 
     #[inline(always)]
-    fn settle<I: Isa>(&mut self, leaf: &Half<'_, I>, lanes: u32, flipped: u32, point: Vector) {
-        for lane in set_lanes(lanes) {
+    fn add(&mut self, crossed: u32, from_behind: u32) {
+        let behind = (crossed & from_behind).count_ones();
+        self.crossings += 2 * behind as i32 - crossed.count_ones() as i32;
+    }
+
+    /// For the lanes that floats have left in doubt.
+    #[inline(always)]
+    fn settle<I: Isa>(&mut self, leaf: &LeafLanes<'_, I>, lanes: u32, flipped: u32, point: Vector) {
+        let [crossed, turn_left, undecided] = filter_in_doubles(leaf, point);
+        self.add(crossed & lanes, turn_left ^ flipped);
+        for lane in set_lanes(undecided & lanes) {
             match overhead(leaf.triangle(lane), point) {
                 Overhead::Clear => {}
                 Overhead::Crossed { turns_left } if turns_left == (flipped >> lane & 1 == 0) => {
@@ -198,49 +209,64 @@ fn rise<I: Isa>(
     locals: &[[f32; 3]],
     tallies: &mut [Tally],
 ) {
+    // The least radius dwarfs what flush-to-zero takes from a corner.
+    let radius = max(mesh.triangles.space.radius.into(), power_of_two(-90));
+    let scale = inverse_binade(2.0 * radius) as f32;
     tree.leaves_above::<I>(
         locals,
         #[inline(always)]
-        |leaf| prefetch_leaf(&mesh.triangles, leaf),
+        |leaf| prefetch_all(leaf.get()),
         #[inline(always)]
         |index, leaf| {
-            count(
-                isa,
-                mesh,
-                leaf,
-                flips.of(leaf.index()),
-                &points[index],
-                &mut tallies[index],
-            )
+            let (tally, flipped) = (&mut tallies[index], flips.of(leaf.index()));
+            let [crossed, turn_left, undecided] = filter::<I>(&leaf, locals[index], scale);
+            tally.add(crossed, turn_left ^ flipped);
+            if undecided != 0 && !tally.is_touched {
+                outlined!(isa, {
+                    let leaf = LeafLanes::<I>::of(&mesh.triangles, leaf);
+                    tally.settle(&leaf, undecided, flipped, points[index]);
+                });
+            }
         },
     );
 }
 
+/// The lanes that the ray surely crosses, which of them turn left, and those in doubt. `scale` is a
+/// power of two that brings the BVH's coordinates below 1.
 #[inline(always)]
-fn count<I: Isa>(
-    isa: I,
-    mesh: &MeshData,
-    leaf: LeafRef<'_, Leaf>,
-    flipped: u32,
-    point: &Vector,
-    tally: &mut Tally,
-) {
-    for half in halves(&leaf) {
-        let (flipped, tally) = (flipped >> (4 * half), &mut *tally);
-        let read = inlined!(|| Half::<I>::of(&mesh.triangles, leaf, half));
-        let [crossed, turn_left, undecided] = filter::<I>(&read(), *point);
-        let from_behind = crossed & (turn_left ^ flipped);
-        tally.crossings += 2 * from_behind.count_ones() as i32 - crossed.count_ones() as i32;
-        if undecided != 0 && !tally.is_touched {
-            // Reading it again lets the filter keep it in registers.
-            outlined!(isa, tally.settle(&read(), undecided, flipped, *point));
-        }
-    }
+fn filter<I: Isa>(leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
+    let [x, y, z] = [0, 1, 2].each(inlined!(|axis: usize| {
+        let (scale, start) = (Lanes::splat(scale), Lanes::splat(point[axis] * scale));
+        leaf.corners[axis].each(inlined!(|row| I::F32x8::load(&row).mul_sub(scale, start)))
+    }));
+    let [a, b, c] = [0, 1, 2].each(inlined!(|k: usize| x[k].abs().max(y[k].abs())));
+    let bound = I::F32x8::splat(LOCATE_FLOAT_BOUND);
+    let error = a.max(b).max(c).mul_add(bound, bound * bound);
+    let weights = [[1, 2], [2, 0], [0, 1]];
+    let weights @ [u, v, w] = weights.each(inlined!(
+        |[i, j]: [usize; 2]| x[i].mul_sub(y[j], y[i] * x[j])
+    ));
+    let (lowest, minus_highest) = (u.min(v).min(w), u.max(v).max(w) ^ Lanes::splat(-0.0));
+    let beside = lowest.max(minus_highest).lt(error ^ Lanes::splat(-0.0));
+    let within = error.lt(lowest.max(minus_highest));
+
+    let height = dot(weights, z) ^ (u & Lanes::splat(-0.0));
+    let rises = z[0].abs() + z[1].abs() + z[2].abs();
+    let height_error = (error + error).mul_add(rises, (u + v + w).abs() * bound);
+    let (sure, used) = (
+        within & height_error.lt(height.abs()),
+        leaf.used::<I>([NO_ID; 2]),
+    );
+    [
+        sure.and_not(height).bits() & used,
+        !u.bits(),
+        !(sure | beside).bits() & used,
+    ]
 }
 
-/// The lanes that the ray surely crosses, which of them turn left, and those in doubt.
+/// As [`filter`], in true coordinates.
 #[inline(always)]
-fn filter<I: Isa>(leaf: &Half<'_, I>, point: Vector) -> [u32; 3] {
+fn filter_in_doubles<I: Isa>(leaf: &LeafLanes<'_, I>, point: Vector) -> [u32; 3] {
     let ([a, b, c], [x, y, z]) = (leaf.corners, splat(point));
     let weights = [
         Turns::new([b[0], b[1]], [c[0], c[1]], [x, y]),
@@ -252,17 +278,15 @@ fn filter<I: Isa>(leaf: &Half<'_, I>, point: Vector) -> [u32; 3] {
     let beside = (left[0] | left[1] | left[2]) & (right[0] | right[1] | right[2]);
     let within = (left[0] & left[1] & left[2]) | (right[0] & right[1] & right[2]);
 
-    let (mut height, mut error) = (I::F64x4::splat(0.0), I::F64x4::splat(0.0));
+    let (mut height, mut error) = (I::F64x8::splat(0.0), I::F64x8::splat(0.0));
     for (weight, rise) in weights.into_iter().zip([a[2] - z, b[2] - z, c[2] - z]) {
         height = weight.value.abs().mul_add(rise, height);
         error = weight.error.mul_add(rise.abs(), error);
     }
-    // A term of the height takes eight roundings, and a turn's error allows for three.
-    let sure = within & (error * Lanes::splat(3.0)).lt(height.abs());
-    let used = leaf.used();
+    let sure = within & (error * Lanes::splat(LOCATE_HEIGHT_BOUND)).lt(height.abs());
     [
-        sure.and_not(height).bits() & used,
+        sure.and_not(height).bits(),
         left[0].bits(),
-        !(sure | beside).bits() & used,
+        !(sure | beside).bits(),
     ]
 }

@@ -2,26 +2,29 @@
 
 use std::ops::ControlFlow;
 
-use super::leaf::{Half, halves, prefetch_leaf};
+use super::leaf::{LeafLanes, prefetch_leaf};
 use super::separation::undecided;
 use crate::bvh::LeafRef;
 use crate::bvh::traverse::BoxMap;
 use crate::error::error;
+use crate::error_bounds::BOX_MAP_BOUND;
 use crate::exact::corners::{Corners, RoundedAffine};
 use crate::exact::{Affine, triangles};
-use crate::geometry::{Leaf, TriangleTree};
+use crate::geometry::{LEAF, Leaf, TriangleTree};
 use crate::mesh::MeshData;
-use crate::real::{Float, max};
-use crate::simd::{Isa, set_lanes};
-use crate::vector::{abs, dot, scaled};
+use crate::real::Float;
+use crate::simd::{Isa, set_bits};
+use crate::vector::{Vector, abs, dot, plus, scaled};
 use crate::work::{self, Step};
 use crate::{Mesh, Result};
 
 type Visit<'a> = &'a mut dyn FnMut(u32, u32) -> ControlFlow<()>;
+/// It also gets the corners, as they were given.
+type VisitCorners<'a> = &'a mut dyn FnMut([u32; 2], [[Vector; 3]; 2]) -> ControlFlow<()>;
 
 /// In the bits of [`undecided`], all pairs of lanes, and those where the first is the lower.
-const ALL_PAIRS: u32 = 0xffff;
-const RISING_PAIRS: u32 = 0x08ce;
+const ALL_PAIRS: u64 = u64::MAX;
+const RISING_PAIRS: u64 = 0x0080_c0e0_f0f8_fcfe;
 
 impl Mesh {
     /// Visits, once each, the ids of the pairs of closed triangles that share a point: one of this
@@ -59,7 +62,9 @@ impl Mesh {
         mut visit: impl FnMut(u32, u32) -> ControlFlow<()>,
     ) -> Result<()> {
         let affine = other_to_self.map(invertible).transpose()?;
-        pairs([&self.data, &other.data], affine, &mut visit);
+        pairs([&self.data, &other.data], affine, &mut |[a, b], _| {
+            visit(a, b)
+        });
         Ok(())
     }
 
@@ -73,7 +78,7 @@ impl Mesh {
     }
 }
 
-fn invertible(matrix: &[f64; 16]) -> Result<Affine> {
+pub(super) fn invertible(matrix: &[f64; 16]) -> Result<Affine> {
     let affine = Affine::from_matrix(*matrix, f64::LIMIT).map_err(|fault| fault.error("matrix"))?;
     if affine.determinant().fraction == 0.0 {
         return Err(error!(
@@ -84,31 +89,31 @@ fn invertible(matrix: &[f64; 16]) -> Result<Affine> {
     Ok(affine)
 }
 
-fn pairs(meshes: [&MeshData; 2], affine: Option<Affine>, visit: Visit<'_>) {
-    let [Some(_), Some([low, high])] = meshes.map(|mesh| mesh.bounds) else {
+pub(super) fn pairs(meshes: [&MeshData; 2], affine: Option<Affine>, visit: VisitCorners<'_>) {
+    let [Some(_), Some(farthest)] = meshes.map(MeshData::farthest) else {
         return;
     };
-    let farthest = [0, 1, 2].map(|axis| max(-low[axis], high[axis]));
     let placement = affine.map(|affine| RoundedAffine::new(affine, farthest));
     let is_mapped = affine.is_some() || meshes.iter().any(|mesh| mesh.triangles.is_double());
-    let map = is_mapped.then(|| box_map(meshes, affine.unwrap_or(Affine::IDENTITY)));
+    let scale = meshes[0].triangles.space.frame.scale;
+    let map = is_mapped.then(|| box_map(meshes, affine.unwrap_or(Affine::IDENTITY), scale));
     let (map, placement) = (map.as_ref(), placement.as_ref());
     let _ = dispatch!(|isa| search_between(isa, meshes, map, placement, visit));
 }
 
-/// From the second mesh's BVH, through true coordinates and the transform, to the first's.
-fn box_map([first, second]: [&MeshData; 2], affine: Affine) -> BoxMap {
+/// From the second mesh's BVH, through true coordinates and the transform, to the offset from the
+/// first's centre, times `scale`.
+pub(super) fn box_map([first, second]: [&MeshData; 2], affine: Affine, scale: f64) -> BoxMap {
     let (to, from) = (first.triangles.space.frame, second.triangles.space.frame);
     let [x, y, z, moved] = affine.columns;
     let rows = [0, 1, 2].map(|axis| [x[axis], y[axis], z[axis]]);
     let shift = [0, 1, 2].map(|k| dot(rows[k], from.centre) + moved[k] - to.centre[k]);
-    let terms = [0, 1, 2]
-        .map(|k| dot(abs(rows[k]), abs(from.centre)) + moved[k].abs() + to.centre[k].abs());
+    let terms = plus(affine.terms(from.centre), abs(to.centre));
     BoxMap::new(
-        rows.map(|row| scaled(row, to.scale / from.scale)),
-        scaled(shift, to.scale),
+        rows.map(|row| scaled(row, scale / from.scale)),
+        scaled(shift, scale),
         // No term of the shift takes more than five roundings.
-        scaled(terms, 6.0 * f64::ROUNDOFF * to.scale),
+        scaled(terms, BOX_MAP_BOUND * scale),
         second.triangles.space.radius,
     )
 }
@@ -119,7 +124,7 @@ fn search_between<I: Isa>(
     [first, second]: [&MeshData; 2],
     map: Option<&BoxMap>,
     placement: Option<&RoundedAffine>,
-    visit: Visit<'_>,
+    visit: VisitCorners<'_>,
 ) -> ControlFlow<()> {
     let (first, second) = (&first.triangles, &second.triangles);
     let (Some(tree), Some(other)) = (first.tree(), second.tree()) else {
@@ -130,17 +135,16 @@ fn search_between<I: Isa>(
         map,
         #[inline(always)]
         |first_leaf, second_leaf| {
-            for first_half in halves(&first_leaf) {
-                let a = Half::<I>::of(first, first_leaf, first_half);
-                for second_half in halves(&second_leaf) {
-                    let b = Half::<I>::of(second, second_leaf, second_half);
-                    for pair in set_lanes(undecided::<I, false>([&a, &b], placement, ALL_PAIRS)) {
-                        work::count(Step::Undecided);
-                        let (i, j) = (pair / 4, pair % 4);
-                        if triangles::meet(&Corners::new(a.triangle(i), b.triangle(j), placement)) {
-                            visit(a.id(i), b.id(j))?;
-                        }
-                    }
+            let (a, b) = (
+                LeafLanes::of(first, first_leaf),
+                LeafLanes::of(second, second_leaf),
+            );
+            for pair in set_bits(undecided::<I, false>([&a, &b], placement, ALL_PAIRS)) {
+                work::count(Step::Undecided);
+                let (i, j) = (pair / LEAF, pair % LEAF);
+                let corners = [a.triangle(i), b.triangle(j)];
+                if triangles::meet(&Corners::new(corners[0], corners[1], placement)) {
+                    visit([a.id(i), b.id(j)], corners)?;
                 }
             }
             ControlFlow::Continue(())
@@ -188,23 +192,16 @@ fn test_within<I: Isa>(
     visit: Visit<'_>,
 ) -> ControlFlow<()> {
     for &[first, second] in leaves.iter().flatten() {
-        let is_one = first.index() == second.index();
-        for first_half in halves(&first) {
-            let a = Half::<I>::of(mesh, first, first_half);
-            for second_half in halves(&second).skip(if is_one { first_half } else { 0 }) {
-                let b = Half::<I>::of(mesh, second, second_half);
-                let wanted = if is_one && first_half == second_half {
-                    RISING_PAIRS
-                } else {
-                    ALL_PAIRS
-                };
-                for pair in set_lanes(undecided::<I, true>([&a, &b], None, wanted)) {
-                    work::count(Step::Undecided);
-                    let (i, j) = (pair / 4, pair % 4);
-                    if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
-                        visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
-                    }
-                }
+        let (a, b) = (LeafLanes::of(mesh, first), LeafLanes::of(mesh, second));
+        let wanted = match first.index() == second.index() {
+            true => RISING_PAIRS,
+            false => ALL_PAIRS,
+        };
+        for pair in set_bits(undecided::<I, true>([&a, &b], None, wanted)) {
+            work::count(Step::Undecided);
+            let (i, j) = (pair / LEAF, pair % LEAF);
+            if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
+                visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
             }
         }
     }

@@ -3,83 +3,106 @@
 //! A corner that two neighbours have in common may lie on that plane. They then share nothing but
 //! that corner, or the edge between two such.
 
-use super::leaf::{Doubles, Half, Triangles, stored};
+use super::leaf::{Doubles, LeafLanes, Triangles, placed, stored};
+use crate::error_bounds::{PAIR_AREA_BOUND, PAIR_SLACK_BOUND};
 use crate::exact::corners::{MIN_LENGTH, RoundedAffine};
-use crate::real::Float;
-use crate::simd::vectors::{cross, dot, minus, splat};
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::geometry::LEAF;
+use crate::simd::vectors::{cross, dot, minus};
+use crate::simd::{Isa, Lanes, set_bits};
 
-/// The pairs of lanes that may cross: bit `4 * i + j` for lane `i` of `first` and `j` of `second`.
+/// The pairs of lanes that may cross: bit `LEAF * i + j` for lane `i` of `first` and `j` of `second`.
 /// Only those in `wanted` are tested. `NEIGHBOURS` excuses common corners and edges.
 #[inline(always)]
 pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
-    [first, second]: [&Half<'_, I>; 2],
+    [first, second]: [&LeafLanes<'_, I>; 2],
     placement: Option<&RoundedAffine>,
-    wanted: u32,
-) -> u32 {
+    wanted: u64,
+) -> u64 {
     let mut others = second.corners;
     if let Some(placement) = placement {
-        others = placed(others, placement);
+        others = placed(others, &placement.affine);
     }
-    let slack = I::F64x4::splat(placement.map_or(MIN_LENGTH, |by| by.slack));
-    let (boxes, other_boxes) = (Boxes::of(first.corners), Boxes::of(others));
-    let other_boxes = other_boxes.grown(slack + slack);
-    let mut overlaps = 0;
-    for lane in 0..4 {
-        overlaps |= boxes.lane(lane).overlap(&other_boxes).bits() << (4 * lane);
+    let slack = placement.map_or(MIN_LENGTH, |by| by.slack);
+    let mut boxes = Boxes::of(first.corners);
+    let mut other_boxes = Boxes::of(others).grown(Lanes::splat(2.0 * slack));
+    boxes.low[0] = first.or_spare(boxes.low[0], f64::NAN);
+    other_boxes.low[0] = second.or_spare(other_boxes.low[0], f64::NAN);
+    let mut left = 0;
+    for lane in 0..LEAF {
+        left |= u64::from(boxes.lane(lane).overlap(&other_boxes).bits()) << (LEAF * lane);
     }
-    // This spreads a leaf's four bits to the places 0, 4, 8 and 12.
-    let used = first.used();
-    let rows = (used | used << 3 | used << 6 | used << 9) & 0x1111;
-    let mut left = overlaps & wanted & (rows * second.used());
+    left &= wanted;
     if left == 0 {
         return 0;
     }
 
-    let (sizes, other_sizes) = (boxes.size().to_array(), other_boxes.size());
     let [a, b, c] = first.corners;
     let [x, y, z] = cross(minus(b, a), minus(c, a));
     let (x, y, z) = (x.abs(), y.abs(), z.abs());
-    let (faces_y, faces_z) = (x.lt(y).bits(), x.max(y).lt(z).bits());
-    let (ours, theirs) = (stored(first.corners), stored(others));
-    let pairs = left | left >> 1;
-    for row in set_lanes((pairs | pairs >> 2) & 0x1111) {
-        let lane = row / 4 % 4;
-        // The axis that the first triangle faces most goes last.
-        let last = (faces_y >> lane & 1 | (faces_z >> lane & 1) << 1).min(2) as usize;
-        let axes = [(last + 1) % 3, (last + 2) % 3, last];
-        let (mut one, mut four) = (others, others);
-        for corner in 0..3 {
-            for (place, axis) in axes.into_iter().enumerate() {
-                one[corner][place] = Lanes::splat(ours[corner][axis][lane]);
-                four[corner][place] = Lanes::load(&theirs[corner][axis]);
-            }
-        }
-        let errors = Errors::new(other_sizes + Lanes::splat(sizes[lane]), slack);
-        let common = match NEIGHBOURS {
-            true => common_corners(one, four),
-            false => [[Lanes::splat(0.0); 3]; 3],
-        };
-        left &= !(shuts_out(one, four, common, errors).bits() << row);
-        if left >> row & 0xf != 0 {
-            let [a, b, c] = common;
-            let common = [[a[0], b[0], c[0]], [a[1], b[1], c[1]], [a[2], b[2], c[2]]];
-            left &= !(shuts_out(four, one, common, errors).bits() << row);
-        }
+    let leaves = Leaves {
+        corners: [stored(first.corners), stored(others)],
+        sizes: [boxes.size().to_array(), other_boxes.size().to_array()],
+        faces: [x.lt(y).bits(), x.max(y).lt(z).bits()],
+        slack,
+    };
+    // Where eight doubles take two registers, half a row can often be left out.
+    match align_of::<I::F64x8>() > align_of::<I::F64x4>() {
+        true => leaves.undecided::<8, I::F64x8, NEIGHBOURS>(left),
+        false => leaves.undecided::<4, I::F64x4, NEIGHBOURS>(left),
     }
-    left
 }
 
-#[inline(always)]
-fn placed<F: Doubles>(mut triangles: Triangles<F>, placement: &RoundedAffine) -> Triangles<F> {
-    let [x, y, z, shift] = placement.affine.columns;
-    for corner in &mut triangles {
-        let given = *corner;
-        for axis in 0..3 {
-            corner[axis] = dot(splat([x[axis], y[axis], z[axis]]), given) + F::splat(shift[axis]);
+/// Two leaves, some of whose triangles' boxes overlap.
+struct Leaves {
+    corners: [Triangles<[f64; LEAF]>; 2],
+    /// The longest side of each triangle's box.
+    sizes: [[f64; LEAF]; 2],
+    /// The first's lanes that face y more than x, and those that face z most.
+    faces: [u32; 2],
+    slack: f64,
+}
+
+impl Leaves {
+    /// Tests each triangle of the first against `N` of the second at a time.
+    #[inline(always)]
+    fn undecided<const N: usize, F: Lanes<f64, N>, const NEIGHBOURS: bool>(
+        &self,
+        mut left: u64,
+    ) -> u64 {
+        let ([ours, theirs], run) = (&self.corners, (1 << N) - 1);
+        let mut starts = left | left >> 1;
+        starts |= starts >> 2;
+        starts |= starts >> (N - 4);
+        for start in set_bits(starts & (u64::MAX / run)) {
+            let lane = start / LEAF;
+            let load = inlined!(|row: &[f64; LEAF]| F::load(&row.as_chunks().0[start % LEAF / N]));
+            // The axis that the first triangle faces most goes last.
+            let last =
+                (self.faces[0] >> lane & 1 | (self.faces[1] >> lane & 1) << 1).min(2) as usize;
+            let axes = [(last + 1) % 3, (last + 2) % 3, last];
+            let zeros = [[F::splat(0.0); 3]; 3];
+            let (mut one, mut many) = (zeros, zeros);
+            for corner in 0..3 {
+                for (place, axis) in axes.into_iter().enumerate() {
+                    one[corner][place] = F::splat(ours[corner][axis][lane]);
+                    many[corner][place] = load(&theirs[corner][axis]);
+                }
+            }
+            let length = load(&self.sizes[1]) + F::splat(self.sizes[0][lane]);
+            let errors = Errors::new(length, F::splat(self.slack));
+            let common = match NEIGHBOURS {
+                true => common_corners(one, many),
+                false => zeros,
+            };
+            left &= !(u64::from(shuts_out(one, many, common, errors).bits()) << start);
+            if left >> start & run != 0 {
+                let [a, b, c] = common;
+                let common = [[a[0], b[0], c[0]], [a[1], b[1], c[1]], [a[2], b[2], c[2]]];
+                left &= !(u64::from(shuts_out(many, one, common, errors).bits()) << start);
+            }
         }
+        left
     }
-    triangles
 }
 
 #[derive(Clone, Copy)]
@@ -140,12 +163,19 @@ struct Errors<F> {
     volume: F,
 }
 
-impl<F: Doubles> Errors<F> {
+impl<F> Errors<F> {
     /// No two corners are more than `length` apart on an axis, and none is off by more than `slack`.
     #[inline(always)]
-    fn new(length: F, slack: F) -> Self {
+    fn new<const N: usize>(length: F, slack: F) -> Self
+    where
+        F: Lanes<f64, N>,
+    {
         let length = slack.mul_add(F::splat(2.0), length);
-        let area = length * length.mul_add(F::splat(40.0 * f64::ROUNDOFF), slack * F::splat(32.0));
+        let area = length
+            * length.mul_add(
+                F::splat(PAIR_AREA_BOUND),
+                slack * F::splat(PAIR_SLACK_BOUND),
+            );
         Self {
             area,
             volume: area * (length + length),
@@ -155,7 +185,10 @@ impl<F: Doubles> Errors<F> {
 
 /// Where each corner of `others` is each corner of `triangles`, in that order of indices.
 #[inline(always)]
-fn common_corners<F: Doubles>(triangles: Triangles<F>, others: Triangles<F>) -> [[F; 3]; 3] {
+fn common_corners<const N: usize, F: Lanes<f64, N>>(
+    triangles: Triangles<F>,
+    others: Triangles<F>,
+) -> [[F; 3]; 3] {
     let mut common = others;
     for (masks, [x, y, z]) in common.iter_mut().zip(others) {
         for (mask, corner) in masks.iter_mut().zip(triangles) {
@@ -169,7 +202,7 @@ fn common_corners<F: Doubles>(triangles: Triangles<F>, others: Triangles<F>) -> 
 /// of its own, and, upright on the last axis, one through each edge and its parallel through the
 /// opposite corner. Those parallels part the neighbours of a regular grid, whose edges line up.
 #[inline(always)]
-fn shuts_out<F: Doubles>(
+fn shuts_out<const N: usize, F: Lanes<f64, N>>(
     [a, b, c]: Triangles<F>,
     others: Triangles<F>,
     common: [[F; 3]; 3],

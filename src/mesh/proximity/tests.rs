@@ -31,6 +31,18 @@ fn neighbours_need_no_exact_stage() {
 }
 
 #[test]
+fn far_parts_visit_few_pairs_of_leaves() {
+    let mesh = mesh_of(&ring(50));
+    for far in [1e2, 1e8, 1e14, 1e16, 1e20, 1e69] {
+        let mut matrix = std::array::from_fn(|at| f64::from(at % 5 == 0));
+        matrix[12..15].copy_from_slice(&[0.3 * far, -0.8 * far, 0.5 * far]);
+        let gap = || mesh.clearance(&mesh, Some(&matrix), f64::INFINITY).unwrap();
+        let pairs = measure(|| assert!(gap().is_some()))[Step::Leaf as usize];
+        assert!(pairs < 5000, "{pairs} pairs from {far:e}");
+    }
+}
+
+#[test]
 fn a_far_point_visits_few_leaves() {
     let mesh = mesh_of(&ring(50));
     for far in [1e2, 1e8, 1e14, 1e20, 1e69] {

@@ -22,21 +22,57 @@ pub fn has_area(triangle: Triangle) -> bool {
 
 /// The distance to a triangle that has an area, to within a rounding. It is zero only on it.
 pub fn distance(point: Point, [a, b, c]: Triangle) -> f64 {
-    let ([p, a, b, c], denominator) = over_one_denominator([point, a, b, c].map(exactly));
-    let normal = product(&minus(&b, &a), &minus(&c, &a));
-    let edges = [(&a, &b), (&b, &c), (&c, &a)].map(|(from, to)| (minus(to, from), minus(&p, from)));
+    let ([p, corners @ ..], denominator) = over_one_denominator([point, a, b, c].map(exactly));
+    to_triangle(&p, &corners, &denominator)
+}
+
+/// The distance between triangles that have an area, likewise, once a column-major matrix has moved
+/// the second. It is zero only if they meet.
+pub fn gap(first: Triangle, second: Triangle, matrix: Option<&[f64; 16]>) -> f64 {
+    let (corners, denominator) = placed(first, second, matrix);
+    if !shared_polygon(&corners).is_empty() {
+        return 0.0;
+    }
+    let (both, mut least) = (corners.as_chunks::<3>().0, f64::INFINITY);
+    for (i, p) in both[0].iter().enumerate() {
+        least = least.min(to_triangle(p, &both[1], &denominator));
+        least = least.min(to_triangle(&both[1][i], &both[0], &denominator));
+        for (j, q) in both[1].iter().enumerate() {
+            let edges = [
+                minus(&both[0][(i + 1) % 3], p),
+                minus(&both[1][(j + 1) % 3], q),
+            ];
+            let (offset, normal) = (minus(q, p), product(&edges[0], &edges[1]));
+            let whole = dot(&normal, &normal);
+            // The lines' common perpendicular must end inside each edge.
+            let is_inside = |other: &Vector| {
+                let share = dot(&product(&offset, other), &normal);
+                share.is_positive() && share < whole
+            };
+            if edges.iter().all(is_inside) {
+                least = least.min(root(dot(&offset, &normal).pow(2), whole, &denominator));
+            }
+        }
+    }
+    least
+}
+
+/// The root of `square / divisor`, over `denominator`.
+fn root(square: BigInt, divisor: BigInt, denominator: &BigInt) -> f64 {
+    if square.is_zero() {
+        return 0.0;
+    }
+    // The shift gives the whole root 64 bits or more.
+    let root = ((square * &divisor) << 128_u32).sqrt();
+    let length = BigRational::new_raw(root, (divisor * denominator) << 64_u32);
+    length.to_f64().unwrap().max(f64::MIN_POSITIVE)
+}
+
+fn to_triangle(p: &Vector, [a, b, c]: &[Vector; 3], denominator: &BigInt) -> f64 {
+    let normal = product(&minus(b, a), &minus(c, a));
+    let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| (minus(to, from), minus(p, from)));
     let is_over = |(edge, offset): &(Vector, Vector)| dot(&product(edge, offset), &normal);
-    let root = |square: BigInt, divisor: BigInt| {
-        // The shift gives the whole root 64 bits or more.
-        let root = ((square * &divisor) << 128_u32).sqrt();
-        let length = BigRational::new_raw(root.clone(), (divisor * &denominator) << 64_u32);
-        let least = if root.is_zero() {
-            0.0
-        } else {
-            f64::MIN_POSITIVE
-        };
-        length.to_f64().unwrap().max(least)
-    };
+    let root = |square, divisor| root(square, divisor, denominator);
     if edges.iter().map(is_over).all(|turn| turn.is_positive()) {
         return root(dot(&edges[0].1, &normal).pow(2), dot(&normal, &normal));
     }
@@ -68,6 +104,10 @@ pub fn is_inside(point: Point, triangles: &[Triangle], direction: Point) -> Opti
 
 /// Whether two triangles share a point, once a column-major matrix has moved the second.
 pub fn meet(first: Triangle, second: Triangle, matrix: Option<&[f64; 16]>) -> bool {
+    !shared_polygon(&placed(first, second, matrix).0).is_empty()
+}
+
+fn placed(first: Triangle, second: Triangle, matrix: Option<&[f64; 16]>) -> ([Vector; 6], BigInt) {
     let moved = |point: Point| match matrix {
         None => exactly(point),
         Some(matrix) => from_fn(|axis| {
@@ -76,7 +116,7 @@ pub fn meet(first: Triangle, second: Triangle, matrix: Option<&[f64; 16]>) -> bo
         }),
     };
     let ([a, b, c], [d, e, f]) = (first.map(exactly), second.map(moved));
-    !shared_polygon(&over_one_denominator([a, b, c, d, e, f]).0).is_empty()
+    over_one_denominator([a, b, c, d, e, f])
 }
 
 /// Whether two triangles share more than a common corner or a common edge.

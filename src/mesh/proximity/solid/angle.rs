@@ -5,9 +5,9 @@ use std::array::from_fn;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2, TAU};
 
 use super::tree::Triangle;
+use crate::error_bounds::{EDGE_NORMAL_BOUND, MIN_TANGENT_SIZE, TANGENT_BOUND};
 use crate::exact::plane::Turns;
 use crate::exact::space;
-use crate::real::{Float, power_of_two};
 use crate::simd::vectors as lanes;
 use crate::simd::{Lanes, set_lanes};
 use crate::vector::{Vector, cross, dot, minus};
@@ -15,12 +15,6 @@ use crate::vector::{Vector, cross, dot, minus};
 /// Triangles in a leaf of the cap, and clusters in a node.
 pub(super) const WIDTH: usize = 8;
 
-/// The error of either side of the tangent, as a part of the product of the corners' distances.
-const TANGENT_ERROR: f64 = 64.0 * f64::ROUNDOFF;
-/// Where both sides together are below this part of that product, the point is too near an edge.
-const MIN_TANGENT_SIZE: f64 = power_of_two(-12);
-/// The relative error of each component of the normal through a point and an edge.
-const NORMAL_ERROR: f64 = power_of_two(-44);
 /// Terms of the arc tangent's series, which leave out less than 2^-37 up to tan(π/8).
 const SERIES_TERMS: usize = 13;
 
@@ -67,7 +61,7 @@ impl Facets {
             + lanes::dot(b, c).mul_add(to_a, lanes::dot(c, a) * to_b);
 
         let zero = F::splat(0.0);
-        let has_side = (size * F::splat(TANGENT_ERROR)).lt(rise.abs());
+        let has_side = (size * F::splat(TANGENT_BOUND)).lt(rise.abs());
         let is_clear = (size * F::splat(MIN_TANGENT_SIZE)).lt(rise.abs() + run.abs());
         let sure = is_clear & ((has_side & (beside | within)) | (beside & zero.lt(run)));
         let crossed = within.and_not(zero.lt(rise) ^ left[0]);
@@ -146,7 +140,7 @@ fn edge_angle(point: Vector, from: Vector, to: Vector) -> f64 {
     } else if b == [0.0; 3] {
         (a, ASIDE, cross(a, ASIDE))
     } else {
-        let normal = space::normal([point, from, to], NORMAL_ERROR);
+        let normal = space::normal([point, from, to], EDGE_NORMAL_BOUND);
         (a, b, normal.map(|part| part.shifted(0)))
     };
     let (to_a, to_b) = (dot(a, a).sqrt(), dot(b, b).sqrt());

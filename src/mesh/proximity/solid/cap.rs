@@ -9,6 +9,7 @@ use super::angle::{Facets, WIDTH};
 use super::cluster::{Cluster, Clusters};
 use super::tree::Triangle;
 use crate::Result;
+use crate::error_bounds::SHARES_BOUND;
 use crate::memory::{TryGrow, collected, filled, reserved};
 use crate::real::{max, min};
 use crate::simd::{Isa, Lanes, places_of, prefetch_all};
@@ -16,8 +17,6 @@ use crate::vector::{Vector, max_norm, minus};
 
 /// A number within this of 1/2 may count as either side of it.
 const PROMISED_ERROR: f64 = 0.05;
-/// The rounding of all the triangles' shares together.
-const SUM_ROUNDING: f64 = 0.01;
 /// The error that one cluster may have in the first pass, and what each later pass divides it by.
 const FIRST_TOLERANCE: f32 = 0.012;
 const TOLERANCE_STEP: f32 = 4.0;
@@ -87,7 +86,7 @@ impl Cap {
         let mut tolerance = FIRST_TOLERANCE;
         loop {
             let [shares, error] = dispatch!(|isa| self.sum(isa, point, tolerance));
-            let (number, error) = (f64::from(crossings) + shares, error + SUM_ROUNDING);
+            let (number, error) = (f64::from(crossings) + shares, error + SHARES_BOUND);
             if number.abs() - error > 0.5 {
                 return number.signum() as i32;
             }

@@ -7,15 +7,12 @@ use std::f32::consts::PI;
 
 use super::angle::WIDTH;
 use super::tree::Triangle;
+use crate::error_bounds::{CLUSTER_PAD, SERIES_BOUND};
 use crate::real::{max, min, power_of_two};
 use crate::simd::Lanes;
 use crate::simd::vectors as lanes;
 use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
-/// The error of the series in floats, as a part of the area over the squared distance.
-const SERIES_ROUNDING: f32 = power_of_two(-16) as f32;
-/// Added to a box's half widths, in radii, for the rounding of a point's offset.
-const BOX_PAD: f64 = power_of_two(-20);
 /// The series isn't tried from nearer than this many radii, where its bound loses its accuracy.
 const MIN_DISTANCE: f32 = 1.125;
 /// Offsets are clamped to this many radii, so that their squares fit a float.
@@ -152,7 +149,7 @@ impl Clusters {
             for i in 0..3 {
                 let (j, k) = ((i + 1) % 3, (i + 2) % 3);
                 all.centres[i][lane] = cluster.centre[i];
-                all.half_widths[i][lane] = (half_widths[i] / cluster.radius + BOX_PAD) as f32;
+                all.half_widths[i][lane] = (half_widths[i] / cluster.radius + CLUSTER_PAD) as f32;
                 all.normal[i][lane] = cluster.normal[i] as f32;
                 all.quadric[i][lane] = (m[j][j] + m[k][k] - 2.0 * m[i][i]) as f32;
                 all.quadric[3 + i][lane] = (-3.0 * (m[j][k] + m[k][j])) as f32;
@@ -216,7 +213,7 @@ impl Clusters {
         let errors = scale
             * tail.mul_add(
                 F::load(&self.spread),
-                F::load(&self.area) * F::splat(SERIES_ROUNDING),
+                F::load(&self.area) * F::splat(SERIES_BOUND),
             );
         let is_far = (F::splat(MIN_DISTANCE).lt(distance) & errors.le(F::splat(tolerance)))
             .and_not(is_overhead);

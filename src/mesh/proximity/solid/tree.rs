@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::ops::ControlFlow;
 
-use super::super::leaf::{Half, halves};
+use super::super::leaf::LeafLanes;
 use super::super::separation::undecided;
 use crate::Result;
 use crate::bvh::{LeafRef, Member, Summaries};
@@ -12,7 +12,7 @@ use crate::geometry::{LEAF, Leaf, on_either};
 use crate::memory::{TryGrow, reserved};
 use crate::mesh::MeshData;
 use crate::real::{Float, Precision};
-use crate::simd::{Isa, set_lanes};
+use crate::simd::{Isa, set_bits};
 use crate::vector::Vector;
 
 pub(super) type Triangle = [Vector; 3];
@@ -143,47 +143,36 @@ impl<'a, T: Copy, L: Fn(usize) -> T> Labelled<'a, T, L> {
         tree.own_leaf_pairs::<I>(
             |a, b| is_wanted(self.joins[a], self.joins[b]),
             #[inline(always)]
-            |a, b| {
-                for a in halves(&a).map(|half| (a, half)) {
-                    for b in halves(&b).map(|half| (b, half)) {
-                        self.test_pairs::<I>([a, b], is_wanted, visit)?;
-                    }
-                }
-                ControlFlow::Continue(())
-            },
+            |a, b| self.test_pairs::<I>([a, b], is_wanted, visit),
         )
     }
 
-    /// Between two halves of leaves.
     #[inline(always)]
     fn test_pairs<I: Isa>(
         &self,
-        both: [(LeafRef<'_, Leaf>, usize); 2],
+        both: [LeafRef<'_, Leaf>; 2],
         is_wanted: &impl Fn(T, T) -> bool,
         visit: &mut impl FnMut(T, T) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let [ours, theirs] = both.map(|(leaf, half)| {
-            let numbers = &self.numbers[leaf.index() as usize][4 * half..];
-            &numbers[..numbers.len().min(4)]
-        });
+        let [ours, theirs] = both.map(|leaf| self.numbers[leaf.index() as usize]);
         let labels = |i: usize, j: usize| {
             (
                 (self.label)(ours[i] as usize),
                 (self.label)(theirs[j] as usize),
             )
         };
-        let (is_one_leaf, mut wanted) = (both[0].0.index() == both[1].0.index(), 0);
+        let (is_one_leaf, mut wanted) = (both[0].index() == both[1].index(), 0);
         for (i, j) in (0..ours.len()).flat_map(|i| (0..theirs.len()).map(move |j| (i, j))) {
             let (is_new, (a, b)) = (!is_one_leaf || ours[i] < theirs[j], labels(i, j));
-            wanted |= u32::from(is_new && is_wanted(a, b)) << (4 * i + j);
+            wanted |= u64::from(is_new && is_wanted(a, b)) << (LEAF * i + j);
         }
         if wanted == 0 {
             return ControlFlow::Continue(());
         }
-        let read = inlined!(|k: usize| Half::<I>::of(&self.mesh.triangles, both[k].0, both[k].1));
+        let read = inlined!(|k: usize| LeafLanes::<I>::of(&self.mesh.triangles, both[k]));
         let (first, second) = (read(0), read(1));
-        for pair in set_lanes(undecided::<I, true>([&first, &second], None, wanted)) {
-            let (i, j) = (pair / 4, pair % 4);
+        for pair in set_bits(undecided::<I, true>([&first, &second], None, wanted)) {
+            let (i, j) = (pair / LEAF, pair % LEAF);
             let (a, b) = labels(i, j);
             if is_wanted(a, b) && meet_beyond_common(first.triangle(i), second.triangle(j)) {
                 visit(a, b)?;

@@ -3,6 +3,8 @@
 //!
 //! `KOUSA_DATA` names the data set, and `EMBREE_LIBRARY` Embree.
 
+mod baseline;
+mod clearance;
 mod pairs;
 mod points;
 mod python;
@@ -19,7 +21,7 @@ use work::Model;
 /// Points and meshes against meshes, beside CGAL, libigl, FCPW, Embree and FCL.
 #[derive(Parser)]
 struct Options {
-    /// Any of locate, open, survey, baseline, closest, within, between and growth [default: all]
+    /// Any of locate, open, survey, baseline, closest, within, between, clearance and growth [default: all]
     sections: Vec<String>,
     /// Closed meshes of the data set
     #[arg(
@@ -60,10 +62,11 @@ fn main() {
         ("locate", points::locate as fn(&Options)),
         ("open", solids::open),
         ("survey", solids::survey),
-        ("baseline", solids::baseline),
+        ("baseline", baseline::baseline),
         ("closest", points::closest),
         ("within", pairs::within),
         ("between", pairs::between),
+        ("clearance", clearance::clearance),
         ("growth", pairs::growth),
     ];
     if options.sections.is_empty() || options.sections.iter().any(|name| name == "closest") {

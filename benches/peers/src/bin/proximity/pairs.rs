@@ -9,7 +9,7 @@ use kousa_kit::meshes::ring;
 use kousa_kit::proximity::{meet, meet_beyond_common};
 use kousa_kit::race::race;
 
-use crate::shim::{Cgal, Fcl};
+use crate::shim::{Cgal, Fcl, Volume};
 use crate::work::{Model, Pair};
 use crate::{Options, heading};
 
@@ -24,13 +24,13 @@ fn keep(pairs: &mut Vec<Pair>, limit: usize) -> impl FnMut(u32, u32) -> ControlF
     }
 }
 
-fn pairs_within(mesh: &Mesh) -> Vec<Pair> {
+pub fn pairs_within(mesh: &Mesh) -> Vec<Pair> {
     let mut pairs = Vec::new();
     mesh.self_pairs(keep(&mut pairs, usize::MAX));
     pairs
 }
 
-fn pairs_between(mesh: &Mesh, pose: &[f64; 16], limit: usize) -> Vec<Pair> {
+pub fn pairs_between(mesh: &Mesh, pose: &[f64; 16], limit: usize) -> Vec<Pair> {
     let mut pairs = Vec::new();
     mesh.pairs(mesh, Some(pose), keep(&mut pairs, limit))
         .unwrap();
@@ -81,20 +81,25 @@ pub fn within(options: &Options) {
     }
 }
 
+/// Kinds of pose, each with the most pairs that are wanted.
+pub fn posed(model: &Model, mesh: &Mesh) -> [(&'static str, Vec<[f64; 16]>, usize); 5] {
+    [
+        ("deep", model.poses(4, PI, 0.3), usize::MAX),
+        ("grazing", model.poses(32, PI, 1.2), usize::MAX),
+        ("first pair only", model.poses(256, PI, 1.2), 1),
+        ("almost in place", model.poses(1, 0.003, 0.003), usize::MAX),
+        ("slid along x", vec![slide(mesh)], usize::MAX),
+    ]
+}
+
 pub fn between(options: &Options) {
     heading("Mesh | Poses | Pairs | µs a pose | vs FCL | Wrong: ours, FCL's");
     for model in options.models() {
         let (mesh, peers) = (
             model.mesh(&Build::new()),
-            [true, false].map(|rss| Fcl::new(&model, rss)),
+            [Volume::ObbRss, Volume::Obb].map(|volume| Fcl::new(&model, volume)),
         );
-        for (kind, poses, limit) in [
-            ("deep", model.poses(4, PI, 0.3), usize::MAX),
-            ("grazing", model.poses(32, PI, 1.2), usize::MAX),
-            ("first pair only", model.poses(256, PI, 1.2), 1),
-            ("almost in place", model.poses(1, 0.003, 0.003), usize::MAX),
-            ("slid along x", vec![slide(&mesh)], usize::MAX),
-        ] {
+        for (kind, poses, limit) in posed(&model, &mesh) {
             let total = |pairs: &dyn Fn(&[f64; 16]) -> Vec<Pair>| {
                 poses.iter().map(|pose| pairs(pose).len()).sum()
             };

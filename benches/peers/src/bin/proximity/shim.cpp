@@ -11,8 +11,10 @@
 #include <CGAL/Surface_mesh.h>
 #include <fcl/geometry/bvh/BVH_model.h>
 #include <fcl/narrowphase/collision.h>
+#include <fcl/narrowphase/distance.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <iterator>
@@ -102,13 +104,14 @@ void cgal_self_pairs(const Cgal *mesh, Visit visit, void *user) {
   for (const auto &[a, b] : pairs) visit(std::min(a.idx(), b.idx()), std::max(a.idx(), b.idx()), user);
 }
 
-// The bounding volumes are OBBRSS, or else OBB: the two kinds that FCL places without a rebuild.
-Fcl *fcl_new(const double *points, size_t point_count, const uint32_t *corners, size_t count, bool rss) {
+// `volume` is one of shim.rs's: the kinds that FCL places without a rebuild.
+Fcl *fcl_new(const double *points, size_t point_count, const uint32_t *corners, size_t count, uint8_t volume) {
   std::vector<fcl::Vector3d> vertices;
   std::vector<fcl::Triangle> triangles;
   for (size_t i = 0; i < point_count; ++i) vertices.emplace_back(points + 3 * i);
   for (size_t i = 0; i < count; ++i) triangles.emplace_back(corners[3 * i], corners[3 * i + 1], corners[3 * i + 2]);
-  return new Fcl{rss ? fcl_model<fcl::OBBRSSd>(vertices, triangles) : fcl_model<fcl::OBBd>(vertices, triangles)};
+  const std::array makers = {fcl_model<fcl::OBBd>, fcl_model<fcl::OBBRSSd>, fcl_model<fcl::RSSd>, fcl_model<fcl::kIOSd>};
+  return new Fcl{makers.at(volume)(vertices, triangles)};
 }
 
 void fcl_free(Fcl *mesh) { delete mesh; }
@@ -121,5 +124,11 @@ void fcl_pairs(const Fcl *a, const Fcl *b, const double *b_to_a, size_t limit, V
     const fcl::Contactd &contact = result.getContact(i);
     visit(static_cast<uint32_t>(contact.b1), static_cast<uint32_t>(contact.b2), user);
   }
+}
+
+double fcl_distance(const Fcl *a, const Fcl *b, const double *b_to_a) {
+  const fcl::Transform3d placed{Eigen::Matrix4d(b_to_a)};
+  fcl::DistanceResultd result;
+  return fcl::distance(a->model.get(), fcl::Transform3d::Identity(), b->model.get(), placed, fcl::DistanceRequestd(true), result);
 }
 }

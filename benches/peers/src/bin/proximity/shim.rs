@@ -108,17 +108,30 @@ impl Drop for Cgal {
     }
 }
 
+/// FCL's bounding volumes. `Obb` has no distance.
+#[derive(Clone, Copy)]
+pub enum Volume {
+    Obb,
+    ObbRss,
+    Rss,
+    Kios,
+}
+
 /// A `BVHModel` in doubles.
 pub struct Fcl(Handle);
 
 impl Fcl {
-    /// Its volumes are `OBBRSS`, or else `OBB`.
-    pub fn new(model: &Model, with_rss: bool) -> Self {
+    pub fn new(model: &Model, volume: Volume) -> Self {
         let (points, triangles) = (model.doubles(), &model.obj.triangles);
         Self(call!(fcl_new(
             points.as_ptr() => *const Point, points.len() => usize,
-            triangles.as_ptr() => *const [u32; 3], triangles.len() => usize, with_rss => bool
+            triangles.as_ptr() => *const [u32; 3], triangles.len() => usize, volume as u8 => u8
         ) -> Handle))
+    }
+
+    /// With the nearest points. The matrix must be rigid.
+    pub fn distance(&self, other: &Self, matrix: &[f64; 16]) -> f64 {
+        call!(fcl_distance(self.0 => Handle, other.0 => Handle, matrix => &[f64; 16]) -> f64)
     }
 
     /// The matrix must be rigid.

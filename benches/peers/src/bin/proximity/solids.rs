@@ -1,18 +1,15 @@
 //! Inside or outside on imperfect meshes, and what the survey for it costs.
 
 use std::f32::consts::TAU;
-use std::ffi::c_void;
-use std::ptr::null;
 
 use kousa::planar::Location;
 use kousa::{Build, Mesh, Triangles};
 use kousa_kit::meshes::{Obj, ring};
 use kousa_kit::race::race;
 use kousa_kit::vector::{along, mix};
-use libloading::Library;
 
 use crate::python::PythonPeer;
-use crate::work::{Model, Point};
+use crate::work::Model;
 use crate::{Options, heading};
 
 fn open_models(options: &Options) -> Vec<Model> {
@@ -138,97 +135,5 @@ pub fn survey(options: &Options) {
             (surveyed.bytes() - bare.bytes()) as f64 / count,
             times[2].speed_up(&times[3]),
         );
-    }
-}
-
-type Handle = *const c_void;
-
-/// A `KousaTriangles`.
-#[repr(C)]
-struct CTriangles(
-    *const [f32; 3],
-    usize,
-    usize,
-    *const [u32; 3],
-    usize,
-    *const u32,
-);
-
-/// Points in closed meshes, beside another build of the library.
-pub fn baseline(options: &Options) {
-    let Some(path) = &options.baseline else {
-        return;
-    };
-    // SAFETY: the library is Kousa, and these are its header's signatures.
-    let (new, free, one, many) = unsafe {
-        let library: &Library = Box::leak(Box::new(Library::new(path).unwrap()));
-        (
-            *library
-                .get::<extern "C" fn(&CTriangles, &mut Handle) -> u32>(b"kousa_mesh_new")
-                .unwrap(),
-            *library
-                .get::<extern "C" fn(Handle)>(b"kousa_mesh_free")
-                .unwrap(),
-            *library
-                .get::<extern "C" fn(Handle, &Point) -> u32>(b"kousa_mesh_locate")
-                .unwrap(),
-            *library
-                .get::<extern "C" fn(Handle, *const Point, usize, *mut u32) -> u32>(
-                    b"kousa_mesh_locate_many",
-                )
-                .unwrap(),
-        )
-    };
-    heading(
-        "Mesh | Points | Inside | Batches vs the baseline | One a call vs the baseline | Answers that differ",
-    );
-    for model in options.models() {
-        let Obj {
-            positions,
-            triangles,
-        } = &model.obj;
-        let given = CTriangles(
-            positions.as_ptr(),
-            positions.len(),
-            0,
-            triangles.as_ptr(),
-            triangles.len(),
-            null(),
-        );
-        let (mesh, mut other) = (model.mesh(&Build::new()), null());
-        assert_eq!(new(&given, &mut other), 0);
-        for (kind, points) in model.points(options.points) {
-            let (mut ours, mut theirs) =
-                (vec![Location::Outside; points.len()], vec![0; points.len()]);
-            let inside = Location::Inside as u32;
-            let times = race(
-                options.rounds,
-                &mut [
-                    &mut || usize::from(mesh.locate_many(&points, &mut ours).is_ok()),
-                    &mut || {
-                        many(other, points.as_ptr(), points.len(), theirs.as_mut_ptr()) as usize
-                    },
-                    &mut || {
-                        points
-                            .iter()
-                            .filter(|&&p| mesh.locate(p) as u32 == inside)
-                            .count()
-                    },
-                    &mut || points.iter().filter(|p| one(other, p) == inside).count(),
-                ],
-            );
-            println!(
-                "| {} | {kind} | {} | {:.2} | {:.2} | {} |",
-                model.name,
-                times[2].hits,
-                times[0].speed_up(&times[1]),
-                times[2].speed_up(&times[3]),
-                ours.iter()
-                    .zip(theirs)
-                    .filter(|&(&ours, theirs)| ours as u32 != theirs)
-                    .count(),
-            );
-        }
-        free(other);
     }
 }

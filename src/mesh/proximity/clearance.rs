@@ -1,0 +1,310 @@
+//! The nearest points of two meshes.
+
+use std::ops::ControlFlow;
+
+use super::Closest;
+use super::features::NearestPoints;
+use super::foot::point_at;
+use super::leaf::{Doubles, LeafLanes, Triangles, in_lane, loaded, placed, stored};
+use super::pairs::{box_map, invertible, pairs};
+use crate::array::Each;
+use crate::bvh::traverse::GapQuery;
+use crate::bvh::{LeafRef, Tree};
+use crate::error::error;
+use crate::error_bounds::{CLEARANCE_BOUND, SQUARE_BOUND};
+use crate::exact::Affine;
+use crate::geometry::{LEAF, Leaf};
+use crate::mesh::MeshData;
+use crate::real::{Float, Precision, max, min};
+use crate::simd::vectors::{cross, dot, least, minus, splat};
+use crate::simd::{Isa, Lanes, Portable, places_of, set_lanes};
+use crate::vector::{self, Vector};
+use crate::work::{self, Step};
+use crate::{Mesh, NO_ID, Result};
+
+/// The pairs of leaves before the first probe. Each interval is one longer than the last.
+const PROBE_INTERVAL: u32 = 8;
+
+impl Mesh {
+    /// The nearest points of two surfaces, if they are within `radius`, which may be infinite: first
+    /// on this mesh, and then on `other`. Both are in this mesh's space, and both have the distance.
+    ///
+    /// `other_to_self` is as in [`Self::pairs`]. The distance is zero exactly when that call would
+    /// visit a pair, so a radius of zero is exact. A negative radius finds nothing.
+    ///
+    /// Otherwise it is a measurement, within `128 * f64::EPSILON * reach`, and so are the points and
+    /// the test against `radius`. `reach` runs from the origin to the farthest corner of either
+    /// mesh's bounds. The matrix and that corner of `other` count as if none of their numbers were negative.
+    ///
+    /// ```
+    /// use kousa::{Mesh, Triangles};
+    ///
+    /// let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]];
+    /// let part = Mesh::new(Triangles::indexed(&corners, &[[0, 1, 2]]))?;
+    /// let moved = [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 4., 0., 4., 1.];
+    /// let [ours, theirs] = part.clearance(&part, Some(&moved), f64::INFINITY)?.unwrap();
+    /// assert_eq!((ours.point, theirs.point), ([1.0, 0.0, 0.0], [4.0, 0.0, 4.0]));
+    /// assert_eq!(ours.distance, 5.0);
+    /// assert_eq!(part.clearance(&part, Some(&moved), 4.5)?, None);
+    /// # Ok::<(), kousa::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// The radius is NaN, or [`Self::pairs`] would refuse the matrix.
+    pub fn clearance(
+        &self,
+        other: &Mesh,
+        other_to_self: Option<&[f64; 16]>,
+        radius: f64,
+    ) -> Result<Option<[Closest; 2]>> {
+        let affine = other_to_self.map(invertible).transpose()?;
+        if radius.is_nan() {
+            return Err(error!(InvalidArgument, "the radius is NaN"));
+        }
+        Ok(clearance([&self.data, &other.data], affine, radius))
+    }
+}
+
+/// A triangle of each mesh, in the first's space.
+#[derive(Clone, Copy)]
+struct Pair {
+    triangles: [[Vector; 3]; 2],
+    ids: [u32; 2],
+}
+
+fn clearance(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Option<[Closest; 2]> {
+    if radius < 0.0 {
+        return None;
+    }
+    let mut touching = None;
+    pairs(meshes, affine, &mut |ids, [first, second]| {
+        let second = affine.map_or(second, |by| second.map(|corner| by.rounded(corner)));
+        let triangles = [first, second];
+        touching = Some(Pair { triangles, ids });
+        ControlFlow::Break(())
+    });
+    match touching {
+        Some(pair) => Some(pair.points(true)),
+        None if radius == 0.0 => None,
+        None => {
+            let found = nearest_pair(meshes, affine, radius)?.points(false);
+            (found[0].distance <= radius).then_some(found)
+        }
+    }
+}
+
+impl Pair {
+    fn points(&self, is_touching: bool) -> [Closest; 2] {
+        type Number = <Portable as Isa>::F64x1;
+        let lanes = self.triangles.map(|corners| corners.map(splat));
+        let mut nearest = NearestPoints::<Number>::of(&lanes);
+        let distance = if is_touching {
+            nearest.try_crossings(&lanes);
+            0.0
+        } else {
+            max(nearest.square.to_array()[0].sqrt(), f64::MIN_POSITIVE)
+        };
+        [0, 1].map(|side| {
+            let [u, v] = nearest.weights[side].map(|weight| weight.to_array()[0]);
+            Closest {
+                point: point_at(self.triangles[side], u, v),
+                distance,
+                u,
+                v,
+                id: self.ids[side],
+            }
+        })
+    }
+}
+
+/// For meshes that don't meet. It isn't inlined, so that its path never lies under the exact stage.
+#[inline(never)]
+fn nearest_pair(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Option<Pair> {
+    let by = affine.unwrap_or(Affine::IDENTITY);
+    let corners = [meshes[0].farthest()?, by.terms(meshes[1].farthest()?)];
+    let [first, second] = corners.map(|corner| vector::dot(corner, corner));
+    let margin = 2.0 * CLEARANCE_BOUND * max(first, second).sqrt() + f64::MIN_LENGTH;
+    let trees = meshes.map(|mesh| &mesh.triangles);
+    let query = &GapQuery::new(
+        1.0 / trees[0].space.frame.scale,
+        box_map(meshes, by, 1.0),
+        trees.map(|tree| tree.space.radius),
+    );
+    let (first, second) = (trees[0].tree()?, trees[1].tree()?);
+    let mut search = PairSearch {
+        meshes,
+        affine,
+        margin,
+        distance: radius + margin,
+        nearest: None,
+    };
+    dispatch!(|isa| run(isa, &mut search, query, [first, second]))
+}
+
+#[inline(always)]
+fn run<I: Isa>(
+    isa: I,
+    search: &mut PairSearch<'_>,
+    query: &GapQuery,
+    [first, second]: [Tree<'_, Leaf>; 2],
+) -> Option<Pair> {
+    let (mut probes, mut until_probe) = (0, PROBE_INTERVAL);
+    first.near_leaf_pairs::<I>(
+        second,
+        query,
+        search.limit(),
+        inlined!(|leaves, direction| {
+            search.visit(isa, leaves, direction);
+            until_probe -= 1;
+            if until_probe == 0 {
+                probes += 1;
+                until_probe = PROBE_INTERVAL + probes;
+                search.probe(probes);
+            }
+            search.limit()
+        }),
+    );
+    search.nearest
+}
+
+struct PairSearch<'a> {
+    meshes: [&'a MeshData; 2],
+    affine: Option<Affine>,
+    /// What the radius and a probe's distance are raised by, so that a pair just at them is found.
+    margin: f64,
+    /// No pair at this distance or beyond is wanted.
+    distance: f64,
+    nearest: Option<Pair>,
+}
+
+impl PairSearch<'_> {
+    /// Only a gain of more than rounding is sought, or far parts would tie in every pair.
+    #[inline(always)]
+    fn limit(&self) -> f64 {
+        match self.distance > 0.0 {
+            true => self.distance * self.distance * (1.0 - SQUARE_BOUND),
+            false => f64::NEG_INFINITY,
+        }
+    }
+
+    /// Measures from one corner of the second mesh. Where one part is round the other, their large
+    /// boxes all overlap, and the search could otherwise spend long in the wrong place.
+    #[inline(never)]
+    fn probe(&mut self, number: u32) {
+        let tree = &self.meshes[1].triangles;
+        // Multiples of the golden ratio spread evenly over the leaves.
+        let share = u64::from(number.wrapping_mul(0x9e37_79b9));
+        let leaf = ((share * tree.leaves().len() as u64) >> 32) as usize;
+        if tree.leaves()[leaf].ids[0] == NO_ID {
+            return;
+        }
+        let corner = match tree.true_corners(leaf) {
+            Precision::Floats(rows) => rows.map(|axis| axis[0][0].widen()),
+            Precision::Doubles(rows) => rows.map(|axis| axis[0][0]),
+        };
+        let corner = self.affine.map_or(corner, |by| by.rounded(corner));
+        if let Some(found) = self.meshes[0].closest(corner, self.distance) {
+            self.distance = min(self.distance, found.distance + self.margin);
+        }
+    }
+
+    /// Whether a gap, measured in lengths of `direction`, is surely no gain.
+    #[inline(always)]
+    fn is_too_wide<F: Doubles>(&self, gap: F, direction: [F; 3]) -> F {
+        let length = (dot(direction, direction) + F::splat(f64::UNDERFLOW)).sqrt();
+        (length * F::splat(self.distance * (1.0 - SQUARE_BOUND))).lt(gap)
+    }
+
+    /// Most pairs of leaves are settled by their gap along the line between their centres.
+    #[inline(always)]
+    fn visit<I: Isa>(&mut self, isa: I, leaves: [LeafRef<'_, Leaf>; 2], direction: Vector) {
+        work::count(Step::Leaf);
+        let first = LeafLanes::<I>::of(&self.meshes[0].triangles, leaves[0]);
+        let mut second = LeafLanes::<I>::of(&self.meshes[1].triangles, leaves[1]);
+        if let Some(affine) = &self.affine {
+            second.corners = placed(second.corners, affine);
+        }
+        let direction = splat(direction);
+        let tops = first.or_spare(extent(first.corners, direction)[1], f64::NEG_INFINITY);
+        let bottoms = second.or_spare(extent(second.corners, direction)[0], f64::INFINITY);
+        let gaps = I::F64x8::splat(least(bottoms)) - tops;
+        let rows = first.used() & !self.is_too_wide(gaps, direction).bits();
+        if rows == 0 {
+            return;
+        }
+
+        let (ours, theirs) = (&stored(first.corners), &stored(second.corners));
+        let (mut waiting, mut count) = ([0; 2 * LEAF], 0);
+        for i in set_lanes(rows) {
+            let gaps = bottoms - Lanes::splat(tops.to_array()[i % LEAF]);
+            let [a, b, c] = in_lane(ours, i);
+            let one = [splat(a), splat(b), splat(c)];
+            let apart = self.is_too_wide(gaps, direction) | self.are_apart(one, second.corners);
+            let near = second.used() & !apart.bits();
+            let pairs = places_of(near).each(|j| (LEAF * i) as u8 + j);
+            waiting[count..][..LEAF].copy_from_slice(&pairs);
+            count += near.count_ones() as usize;
+            let is_last = rows >> i == 1;
+            while count >= LEAF || (is_last && count != 0) {
+                let (search, taken) = (&mut *self, count.min(LEAF));
+                count -= taken;
+                let pairs = &waiting[count..][..taken];
+                outlined!(
+                    isa,
+                    search.measure::<I::F64x8>(leaves, [ours, theirs], pairs)
+                );
+            }
+        }
+    }
+
+    /// The lanes that are no gain along the line between their centroids, or along either's normal.
+    #[inline(always)]
+    fn are_apart<F: Doubles>(&self, first: Triangles<F>, second: Triangles<F>) -> F {
+        let sum = inlined!(|[a, b, c]: Triangles<F>| {
+            [0, 1, 2].each(inlined!(|axis: usize| a[axis] + b[axis] + c[axis]))
+        });
+        let normal = inlined!(|[a, b, c]: Triangles<F>| cross(minus(b, a), minus(c, a)));
+        let along = inlined!(|direction: [F; 3]| {
+            let (ours, theirs) = (extent(first, direction), extent(second, direction));
+            self.is_too_wide((theirs[0] - ours[1]).max(ours[0] - theirs[1]), direction)
+        });
+        along(minus(sum(second), sum(first))) | along(normal(first)) | along(normal(second))
+    }
+
+    /// Each of up to eight pairs is `LEAF * i + j`, for lane `i` of the first leaf and `j` of the second.
+    #[inline(always)]
+    fn measure<F: Doubles>(
+        &mut self,
+        leaves: [LeafRef<'_, Leaf>; 2],
+        corners: [&Triangles<[f64; LEAF]>; 2],
+        pairs: &[u8],
+    ) {
+        work::count(Step::Undecided);
+        let pairs = [0, 1, 2, 3, 4, 5, 6, 7].each(|k: usize| pairs[k.min(pairs.len() - 1)]);
+        let lanes = [3, 0].each(|shift| pairs.each(|pair| usize::from(pair >> shift) % LEAF));
+        let mut gathered = [[[[0.0; LEAF]; 3]; 3]; 2];
+        for side in 0..2 {
+            let rows = gathered[side].as_flattened_mut().iter_mut();
+            for (row, source) in rows.zip(corners[side].as_flattened()) {
+                *row = lanes[side].each(|lane| source[lane]);
+            }
+        }
+        let squares = NearestPoints::<F>::of(&[loaded(&gathered[0]), loaded(&gathered[1])]).square;
+        let square = least(squares);
+        if square.sqrt() < self.distance {
+            let lane = squares.le(F::splat(square)).bits().trailing_zeros() as usize % LEAF;
+            self.distance = square.sqrt();
+            self.nearest = Some(Pair {
+                triangles: [in_lane(&gathered[0], lane), in_lane(&gathered[1], lane)],
+                ids: [0, 1].each(|side: usize| leaves[side].ids[lanes[side][lane]]),
+            });
+        }
+    }
+}
+
+/// The least and the greatest product of a direction with a corner.
+#[inline(always)]
+fn extent<F: Doubles>([a, b, c]: Triangles<F>, direction: [F; 3]) -> [F; 2] {
+    let (a, b, c) = (dot(a, direction), dot(b, direction), dot(c, direction));
+    [a.min(b).min(c), a.max(b).max(c)]
+}
