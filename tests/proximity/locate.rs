@@ -118,3 +118,27 @@ fn every_ray_may_cross_thousands_of_shells() {
     let period = [&[OnBoundary, Inside, OnBoundary][..], &[Outside; 5]].concat();
     check(&slabs, &points, &period.repeat(19), rng);
 }
+
+#[test]
+fn points_within_a_rounding_of_slanted_faces() {
+    let rng = &mut StdRng::seed_from_u64(9);
+    for _ in 0..cases(100) {
+        let [a, b, c, d] = from_fn(|_| solids::random_point(rng));
+        let solid = [[a, c, b], [a, b, d], [a, d, c], [b, c, d]];
+        let points = on_and_beside(&solid, 30, rng);
+        let truths = Vec::from_iter(points.iter().map(|&point| truth(point, &solid, 0)));
+        check(&solid, &points, &truths, rng);
+    }
+}
+
+#[test]
+fn points_within_a_rounding_of_a_lone_triangle_are_not_inside() {
+    let rng = &mut StdRng::seed_from_u64(10);
+    for _ in 0..cases(300) {
+        let sheet = [from_fn(|_| solids::random_point(rng))];
+        let mesh = &solids::meshes(&sheet, rng)[0];
+        for point in on_and_beside(&sheet, 100, rng) {
+            assert_ne!(mesh.locate(point), Inside, "{point:?} by {sheet:?}");
+        }
+    }
+}
