@@ -2,6 +2,7 @@
 //!
 //! Both lie in one array of cache lines: first the nodes, with the root last, and then the leaves.
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::ops::Deref;
@@ -245,6 +246,14 @@ impl<'a, L> Tree<'a, L> {
     #[inline(always)]
     pub(crate) fn prefetch_root(self) {
         self.prefetch(self.root, 7);
+    }
+
+    /// Asks for the seven lines of a node, or the five of a leaf of triangles, with no branch.
+    #[inline(always)]
+    pub(super) fn prefetch_whole(self, child: Child) {
+        let rest = select_unpredictable(child.is_leaf(), 0, (5 * 64 / Child::UNIT) as u32);
+        self.prefetch(child, 5);
+        self.prefetch(Child(child.0.wrapping_add(rest)), 2);
     }
 
     /// Asks for the first lines of a node or a leaf.

@@ -253,13 +253,13 @@ impl<V: Copy> Shear<V> {
     }
 
     /// No hit past `current_t_max` matters any more. Also returns a bit for each lane that could do with
-    /// a second look. `closely` is shown those and the first findings, and says whether to take it.
+    /// a second look. Only `closely` takes that look.
     #[inline(always)]
     pub(crate) fn look<const N: usize>(
         &self,
         weights: &Weights<V>,
         [t_min, t_max, current_t_max]: [V; 3],
-        closely: impl FnOnce((u32, &Crossings<V>)) -> bool,
+        closely: bool,
     ) -> (Crossings<V>, u32)
     where
         V: Lanes<f32, N>,
@@ -290,7 +290,7 @@ impl<V: Copy> Shear<V> {
         let first = crossings(z, error);
         let is_rough = (weights.depth * V::splat(MAX_ROUGHNESS)).lt(error).bits();
         let is_rough = first.open & (is_rough | !first.sure) & is_inside.bits();
-        if !closely((is_rough, &first)) {
+        if !closely {
             return (first, is_rough);
         }
         let (correction, rest) = weights.newton_step([u, v], over_sum);

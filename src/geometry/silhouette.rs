@@ -68,7 +68,9 @@ pub(crate) struct Silhouettes {
     pub(crate) anchor: [f32; 3],
     /// By edge, coefficient and triangle. A line is positive where the anchor, sheared by a ray, may
     /// lie if that ray hits.
-    lines: [[[f32; LEAF]; 3]; 3],
+    lines: [[[f32; LEAF]; 3]; 2],
+    /// The sum of all three lines, which is the same everywhere.
+    sum: [f32; LEAF],
 }
 
 impl Silhouettes {
@@ -110,9 +112,15 @@ impl Silhouettes {
                 corners[edge],
             );
             let constant = a.mul_add(x, b.mul_add(y, (a.abs() + b.abs()).mul_add(margin, floor)));
-            [a.to_array(), b.to_array(), constant.to_array()]
+            [a, b, constant]
         }));
-        Self { anchor, lines }
+        let [first, second, [_, _, third]] = lines;
+        Self {
+            anchor,
+            lines: [first, second]
+                .each(inlined!(|line: [I::F32x8; 3]| line.each(I::F32x8::to_array))),
+            sum: (first[2] + second[2] + floor.mul_add(splat(3.0), third)).to_array(),
+        }
     }
 
     /// A bit for each ray that surely misses a triangle. `x` and `y` are of the anchor, sheared by it.
@@ -125,10 +133,10 @@ impl Silhouettes {
         let of = inlined!(|row: &[f32; LEAF]| V::splat(row[triangle]));
         let side =
             inlined!(|[a, b, c]: &[[f32; LEAF]; 3]| x.mul_add(of(a), y.mul_add(of(b), of(c))));
-        let [first, second, third] = &self.lines;
-        side(first)
-            .min(side(second))
-            .min(side(third))
+        let [first, second] = self.lines.each_ref().each(side);
+        first
+            .min(second)
+            .min(of(&self.sum) - (first + second))
             .lt(V::splat(0.0))
             .bits()
     }

@@ -139,7 +139,7 @@ impl MeshRay {
             t_max,
         ];
         let shear = self.shear.broadcast::<I::F32x8, LEAF>(false);
-        let (found, is_rough) = shear.look(weights, range.each(I::F32x8::splat), |_| closely);
+        let (found, is_rough) = shear.look(weights, range.each(I::F32x8::splat), closely);
         Found {
             earliest: found.earliest.to_array(),
             latest: found.latest.to_array(),

@@ -203,16 +203,6 @@ impl Walker {
         self.child = Child(select_unpredictable(is_due, child, 0));
         is_due
     }
-
-    /// Asks for the child at which it stands: five cache lines of a leaf, or seven of a node.
-    #[inline(always)]
-    fn prefetch(&self) {
-        // SAFETY: a prefetch may go anywhere.
-        let tree = unsafe { self.tree::<()>() };
-        let rest = select_unpredictable(self.child.is_leaf(), 0, (5 * 64 / Child::UNIT) as u32);
-        tree.prefetch(self.child, 5);
-        tree.prefetch(Child(self.child.0.wrapping_add(rest)), 2);
-    }
 }
 
 /// Masks of the slots.
@@ -337,7 +327,8 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
             for slot in set_lanes(moved) {
                 let walker = walker(slot);
                 due |= u32::from(walker.pop::<I, ANY>()) << slot;
-                walker.prefetch();
+                // SAFETY: a prefetch may go anywhere.
+                unsafe { walker.tree::<()>() }.prefetch_whole(walker.child);
                 at_leaf |= u32::from(walker.child.is_leaf()) << slot;
                 empty |= u32::from(ANY || walker.top == walker.floor) << slot;
             }

@@ -136,12 +136,8 @@ impl<'a, L> Tree<'a, L> {
         let mut room = Room::<_, { MAX_PUT_OFF + 2 }>::new();
         let mut stack = Stack::<Waiting>::new(&mut room);
         let (mut child, mut rays, mut found) = (self.root, bundle.rays, 0);
-        // A node's children, farthest first.
-        let mut sorted = [Waiting {
-            rays: 0,
-            child: Child(0),
-            place: 0,
-        }; WIDTH];
+        // A node's children, farthest first: the rays that meet each, and its slot.
+        let (mut sorted_rays, mut sorted_slots) = ([0; WIDTH], [0; WIDTH]);
         loop {
             cost.ray_visits += u64::from(rays.count_ones());
             // The rays whose `t_max` may have fallen since the top of the stack was tested.
@@ -162,26 +158,25 @@ impl<'a, L> Tree<'a, L> {
                 // The children are tested at once, so that no test waits for another's branch.
                 let keys = distinct(entry);
                 let key_of = keys.to_array();
-                for slot in set_lanes(slots).map(|slot| slot % WIDTH) {
+                let mut put_off = inlined!(|rays: u64, slot: usize| {
                     const { assert!((size_of::<Node>() / Child::UNIT).is_multiple_of(WIDTH)) };
                     let (place, child) = (child.0 + slot as u32, parent.child(slot));
-                    self.prefetch(child, 5);
+                    stack.checked_push_if(rays != 0, Waiting { rays, child, place });
+                    stale = if rays != 0 { 0 } else { stale };
+                });
+                for slot in set_lanes(slots).map(|slot| slot % WIDTH) {
+                    self.prefetch_whole(parent.child(slot));
                     let rays = meet::<L, I::F32, N>(visitor, parent, slot, rows, rays, &mut cost);
-                    let waiting = Waiting { rays, child, place };
                     if ANY {
-                        stack.checked_push_if(rays != 0, waiting);
+                        put_off(rays, slot);
                     } else {
                         let farther = slots & !keys.not_after(Lanes::splat(key_of[slot]));
-                        sorted[farther.count_ones() as usize % WIDTH] = waiting;
+                        let rank = farther.count_ones() as usize % WIDTH;
+                        (sorted_rays[rank], sorted_slots[rank]) = (rays, slot as u8);
                     }
-                    stale = if rays != 0 { 0 } else { stale };
                 }
-                for &waiting in
-                    sorted
-                        .iter()
-                        .take(if ANY { 0 } else { slots.count_ones() as usize })
-                {
-                    stack.checked_push_if(waiting.rays != 0, waiting);
+                for rank in 0..if ANY { 0 } else { slots.count_ones() as usize } {
+                    put_off(sorted_rays[rank % WIDTH], sorted_slots[rank % WIDTH].into());
                 }
             }
             loop {

@@ -44,7 +44,7 @@ fn trace_runs<I: Wide<N>, const N: usize, const ANY: bool>(isa: I, batch: &mut B
     let (mut rays, mut states) = (I::room_for_64(), I::room_for_64());
     loop {
         let (first, count) = (batch.next, (batch.rays.len() - batch.next).min(TILE));
-        let (mut tile, members) = {
+        let (tile, members) = &mut {
             let (batch, rays, states) = (&mut *batch, rays.as_mut(), states.as_mut());
             outlined!(isa, load::load::<I, N>(isa, batch, count, rays, states))
         };
@@ -52,16 +52,16 @@ fn trace_runs<I: Wide<N>, const N: usize, const ANY: bool>(isa: I, batch: &mut B
         match tile.batch.target {
             Target::Mesh(mesh) => {
                 if let Some(tree) = mesh.tree() {
-                    triangles::trace::<I, N, ANY>(&mut tile, rays, members, tree, None);
+                    triangles::trace::<I, N, ANY>(tile, rays, *members, tree, None);
                 }
             }
             Target::Scene(scene) => {
                 if let Some(tree) = scene.bvh().tree() {
-                    instances::trace::<I, N, ANY>(&mut tile, rays, members, tree);
+                    instances::trace::<I, N, ANY>(tile, rays, *members, tree);
                 }
             }
         }
-        let done = &mut tile;
+        let done = &mut *tile;
         outlined!(isa, done.answer::<ANY>(count));
         let Tile {
             batch,
@@ -70,7 +70,7 @@ fn trace_runs<I: Wide<N>, const N: usize, const ANY: bool>(isa: I, batch: &mut B
             ..
         } = tile;
         batch.next = first + count;
-        let paid = cost.group_tests * N.max(8) as u64 + retests * RETEST_COST
+        let paid = cost.group_tests * N.max(8) as u64 + *retests * RETEST_COST
             <= MAX_LANES_A_VISIT * cost.ray_visits;
         batch.note_tile(paid);
         if batch.next == batch.rays.len() || !(paid || batch.wants_tile()) {

@@ -1,5 +1,8 @@
 //! A tile at a leaf of triangles.
 
+use wide::bytemuck::cast;
+use wide::{i16x8, u16x8};
+
 use super::lanes::{Members, RayLanes};
 use super::state::{Nearest, State, Tile};
 use crate::NO_ID;
@@ -9,7 +12,9 @@ use crate::bvh::{LeafRef, Tree};
 use crate::geometry::{Axis, Crossings, LEAF, Leaf, PlacedMesh, Silhouettes, Spread, WorldRay};
 use crate::query::walk::{InstanceKey, MeshRay};
 use crate::ray::{CULL_BACK, CULL_FRONT};
-use crate::simd::{Lanes, QuadOps, Wide, Words, align_frame, places_of, set_bits, set_lanes};
+use crate::simd::{
+    Lanes, QuadOps, Wide, Words, afresh, align_frame, places_of, set_bits, set_lanes,
+};
 use crate::work::{self, Step};
 
 /// For each ray of a group, the instances of the ids that it skips.
@@ -183,12 +188,16 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, '_, I, N
             let [[x, y, _]] = lanes[group]
                 .shear(axes)
                 .apply([silhouettes.anchor.each(I::F32::splat)]);
-            let mut met = 0;
-            for lane in (0..LEAF).rev() {
-                let rays = lanes_of::<N>(rays, group) & !silhouettes.missed(lane, [x, y]);
-                pairs.rays[group * LEAF + lane] = rays as u16;
-                met = 2 * met + u32::from(rays != 0);
-            }
+            let missed = inlined!(
+                |lane: usize| u64::from(silhouettes.missed(lane, [x, y])) << (lane % 4 * 16)
+            );
+            let missed = [0, 4].each(inlined!(|k: usize| missed(k)
+                | missed(k + 1)
+                | missed(k + 2)
+                | missed(k + 3)));
+            let open = u16x8::splat(lanes_of::<N>(rays, group) as u16) & !cast::<_, u16x8>(missed);
+            pairs.rays[group * LEAF..][..LEAF].copy_from_slice(open.as_array());
+            let met = !cast::<_, i16x8>(open).simd_eq(i16x8::splat(0)).to_bitmask();
             let first = u64::from_ne_bytes([(group * LEAF) as u8; LEAF]);
             let named = u64::from_ne_bytes(places_of(met & used)) + first;
             pairs.list[count..][..LEAF].copy_from_slice(&named.to_ne_bytes());
@@ -209,15 +218,20 @@ impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
         rays: u16,
     ) -> (u32, u32, Nearest<V, N>) {
         let (group, lane) = (pair / LEAF, pair % LEAF);
-        let shear = self.lanes[group].shear(self.axes);
         let own = inlined!(|row: &[f32; LEAF]| V::splat(row[lane]));
-        let mut weights = shear.weigh(&leaf, self.axes, own);
-        weights.met &= u32::from(rays);
+        let look = inlined!(|lanes: &RayLanes<V>, closely: bool| {
+            let shear = lanes.shear(self.axes);
+            let mut weights = shear.weigh(&leaf, self.axes, own);
+            weights.met &= u32::from(rays);
+            let range = [state.t_min, state.t_max, state.nearest.latest];
+            shear.look(&weights, range, closely)
+        });
+        let (mut found, rough) = look(&self.lanes[group], false);
         // Any sure hit will do, however rough its `t`.
-        let closely =
-            |(rough, first): (u32, &Crossings<V>)| rough & !if ANY { first.sure } else { 0 } != 0;
-        let range = [state.t_min, state.t_max, state.nearest.latest];
-        let (found, _) = shear.look(&weights, range, closely);
+        if rough & !if ANY { found.sure } else { 0 } != 0 {
+            // Testing anew spares the usual case the registers of a second look.
+            found = look(afresh(&self.lanes[group]), true).0;
+        }
         let mut open = found.open;
         if self.has_options {
             open &= !self.ignoring(state, group, leaf.ids[lane], &found);
