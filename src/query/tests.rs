@@ -146,6 +146,34 @@ fn most_hard_bundles_reach_the_leaves_as_tiles() {
 }
 
 #[test]
+fn a_tile_offers_a_leafs_hits_nearest_first_and_stays_in_lanes() {
+    let sheets =
+        [3.0, 1.0, 5.0, 2.0, 4.0].map(|z| [[-99.0, -99.0, z], [99.0, -99.0, z], [0.0, 99.0, z]]);
+    let mesh = Mesh::new(Triangles::new(&sheets)).unwrap();
+    let same = std::array::from_fn(|k| f32::from(k % 5 == 0));
+    let scene = Scene::new(&[Instance::new(&mesh, same)]).unwrap();
+    let ray = |k: u8| SceneRay::new(Ray::new([0.0; 3], [f32::from(k) / 999.0, 0.1, 1.0]));
+    let rays = Vec::from_iter((0..60).map(ray));
+    for is_any in [false, true] {
+        // Every sixth ray refuses all five.
+        let mut seen = vec![Vec::new(); 60];
+        let accept = |found: &crate::SceneHit, ray: usize| {
+            seen[ray].push(found.hit.id);
+            seen[ray].len() > ray % 6
+        };
+        let counts = measure(|| match is_any {
+            true => assert_eq!(scene.occluded_many_if(&rays, &mut [false; 60], accept), 50),
+            false => assert_eq!(scene.intersect_many_if(&rays, &mut [None; 60], accept), 50),
+        });
+        assert!(counts[Step::TileLeaf as usize] > 0, "{counts:?}");
+        assert_eq!(counts[Step::Alone as usize], 0);
+        for (ray, seen) in seen.iter().enumerate() {
+            assert_eq!(seen[..], [1, 3, 0, 4, 2][..(ray % 6 + 1).min(5)]);
+        }
+    }
+}
+
+#[test]
 fn a_ray_whose_short_stack_fills_goes_on_alone() {
     // Each ray meets every box, so every node puts off fifteen children.
     let sheet = |k: u16| {
