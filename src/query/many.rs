@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use super::batch::{Answers, Batch, Batched, Slots};
+use super::batch::{Answers, Batch, Batched, Rays, Slots};
 use super::single::{Filter, any, nearest, nearest_into};
 use super::target::{Geometry, Target};
 use super::{stream, tile};
@@ -24,22 +24,13 @@ pub(crate) fn nearest_many<R: Batched>(
     assert_eq!(rays.len(), hits.len(), "one hit for each ray");
     let mut count = 0;
     for (target, run) in runs(geometry.target(), rays) {
-        let mut rest = run.start;
-        if let Some(target) = target {
-            let (rays, answers) = (
-                R::rays(&rays[run.clone()]),
-                R::answers(hits.part(run.clone())),
-            );
-            let mut batch = Batch::new(
-                target,
-                rays,
-                answers,
-                filter.as_mut().map(|filter| &mut **filter as _),
-            );
-            trace_together::<false>(&mut batch);
-            (rest, count) = (rest + batch.next, count + batch.hit_count);
-        }
-        for (index, ray) in rays[..run.end].iter().enumerate().skip(rest) {
+        let (own, answers) = (
+            R::rays(&rays[run.clone()]),
+            R::answers(hits.part(run.clone())),
+        );
+        let (done, found) = trace_together::<false>(target, own, answers, &mut filter);
+        count += found;
+        for (index, ray) in rays[..run.end].iter().enumerate().skip(run.start + done) {
             count += usize::from(for_ray::<R, _>(
                 &mut filter,
                 index,
@@ -69,22 +60,13 @@ pub(crate) fn any_many<R: Batched>(
     assert_eq!(rays.len(), occluded.len(), "one answer for each ray");
     let mut count = 0;
     for (target, run) in runs(geometry.target(), rays) {
-        let mut rest = run.start;
-        if let Some(target) = target {
-            let (rays, answers) = (
-                R::rays(&rays[run.clone()]),
-                Answers::Occluded(&mut occluded[run.clone()]),
-            );
-            let mut batch = Batch::new(
-                target,
-                rays,
-                answers,
-                filter.as_mut().map(|filter| &mut **filter as _),
-            );
-            trace_together::<true>(&mut batch);
-            (rest, count) = (rest + batch.next, count + batch.hit_count);
-        }
-        for (index, ray) in rays[..run.end].iter().enumerate().skip(rest) {
+        let (own, answers) = (
+            R::rays(&rays[run.clone()]),
+            Answers::Occluded(&mut occluded[run.clone()]),
+        );
+        let (done, found) = trace_together::<true>(target, own, answers, &mut filter);
+        count += found;
+        for (index, ray) in rays[..run.end].iter().enumerate().skip(run.start + done) {
             let is_hit = for_ray::<R, _>(&mut filter, index, |filter| any(geometry, ray, filter));
             count += usize::from(*occluded[index].write(is_hit));
         }
@@ -128,9 +110,20 @@ fn runs<'a, R: Batched>(
     })
 }
 
-/// Leaves the last few rays, if they aren't worth it.
+/// Returns how many rays it has answered, and how many of those hit. It leaves the last few, if they
+/// aren't worth it.
 #[inline(always)]
-fn trace_together<const ANY: bool>(batch: &mut Batch<'_, '_>) {
+fn trace_together<'a, const ANY: bool>(
+    target: Option<Target<'a>>,
+    rays: Rays<'a>,
+    answers: Answers<'_>,
+    filter: &mut Filter<'_, SceneHit>,
+) -> (usize, usize) {
+    let Some(target) = target else {
+        return (0, 0);
+    };
+    let filter = filter.as_mut().map(|filter| &mut **filter as _);
+    let batch = &mut Batch::new(target, rays, answers, filter);
     while batch.rays.len() - batch.next >= MIN_TILE {
         if batch.wants_tile() {
             tile::trace::<ANY>(batch);
@@ -140,6 +133,7 @@ fn trace_together<const ANY: bool>(batch: &mut Batch<'_, '_>) {
             break;
         }
     }
+    (batch.next, batch.hit_count)
 }
 
 /// Calls `query` with a batch's filter as that of one of its rays.

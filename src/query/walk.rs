@@ -11,7 +11,7 @@ use crate::array::Each;
 use crate::bvh::traverse::SlabRay;
 use crate::bvh::{LeafRef, Tree};
 use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, TriangleTree, Weights, WorldRay};
-use crate::ray::{Entry, RoundedRay, TMap, TrueRay};
+use crate::ray::{Entry, RoundedRay, SpaceRay, TMap, TrueRay};
 use crate::search::{Address, Query, Search, Verdicts};
 use crate::simd::{Isa, Lanes, Portable, read_alone};
 use crate::work::{self, Step};
@@ -230,27 +230,41 @@ pub(super) fn trace<I: Isa, const ANY: bool>(
     let Some(ray) = plain else {
         return trace_converted::<I, ANY>(isa, target, search, query);
     };
+    trace_rounded::<I, ANY, true>(isa, target, ray, search, query)
+}
+
+/// Only a `PLAIN` ray is worth a copy of the mesh's traversal.
+#[inline(always)]
+fn trace_rounded<I: Isa, const ANY: bool, const PLAIN: bool>(
+    isa: I,
+    target: Target<'_>,
+    ray: SpaceRay,
+    search: &mut Search,
+    query: &mut Query<'_>,
+) -> bool {
     let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
     match target {
         Target::Mesh(mesh) => {
             let Some(tree) = mesh.tree() else {
                 return false;
             };
-            let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::default());
-            in_mesh.trace_in_line::<I, ANY>(tree, slabs, search, query, t_max)
+            let key = if PLAIN {
+                InstanceKey::default()
+            } else {
+                InstanceKey::of_mesh(mesh)
+            };
+            let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, key);
+            match PLAIN {
+                true => in_mesh.trace_in_line::<I, ANY>(tree, slabs, search, query, t_max),
+                false => in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max),
+            }
         }
         Target::Scene(scene) => {
             let Some(tree) = scene.bvh().shortest_tree() else {
                 return false;
             };
-            trace_scene::<I, ANY>(
-                isa,
-                (tree, slabs),
-                &WorldRay::new::<I>(ray),
-                search,
-                query,
-                t_max,
-            )
+            let world = &WorldRay::new::<I>(ray);
+            trace_scene::<I, ANY>(isa, (tree, slabs), world, search, query, t_max)
         }
     }
 }
@@ -269,36 +283,14 @@ pub(super) fn trace_converted<I: Isa, const ANY: bool>(
                 && trace_converted::<I, ANY>(isa, Target::Mesh(&site.triangles), search, query)
         });
     }
-    entered!(isa, {
-        let ray = match target.space().enter::<I>(&search.ray) {
-            Entry::Miss => return false,
-            Entry::BruteForce => return brute_force(target, search, query, ANY),
-            Entry::Rounded(ray) => ray,
-        };
-        let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
-        match target {
-            Target::Mesh(mesh) => {
-                let Some(tree) = mesh.tree() else {
-                    return false;
-                };
-                let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::of_mesh(mesh));
-                in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max)
-            }
-            Target::Scene(scene) => {
-                let Some(tree) = scene.bvh().tree() else {
-                    return false;
-                };
-                trace_scene::<I, ANY>(
-                    isa,
-                    (tree, slabs),
-                    &WorldRay::new::<I>(ray),
-                    search,
-                    query,
-                    t_max,
-                )
-            }
+    entered!(
+        isa,
+        match target.space().enter::<I>(&search.ray) {
+            Entry::Miss => false,
+            Entry::BruteForce => brute_force(target, search, query, ANY),
+            Entry::Rounded(ray) => trace_rounded::<I, ANY, false>(isa, target, ray, search, query),
         }
-    })
+    )
 }
 
 /// `slabs` is `world`.

@@ -45,18 +45,18 @@ impl Cap {
             .iter()
             .map(|edge| max_norm(minus(positions[edge[0] as usize], origin)));
         let scale = 1.0 / offsets.fold(f64::MIN_POSITIVE, max);
-        let sites =
-            (0..triangles.len()).map(|number| Site::new(number, corners(number), origin, scale));
-        let mut sites = collected(sites)?;
-        arrange(&mut sites);
+        let placings =
+            (0..triangles.len()).map(|number| Placing::new(number, corners(number), origin, scale));
+        let mut placings = collected(placings)?;
+        arrange(&mut placings);
 
-        let mut leaves = reserved(sites.len().div_ceil(WIDTH))?;
+        let mut leaves = reserved(placings.len().div_ceil(WIDTH))?;
         let mut clusters = reserved(leaves.capacity())?;
-        for sites in sites.chunks(WIDTH) {
+        for placings in placings.chunks(WIDTH) {
             let own: [Triangle; WIDTH] =
-                from_fn(|lane| corners(sites[lane % sites.len()].number as usize));
+                from_fn(|lane| corners(placings[lane % placings.len()].number as usize));
             leaves.push(Facets::new(&own));
-            clusters.push(Cluster::of_triangles(&own[..sites.len()]));
+            clusters.push(Cluster::of_triangles(&own[..placings.len()]));
         }
         let mut levels = Vec::new();
         while levels.is_empty() || clusters.len() > 1 {
@@ -202,13 +202,13 @@ fn halve(chain: &[u32], triangles: &mut Vec<[u32; 3]>) {
 }
 
 /// Where a triangle lies, to steer the tree's shape.
-struct Site {
+struct Placing {
     /// Twice its box's centre, and its box's longest side, which keeps large ones apart from small.
     place: [f32; 4],
     number: u32,
 }
 
-impl Site {
+impl Placing {
     fn new(number: usize, [a, b, c]: Triangle, origin: Vector, scale: f64) -> Self {
         let low = minus(from_fn(|k| min(min(a[k], b[k]), c[k])), origin);
         let high = minus(from_fn(|k| max(max(a[k], b[k]), c[k])), origin);
@@ -221,20 +221,22 @@ impl Site {
 }
 
 /// Orders them as a k-d tree, so that each aligned run of a power of two is compact.
-fn arrange(sites: &mut [Site]) {
-    if sites.len() <= WIDTH {
+fn arrange(placings: &mut [Placing]) {
+    if placings.len() <= WIDTH {
         return;
     }
-    let (mut low, mut high) = (sites[0].place, sites[0].place);
-    for site in &*sites {
-        low = from_fn(|k| min(low[k], site.place[k]));
-        high = from_fn(|k| max(high[k], site.place[k]));
+    let (mut low, mut high) = (placings[0].place, placings[0].place);
+    for placing in &*placings {
+        low = from_fn(|k| min(low[k], placing.place[k]));
+        high = from_fn(|k| max(high[k], placing.place[k]));
     }
     let width = |axis: usize| high[axis] - low[axis];
     let axis = (1..4).fold(0, |best, k| if width(k) > width(best) { k } else { best });
-    let half = sites.len().next_power_of_two() / 2;
-    sites.select_nth_unstable_by_key(half, |site| (site.place[axis] - low[axis]).abs().to_bits());
-    let (first, second) = sites.split_at_mut(half);
+    let half = placings.len().next_power_of_two() / 2;
+    placings.select_nth_unstable_by_key(half, |placing| {
+        (placing.place[axis] - low[axis]).abs().to_bits()
+    });
+    let (first, second) = placings.split_at_mut(half);
     arrange(first);
     arrange(second);
 }
