@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! at a node   one test in interval arithmetic picks the children that any ray may meet;
-//!             for each, farthest first: each ray tests its box, and it is pushed with a mask of rays
+//!             each ray tests their boxes, and they are pushed, farthest first, with masks of rays
 //! at a leaf   let the caller test it against the rays of its mask
 //! then        pop a child, and drop from its mask the rays that have since found a nearer hit
 //! ```
@@ -12,6 +12,7 @@
 
 use super::slab::Slabs;
 use super::stack::{Room, Stack};
+use crate::array::Each;
 use crate::bvh::node::{Child, Node, Row, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
@@ -75,7 +76,10 @@ impl std::ops::AddAssign for TileCost {
 /// A group's rays, precomputed for the slab test.
 #[derive(Clone, Copy)]
 pub(crate) struct SlabLanes<V> {
-    axes: [Slabs<V>; 3],
+    /// By axis, the inverse and the near and far offsets of [`Slabs`].
+    axes: [[V; 3]; 3],
+    /// The largest of their pads.
+    pad: V,
     start: V,
     pub(crate) origin: [V; 3],
     pub(crate) shift: V,
@@ -97,8 +101,10 @@ impl<V: Copy> SlabLanes<V> {
             inverse_direction(direction[axis], longest),
             [slack, shift]
         ));
+        let axes = [0, 1, 2].each(on);
         Self {
-            axes: [on(0), on(1), on(2)],
+            axes: axes.each(|slabs| [slabs.inverse, slabs.near_offset, slabs.far_offset]),
+            pad: axes[0].pad.max(axes[1].pad).max(axes[2].pad),
             start: t_min.max(V::splat(0.0)),
             origin,
             shift,
@@ -108,15 +114,15 @@ impl<V: Copy> SlabLanes<V> {
     /// The inverse of the direction on an axis where that is not far below its largest component.
     #[inline(always)]
     pub(crate) fn inverse(&self, axis: usize) -> V {
-        self.axes[axis].inverse
+        self.axes[axis][0]
     }
 }
 
-/// A child that has been put off, and the rays that met its box.
+/// A child that has been put off, and the rays that met its box. A scene has two long stacks of them.
 #[derive(Clone, Copy)]
+#[repr(C, packed(4))]
 struct Waiting {
     rays: u64,
-    child: Child,
     /// Its parent's bits, plus its slot there.
     place: u32,
 }
@@ -160,8 +166,8 @@ impl<'a, L> Tree<'a, L> {
                 let key_of = keys.to_array();
                 let mut put_off = inlined!(|rays: u64, slot: usize| {
                     const { assert!((size_of::<Node>() / Child::UNIT).is_multiple_of(WIDTH)) };
-                    let (place, child) = (child.0 + slot as u32, parent.child(slot));
-                    stack.checked_push_if(rays != 0, Waiting { rays, child, place });
+                    let place = child.0 + slot as u32;
+                    stack.checked_push_if(rays != 0, Waiting { rays, place });
                     stale = if rays != 0 { 0 } else { stale };
                 });
                 for slot in set_lanes(slots).map(|slot| slot % WIDTH) {
@@ -183,12 +189,15 @@ impl<'a, L> Tree<'a, L> {
                 let Some(waiting) = stack.pop() else {
                     return cost;
                 };
-                (child, rays) = (waiting.child, waiting.rays & !if ANY { found } else { 0 });
+                let slot = waiting.place as usize % WIDTH;
+                // SAFETY: it was a node when its child was pushed, and a node's bits leave room for
+                // a slot.
+                let parent = unsafe { self.node(Child(waiting.place - slot as u32)) };
+                (child, rays) = (
+                    parent.child(slot),
+                    waiting.rays & !if ANY { found } else { 0 },
+                );
                 if !ANY && rays & stale != 0 {
-                    let slot = waiting.place as usize % WIDTH;
-                    // SAFETY: it was a node when its child was pushed, and a node's bits leave room
-                    // for a slot.
-                    let parent = unsafe { self.node(Child(waiting.place - slot as u32)) };
                     let again =
                         meet::<L, I::F32, N>(visitor, parent, slot, rows, rays & stale, &mut cost);
                     rays = rays & !stale | again;
@@ -230,9 +239,9 @@ fn meet<'a, L, V: Lanes<f32, N>, const N: usize>(
         cost.group_tests += 1;
         let (lanes, mut exit) = visitor.group(group);
         let mut entry = lanes.start;
-        for (axis, slabs) in lanes.axes.iter().enumerate() {
-            entry = entry.max(first[axis].mul_add(slabs.inverse, slabs.near_offset));
-            exit = exit.min(last[axis].mul_add(slabs.inverse, slabs.far_offset));
+        for (axis, &[inverse, near_offset, far_offset]) in lanes.axes.iter().enumerate() {
+            entry = entry.max(first[axis].mul_add(inverse, near_offset));
+            exit = exit.min(last[axis].mul_add(inverse, far_offset));
         }
         met |= u64::from(entry.le(exit).bits()) << (group * N);
     }
@@ -264,7 +273,7 @@ impl<B: BoxOps> Intervals<B> {
                 inlined!(|minimum: &mut V, lanes: V| *minimum =
                     chosen.select(lanes.min(*minimum), *minimum));
             for (axis, minima) in minima[..3].iter_mut().enumerate() {
-                let (origin, Slabs { inverse, pad, .. }) = (lanes.origin[axis], lanes.axes[axis]);
+                let (origin, inverse, pad) = (lanes.origin[axis], lanes.inverse(axis), lanes.pad);
                 lower(&mut minima[0], origin - pad);
                 lower(&mut minima[1], (origin + pad) ^ sign);
                 lower(&mut minima[2], inverse);
