@@ -4,10 +4,14 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use crate::device::Device;
 use crate::error::{Error, Result};
 use crate::unlocked::lock;
+
+/// A build's passes follow each other sooner than a sleeping thread wakes, so an idle one polls this long.
+const PATIENCE: Duration = Duration::from_micros(500);
 
 pub type Task<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -82,9 +86,11 @@ impl Crew {
         mut board: MutexGuard<'a, Board>,
         is_done: impl Fn(&Board) -> bool,
     ) -> MutexGuard<'a, Board> {
+        let mut idle_since = None;
         loop {
             if let Some(task) = board.task.filter(|_| board.next < board.count) {
                 let index = board.next;
+                idle_since = None;
                 (board.next, board.running) = (index + 1, board.running + 1);
                 drop(board);
                 let has_panicked = catch_unwind(AssertUnwindSafe(|| task(index))).is_err();
@@ -96,6 +102,10 @@ impl Crew {
                 }
             } else if is_done(&board) {
                 return board;
+            } else if idle_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+                drop(board);
+                thread::yield_now();
+                board = lock(&self.board);
             } else {
                 board = self
                     .changed

@@ -34,7 +34,8 @@ pub struct Snapshot {
     pub surfaces: Surfaces,
     pub boxes: Option<Boxes>,
     pub instances: Instances,
-    /// It, or a scene that it instances, has user geometry.
+    /// Whether it, or a scene that it instances, has these.
+    pub has_triangles: bool,
     pub has_user_geometry: bool,
     pub bounds: Corners,
     pub inputs: Inputs,
@@ -70,6 +71,8 @@ impl Snapshot {
         Ok(Self {
             target,
             visibility: inputs.visibility(),
+            has_triangles: surfaces.parts.count > 0
+                || inputs.children.iter().any(|child| child.has_triangles),
             has_user_geometry: boxes.as_ref().is_some_and(Boxes::has_user_geometry)
                 || inputs.children.iter().any(|child| child.has_user_geometry),
             surfaces,

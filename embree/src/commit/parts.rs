@@ -72,6 +72,9 @@ impl Parts {
     /// The place of the part that has a number, and the number's place in that part.
     #[inline(always)]
     pub fn locate(&self, number: u32) -> (usize, u32) {
+        if self.parts.len() == 1 {
+            return (0, number);
+        }
         let block = (number >> self.shift) as usize;
         let (mut place, last) = (self.blocks[block] as usize, self.blocks[block + 1] as usize);
         if place != last {

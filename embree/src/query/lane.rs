@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::ffi::c_int;
 
+use kousa::Ray;
+
 use crate::abi::row;
 use crate::transform::Transform;
 
@@ -62,7 +64,7 @@ impl<const N: usize> Lane<N> {
 
     /// Its origin and its direction.
     #[inline(always)]
-    pub fn line(self) -> [[f32; 3]; 2] {
+    fn line(self) -> [[f32; 3]; 2] {
         let vector = |first: usize| from_fn(|axis| f32::from_bits(self.word(first + axis)));
         [vector(row::ORIGIN), vector(row::DIRECTION)]
     }
@@ -75,19 +77,31 @@ impl<const N: usize> Lane<N> {
 
     /// The closed range of `t`. Nothing lies behind the origin.
     #[inline(always)]
-    pub fn range(self, includes_tnear: bool) -> [f32; 2] {
-        let tnear = f32::from_bits(self.word(row::TNEAR));
+    fn range(self, includes_tnear: bool) -> [f32; 2] {
         // A whole step lets a host go on from its last hit's `t`, however that was rounded.
         let (least, step) = if includes_tnear {
             (0.0, 0)
         } else {
             (f32::MIN_POSITIVE, 1)
         };
-        let start = if tnear <= least { least } else { tnear };
-        [
-            f32::from_bits(start.to_bits().wrapping_add(step)),
-            self.tfar(),
-        ]
+        // The ray waits for this, and integers are quicker. Their order is that of positive floats.
+        let start = self
+            .word(row::TNEAR)
+            .cast_signed()
+            .max(least.to_bits().cast_signed());
+        [f32::from_bits(start.cast_unsigned() + step), self.tfar()]
+    }
+
+    /// Sets a ray's line and range to this one's.
+    #[inline(always)]
+    pub fn copy_to(self, ray: &mut Ray, includes_tnear: bool) {
+        let ([origin, direction], [tnear, tfar]) = (self.line(), self.range(includes_tnear));
+        let quads = std::ptr::from_mut(ray).cast::<[f32; 4]>();
+        // SAFETY: a `Ray` starts with these eight floats, as Kousa's C interface promises.
+        unsafe {
+            store_together(quads, origin, tnear);
+            store_together(quads.add(1), direction, tfar);
+        }
     }
 
     #[inline(always)]
@@ -124,18 +138,21 @@ impl<const N: usize> Lane<N> {
     }
 }
 
-/// Four numbers that will be stored as one vector. Kousa loads a ray so, and that load would stall if
-/// they had just been stored apart.
+/// Stores four floats as one vector. Kousa loads a ray so, and that load would stall if they had just
+/// been stored apart.
+///
+/// # Safety
+/// `place` is valid for a write.
 #[inline(always)]
-pub fn joined([x, y, z]: [f32; 3], last: f32) -> [f32; 4] {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has SSE, the assembly is empty, and the vector is four floats.
+unsafe fn store_together(place: *mut [f32; 4], [x, y, z]: [f32; 3], last: f32) {
+    // SAFETY: the same contract, and every x86-64 has SSE.
     unsafe {
-        use std::arch::{asm, x86_64::*};
-        let mut vector = _mm_setr_ps(x, y, z, last);
-        asm!("/* {0} */", inout(xmm_reg) vector, options(pure, nomem, nostack, preserves_flags));
-        std::mem::transmute::<__m128, [f32; 4]>(vector)
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_storeu_ps(
+            place.cast(),
+            std::arch::x86_64::_mm_setr_ps(x, y, z, last),
+        );
+        #[cfg(not(target_arch = "x86_64"))]
+        place.write([x, y, z, last]);
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    [x, y, z, last]
 }

@@ -43,7 +43,7 @@ fn trace_together<const N: usize, const ANY: bool>(
 ) {
     let (mut room, mut count) = ([MaybeUninit::<BareRay>::uninit(); N], 0);
     for (slot, lane) in room.iter_mut().zip(lanes.clone()) {
-        slot.write(call.bare_ray(lane, 0));
+        call.bare_ray(lane, 0, slot);
         count += 1;
     }
     // SAFETY: that many have been written.

@@ -6,7 +6,7 @@ use std::mem::MaybeUninit;
 use kousa::SceneHit;
 use kousa::unstable::{BareRay, LocalHit};
 
-use super::lane::{Aligned, HitWords, Lane, joined};
+use super::lane::{Aligned, HitWords, Lane};
 use super::user::trace_users;
 use crate::abi::*;
 use crate::commit::{Placed, Primitive, Snapshot};
@@ -121,12 +121,17 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn bare_ray<const N: usize>(self, lane: Lane<N>, kinds: u32) -> BareRay {
-        let ([origin, direction], range) =
-            (lane.line(), lane.range(self.snapshot.inputs.is_robust));
-        let [[origin @ .., tnear], [direction @ .., tfar]] =
-            [joined(origin, range[0]), joined(direction, range[1])];
-        BareRay::new(origin, direction, [tnear, tfar], kinds)
+    pub(super) fn bare_ray<const N: usize>(
+        self,
+        lane: Lane<N>,
+        kinds: u32,
+        room: &mut MaybeUninit<BareRay>,
+    ) -> &BareRay {
+        let bare = room.write(BareRay::new([0.0; 3], [0.0; 3], [0.0; 2], kinds));
+        // SAFETY: it is a transparent `SceneRay`, which starts with a `Ray`. Its flags stay as they are.
+        let ray = unsafe { &mut *std::ptr::from_mut(bare).cast() };
+        lane.copy_to(ray, self.snapshot.inputs.is_robust);
+        bare
     }
 
     #[inline(always)]
@@ -140,16 +145,13 @@ impl<'a> Call<'a> {
         if !self.is_unfiltered::<ANY>(lane.mask()) {
             return self.trace_filtered::<N, ANY>(lane);
         }
-        let (target, ray, mut found) = (
-            &self.snapshot.target,
-            self.bare_ray(lane, 0),
-            MaybeUninit::uninit(),
-        );
+        let (room, mut found) = (&mut MaybeUninit::uninit(), MaybeUninit::uninit());
+        let (target, ray) = (&self.snapshot.target, self.bare_ray(lane, 0, room));
         if ANY {
-            if target.any(&ray, None) {
+            if target.any(ray, None) {
                 lane.set_tfar(f32::NEG_INFINITY);
             }
-        } else if target.nearest(&ray, None, &mut found) {
+        } else if target.nearest(ray, None, &mut found) {
             // SAFETY: there is a hit, so it has been written.
             self.write(lane, &unsafe { found.assume_init_ref() }.0);
         }
@@ -159,12 +161,13 @@ impl<'a> Call<'a> {
     pub(super) fn trace_filtered<const N: usize, const ANY: bool>(self, lane: Lane<N>) {
         // Kousa hides an instance from a ray that has any bit outside its mask, which is right for one bit.
         let (target, mask) = (&self.snapshot.target, lane.mask());
-        let ray = self.bare_ray(lane, if mask.is_power_of_two() { mask } else { 0 });
+        let room = &mut MaybeUninit::uninit();
+        let ray = self.bare_ray(lane, if mask.is_power_of_two() { mask } else { 0 }, room);
         // Each hit that is accepted is the nearest so far, and is written at once.
         let filter = &mut |found: &LocalHit, _| self.offer::<N, ANY>(lane, &found.0);
         if !ANY {
-            target.nearest(&ray, Some(filter), &mut MaybeUninit::uninit());
-        } else if target.any(&ray, Some(filter)) {
+            target.nearest(ray, Some(filter), &mut MaybeUninit::uninit());
+        } else if target.any(ray, Some(filter)) {
             lane.set_tfar(f32::NEG_INFINITY);
         }
     }
@@ -229,7 +232,9 @@ impl<'a> Call<'a> {
 pub unsafe fn trace_one<const ANY: bool>(call: Call<'_>, ray: *mut u32) {
     // SAFETY: the same contract.
     let lane = unsafe { Lane::<1>::new(ray, 0) };
-    call.trace_triangles::<1, ANY>(lane);
+    if call.snapshot.has_triangles {
+        call.trace_triangles::<1, ANY>(lane);
+    }
     if call.snapshot.has_user_geometry {
         trace_users::<1, ANY>(call, lane);
     }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use kousa::{Bvh, Ray};
 
-use super::lane::{Lane, joined};
+use super::lane::Lane;
 use super::ray::Call;
 use crate::abi::*;
 use crate::commit::{Placed, Snapshot};
@@ -83,17 +83,13 @@ fn trace_own<const N: usize, const ANY: bool>(
 /// Visits the boxes that the ray meets, as `visit` shortens it. Once it is occluded, its range is empty.
 #[inline(always)]
 fn each_box<const N: usize>(bvh: &Bvh, lane: Lane<N>, mut visit: impl FnMut(u32)) {
-    let ([origin, direction], [tnear, tfar]) = (lane.line(), lane.range(true));
-    let [[origin @ .., tnear], [direction @ .., tfar]] =
-        [joined(origin, tnear), joined(direction, tfar)];
-    bvh.trace(
-        &Ray::new(origin, direction).within(tnear..=tfar),
-        |index, t_max| {
-            visit(index);
-            *t_max = lane.tfar();
-            ControlFlow::Continue(())
-        },
-    );
+    let ray = &mut Ray::new([0.0; 3], [0.0; 3]);
+    lane.copy_to(ray, true);
+    bvh.trace(ray, |index, t_max| {
+        visit(index);
+        *t_max = lane.tfar();
+        ControlFlow::Continue(())
+    });
 }
 
 /// Calls the filter of the geometry whose user function is running.
