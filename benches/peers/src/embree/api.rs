@@ -7,6 +7,8 @@ use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
 use libloading::Library;
 
+use super::spheres::{Bounded, Tested};
+
 pub type Handle = *mut c_void;
 type Monitor = extern "C" fn(Handle, isize, bool) -> bool;
 
@@ -62,6 +64,11 @@ functions! {
     set_instanced_scenes = "rtcSetGeometryInstancedScenes": fn(Handle, *const Handle, usize);
     set_intersect_filter = "rtcSetGeometryIntersectFilterFunction": fn(Handle, Filter);
     set_occluded_filter = "rtcSetGeometryOccludedFilterFunction": fn(Handle, Filter);
+    set_user_count = "rtcSetGeometryUserPrimitiveCount": fn(Handle, u32);
+    set_user_data = "rtcSetGeometryUserData": fn(Handle, *const c_void);
+    set_bounds = "rtcSetGeometryBoundsFunction": fn(Handle, extern "C" fn(&Bounded), Handle);
+    set_intersect = "rtcSetGeometryIntersectFunction": fn(Handle, extern "C" fn(&Tested));
+    set_occluded = "rtcSetGeometryOccludedFunction": fn(Handle, extern "C" fn(&Tested));
     set_transform = "rtcSetGeometryTransform": fn(Handle, u32, u32, &[f32; 16]);
     commit_geometry = "rtcCommitGeometry": fn(Handle);
     attach = "rtcAttachGeometry": fn(Handle, Handle) -> u32;
@@ -102,9 +109,9 @@ impl Device {
         Self::of(&EMBREE, threads)
     }
 
-    /// A device of another library that has Embree's interface. It builds on one thread.
-    pub fn of_library(path: &Path) -> Self {
-        Self::of(Box::leak(Box::new(Api::open(path.as_os_str()))), 1)
+    /// A device of another library that has Embree's interface.
+    pub fn of_library(path: &Path, threads: usize) -> Self {
+        Self::of(Box::leak(Box::new(Api::open(path.as_os_str()))), threads)
     }
 
     fn of(api: &'static Api, threads: usize) -> Self {

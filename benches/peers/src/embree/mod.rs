@@ -2,10 +2,13 @@
 //! [`Device::of_library`] loads a second library with its interface.
 
 mod api;
+mod distance;
 mod filter;
 mod queries;
+mod spheres;
 
 use std::ptr::copy_nonoverlapping;
+use std::slice::from_ref;
 
 use api::{Api, Handle, ONE_THREAD, bytes_in_use};
 use kousa_kit::instances::Matrix;
@@ -71,28 +74,35 @@ impl Scene {
 
     /// Builds on a device's threads.
     pub fn on(device: &Device, mesh: &Obj, mode: Mode) -> Self {
-        Self::of_mesh(device, mesh, mode, None)
+        Self::of_meshes(device, from_ref(mesh), mode, None)
+    }
+
+    /// A geometry for each mesh.
+    pub fn of_geometries(device: &Device, meshes: &[Obj]) -> Self {
+        Self::of_meshes(device, meshes, Mode::Default, None)
     }
 
     /// A mesh whose hits must pass the forest's alpha test.
     pub fn cut_out(device: &Device, mesh: &Obj, mode: Mode) -> Self {
-        Self::of_mesh(device, mesh, mode, Some(filter::alpha_test))
+        Self::of_meshes(device, from_ref(mesh), mode, Some(filter::alpha_test))
     }
 
-    fn of_mesh(device: &Device, mesh: &Obj, mode: Mode, filter: Option<api::Filter>) -> Self {
+    fn of_meshes(device: &Device, meshes: &[Obj], mode: Mode, filter: Option<api::Filter>) -> Self {
         let (mut scene, api) = (Self::empty(device, mode), device.api);
-        scene.vertex_count = mesh.positions.len();
-        // SAFETY: the calls of Embree's manual, in its order. Each buffer has its items' format.
-        unsafe {
-            let geometry = (api.new_geometry)(device.handle, TRIANGLES);
-            (api.set_geometry_quality)(geometry, mode.settings()[2]);
-            scene.fill(geometry, VERTEX_BUFFER, &mesh.positions);
-            scene.fill(geometry, INDEX_BUFFER, &mesh.triangles);
-            if let Some(filter) = filter {
-                (api.set_intersect_filter)(geometry, filter);
-                (api.set_occluded_filter)(geometry, filter);
+        scene.vertex_count = meshes[0].positions.len();
+        for mesh in meshes {
+            // SAFETY: the calls of Embree's manual, in its order. Each buffer has its items' format.
+            unsafe {
+                let geometry = (api.new_geometry)(device.handle, TRIANGLES);
+                (api.set_geometry_quality)(geometry, mode.settings()[2]);
+                scene.fill(geometry, VERTEX_BUFFER, &mesh.positions);
+                scene.fill(geometry, INDEX_BUFFER, &mesh.triangles);
+                if let Some(filter) = filter {
+                    (api.set_intersect_filter)(geometry, filter);
+                    (api.set_occluded_filter)(geometry, filter);
+                }
+                scene.adopt(geometry);
             }
-            scene.adopt(geometry);
         }
         scene.committed(device)
     }

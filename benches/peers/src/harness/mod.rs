@@ -29,7 +29,7 @@ pub struct Options {
     library: Vec<PathBuf>,
     /// A second library with Embree's interface, to race with Embree
     #[arg(long)]
-    drop_in: Option<PathBuf>,
+    pub drop_in: Option<PathBuf>,
     /// Embree's kinds of tree that take part in tracing. Fewer save time, and none suits a profiler
     #[arg(
         short,
@@ -92,7 +92,10 @@ impl Bench {
         Self {
             builds,
             embree: Device::new(1),
-            drop_in: options.drop_in.as_deref().map(Device::of_library),
+            drop_in: options
+                .drop_in
+                .as_deref()
+                .map(|path| Device::of_library(path, 1)),
             stages: RefCell::default(),
             options,
         }

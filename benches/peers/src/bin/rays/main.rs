@@ -4,6 +4,7 @@
 //! to one instruction set.
 
 mod cliffs;
+mod drop_in;
 mod filters;
 mod leaks;
 mod tracing;
@@ -17,7 +18,8 @@ use kousa_peers::harness::{Bench, Options};
 #[derive(Parser)]
 struct Arguments {
     /// Any of single, batches, scenes, filters, foliage, instance, doubles, flags, mesh-cliffs,
-    /// scene-cliffs, double-cliffs and leaks [default: all]
+    /// scene-cliffs, double-cliffs and leaks; with --drop-in, also drop-in-rays, drop-in-callbacks and
+    /// drop-in-commits [default: all]
     tables: Vec<String>,
     #[command(flatten)]
     options: Options,
@@ -27,7 +29,7 @@ type Section = fn(&Bench);
 
 fn main() {
     let Arguments { tables, options } = Arguments::parse();
-    let sections: [(&str, Section); 12] = [
+    let sections: [(&str, Section); 15] = [
         ("single", tracing::single),
         ("batches", tracing::batches),
         ("scenes", tracing::scenes),
@@ -40,6 +42,9 @@ fn main() {
         ("scene-cliffs", cliffs::in_scenes),
         ("double-cliffs", cliffs::in_doubles),
         ("leaks", leaks::leaks),
+        ("drop-in-rays", drop_in::rays),
+        ("drop-in-callbacks", drop_in::callbacks),
+        ("drop-in-commits", drop_in::commits),
     ];
     let (sections, bench) = (named(&sections, &tables), Bench::new(options));
     sections.iter().for_each(|section| section(&bench));
