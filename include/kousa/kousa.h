@@ -19,7 +19,8 @@
  *   be to nearest.
  * - Floating-point traps must be masked, as they are by default. Ordinary input raises the invalid,
  *   divide-by-zero and overflow flags, so after feenableexcept() it raises SIGFPE.
- * - Every call fits a stack of 64 KB, as fibers have. So does each task of a parallel_for.
+ * - Every call fits a stack of 64 KB, as fibers have. So does each task of a parallel_for. A callback starts
+ *   at most 44 KB deep, so it has 20 KB, less the stack's guard pages. One that makes queries needs a larger stack.
  * - No exception or longjmp may leave a callback. No panic leaves the library: after one, which is a fault
  *   in Kousa, a function sets the last error and says KOUSA_INTERNAL_ERROR, or miss, 0, disjoint or outside.
  *   Its outputs may be partly written. Rust prints the panic's message to standard error. A library that was

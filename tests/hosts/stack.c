@@ -1,9 +1,28 @@
-/* Every call fits a stack of 64 KB, as fibers have. Prints the most that was used. */
+/* Every call fits a stack of 64 KB, as fibers have, and leaves a callback 20 KB. Prints the most that
+   was used. */
 #define _GNU_SOURCE
+#include <stdint.h>
+
 #include "fiber.h"
+
+static uintptr_t job_start;
+static size_t deepest_callback;
+
+static void note_callback(void) {
+  const size_t depth = job_start - (uintptr_t)__builtin_frame_address(0);
+  if (depth > deepest_callback) deepest_callback = depth;
+}
+
+#define ON_CALLBACK note_callback
 #include "world.h"
 
 static Batch batch;
+static void (*current_job)(void);
+
+static void run_current_job(void) {
+  job_start = (uintptr_t)__builtin_frame_address(0);
+  current_job();
+}
 
 static void make_and_query_everything(void) {
   make_inputs(200, 0.4, 600);
@@ -51,6 +70,8 @@ static void build_and_trace_a_deep_mesh(void) {
       rays[i].ray = (KousaRay){{-1, 0, 0}, i % 64 ? 2 : 0, {1, 0, 0}, INFINITY, 0, 0, {0, 0}};
     CHECK(kousa_scene_new(&instance, 1, NULL, &placed) == KOUSA_OK);
     CHECK(kousa_scene_intersect_many(placed, rays, BATCH, NULL, hits) == BATCH);
+    const KousaFilter filter = {is_even_in_scene, NULL};
+    CHECK(kousa_scene_intersect_many(placed, rays, BATCH, &filter, hits) > 0);
     kousa_scene_free(placed);
     size_t pairs = 0;
     CHECK(kousa_mesh_self_pairs(mesh, count_ids, &pairs) == KOUSA_OK && pairs > 0);
@@ -66,9 +87,11 @@ int main(void) {
   void (*const jobs[])(void) = {make_and_query_everything, build_large_objects, build_and_trace_a_deep_mesh};
   size_t most = 0;
   for (size_t i = 0; i < sizeof jobs / sizeof *jobs; ++i) {
-    const size_t used = on_a_fiber(jobs[i]);
+    current_job = jobs[i];
+    const size_t used = on_a_fiber(run_current_job);
     if (used > most) most = used;
   }
+  CHECK(deepest_callback > 0 && deepest_callback <= STACK - (20 << 10));
   printf("%zu\n", most);
   return 0;
 }

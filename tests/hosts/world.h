@@ -7,6 +7,11 @@
 
 #include "inputs.h"
 
+/* The test of the stack notes how deep a callback starts. */
+#ifndef ON_CALLBACK
+#define ON_CALLBACK() (void)0
+#endif
+
 enum { SHAPES = 40, PACKETS = 8, BATCH = 150 };
 enum { INSTANCES = 30 };
 
@@ -113,6 +118,7 @@ static inline KousaStatus compare_polygons(void) {
 }
 
 static inline bool count_pair(size_t a, size_t b, void *count) {
+  ON_CALLBACK();
   return a < SHAPES && b < SHAPES && ++*(size_t *)count;
 }
 
@@ -134,8 +140,15 @@ static inline KousaStatus join_layer(void) {
 typedef uint64_t Digest;
 static inline void note(Digest *digest, uint64_t answer) { *digest = *digest * 31 + answer; }
 
-static inline bool is_even(const KousaHit *hit, void *user) { return !user && hit->id % 2 == 0; }
-static inline bool is_even_d(const KousaHitD *hit, void *user) { return !user && hit->id % 2 == 0; }
+static inline bool is_even(const KousaHit *hit, void *user) {
+  ON_CALLBACK();
+  return !user && hit->id % 2 == 0;
+}
+
+static inline bool is_even_d(const KousaHitD *hit, void *user) {
+  ON_CALLBACK();
+  return !user && hit->id % 2 == 0;
+}
 
 /* Runs of like rays, then unlike ones, then segments to corners, which need the exact stages. */
 static inline KousaRay ray_number(int i, uint32_t *seed) {
@@ -226,6 +239,7 @@ static inline void query_scene(Batch *b, Digest *digest) {
 }
 
 static inline bool count_ids(uint32_t a, uint32_t b, void *count) {
+  ON_CALLBACK();
   return a != KOUSA_NO_ID && b != KOUSA_NO_ID && ++*(size_t *)count < 500;
 }
 
@@ -256,6 +270,7 @@ static inline void query_proximity(const KousaMesh *mesh, Batch *b, Digest *dige
 }
 
 static inline bool note_near(uint32_t index, double *radius, void *digest) {
+  ON_CALLBACK();
   note(digest, index);
   return (*radius /= 2) > 1e-3;
 }
