@@ -49,7 +49,7 @@ static void build_and_trace_a_deep_mesh(void) {
   enum { STEPS = 1300, COPIES = 5 };
   static float corners[STEPS * COPIES][9];
   for (int i = 0; i < STEPS * COPIES; ++i) {
-    const float r = (float)pow(1.1, i / COPIES - 880);
+    const float r = (float)pow(1.1, i % STEPS - 880);
     memcpy(corners[i], (float[]){r, 0, 0, r, r / 100, 0, r, 0, r / 100}, sizeof *corners);
   }
   const KousaTriangles triangles = {corners[0], 3 * STEPS * COPIES, 0, NULL, STEPS * COPIES, NULL};
@@ -76,6 +76,11 @@ static void build_and_trace_a_deep_mesh(void) {
     size_t pairs = 0;
     CHECK(kousa_mesh_self_pairs(mesh, count_ids, &pairs) == KOUSA_OK && pairs > 0);
     CHECK(kousa_mesh_closest(mesh, (double[]){0, 0, 0}, INFINITY, batch.closest));
+    kousa_mesh_free(mesh);
+    /* Most of its triangles lie within the rounding of its size, so clearance tries all their pairs. One copy
+       is as deep. */
+    const KousaTriangles one_copy = {corners[0], 3 * STEPS, 0, NULL, STEPS, NULL};
+    CHECK(kousa_mesh_new_with(&one_copy, &options, &mesh) == KOUSA_OK);
     const double mirror[16] = {-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1};
     CHECK(kousa_meshes_closest(mesh, mesh, mirror, INFINITY, batch.closest) == KOUSA_OK);
     CHECK(batch.closest[0].id != KOUSA_NO_ID);
