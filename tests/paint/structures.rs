@@ -29,9 +29,11 @@ fn cameras() -> impl Iterator<Item = Camera> {
 }
 
 fn check_both_ways(drawing: &Drawing, matrix: &Matrix, name: &str) {
-    checked(drawing, Some(matrix), cases(300), name);
+    // Fewer samples could all miss the thin beams.
+    let samples = cases(300).max(60);
+    checked(drawing, Some(matrix), samples, name);
     let painting = visible(drawing, Some(matrix));
-    let counts = Sight::new(drawing, matrix, &painting).check(cases(300));
+    let counts = Sight::new(drawing, matrix, &painting).check(samples);
     let [hidden, shown] = counts.unwrap_or_else(|fault| panic!("{name}: {fault}"));
     assert!(hidden + shown > 0, "{name}");
 }
@@ -57,12 +59,12 @@ fn check_from_every_view(drawing: Drawing) {
 
 #[test]
 fn frames_are_right() {
-    check_from_every_view(figures::space_frame(cases(3).min(6), 0.03));
+    check_from_every_view(figures::space_frame(cases(3).clamp(2, 6), 0.03));
 }
 
 #[test]
 fn lattices_are_right() {
-    check_from_every_view(figures::lattice(cases(3).min(6), 0.03));
+    check_from_every_view(figures::lattice(cases(3).clamp(2, 6), 0.03));
 }
 
 #[test]
