@@ -117,7 +117,8 @@ fn slivers_and_edges_that_are_almost_parallel() {
 #[test]
 fn parts_that_touch_or_miss_by_a_rounding() {
     let (rng, mut hairs) = (&mut StdRng::seed_from_u64(3), 0);
-    for case in 0..cases(400) {
+    // Fewer cases could hold no gap of one rounding.
+    for case in 0..cases(400).max(40) {
         let scale = 2_f64.powi([0, 0, -150, 150][rng.random_range(0..4)]);
         let by = match case % 3 {
             0 => None,
