@@ -4,7 +4,7 @@ use std::array::from_fn;
 
 use crate::error_bounds::{BOX_PAD, BOX_UNDERFLOW_PAD, DRIFT_PAD};
 use crate::real::{max, min};
-use crate::simd::Lanes;
+use crate::simd::LanesOf;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Aabb {
@@ -79,7 +79,7 @@ impl Aabb {
 
 /// Grows boxes by their share of a slab test's error. The rows are those of a node.
 #[inline(always)]
-pub(super) fn pad<V: Lanes<f32, N>, const N: usize>(planes: &mut [[f32; N]; 6]) {
+pub(super) fn pad<V: LanesOf<f32, N>, const N: usize>(planes: &mut [[f32; N]; 6]) {
     // The cap keeps the infinities of an empty box from meeting.
     let (mut sizes, mut radius) = ([V::splat(f32::MAX); 6], V::splat(0.0));
     for (size, row) in sizes.iter_mut().zip(&*planes) {

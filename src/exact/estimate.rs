@@ -12,7 +12,7 @@ use crate::array::Each;
 use crate::error_bounds::{ESTIMATE_BOUND, PLACED_ESTIMATE_BOUND};
 use crate::real::Float;
 use crate::simd::vectors::{dot, minus, splat};
-use crate::simd::{Isa, Lanes, align_frame};
+use crate::simd::{Isa, Lanes, LanesOf, Mask, align_frame};
 
 /// The true value is nearer to `value` than `error`, or equal to it. `error` is NaN if unknown.
 #[derive(Clone, Copy)]
@@ -72,7 +72,7 @@ macro_rules! each {
     };
 }
 
-impl<V: Lanes<f64, 4>> Terms<V> {
+impl<V: LanesOf<f64, 4>> Terms<V> {
     #[inline(always)]
     fn of(value: [V; 3]) -> Self {
         let size = each!(|axis| value[axis].abs());
@@ -114,17 +114,17 @@ impl<V: Lanes<f64, 4>> Terms<V> {
 
 /// A value and its error, both made zero where the truth is nearer to zero than a step of its grid.
 #[inline(always)]
-fn snapped<V: Lanes<f64, 4>>([value, error]: [V; 2], step: V) -> [V; 2] {
+fn snapped<V: LanesOf<f64, 4>>([value, error]: [V; 2], step: V) -> [V; 2] {
     let is_zero = (value.abs() + error).lt(step);
     [value.and_not(is_zero), error.and_not(is_zero)]
 }
 
 /// `t` and its error, which is zero in the lanes of the mask `is_known`.
 #[inline(always)]
-fn quotient<V: Lanes<f64, 4>>(
+fn quotient<V: LanesOf<f64, 4>>(
     [height, height_error]: [V; 2],
     [facing, facing_error]: [V; 2],
-    is_known: V,
+    is_known: Mask<V>,
 ) -> [V; 2] {
     let t = height / facing;
     // The quotient's own rounding is within what the bound spares of `|t| * facing_error`.
@@ -173,12 +173,12 @@ fn pair_on<I: Isa>(_: I, line: &Line, [a, b]: [&Placed<'_>; 2]) -> Estimate<[f64
         Terms::of(splat(line.direction)),
         Lanes::splat(bound),
     );
-    let [t, error] = quotient(p.dot(n, bound), d.dot(n, bound), zero);
+    let [t, error] = quotient(p.dot(n, bound), d.dot(n, bound), Mask::splat(false));
     stored(t, error)
 }
 
 #[inline(always)]
-fn stored<V: Lanes<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
+fn stored<V: LanesOf<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
     Estimate {
         value: value.to_array(),
         error: error.to_array(),
@@ -200,14 +200,14 @@ impl Estimates {
         let corners = each!(|k| each!(|axis| I::F64x4::load(&wide[k][axis])));
         let (d, origin) = (
             Terms::of(splat(line.direction)),
-            splat::<_, 4, I::F64x4>(line.origin),
+            splat::<I::F64x4>(line.origin),
         );
         let mut p = each!(|k| Terms::of(each!(|i| corners[k][i] - origin[i])));
         let mut e =
             each!(|k| Terms::of(each!(|i| corners[(k + 2) % 3][i] - corners[(k + 1) % 3][i])));
 
         // Masks of the lanes where a corner is the ray's second point.
-        let mut aimed_at = [zero; 3];
+        let mut aimed_at = [Mask::splat(false); 3];
         let mut bound = constant(if line.is_moderate {
             ESTIMATE_BOUND
         } else {
@@ -223,7 +223,7 @@ impl Estimates {
             aimed_at = each!(|k| corners[k][0].eq(x) & corners[k][1].eq(y) & corners[k][2].eq(z));
         }
         if let CornerRows::Doubles(_) = quad.corners {
-            let mut extreme = zero;
+            let mut extreme = Mask::splat(false);
             for &coordinate in corners.as_flattened() {
                 let size = coordinate.abs();
                 // A subnormal may compare equal to zero, but its bits show in another number.
@@ -231,8 +231,8 @@ impl Estimates {
                 let tiny = size.lt(constant(MIN_MODERATE)).and_not(is_zero);
                 extreme = extreme | tiny;
             }
-            // A mask is a NaN. No corner is too large: those are refused.
-            bound = bound | extreme;
+            // No corner is too large: those are refused.
+            bound = bound | extreme.keep(constant(f64::NAN));
         }
 
         // The line passes through a corner whose moment is zero, and so meets both its edges.
@@ -271,7 +271,7 @@ impl Estimates {
         let [t, error] = quotient(height, facing, at_point);
         let ([facing, facing_error], [height, height_error]) = (facing, height);
 
-        let (mut above, mut below) = (zero, zero);
+        let [mut above, mut below] = [Mask::splat(false); 2];
         let normal_error = (n.size[0] + n.size[1] + n.size[2]) * bound;
         let normal_size = n.value[0].abs() + n.value[1].abs() + n.value[2].abs();
         let within = constant(f32::ROUNDOFF);
@@ -280,7 +280,7 @@ impl Estimates {
         for [value, error] in weights {
             fine = fine & error.lt(facing.abs() * within);
             above = above | error.lt(value);
-            below = below | error.lt(value ^ constant(-0.0));
+            below = below | error.lt(value.negated());
         }
         Self {
             weights: each!(|k| stored(weights[k][0], weights[k][1])),

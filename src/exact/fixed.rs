@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use super::line::{Line, Placed};
 use super::scaled::is_exact_product;
 use crate::array::Each;
-use crate::simd::{Isa, Lanes, max_of_three};
+use crate::simd::{Isa, Lanes, LanesOf, Mask, max_of_three};
 use crate::vector::Vector;
 use crate::work::{self, Step};
 
@@ -79,7 +79,7 @@ impl<const N: usize> Fixed<N> {
 
 /// The sum of the terms' magnitudes.
 #[inline(always)]
-fn reach<V: Lanes<f64, 4>, const TERMS: usize>(terms: [V; TERMS]) -> V {
+fn reach<V: LanesOf<f64, 4>, const TERMS: usize>(terms: [V; TERMS]) -> V {
     let mut sum = terms[0].abs();
     for term in &terms[1..] {
         sum = sum + term.abs();
@@ -91,11 +91,11 @@ fn reach<V: Lanes<f64, 4>, const TERMS: usize>(terms: [V; TERMS]) -> V {
 struct Grid<V> {
     /// The middle of that binade.
     zero: V,
-    /// A mask of the axes on which all terms so far were whole steps.
-    fits: V,
+    /// The axes on which all terms so far were whole steps.
+    fits: Mask<V>,
 }
 
-impl<V: Lanes<f64, 4>> Grid<V> {
+impl<V: LanesOf<f64, 4>> Grid<V> {
     /// No sum within `reach` leaves the middle half of the binade.
     #[inline(always)]
     fn new(reach: V) -> Self {

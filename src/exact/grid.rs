@@ -5,8 +5,8 @@ use super::affine::Placement;
 use super::line::Line;
 use crate::array::Each;
 use crate::real::Float;
-use crate::simd::Lanes;
 use crate::simd::vectors::splat;
+use crate::simd::{Lanes, LanesOf};
 use crate::vector::Vector;
 
 /// In each lane, at most the least magnitude but zero that each determinant can have.
@@ -16,7 +16,7 @@ pub(super) struct Steps<V> {
     pub(super) height: V,
 }
 
-impl<V: Lanes<f64, 4>> Steps<V> {
+impl<V: LanesOf<f64, 4>> Steps<V> {
     #[inline(always)]
     pub(super) fn new(line: &Line, corners: &[[V; 3]; 3], placement: Option<&Placement>) -> Self {
         let [a, b, c] = corners;
@@ -61,21 +61,21 @@ pub(super) fn sweep_steps(line: &Line, p: Vector, q: Vector) -> Vector {
 
 /// The value of a number's lowest set bit, or at least half of that. Infinite for zero.
 #[inline(always)]
-fn step<V: Lanes<f64, 4>>(number: V) -> V {
+fn step<V: LanesOf<f64, 4>>(number: V) -> V {
     let size = number.abs();
     let just_below = size * V::splat(1.0 - f64::ROUNDOFF);
     let is_zero = size.eq(V::splat(0.0));
-    (size - (size & just_below)) | (is_zero & V::splat(f64::INFINITY))
+    (size - (size & just_below)) | is_zero.keep(V::splat(f64::INFINITY))
 }
 
 /// With an axis in each lane.
 #[inline(always)]
-fn steps_of<V: Lanes<f64, 4>>([x, y, z]: Vector) -> V {
+fn steps_of<V: LanesOf<f64, 4>>([x, y, z]: Vector) -> V {
     step(V::load(&[x, y, z, 0.0]))
 }
 
 #[inline(always)]
-fn direction_steps<V: Lanes<f64, 4>>(line: &Line) -> V {
+fn direction_steps<V: LanesOf<f64, 4>>(line: &Line) -> V {
     match line.point {
         Some(point) => steps_of::<V>(point).min(steps_of(line.origin)),
         None => steps_of(line.direction),
@@ -83,7 +83,7 @@ fn direction_steps<V: Lanes<f64, 4>>(line: &Line) -> V {
 }
 
 #[inline(always)]
-fn spread<V: Lanes<f64, 4>>(axes: V) -> [V; 3] {
+fn spread<V: LanesOf<f64, 4>>(axes: V) -> [V; 3] {
     let [x, y, z, _] = axes.to_array();
     splat([x, y, z])
 }

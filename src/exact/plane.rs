@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::wide::with_arena;
 use crate::error_bounds::TURN_BOUND;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Mask};
 
 type Point = [f64; 2];
 
@@ -22,13 +22,10 @@ pub(crate) struct Turns<F> {
     pub(crate) error: F,
 }
 
-impl<F> Turns<F> {
+impl<F: Lanes<Real = f64>> Turns<F> {
     /// Both numbers are zero where `c` is `a` or `b`, or all three share an `x` or a `y`.
     #[inline(always)]
-    pub(crate) fn new<const N: usize>(a: [F; 2], b: [F; 2], c: [F; 2]) -> Self
-    where
-        F: Lanes<f64, N>,
-    {
+    pub(crate) fn new(a: [F; 2], b: [F; 2], c: [F; 2]) -> Self {
         let first = (a[0] - c[0]) * (b[1] - c[1]);
         let second = (a[1] - c[1]) * (b[0] - c[0]);
         Self {
@@ -39,20 +36,14 @@ impl<F> Turns<F> {
 
     /// The lanes that surely turn left.
     #[inline(always)]
-    pub(crate) fn left<const N: usize>(self) -> F
-    where
-        F: Lanes<f64, N>,
-    {
+    pub(crate) fn left(self) -> Mask<F> {
         self.error.lt(self.value)
     }
 
     /// The lanes that surely turn right.
     #[inline(always)]
-    pub(crate) fn right<const N: usize>(self) -> F
-    where
-        F: Lanes<f64, N>,
-    {
-        self.value.lt(self.error ^ F::splat(-0.0))
+    pub(crate) fn right(self) -> Mask<F> {
+        self.value.lt(self.error.negated())
     }
 }
 

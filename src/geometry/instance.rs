@@ -9,9 +9,9 @@ use crate::bvh::{Aabb, Bvh, Tree};
 use crate::error_bounds::{SHIFT_BOUND, SPLIT_BOUND, TRANSFORM_BOUND};
 use crate::exact::{Affine, Placed, Placement, Quad};
 use crate::ray::{RoundedRay, Space, SpaceRay, inverse_direction};
-use crate::real::{Float, max, power_of_two};
+use crate::real::{max, power_of_two};
 use crate::search::{Address, Store};
-use crate::simd::{Isa, Lanes, Wide, max_of_three};
+use crate::simd::{Isa, Lanes, LanesOf, Wide, max_of_three, to_doubles, to_floats};
 use crate::vector::{Vector, abs, cross, dot, max_norm, scaled, widen};
 
 /// Above what a float loses where a subnormal is read as zero.
@@ -127,7 +127,7 @@ impl WorldRay {
         Self {
             ray,
             axis: axis as u8,
-            is_backward: direction.bits() >> axis & 1 != 0,
+            is_backward: direction.signs() >> axis & 1 != 0,
             inverse: { ray.rounded.inverse }[axis as usize % 4],
             error: world_error(max_of_three(origin), Lanes::splat(ray.error as f32)).to_array()[0],
         }
@@ -147,11 +147,11 @@ impl<V, D: Copy> WorldLanes<V, D> {
     #[inline(always)]
     pub(crate) fn new<const N: usize>([origin, direction]: [[D; 3]; 2], error: V) -> Self
     where
-        V: Lanes<f32, N>,
-        D: Lanes<f64, N>,
+        V: LanesOf<f32, N>,
+        D: LanesOf<f64, N>,
     {
         let farthest = origin[0].abs().max(origin[1].abs()).max(origin[2].abs());
-        let error = world_error(V::load(&farthest.to_array().each(f32::of)), error);
+        let error = world_error(to_floats(farthest), error);
         Self {
             origin,
             direction,
@@ -161,7 +161,7 @@ impl<V, D: Copy> WorldLanes<V, D> {
 }
 
 #[inline(always)]
-fn world_error<V: Lanes<f32, N>, const N: usize>(farthest: V, error: V) -> V {
+fn world_error<V: Lanes<Real = f32>>(farthest: V, error: V) -> V {
     farthest.mul_add(
         V::splat(2.0 * TRANSFORM_BOUND as f32),
         error.mul_add(V::splat(1.01), V::splat(FLUSHED)),
@@ -269,7 +269,7 @@ impl<'a> PlacedMesh<'a> {
 
     /// The shift for rays that run along an axis, given their origins and inverses on it.
     #[inline(always)]
-    pub(crate) fn shift<V: Lanes<f32, N>, const N: usize>(
+    pub(crate) fn shift<V: Lanes<Real = f32>>(
         &self,
         axis: usize,
         is_backward: bool,
@@ -287,7 +287,7 @@ impl<'a> PlacedMesh<'a> {
         world: &WorldLanes<I::F32, I::F64>,
         shift: I::F32,
     ) -> ([[I::F32; 3]; 3], I::F32) {
-        let shift = I::F64::load(&shift.to_array().each(f64::from));
+        let shift = to_doubles(shift);
         let [x, y, z] = [0, 1, 2].each(inlined!(|row: usize| {
             let column = inlined!(|k: usize| I::F64::splat(self.inverse[3 * k + row]));
             transformed::<I::F32, _, N>(column, [world.origin, world.direction], shift)
@@ -300,12 +300,7 @@ impl<'a> PlacedMesh<'a> {
     /// From the largest components of a transformed origin and direction. Infinite if a crossing of a
     /// plane could overflow.
     #[inline(always)]
-    fn slack<V: Lanes<f32, N>, const N: usize>(
-        &self,
-        farthest: V,
-        longest: V,
-        world_error: V,
-    ) -> V {
+    fn slack<V: Lanes<Real = f32>>(&self, farthest: V, longest: V, world_error: V) -> V {
         let power = inlined!(|exponent: i32| V::splat(power_of_two(exponent) as f32));
         let slack = world_error.mul_add(V::splat(self.gain), V::splat(self.error));
         let extent = farthest + (slack + V::splat(self.radius));
@@ -322,7 +317,7 @@ impl<'a> PlacedMesh<'a> {
 /// Components of an origin, its low part and a direction, once they are transformed. The origin moves up
 /// by `shift`, since the bounds of a leaf's test grow with the distance.
 #[inline(always)]
-fn transformed<V: Lanes<f32, N>, D: Lanes<f64, N>, const N: usize>(
+fn transformed<V: LanesOf<f32, N>, D: LanesOf<f64, N>, const N: usize>(
     column: impl Fn(usize) -> D,
     [origin, direction]: [[D; 3]; 2],
     shift: D,
@@ -334,8 +329,10 @@ fn transformed<V: Lanes<f32, N>, D: Lanes<f64, N>, const N: usize>(
         b.mul_add(origin[1], a.mul_add(origin[0], column(3))),
     );
     let origin = direction.mul_add(shift, origin);
-    let narrowed = inlined!(|lanes: D| lanes.to_array().each(f32::of));
-    let high = narrowed(origin);
-    let low = narrowed(origin - D::load(&high.each(f64::from)));
-    [V::load(&high), V::load(&low), V::load(&narrowed(direction))]
+    let high: V = to_floats(origin);
+    [
+        high,
+        to_floats(origin - to_doubles(high)),
+        to_floats(direction),
+    ]
 }

@@ -117,7 +117,7 @@ impl Shear<f32> {
     /// For [`Shear::weigh`], or else for [`Shear::look`]. What that needs is read here and now. Otherwise
     /// the compiler would fill a dozen vectors ahead of a traversal, only to spill them.
     #[inline(always)]
-    pub(crate) fn broadcast<V: Lanes<f32, N>, const N: usize>(&self, to_weigh: bool) -> Shear<V> {
+    pub(crate) fn broadcast<V: Lanes<Real = f32>>(&self, to_weigh: bool) -> Shear<V> {
         self.map(inlined!(
             |number: &f32, is_weighed: bool| match is_weighed == to_weigh {
                 true => V::splat(read_alone(number)),
@@ -128,46 +128,6 @@ impl Shear<f32> {
 }
 
 impl<V: Copy> Shear<V> {
-    /// All vectors are on the axes of the shear. The direction has the inverse of its `z`.
-    #[inline(always)]
-    pub(crate) fn new<const N: usize>(
-        origin: ([V; 3], Option<[V; 3]>),
-        direction: [V; 3],
-        rest: [V; 3],
-    ) -> Self
-    where
-        V: Lanes<f32, N>,
-    {
-        Self::with_slope(origin, direction, None, rest)
-    }
-
-    #[inline(always)]
-    fn with_slope<const N: usize>(
-        (origin, low): ([V; 3], Option<[V; 3]>),
-        [x, y, inverse]: [V; 3],
-        steepest: Option<V>,
-        [slack, shift, t_slack]: [V; 3],
-    ) -> Self
-    where
-        V: Lanes<f32, N>,
-    {
-        let (slope, slack) = (
-            [x * inverse, y * inverse],
-            slack + V::splat(SHEAR_MIN_SLACK),
-        );
-        let steepest = steepest.unwrap_or(slope[0].abs().max(slope[1].abs()) + V::splat(MIN_SLOPE));
-        Self {
-            origin,
-            low,
-            slope,
-            inverse,
-            growth: steepest * V::splat(4.0 * SHEAR_SLOPE_BOUND),
-            slack: steepest.mul_add(V::splat(4.1 / U), V::splat(4.1 / U)) * slack,
-            shift,
-            t_slack: (slack * V::splat(1.01)).mul_add(inverse.abs(), t_slack),
-        }
-    }
-
     /// `f` is told whether [`Self::weigh`] uses the number.
     #[inline(always)]
     fn map<W: Copy>(&self, f: impl Fn(&V, bool) -> W) -> Shear<W> {
@@ -186,16 +146,42 @@ impl<V: Copy> Shear<V> {
             t_slack: f(&self.t_slack, false),
         }
     }
+}
+
+impl<V: Lanes<Real = f32>> Shear<V> {
+    /// All vectors are on the axes of the shear. The direction has the inverse of its `z`.
+    #[inline(always)]
+    pub(crate) fn new(origin: ([V; 3], Option<[V; 3]>), direction: [V; 3], rest: [V; 3]) -> Self {
+        Self::with_slope(origin, direction, None, rest)
+    }
+
+    #[inline(always)]
+    fn with_slope(
+        (origin, low): ([V; 3], Option<[V; 3]>),
+        [x, y, inverse]: [V; 3],
+        steepest: Option<V>,
+        [slack, shift, t_slack]: [V; 3],
+    ) -> Self {
+        let (slope, slack) = (
+            [x * inverse, y * inverse],
+            slack + V::splat(SHEAR_MIN_SLACK),
+        );
+        let steepest = steepest.unwrap_or(slope[0].abs().max(slope[1].abs()) + V::splat(MIN_SLOPE));
+        Self {
+            origin,
+            low,
+            slope,
+            inverse,
+            growth: steepest * V::splat(4.0 * SHEAR_SLOPE_BOUND),
+            slack: steepest.mul_add(V::splat(4.1 / U), V::splat(4.1 / U)) * slack,
+            shift,
+            t_slack: (slack * V::splat(1.01)).mul_add(inverse.abs(), t_slack),
+        }
+    }
 
     /// The `x`, `y` and `P.z` of some points.
     #[inline(always)]
-    pub(crate) fn apply<const N: usize, const COUNT: usize>(
-        &self,
-        points: [[V; 3]; COUNT],
-    ) -> [[V; 3]; COUNT]
-    where
-        V: Lanes<f32, N>,
-    {
+    pub(crate) fn apply<const COUNT: usize>(&self, points: [[V; 3]; COUNT]) -> [[V; 3]; COUNT] {
         let mut points = points.each(inlined!(|point| minus(point, self.origin)));
         if let Some(low) = self.low {
             points = points.each(inlined!(|point| minus(point, low)));
@@ -210,15 +196,12 @@ impl<V: Copy> Shear<V> {
 
     /// `row` puts a row of the leaf in lanes: all of it, or one triangle's number in each.
     #[inline(always)]
-    pub(crate) fn weigh<const N: usize>(
+    pub(crate) fn weigh(
         &self,
         leaf: &Leaf,
         axes: [Axis; 3],
         row: impl Fn(&[f32; 8]) -> V,
-    ) -> Weights<V>
-    where
-        V: Lanes<f32, N>,
-    {
+    ) -> Weights<V> {
         let [x, y, z] = leaf.rows(axes);
         let corner = inlined!(|k: usize| [row(&x[k]), row(&y[k]), row(&z[k])]);
         let [[x0, y0, z0], [x1, y1, z1], [x2, y2, z2]] = self.apply([0, 1, 2].each(corner));
@@ -227,12 +210,12 @@ impl<V: Copy> Shear<V> {
             x2.mul_sub(y0, y2 * x0),
             x0.mul_sub(y1, y0 * x1),
         ];
-        let mixed = (a.min(b).min(c) ^ V::splat(-0.0)).min(a.max(b).max(c));
+        let mixed = a.min(b).min(c).negated().min(a.max(b).max(c));
 
         let larger = inlined!(|x: V, y: V| x.abs().max(y.abs()));
         let width = larger(x0, y0).max(larger(x1, y1)).max(larger(x2, y2));
         let (lowest, highest) = (z0.min(z1).min(z2), z0.max(z1).max(z2));
-        let depth = highest.max(lowest ^ V::splat(-0.0));
+        let depth = highest.max(lowest.negated());
         let drift = depth.mul_add(self.growth, self.slack);
         // In roundings, so that it overflows before a weight or their sum does.
         let bound = width.mul_add(
@@ -240,7 +223,7 @@ impl<V: Copy> Shear<V> {
             drift * V::splat(U / 4.0) * drift,
         );
         Weights {
-            met: bound.lt(mixed * V::splat(1.0 / U)).bits() ^ ((1 << N) - 1),
+            met: bound.lt(mixed * V::splat(1.0 / U)).clear_bits(),
             weights,
             corners: [[x0, x1, x2], [y0, y1, y2], [z0, z1, z2]],
             mixed,
@@ -255,15 +238,12 @@ impl<V: Copy> Shear<V> {
     /// No hit past `current_t_max` matters any more. Also returns a bit for each lane that could do with
     /// a second look. Only `closely` takes that look.
     #[inline(always)]
-    pub(crate) fn look<const N: usize>(
+    pub(crate) fn look(
         &self,
         weights: &Weights<V>,
         [t_min, t_max, current_t_max]: [V; 3],
         closely: bool,
-    ) -> (Crossings<V>, u32)
-    where
-        V: Lanes<f32, N>,
-    {
+    ) -> (Crossings<V>, u32) {
         let ([a, b, c], [z0, z1, z2]) = (weights.weights, weights.corners[2]);
         let sum = a + b + c;
         let over_sum = V::splat(1.0) / sum;
@@ -272,7 +252,7 @@ impl<V: Copy> Shear<V> {
         let doubt = (weights.bound * V::splat(SHEAR_THICKNESS_BOUND)) * over_sum.abs();
         let (error, is_inside) = (
             doubt * weights.thickness,
-            weights.mixed.lt(weights.bound ^ V::splat(-0.0)),
+            weights.mixed.lt(weights.bound.negated()),
         );
         let crossings = inlined!(|z: V, error: V| {
             let t = z.mul_add(self.inverse, self.shift);
@@ -304,14 +284,11 @@ impl<V: Copy> Shear<V> {
     }
 }
 
-impl<V: Copy> Weights<V> {
+impl<V: Lanes<Real = f32>> Weights<V> {
     /// A sliver's weights name a point that lies some way along it from the ray. This returns how much
     /// deeper that point is, and the error that is left, if the weights' sum is over six bounds.
     #[inline(always)]
-    fn newton_step<const N: usize>(&self, [u, v]: [V; 2], over_sum: V) -> (V, V)
-    where
-        V: Lanes<f32, N>,
-    {
+    fn newton_step(&self, [u, v]: [V; 2], over_sum: V) -> (V, V) {
         let ([x, y, _], constant) = (self.corners, V::splat);
         let [[x1, x2], [y1, y2], [z1, z2]] = self
             .corners

@@ -125,11 +125,7 @@ impl Silhouettes {
 
     /// A bit for each ray that surely misses a triangle. `x` and `y` are of the anchor, sheared by it.
     #[inline(always)]
-    pub(crate) fn missed<V: Lanes<f32, N>, const N: usize>(
-        &self,
-        triangle: usize,
-        [x, y]: [V; 2],
-    ) -> u32 {
+    pub(crate) fn missed<V: Lanes<Real = f32>>(&self, triangle: usize, [x, y]: [V; 2]) -> u32 {
         let of = inlined!(|row: &[f32; LEAF]| V::splat(row[triangle]));
         let side =
             inlined!(|[a, b, c]: &[[f32; LEAF]; 3]| x.mul_add(of(a), y.mul_add(of(b), of(c))));

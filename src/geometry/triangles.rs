@@ -8,7 +8,7 @@ use crate::exact::{CornerRows, Placed, Quad};
 use crate::ray::{Frame, Space, TrueRay};
 use crate::real::{Float, Precision, max, min, power_of_two};
 use crate::search::{Address, Store};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Mask};
 use crate::vector::Vector;
 
 /// Triangles in a leaf.
@@ -46,8 +46,8 @@ impl Leaf {
     /// A bit for each lane whose triangle can be hit, and has neither of these ids.
     #[inline(always)]
     pub(crate) fn used<I: Isa>(&self, [a, b]: [u32; 2]) -> u32 {
-        let is_spare = |id: u32| u32::from((id == NO_ID) | (id == a) | (id == b)).wrapping_neg();
-        I::F32x8::load(&self.ids.each(|id| f32::from_bits(is_spare(id)))).bits() ^ 0xff
+        let is_spare = |id: u32| (id == NO_ID) | (id == a) | (id == b);
+        Mask::<I::F32x8>::from_fn(|lane| is_spare(self.ids[lane])).clear_bits()
     }
 }
 

@@ -9,7 +9,7 @@ use crate::bvh::{Aabb, Contents, Place, Primitives};
 use crate::geometry::{LEAF, Leaf, Rows};
 use crate::ray::Frame;
 use crate::real::{Float, max, min};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, Mask};
 use crate::{NO_ID, Real};
 
 /// How triangles of one precision go into a BVH's coordinates and leaves.
@@ -168,9 +168,7 @@ impl<P: Packer> Input<'_, P> {
             }
         });
 
-        let is_used = I::F32x8::load(&from_fn(|lane| {
-            f32::from_bits((used >> lane & 1).wrapping_neg())
-        }));
+        let is_used = Mask::from_fn(|lane| used >> lane & 1 != 0);
         let reduced = inlined!(|lanes: I::F32x8, none: f32, pick: fn(f32, f32) -> f32| {
             let [a, b, c, d, e, f, g, h] = is_used.select(lanes, Lanes::splat(none)).to_array();
             pick(pick(pick(a, e), pick(c, g)), pick(pick(b, f), pick(d, h)))

@@ -46,7 +46,7 @@ impl<I: Isa> Shapes<I> {
                 set_lanes(dropped).for_each(|lane| row[lane % LEAF] = T::of(0.0));
             }
             for row in corners.as_flattened_mut() {
-                *row = *row & is_allowed;
+                *row = is_allowed.keep(*row);
             }
         }
         Self { corners, dropped }

@@ -68,51 +68,42 @@ pub(super) struct Filtered<V> {
     pub(super) facing: V,
 }
 
-impl<V: Copy> LineLanes<V> {
+impl<T: Real, V: Lanes<Real = T>> LineLanes<V> {
     #[inline(always)]
-    pub(super) fn new<T: Real, const N: usize>(origin: [T; 3], direction: [T; 3]) -> Self
-    where
-        V: Lanes<T, N>,
-    {
-        let direction @ [x, y, z] = splat::<T, N, V>(direction);
-        let length = (x.abs() + y.abs()) + (z.abs() + constant(T::MIN_LENGTH));
+    pub(super) fn new(origin: [T; 3], direction: [T; 3]) -> Self {
+        let direction @ [x, y, z] = splat::<V>(direction);
+        let length = (x.abs() + y.abs()) + (z.abs() + V::constant(T::MIN_LENGTH));
         Self {
             origin: splat(origin),
             direction,
-            length: length * constant(HEADROOM),
+            length: length * V::constant(HEADROOM),
         }
     }
 
     /// `s`, and its 1-norm plus the triangle's size.
     #[inline(always)]
-    fn offset<T: Real, const N: usize>(&self, triangles: &TriangleLanes<V>) -> ([V; 3], V)
-    where
-        V: Lanes<T, N>,
-    {
+    fn offset(&self, triangles: &TriangleLanes<V>) -> ([V; 3], V) {
         let s = minus(triangles.v0, self.origin);
         (s, (s[0].abs() + s[1].abs()) + (s[2].abs() + triangles.size))
     }
 
     #[inline(always)]
-    pub(super) fn weigh<T: Real, const N: usize>(&self, triangles: &TriangleLanes<V>) -> Weights<V>
-    where
-        V: Lanes<T, N>,
-    {
+    pub(super) fn weigh(&self, triangles: &TriangleLanes<V>) -> Weights<V> {
         let (s, reach) = self.offset(triangles);
         let m = cross(s, self.direction);
         let facing = dot(self.direction, triangles.normal);
-        let sign = facing & constant(-0.0);
+        let sign = facing & V::constant(-0.0);
         let (u, v) = (
             dot(triangles.edges[1], m) ^ sign,
             dot(triangles.edges[0], m) ^ sign,
         );
         let min_weight = u.min(v).min(facing.abs().mul_sub(triangles.size, u) - v);
         let below = (reach * self.length).mul_sub(
-            constant(-PACKET_WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
+            V::constant(-PACKET_WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
             // More than the verdict needs, so that underflow can't spoil a sure hit's `u` and `v`.
-            constant(T::UNDERFLOW / (16.0 * T::ROUNDOFF)),
+            V::constant(T::UNDERFLOW / (16.0 * T::ROUNDOFF)),
         );
-        let met = min_weight.lt(below).bits() ^ ((1 << N) - 1);
+        let met = min_weight.lt(below).clear_bits();
         Weights {
             met,
             facing,
@@ -125,40 +116,38 @@ impl<V: Copy> LineLanes<V> {
 
     /// No hit past `current_t_max` matters any more.
     #[inline(always)]
-    pub(super) fn filter<T: Real, const N: usize>(
+    pub(super) fn filter(
         &self,
         triangles: &TriangleLanes<V>,
         weights: &Weights<V>,
         [t_min, t_max, current_t_max]: [T; 3],
-    ) -> Filtered<V>
-    where
-        V: Lanes<T, N>,
-    {
+    ) -> Filtered<V> {
         let ((s, reach), normal, facing) =
             (self.offset(triangles), triangles.normal, weights.facing);
         let (height, height_terms) = (
             dot(s, normal),
-            dot_terms(s, normal, reach * constant(T::MIN_NORMAL)),
+            dot_terms(s, normal, reach * V::constant(T::MIN_NORMAL)),
         );
-        let inverse = constant::<T, N, V>(1.0) / facing;
+        let inverse = V::constant(1.0) / facing;
         let t = height * inverse;
-        let floor = constant(T::MIN_NORMAL);
+        let floor = V::constant(T::MIN_NORMAL);
 
         let facing_terms = dot_terms(self.direction, normal, self.length * floor);
         let terms = t.abs().mul_add(facing_terms, height_terms);
         // In this order no product underflows before the last, however long the direction.
-        let error = (terms * constant(PACKET_DOT_BOUND * T::ROUNDOFF))
-            .mul_add(inverse.abs(), constant(T::UNDERFLOW));
+        let error = (terms * V::constant(PACKET_DOT_BOUND * T::ROUNDOFF))
+            .mul_add(inverse.abs(), V::constant(T::UNDERFLOW));
         let (earliest, latest) = (t - error, t + error);
 
         let out_of_range = latest.lt(V::splat(t_min)) | V::splat(current_t_max).lt(earliest);
         let steep = (facing_terms * inverse.abs())
-            .lt(constant(T_PRECISION / (PACKET_DOT_BOUND * T::ROUNDOFF)));
-        let inside = (weights.below ^ constant(-0.0)).lt(weights.min_weight);
+            .lt(V::constant(T_PRECISION / (PACKET_DOT_BOUND * T::ROUNDOFF)));
+        let inside = weights.below.negated().lt(weights.min_weight);
         let in_range = V::splat(t_min).lt(earliest) & latest.lt(V::splat(t_max));
-        let is_precise = error.lt(t.abs() * constant(T_PRECISION));
+        let is_precise = error.lt(t.abs() * V::constant(T_PRECISION));
         // Flipping the exponent's bits turns a power of two into twice its inverse.
-        let scale = inverse.abs() * ((triangles.size ^ constant(f64::INFINITY)) * constant(0.5));
+        let scale =
+            inverse.abs() * ((triangles.size ^ V::constant(f64::INFINITY)) * V::constant(0.5));
         Filtered {
             open: weights.met & !(out_of_range & steep).bits(),
             sure: ((inside & steep) & (in_range & is_precise)).bits(),
@@ -172,31 +161,23 @@ impl<V: Copy> LineLanes<V> {
     }
 }
 
-impl<V: Copy> TriangleLanes<V> {
+impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> TriangleLanes<V> {
     #[inline(always)]
-    pub(super) fn of<T: Real, const N: usize>(rows: &FilterRows<T, N>) -> Self
-    where
-        V: Lanes<T, N>,
-    {
+    pub(super) fn of(rows: &FilterRows<T, N>) -> Self {
         let load = inlined!(|[x, y, z]: &[[T; N]; 3]| [V::load(x), V::load(y), V::load(z)]);
         Self {
             v0: load(&rows.v0),
             // The mask keeps the sign and the exponent.
-            size: V::load(&rows.sizes) & constant(f64::NEG_INFINITY),
+            size: V::load(&rows.sizes) & V::constant(f64::NEG_INFINITY),
             edges: [load(&rows.edges[0]), load(&rows.edges[1])],
             normal: load(&rows.normal),
         }
     }
 }
 
-#[inline(always)]
-fn constant<T: Real, const N: usize, V: Lanes<T, N>>(value: f64) -> V {
-    V::splat(T::of(value))
-}
-
 /// `floor` plus the magnitudes of a dot product's terms.
 #[inline(always)]
-fn dot_terms<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3], floor: V) -> V {
+fn dot_terms<V: Lanes>(a: [V; 3], b: [V; 3], floor: V) -> V {
     let sum = a[0].abs().mul_add(b[0].abs(), floor);
     a[2].abs()
         .mul_add(b[2].abs(), a[1].abs().mul_add(b[1].abs(), sum))

@@ -5,7 +5,7 @@ use std::array::from_fn;
 use super::quad::Quad;
 use crate::ray::triangles::Triangle;
 use crate::real::binade;
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, LanesOf, set_lanes};
 use crate::{NO_ID, Real};
 
 /// `N` triangles in precomputed form, one in each lane. Use it as [`Packet8`], [`Packet4`] or
@@ -45,7 +45,7 @@ pub type Packet4D = Packet<f64, 4>;
 
 /// A float type that has packets of `N`.
 pub(crate) trait Width<const N: usize>: Real {
-    type Lanes<I: Isa>: Lanes<Self, N>;
+    type Lanes<I: Isa>: LanesOf<Self, N>;
 }
 
 impl Width<8> for f32 {

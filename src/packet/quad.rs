@@ -72,12 +72,12 @@ impl Quad {
             let is_exact =
                 (short[i] & short[j]) | (edges[2][i].simd_eq(zero) & edges[2][j].simd_eq(zero));
             (known, area) = (
-                known & (is_close | is_exact).bits(),
+                known & (is_close | is_exact).signs(),
                 area + (plus - minus).abs(),
             );
             ((plus - minus) * (shrink * shrink)).to_array()
         });
-        let mut used = zero.simd_lt(area).bits() & known;
+        let mut used = zero.simd_lt(area).signs() & known;
         for lane in set_lanes(known ^ 0xf) {
             let exact = space::normal(self.corners[lane], tolerance);
             let exponent = (shrink.to_array()[lane].to_bits() >> 52) as i32 - 1023;

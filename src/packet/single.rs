@@ -10,7 +10,7 @@ use super::layout::{FilterRows, Packet, Width};
 use super::sweep::MIN_CULLED;
 use crate::array::fill;
 use crate::ray::{HIT_FRONT, KNOWN_FLAGS, TO_POINT, culls};
-use crate::simd::{self, Choice, Isa, Lanes, Portable, read_alone, set_lanes};
+use crate::simd::{self, Choice, Isa, Lanes, LanesOf, Portable, read_alone, set_lanes};
 use crate::{Hit, Ray, Real};
 
 /// Writes the hit, or leaves the whole job to `general`.
@@ -130,11 +130,11 @@ pub(super) fn nearest_in_few<I: Isa, T: Width<N>, const N: usize>(
 #[inline(always)]
 fn hit_in<T: Real, const N: usize>(
     rows: &FilterRows<T, N>,
-    hits: &Filtered<impl Lanes<T, N>>,
+    hits: &Filtered<impl LanesOf<T, N>>,
     lane: usize,
     ray: &Ray<T>,
 ) -> Option<Hit<T>> {
-    let (id, front) = (rows.id(lane), hits.facing.bits() >> lane & 1 != 0);
+    let (id, front) = (rows.id(lane), hits.facing.signs() >> lane & 1 != 0);
     if ray.flags | ray.skip_count != 0 {
         let skipped = ray.skip_ids.get(..ray.skip_count as usize)?;
         (ray.flags & !KNOWN_FLAGS == 0 && !culls(ray.flags, front)).then_some(())?;

@@ -76,7 +76,7 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
                 },
                 open,
                 sure: found.sure,
-                fronts: found.facing.bits(),
+                fronts: found.facing.signs(),
                 earliest: found.earliest.to_array(),
                 latest: found.latest.to_array(),
                 map: TMap::default(),
@@ -99,13 +99,10 @@ struct Cull<V> {
     slack: V,
 }
 
-impl<V: Copy> Cull<V> {
+impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> Cull<V> {
     /// `None` if the direction is too short or long to divide by.
     #[inline(always)]
-    fn new<T: Real, const N: usize>(o: &[T; 3], d: &[T; 3]) -> Option<Self>
-    where
-        V: Lanes<T, N>,
-    {
+    fn new(o: &[T; 3], d: &[T; 3]) -> Option<Self> {
         let z = usize::from(d[1].magnitude() > d[0].magnitude());
         let z = if d[2].magnitude() > d[z].magnitude() {
             2
@@ -143,10 +140,7 @@ impl<V: Copy> Cull<V> {
 
     /// A bit for each packet that the ray's line may meet.
     #[inline(always)]
-    fn near<T: Real, const N: usize>(&self, block: &[Packet<T, N>]) -> u64
-    where
-        V: Lanes<T, N>,
-    {
+    fn near(&self, block: &[Packet<T, N>]) -> u64 {
         let ([[a, b, c], [p, q, r]], mut near) = (self.factors, 0);
         for Packet {
             rows: FilterRows { v0, sizes, .. },

@@ -119,7 +119,7 @@ impl MeshRay {
 
     #[inline(always)]
     pub(super) fn weigh<I: Isa>(&self, leaf: &Leaf, among: u32) -> Weights<I::F32x8> {
-        let shear = self.shear.broadcast::<I::F32x8, LEAF>(true);
+        let shear = self.shear.broadcast::<I::F32x8>(true);
         let mut weights = shear.weigh(leaf, self.axes, I::F32x8::load);
         weights.met &= among;
         weights
@@ -138,14 +138,14 @@ impl MeshRay {
             read_alone(&self.range[1]),
             t_max,
         ];
-        let shear = self.shear.broadcast::<I::F32x8, LEAF>(false);
+        let shear = self.shear.broadcast::<I::F32x8>(false);
         let (found, is_rough) = shear.look(weights, range.each(I::F32x8::splat), closely);
         Found {
             earliest: found.earliest.to_array(),
             latest: found.latest.to_array(),
             open: found.open as u8,
             sure: found.sure as u8,
-            fronts: found.facing.bits() as u8,
+            fronts: found.facing.signs() as u8,
             is_rough: is_rough != 0,
         }
     }

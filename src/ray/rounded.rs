@@ -2,7 +2,7 @@
 
 use crate::error_bounds::{MIN_COMPONENT, MOVE_BOUND};
 use crate::real::{Float, inverse_binade, min, power_of_two};
-use crate::simd::Lanes;
+use crate::simd::{Lanes, Mask};
 
 /// Between these lengths of direction, no crossing of a plane overflows.
 pub(super) const SHORTEST: f32 = power_of_two(-20) as f32;
@@ -35,19 +35,19 @@ pub(crate) struct RoundedRay {
 /// The inverses of a direction's components, none of which counts as zero. `longest` is the largest
 /// magnitude among them, or less.
 #[inline(always)]
-pub(crate) fn inverse_direction<V: Lanes<f32, N>, const N: usize>(direction: V, longest: V) -> V {
+pub(crate) fn inverse_direction<V: Lanes<Real = f32>>(direction: V, longest: V) -> V {
     let sign = direction & V::splat(-0.0);
     (V::splat(1.0) | sign) / direction.abs().max(longest * V::splat(MIN_COMPONENT))
 }
 
 /// A mask of the lanes whose component needs no scaling and no moving. It is clear for a NaN.
 #[inline(always)]
-pub(crate) fn is_moderate<V: Lanes<f32, N>, const N: usize>(
+pub(crate) fn is_moderate<V: Lanes<Real = f32>>(
     origin: V,
     direction: V,
     longest: V,
     reach: f32,
-) -> V {
+) -> Mask<V> {
     origin.abs().le(V::splat(reach))
         & direction.abs().le(V::splat(LONGEST))
         & V::splat(SHORTEST).le(longest)

@@ -8,7 +8,7 @@ use super::true_ray::TrueRay;
 use crate::array::Each;
 use crate::error_bounds::{CORNER_BOUND, MOVE_BOUND, SPLIT_BOUND};
 use crate::real::{Float, binade, inverse_binade, max, min, power_of_two};
-use crate::simd::{Isa, Lanes, Portable, max_of_three, rarely, read_alone};
+use crate::simd::{Isa, Lanes, LanesOf, Portable, max_of_three, rarely, read_alone};
 use crate::vector::{Vector, max_norm, minus, plus, scaled};
 
 /// Up to this origin, no crossing of a plane overflows.
@@ -292,7 +292,7 @@ impl Space {
 
 /// A rounded direction that has no zero spares the look at the true one.
 #[inline(always)]
-fn zero_axes<V: Lanes<f32, 4>>(direction: V, of_true_ray: impl FnOnce() -> u32) -> u32 {
+fn zero_axes<V: LanesOf<f32, 4>>(direction: V, of_true_ray: impl FnOnce() -> u32) -> u32 {
     match direction.eq(V::splat(0.0)).bits() & 7 {
         0 => 0,
         _ => rarely(of_true_ray),

@@ -112,20 +112,17 @@ pub(super) fn exact_t<T: Real>(
     )
 }
 
-impl<V: Copy> Measures<V> {
+impl<V: Lanes<Real = f64>> Measures<V> {
     /// Also a bit for each lane where no cancellation, underflow or overflow can have left them too
     /// rough. `normal` is a better one than floats need, for a triangle that has no placement.
     #[inline(always)]
-    pub(crate) fn quick<const N: usize>(
+    pub(crate) fn quick(
         [origin, direction]: [[V; 3]; 2],
         [a, b, c]: [[V; 3]; 3],
         placement: Option<&Placement>,
         normal: Option<[V; 3]>,
         is_clear: bool,
-    ) -> (Self, u32)
-    where
-        V: Lanes<f64, N>,
-    {
+    ) -> (Self, u32) {
         use crate::simd::vectors::{cross, dot, minus, splat};
         let power = inlined!(|exponent: i32| V::splat(power_of_two(exponent)));
         let (mut to_corner, mut edges) = (minus(a, origin), [minus(b, a), minus(c, a)]);
@@ -137,7 +134,7 @@ impl<V: Copy> Measures<V> {
             Some(_) => power(-140),
         };
         if let Some(by) = placement {
-            let [x, y, z, shift] = by.transform.columns.each(splat::<_, N, V>);
+            let [x, y, z, shift] = by.transform.columns.each(splat::<V>);
             let turned = inlined!(|vector: [V; 3]| [0, 1, 2]
                 .each(inlined!(|k: usize| dot([x[k], y[k], z[k]], vector))));
             (to_corner, edges) = (minus(turned(a), minus(origin, shift)), edges.each(turned));
@@ -171,10 +168,7 @@ impl<V: Copy> Measures<V> {
 
     /// Toward the front, which a mirror doesn't change.
     #[inline(always)]
-    pub(crate) fn unit_normal<const N: usize>(&self, placement: Option<&Placement>) -> [V; 3]
-    where
-        V: Lanes<f64, N>,
-    {
+    pub(crate) fn unit_normal(&self, placement: Option<&Placement>) -> [V; 3] {
         let sign = if placement.is_some_and(|by| by.mirrors) {
             -1.0
         } else {

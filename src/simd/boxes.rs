@@ -6,11 +6,11 @@ use wide::bytemuck::cast;
 use wide::{i16x8, u16x8};
 
 use super::pair::Pair;
-use super::{Lanes, set_lanes};
+use super::{LanesOf, set_lanes};
 
 /// Order among distances where only those from +0.0 up matter, and none is NaN. Such floats sort
 /// as their bits do, and an integer comparison is quicker.
-pub(crate) trait BoxOps: Lanes<f32, 16> {
+pub(crate) trait BoxOps: LanesOf<f32, 16> {
     /// The maximum, or either operand if both are negative.
     #[inline(always)]
     fn later(self, other: Self) -> Self {
@@ -101,9 +101,9 @@ impl BoxOps for Pair<wide::f32x8> {}
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::super::opaque;
     use super::super::x86::{F32x8, F32x16, places_of};
-    use super::{BoxOps, Lanes, MaybeUninit, Pair, cast, last_keys};
+    use super::super::{Lanes, opaque};
+    use super::{BoxOps, MaybeUninit, Pair, cast, last_keys};
 
     const LANES: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -160,7 +160,7 @@ mod x86 {
         fn not_after(self, other: Self) -> u32 {
             let Pair(low, high) = on_halves!(_mm256_cmpgt_epi32(self, other));
             // Left to itself, the compiler joins the halves by four slow shuffles.
-            (opaque(low.bits()) | opaque(high.bits()) << 8) ^ 0xffff
+            (opaque(low.signs()) | opaque(high.signs()) << 8) ^ 0xffff
         }
 
         #[inline(always)]

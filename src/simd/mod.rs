@@ -14,9 +14,16 @@ macro_rules! inlined {
     };
 }
 
+/// What a method of lanes returns: lanes, or else the type that is named.
+macro_rules! result {
+    () => { Self };
+    ($mask:ident) => { $mask<Self> };
+}
+
 mod boxes;
 #[cfg(target_arch = "x86_64")]
 mod detect;
+mod mask;
 mod pair;
 mod plane;
 mod portable;
@@ -30,14 +37,20 @@ mod x86;
 use std::mem::MaybeUninit;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
+use wide::bytemuck::Pod;
+
+use crate::array::Each;
+use crate::real::Float;
+
 pub(crate) use boxes::{BoxOps, coarse, prefetch, prefetch_all};
+pub(crate) use mask::Mask;
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
 pub(crate) use quads::QuadOps;
 pub(crate) use words::Words;
 
-/// `N` lanes of `T`. A comparison gives a mask: all ones in the lanes where it holds.
-pub(crate) trait Lanes<T, const N: usize>:
+/// A SIMD vector.
+pub(crate) trait Lanes:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -47,9 +60,13 @@ pub(crate) trait Lanes<T, const N: usize>:
     + BitOr<Output = Self>
     + BitXor<Output = Self>
 {
-    fn splat(value: T) -> Self;
-    fn load(values: &[T; N]) -> Self;
-    fn to_array(self) -> [T; N];
+    type Real: Float;
+    type Array: Copy + Pod;
+    const COUNT: usize = size_of::<Self::Array>() / size_of::<Self::Real>();
+
+    fn splat(value: Self::Real) -> Self;
+    fn load(values: &Self::Array) -> Self;
+    fn to_array(self) -> Self::Array;
     /// `self * b + c`, rounded once or twice.
     fn mul_add(self, b: Self, c: Self) -> Self;
     /// `self * b - c`, rounded once or twice.
@@ -63,27 +80,55 @@ pub(crate) trait Lanes<T, const N: usize>:
     /// Either operand, if one is NaN.
     fn max(self, other: Self) -> Self;
     /// False for NaN.
-    fn lt(self, other: Self) -> Self;
+    fn lt(self, other: Self) -> Mask<Self>;
     /// False for NaN.
-    fn le(self, other: Self) -> Self;
+    fn le(self, other: Self) -> Mask<Self>;
     /// False for NaN.
-    fn eq(self, other: Self) -> Self;
-    /// `self & !mask`.
-    fn and_not(self, mask: Self) -> Self;
-    /// `yes` where the mask `self` is set, `no` elsewhere.
-    fn select(self, yes: Self, no: Self) -> Self;
+    fn eq(self, other: Self) -> Mask<Self>;
+    /// Zero in the lanes of a mask.
+    fn and_not(self, mask: Mask<Self>) -> Self;
+    /// [`Mask::select`].
+    fn select(mask: Mask<Self>, yes: Self, no: Self) -> Self;
     /// Each lane's sign bit, lane 0 lowest.
-    fn bits(self) -> u32;
+    fn signs(self) -> u32;
+
+    /// A number in each lane, rounded to their precision.
+    #[inline(always)]
+    fn constant(value: f64) -> Self {
+        Self::splat(Float::of(value))
+    }
+
+    #[inline(always)]
+    fn negated(self) -> Self {
+        self ^ Self::constant(-0.0)
+    }
+}
+
+/// `N` lanes of `T`.
+pub(crate) trait LanesOf<T, const N: usize>: Lanes<Real = T, Array = [T; N]> {}
+
+impl<T, const N: usize, V: Lanes<Real = T, Array = [T; N]>> LanesOf<T, N> for V {}
+
+/// Floats as doubles. A subnormal may become zero.
+#[inline(always)]
+pub(crate) fn to_doubles<D: LanesOf<f64, N>, const N: usize>(floats: impl LanesOf<f32, N>) -> D {
+    D::load(&floats.to_array().each(f64::from))
+}
+
+/// Doubles, rounded to floats.
+#[inline(always)]
+pub(crate) fn to_floats<V: LanesOf<f32, N>, const N: usize>(doubles: impl LanesOf<f64, N>) -> V {
+    V::load(&doubles.to_array().each(f32::of))
 }
 
 /// An instruction set. A value of the type proves that this CPU runs it.
 pub(crate) trait Isa: Copy {
     type F32x16: BoxOps;
-    type F32x8: Lanes<f32, 8>;
-    type F32x4: Lanes<f32, 4>;
-    type F64x1: Lanes<f64, 1>;
-    type F64x4: Lanes<f64, 4> + PlaneOps<Floats = Self::F32x8>;
-    type F64x8: Lanes<f64, 8>;
+    type F32x8: LanesOf<f32, 8>;
+    type F32x4: LanesOf<f32, 4>;
+    type F64x1: LanesOf<f64, 1>;
+    type F64x4: LanesOf<f64, 4> + PlaneOps<Floats = Self::F32x8>;
+    type F64x8: LanesOf<f64, 8>;
 
     /// Whether [`Lanes::mul_add`] is sure to round only once.
     const FUSES: bool;
@@ -99,7 +144,7 @@ pub(crate) trait Isa: Copy {
 /// An instruction set whose widest vector holds `N` floats.
 pub(crate) trait Wide<const N: usize>: Isa {
     type F32: QuadOps<N>;
-    type F64: Lanes<f64, N>;
+    type F64: LanesOf<f64, N>;
 
     /// Room for an item for each vector that 64 floats fill.
     fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]>;
@@ -270,7 +315,7 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
 
 /// The largest magnitude among the first three lanes, in every lane.
 #[inline(always)]
-pub(crate) fn max_of_three<T, V: Lanes<T, 4>>(vector: V) -> V {
+pub(crate) fn max_of_three<T: Copy, V: LanesOf<T, 4>>(vector: V) -> V {
     let [x, y, z, _] = vector.abs().to_array();
     V::splat(x).max(V::splat(y)).max(V::splat(z))
 }

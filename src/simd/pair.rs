@@ -2,7 +2,9 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
-use super::Lanes;
+use wide::bytemuck::{Pod, cast, cast_ref};
+
+use super::{Lanes, Mask};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pair<V>(pub(super) V, pub(super) V);
@@ -12,6 +14,12 @@ macro_rules! on_both {
         #[inline(always)]
         fn $method(self $(, $arg: Self)*) -> Self {
             Self(self.0.$method($($arg.0),*), self.1.$method($($arg.1),*))
+        }
+    )*};
+    (Mask: $($method:ident)*) => {$(
+        #[inline(always)]
+        fn $method(self, other: Self) -> Mask<Self> {
+            Mask(Self(self.0.$method(other.0).0, self.1.$method(other.1).0))
         }
     )*};
 }
@@ -27,36 +35,59 @@ macro_rules! operators {
 
 operators!(Add add, Sub sub, Mul mul, Div div, BitAnd bitand, BitOr bitor, BitXor bitxor);
 
-macro_rules! lanes {
-    ($([$t:ty; $n:literal] from $half:literal),*) => {$(
-        impl<V: Lanes<$t, $half>> Lanes<$t, $n> for Pair<V> {
-            on_both! {
-                mul_add(b, c) mul_sub(b, c) neg_mul_add(b, c) abs() sqrt() min(other) max(other)
-                lt(other) le(other) eq(other) and_not(mask) select(yes, no)
-            }
-
-            #[inline(always)]
-            fn splat(value: $t) -> Self {
-                Self(V::splat(value), V::splat(value))
-            }
-
-            #[inline(always)]
-            fn load(values: &[$t; $n]) -> Self {
-                let halves = values.as_chunks().0;
-                Self(V::load(&halves[0]), V::load(&halves[1]))
-            }
-
-            #[inline(always)]
-            fn to_array(self) -> [$t; $n] {
-                wide::bytemuck::cast([self.0.to_array(), self.1.to_array()])
-            }
-
-            #[inline(always)]
-            fn bits(self) -> u32 {
-                self.0.bits() | self.1.bits() << $half
-            }
-        }
-    )*};
+/// An array that has one of twice its length.
+pub(crate) trait Half {
+    type Twice: Pod;
 }
 
-lanes!([f64; 8] from 4, [f64; 16] from 8, [f32; 16] from 8);
+impl Half for [f64; 4] {
+    type Twice = [f64; 8];
+}
+
+impl<T: Pod> Half for [T; 8] {
+    type Twice = [T; 16];
+}
+
+impl<V: Lanes<Array: Half>> Lanes for Pair<V> {
+    type Real = V::Real;
+    type Array = <V::Array as Half>::Twice;
+
+    on_both! {
+        mul_add(b, c) mul_sub(b, c) neg_mul_add(b, c) abs() sqrt() min(other) max(other)
+    }
+    on_both! { Mask: lt le eq }
+
+    #[inline(always)]
+    fn and_not(self, Mask(Self(low, high)): Mask<Self>) -> Self {
+        Self(self.0.and_not(Mask(low)), self.1.and_not(Mask(high)))
+    }
+
+    #[inline(always)]
+    fn select(Mask(Self(low, high)): Mask<Self>, yes: Self, no: Self) -> Self {
+        Self(
+            V::select(Mask(low), yes.0, no.0),
+            V::select(Mask(high), yes.1, no.1),
+        )
+    }
+
+    #[inline(always)]
+    fn splat(value: V::Real) -> Self {
+        Self(V::splat(value), V::splat(value))
+    }
+
+    #[inline(always)]
+    fn load(values: &Self::Array) -> Self {
+        let halves = cast_ref::<_, [V::Array; 2]>(values);
+        Self(V::load(&halves[0]), V::load(&halves[1]))
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> Self::Array {
+        cast([self.0.to_array(), self.1.to_array()])
+    }
+
+    #[inline(always)]
+    fn signs(self) -> u32 {
+        self.0.signs() | self.1.signs() << V::COUNT
+    }
+}

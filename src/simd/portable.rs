@@ -6,7 +6,7 @@ use wide::{f32x4, f32x8, f64x4};
 
 use super::pair::Pair;
 use super::scalar::Scalar;
-use super::{Isa, Lanes, Wide};
+use super::{Isa, Lanes, Mask, Wide};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Portable;
@@ -59,17 +59,20 @@ impl Wide<4> for Portable {
 
 /// Methods that `wide` has under the same or another name.
 macro_rules! forward {
-    ($vector:ty: $($method:ident($($arg:ident),*) = $theirs:ident;)*) => {$(
+    ($vector:ty: $($method:ident($($arg:ident),*) $(-> $mask:ident)? = $theirs:ident;)*) => {$(
         #[inline(always)]
-        fn $method(self $(, $arg: Self)*) -> Self {
-            <$vector>::$theirs(self $(, $arg)*)
+        fn $method(self $(, $arg: Self)*) -> result!($($mask)?) {
+            $($mask)?(<$vector>::$theirs(self $(, $arg)*))
         }
     )*};
 }
 
 macro_rules! lanes {
     ($vector:ty = [$t:ty; $n:literal]) => {
-        impl Lanes<$t, $n> for $vector {
+        impl Lanes for $vector {
+            type Real = $t;
+            type Array = [$t; $n];
+
             forward! { $vector:
                 mul_add(b, c) = mul_add;
                 mul_sub(b, c) = mul_sub;
@@ -78,10 +81,9 @@ macro_rules! lanes {
                 sqrt() = sqrt;
                 min(other) = fast_min;
                 max(other) = fast_max;
-                lt(other) = simd_lt;
-                le(other) = simd_le;
-                eq(other) = simd_eq;
-                select(yes, no) = select;
+                lt(other) -> Mask = simd_lt;
+                le(other) -> Mask = simd_le;
+                eq(other) -> Mask = simd_eq;
             }
 
             #[inline(always)]
@@ -100,12 +102,17 @@ macro_rules! lanes {
             }
 
             #[inline(always)]
-            fn and_not(self, mask: Self) -> Self {
-                self & !mask
+            fn and_not(self, mask: Mask<Self>) -> Self {
+                self & !mask.0
             }
 
             #[inline(always)]
-            fn bits(self) -> u32 {
+            fn select(mask: Mask<Self>, yes: Self, no: Self) -> Self {
+                <$vector>::select(mask.0, yes, no)
+            }
+
+            #[inline(always)]
+            fn signs(self) -> u32 {
                 // `wide` promises `to_bitmask` only for masks. The first step compiles to nothing.
                 self.is_sign_negative().to_bitmask()
             }

@@ -3,29 +3,29 @@
 use wide::bytemuck::{cast, cast_ref};
 use wide::{f32x4, u32x4};
 
-use super::Lanes;
+use super::{LanesOf, Mask};
 
-pub(crate) trait QuadOps<const N: usize>: Lanes<f32, N> {
+pub(crate) trait QuadOps<const N: usize>: LanesOf<f32, N> {
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self;
     /// To read one lane where it lies. A copy of the vector would have to be stored first.
     fn as_array(&self) -> &[f32; N];
     /// Transposes each of the four-by-four blocks that the vectors' quads make.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
-    /// The mask whose [`Lanes::bits`] are the low `N` of these.
-    fn mask(bits: u32) -> Self;
+    /// The mask whose [`Mask::bits`] are the low `N` of these.
+    fn mask(bits: u32) -> Mask<Self>;
     /// A mask of the lanes that hold the same bits.
-    fn same_bits(self, other: Self) -> Self;
+    fn same_bits(self, other: Self) -> Mask<Self>;
 
-    /// [`Lanes::select`], where `old` was read from the place that the result goes to.
+    /// Takes `new` in the lanes of a mask, for a vector that goes back to where it was read from.
     #[inline(always)]
-    fn merge(self, new: Self, old: Self) -> Self {
-        self.select(new, old)
+    fn with(self, mask: Mask<Self>, new: Self) -> Self {
+        mask.select(new, self)
     }
 
-    /// [`Self::merge`], for a vector that is soon read again. A masked store would hold up that read.
+    /// [`Self::with`], for a vector that is soon read again. A masked store would hold up that read.
     #[inline(always)]
-    fn blend(self, new: Self, old: Self) -> Self {
-        self.merge(new, old)
+    fn with_at_once(self, mask: Mask<Self>, new: Self) -> Self {
+        self.with(mask, new)
     }
 
     /// Four numbers for each lane, as four vectors.
@@ -86,14 +86,15 @@ impl QuadOps<4> for f32x4 {
     }
 
     #[inline(always)]
-    fn mask(bits: u32) -> Self {
+    fn mask(bits: u32) -> Mask<Self> {
         let lanes = u32x4::from_array([1, 2, 4, 8]);
-        cast((u32x4::splat(bits) & lanes).simd_eq(lanes))
+        Mask(cast((u32x4::splat(bits) & lanes).simd_eq(lanes)))
     }
 
     #[inline(always)]
-    fn same_bits(self, other: Self) -> Self {
-        cast(cast::<_, u32x4>(self).simd_eq(cast::<_, u32x4>(other)))
+    fn same_bits(self, other: Self) -> Mask<Self> {
+        let [ours, theirs]: [u32x4; 2] = cast([self, other]);
+        Mask(cast(ours.simd_eq(theirs)))
     }
 }
 
@@ -102,7 +103,7 @@ mod x86 {
     use std::arch::x86_64::*;
 
     use super::super::x86::{F32x8, F32x16};
-    use super::{Lanes, QuadOps, cast, cast_ref};
+    use super::{Mask, QuadOps, cast, cast_ref};
 
     /// The methods that differ only in the names of their intrinsics.
     macro_rules! alike {
@@ -168,27 +169,25 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn merge(self, new: Self, old: Self) -> Self {
+        fn with(self, mask: Mask<Self>, new: Self) -> Self {
             // SAFETY: as above.
-            Self(unsafe { blend(self.0, new.0, old.0) })
+            Self(unsafe { blend(mask.0.0, new.0, self.0) })
         }
 
         #[inline(always)]
-        fn mask(bits: u32) -> Self {
+        fn mask(bits: u32) -> Mask<Self> {
             // SAFETY: as above.
             unsafe {
                 let lanes = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
                 let chosen = _mm256_and_si256(_mm256_set1_epi32(bits as i32), lanes);
-                Self(_mm256_castsi256_ps(_mm256_cmpeq_epi32(chosen, lanes)))
+                Mask(Self(cast(_mm256_cmpeq_epi32(chosen, lanes))))
             }
         }
 
         #[inline(always)]
-        fn same_bits(self, other: Self) -> Self {
+        fn same_bits(self, other: Self) -> Mask<Self> {
             // SAFETY: as above.
-            Self(cast(unsafe {
-                _mm256_cmpeq_epi32(cast(self.0), cast(other.0))
-            }))
+            unsafe { Mask(Self(cast(_mm256_cmpeq_epi32(cast(self.0), cast(other.0))))) }
         }
     }
 
@@ -196,9 +195,9 @@ mod x86 {
         alike!(16: _mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
 
         #[inline(always)]
-        fn blend(self, new: Self, old: Self) -> Self {
+        fn with_at_once(self, mask: Mask<Self>, new: Self) -> Self {
             // SAFETY: only a kernel for AVX-512 has this type.
-            self.select(new, Self(unsafe { opaque(old.0) }))
+            mask.select(new, Self(unsafe { opaque(self.0) }))
         }
 
         #[inline(always)]
@@ -213,18 +212,15 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn mask(bits: u32) -> Self {
+        fn mask(bits: u32) -> Mask<Self> {
             // SAFETY: as above.
-            Self(unsafe { _mm512_castsi512_ps(_mm512_movm_epi32(bits as u16)) })
+            Mask(Self(cast(unsafe { _mm512_movm_epi32(bits as u16) })))
         }
 
         #[inline(always)]
-        fn same_bits(self, other: Self) -> Self {
+        fn same_bits(self, other: Self) -> Mask<Self> {
             // SAFETY: as above.
-            unsafe {
-                let (a, b) = (_mm512_castps_si512(self.0), _mm512_castps_si512(other.0));
-                Self::mask(_mm512_cmpeq_epi32_mask(a, b).into())
-            }
+            Self::mask(unsafe { _mm512_cmpeq_epi32_mask(cast(self.0), cast(other.0)) }.into())
         }
     }
 }

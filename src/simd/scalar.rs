@@ -2,7 +2,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
-use super::Lanes;
+use super::{Lanes, Mask};
 use crate::real::{max, min};
 
 #[derive(Clone, Copy)]
@@ -25,11 +25,11 @@ operators!(Add add, Sub sub, Mul mul, Div div);
 operators!(BitAnd bitand to_bits from_bits, BitOr bitor to_bits from_bits, BitXor bitxor to_bits from_bits);
 
 macro_rules! methods {
-    ($($method:ident($own:ident $(, $arg:ident)*) = $value:expr;)*) => {$(
+    ($($method:ident($own:ident $(, $arg:ident)*) $(-> $mask:ident)? = $value:expr;)*) => {$(
         #[inline(always)]
-        fn $method(self $(, Self($arg): Self)*) -> Self {
+        fn $method(self $(, Self($arg): Self)*) -> result!($($mask)?) {
             let Self($own) = self;
-            Self($value)
+            $($mask)?(Self($value))
         }
     )*};
 }
@@ -39,7 +39,10 @@ fn mask(holds: bool) -> f64 {
     f64::from_bits(u64::from(holds).wrapping_neg())
 }
 
-impl<const FUSES: bool> Lanes<f64, 1> for Scalar<FUSES> {
+impl<const FUSES: bool> Lanes for Scalar<FUSES> {
+    type Real = f64;
+    type Array = [f64; 1];
+
     methods! {
         mul_add(a, b, c) = if FUSES { a.mul_add(b, c) } else { a * b + c };
         mul_sub(a, b, c) = if FUSES { a.mul_add(b, -c) } else { a * b - c };
@@ -48,11 +51,19 @@ impl<const FUSES: bool> Lanes<f64, 1> for Scalar<FUSES> {
         sqrt(a) = a.sqrt();
         min(a, b) = min(a, b);
         max(a, b) = max(a, b);
-        lt(a, b) = mask(a < b);
-        le(a, b) = mask(a <= b);
-        eq(a, b) = mask(a == b);
-        and_not(a, b) = f64::from_bits(a.to_bits() & !b.to_bits());
-        select(is, yes, no) = if is.is_sign_negative() { yes } else { no };
+        lt(a, b) -> Mask = mask(a < b);
+        le(a, b) -> Mask = mask(a <= b);
+        eq(a, b) -> Mask = mask(a == b);
+    }
+
+    #[inline(always)]
+    fn and_not(self, mask: Mask<Self>) -> Self {
+        Self(f64::from_bits(self.0.to_bits() & !mask.0.0.to_bits()))
+    }
+
+    #[inline(always)]
+    fn select(mask: Mask<Self>, yes: Self, no: Self) -> Self {
+        if mask.bits() != 0 { yes } else { no }
     }
 
     #[inline(always)]
@@ -71,7 +82,7 @@ impl<const FUSES: bool> Lanes<f64, 1> for Scalar<FUSES> {
     }
 
     #[inline(always)]
-    fn bits(self) -> u32 {
+    fn signs(self) -> u32 {
         self.0.is_sign_negative().into()
     }
 }

@@ -1,25 +1,21 @@
 //! Vectors in space, with one in each lane. Products may be fused with their sums.
 
-use super::Lanes;
+use super::{Lanes, LanesOf};
 use crate::real::min;
 
 #[inline(always)]
-pub(crate) fn splat<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [T; 3]) -> [V; 3] {
+pub(crate) fn splat<V: Lanes>([x, y, z]: [V::Real; 3]) -> [V; 3] {
     [V::splat(x), V::splat(y), V::splat(z)]
 }
 
 #[inline(always)]
-pub(crate) fn minus<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+pub(crate) fn minus<V: Lanes>(a: [V; 3], b: [V; 3]) -> [V; 3] {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 /// `a - b * factor`.
 #[inline(always)]
-pub(crate) fn minus_scaled<T, const N: usize, V: Lanes<T, N>>(
-    a: [V; 3],
-    b: [V; 3],
-    factor: V,
-) -> [V; 3] {
+pub(crate) fn minus_scaled<V: Lanes>(a: [V; 3], b: [V; 3], factor: V) -> [V; 3] {
     [
         b[0].neg_mul_add(factor, a[0]),
         b[1].neg_mul_add(factor, a[1]),
@@ -28,12 +24,12 @@ pub(crate) fn minus_scaled<T, const N: usize, V: Lanes<T, N>>(
 }
 
 #[inline(always)]
-pub(crate) fn dot<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> V {
+pub(crate) fn dot<V: Lanes>(a: [V; 3], b: [V; 3]) -> V {
     a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 
 #[inline(always)]
-pub(crate) fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> [V; 3] {
+pub(crate) fn cross<V: Lanes>(a: [V; 3], b: [V; 3]) -> [V; 3] {
     [
         a[1].mul_sub(b[2], a[2] * b[1]),
         a[2].mul_sub(b[0], a[0] * b[2]),
@@ -43,13 +39,13 @@ pub(crate) fn cross<T, const N: usize, V: Lanes<T, N>>(a: [V; 3], b: [V; 3]) -> 
 
 /// The largest magnitude among the components.
 #[inline(always)]
-pub(crate) fn largest<T, const N: usize, V: Lanes<T, N>>([x, y, z]: [V; 3]) -> V {
+pub(crate) fn largest<V: Lanes>([x, y, z]: [V; 3]) -> V {
     x.abs().max(y.abs()).max(z.abs())
 }
 
 /// The least of the lanes, none of which is NaN.
 #[inline(always)]
-pub(crate) fn least<T: Copy + PartialOrd, const N: usize, V: Lanes<T, N>>(lanes: V) -> T {
+pub(crate) fn least<T: Copy + PartialOrd, const N: usize, V: LanesOf<T, N>>(lanes: V) -> T {
     let (mut lanes, mut count) = (lanes.to_array(), N);
     while count > 1 {
         count /= 2;

@@ -1,6 +1,6 @@
 //! Lanes of integers, such as ids and flags.
 
-use super::QuadOps;
+use super::{Mask, QuadOps};
 
 /// A `u32` in each lane of a vector of floats, on which no arithmetic can be done.
 #[derive(Clone, Copy)]
@@ -38,19 +38,19 @@ impl<V: QuadOps<N>, const N: usize> Words<V, N> {
 
     /// A mask of the lanes that hold this word.
     #[inline(always)]
-    pub(crate) fn is(self, word: u32) -> V {
+    pub(crate) fn is(self, word: u32) -> Mask<V> {
         self.0.same_bits(Self::splat(word).0)
     }
 
     /// A mask of the lanes that hold none of these bits.
     #[inline(always)]
-    pub(crate) fn lacks(self, bits: u32) -> V {
+    pub(crate) fn lacks(self, bits: u32) -> Mask<V> {
         Self(self.0 & Self::splat(bits).0).is(0)
     }
 
     /// Takes `new` in the lanes of a mask.
     #[inline(always)]
-    pub(crate) fn with(self, mask: V, new: Self) -> Self {
-        Self(mask.merge(new.0, self.0))
+    pub(crate) fn with(self, mask: Mask<V>, new: Self) -> Self {
+        Self(self.0.with(mask, new.0))
     }
 }

@@ -9,7 +9,7 @@ use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
 use super::pair::Pair;
 use super::scalar::Scalar;
-use super::{Isa, Lanes, Wide};
+use super::{Isa, Lanes, Mask, Wide};
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx2;
@@ -115,11 +115,11 @@ pub(super) unsafe fn places_of(bits: u32) -> __m256i {
 
 /// Methods that are one intrinsic each.
 macro_rules! intrinsics {
-    ($($method:ident($($arg:ident),*) = $intrinsic:expr;)*) => {$(
+    ($($method:ident($($arg:ident),*) $(-> $mask:ident)? = $intrinsic:expr;)*) => {$(
         #[inline(always)]
-        fn $method(self $(, $arg: Self)*) -> Self {
+        fn $method(self $(, $arg: Self)*) -> result!($($mask)?) {
             // SAFETY: the CPU has this vector's instructions; see the top of the file.
-            Self(unsafe { $intrinsic(self.0 $(, $arg.0)*) })
+            $($mask)?(Self(unsafe { $intrinsic(self.0 $(, $arg.0)*) }))
         }
     )*};
 }
@@ -135,7 +135,10 @@ macro_rules! lanes {
         lanes!(@operators $name: Add add $add, Sub sub $sub, Mul mul $mul, Div div $div,
                BitAnd bitand $and, BitOr bitor $or, BitXor bitxor $xor);
 
-        impl Lanes<$t, $n> for $name {
+        impl Lanes for $name {
+            type Real = $t;
+            type Array = [$t; $n];
+
             intrinsics! {
                 mul_add(b, c) = $fmadd;
                 mul_sub(b, c) = $fmsub;
@@ -143,9 +146,9 @@ macro_rules! lanes {
                 sqrt() = $sqrt;
                 min(other) = $min;
                 max(other) = $max;
-                lt(other) = $cmp::<_CMP_LT_OQ>;
-                le(other) = $cmp::<_CMP_LE_OQ>;
-                eq(other) = $cmp::<_CMP_EQ_OQ>;
+                lt(other) -> Mask = $cmp::<_CMP_LT_OQ>;
+                le(other) -> Mask = $cmp::<_CMP_LE_OQ>;
+                eq(other) -> Mask = $cmp::<_CMP_EQ_OQ>;
             }
 
             #[inline(always)]
@@ -168,23 +171,23 @@ macro_rules! lanes {
 
             #[inline(always)]
             fn abs(self) -> Self {
-                self.and_not(Self::splat(-0.0))
+                self.and_not(Mask(Self::splat(-0.0)))
             }
 
             #[inline(always)]
-            fn and_not(self, mask: Self) -> Self {
+            fn and_not(self, mask: Mask<Self>) -> Self {
                 // SAFETY: as above.
-                Self(unsafe { $andnot(mask.0, self.0) })
+                Self(unsafe { $andnot(mask.0.0, self.0) })
             }
 
             #[inline(always)]
-            fn select(self, yes: Self, no: Self) -> Self {
+            fn select(mask: Mask<Self>, yes: Self, no: Self) -> Self {
                 // SAFETY: as above.
-                Self(unsafe { $blendv(no.0, yes.0, self.0) })
+                Self(unsafe { $blendv(no.0, yes.0, mask.0.0) })
             }
 
             #[inline(always)]
-            fn bits(self) -> u32 {
+            fn signs(self) -> u32 {
                 // SAFETY: as above.
                 unsafe { $movemask(self.0) as u32 }
             }

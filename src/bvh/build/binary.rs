@@ -9,7 +9,7 @@ use super::reference::{Bounds, Meter};
 use crate::Result;
 use crate::bvh::node::WIDTH;
 use crate::memory::{TryGrow, collected, reserved};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, LanesOf};
 
 #[derive(Clone, Copy)]
 pub(super) enum Link {
@@ -167,14 +167,14 @@ fn summarise<I: Isa>(
 }
 
 #[inline(always)]
-fn share_slots<V: Lanes<f32, WIDTH>>(
+fn share_slots<V: LanesOf<f32, WIDTH>>(
     left: &[f32; WIDTH],
     right: &[f32; WIDTH],
     area: f32,
 ) -> [f32; WIDTH] {
     /// Above any sum of areas.
     const TOO_FEW: f32 = 1e37;
-    let tag_bits = V::splat(f32::from_bits(15));
+    let untagged = V::splat(f32::from_bits(!15));
     let mut best = V::splat(TOO_FEW);
     // Each share reads the right side's areas from that many places earlier.
     let shifted = [[TOO_FEW; WIDTH], *right];
@@ -182,12 +182,12 @@ fn share_slots<V: Lanes<f32, WIDTH>>(
     for share in 1..WIDTH {
         let rest = shifted[WIDTH - share..].first_chunk().unwrap_or(right);
         let total = V::splat(left[share - 1]) + V::load(rest);
-        best = best.min(total.and_not(tag_bits) | V::splat(f32::from_bits(share as u32)));
+        best = best.min(total & untagged | V::splat(f32::from_bits(share as u32)));
     }
     // With all the slots it is that wide node, so it can't choose to be another.
     let mut all_but_last = [0.0; WIDTH];
     all_but_last[WIDTH - 1] = TOO_FEW;
     let all_but_last = V::load(&all_but_last);
     let alone = V::splat(area + best.to_array()[WIDTH - 1]) + all_but_last;
-    best.min(alone.and_not(tag_bits)).to_array()
+    best.min(alone & untagged).to_array()
 }

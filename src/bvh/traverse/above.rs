@@ -90,7 +90,7 @@ impl<'a, L> Tree<'a, L> {
                     & I::F32x16::load(&planes[2]).le(y)
                     & y.le(Lanes::load(&planes[3]))
                     & I::F32x16::splat(z).le(Lanes::load(&planes[5]));
-                let is_node = I::F32x16::load(wide::bytemuck::cast_ref(&node.children)).bits();
+                let is_node = I::F32x16::load(wide::bytemuck::cast_ref(&node.children)).signs();
                 waiting = nodes.push::<I>(waiting, over.bits() & is_node, &node.children, point);
                 reached = leaves.push::<I>(reached, over.bits() & !is_node, &node.children, point);
             }

@@ -10,7 +10,7 @@ use crate::bvh::topology::MAX_DEPTH;
 use crate::bvh::tree::{LeafRef, Tree};
 use crate::real::Float;
 use crate::simd::vectors::{dot, splat};
-use crate::simd::{BoxOps, Isa, Lanes, read_alone};
+use crate::simd::{BoxOps, Isa, Lanes, LanesOf, read_alone};
 use crate::vector::{self, Vector};
 
 /// A box in its own BVH's coordinates, or one in each lane.
@@ -71,7 +71,7 @@ impl GapQuery {
 
     /// From the first's centre to the second's.
     #[inline(always)]
-    fn offset<const N: usize, F: Lanes<f64, N>>(&self, first: [F; 3], second: [F; 3]) -> [F; 3] {
+    fn offset<const N: usize, F: LanesOf<f64, N>>(&self, first: [F; 3], second: [F; 3]) -> [F; 3] {
         [0, 1, 2].each(inlined!(|axis: usize| {
             let shift =
                 first[axis].neg_mul_add(F::splat(self.unit), F::splat(self.map.shift[axis]));
@@ -83,7 +83,7 @@ impl GapQuery {
     /// round the second, and measures the true gap along that. Where there is no such direction the
     /// key is negative, and least for the deepest overlap.
     #[inline(always)]
-    fn keys<F: Lanes<f64, 8>>(&self, first: Centred<F>, second: Centred<F>) -> F {
+    fn keys<F: LanesOf<f64, 8>>(&self, first: Centred<F>, second: Centred<F>) -> F {
         let (offset, zero) = (self.offset(first.centre, second.centre), F::splat(0.0));
         let (mut direction, mut along, mut widest) = (offset, zero, F::splat(f64::NEG_INFINITY));
         for axis in 0..3 {
@@ -103,7 +103,7 @@ impl GapQuery {
 
     /// The keys of a node's children, each with a subtree of the other BVH.
     #[inline(always)]
-    fn open<F: Lanes<f64, 8>>(&self, node: &Node, is_second: bool, partner: &Subtree) -> [F; 2] {
+    fn open<F: LanesOf<f64, 8>>(&self, node: &Node, is_second: bool, partner: &Subtree) -> [F; 2] {
         let partner = Centred {
             centre: splat(partner.bounds.centre),
             half: splat(partner.bounds.half),
@@ -225,7 +225,7 @@ impl<'a, L> Tree<'a, L> {
 
 /// The upper half of a double keeps its order at any scale.
 #[inline(always)]
-fn order<F: Lanes<f64, 8>>([low, high]: [F; 2]) -> [f32; WIDTH] {
+fn order<F: LanesOf<f64, 8>>([low, high]: [F; 2]) -> [f32; WIDTH] {
     let keys: [i64; WIDTH] = wide::bytemuck::cast([low.to_array(), high.to_array()]);
     keys.each(|key| f32::from_bits(((key ^ (key >> 63 & i64::MAX)) >> 32) as u32))
 }

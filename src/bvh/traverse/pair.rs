@@ -11,7 +11,7 @@ use crate::bvh::topology::{MAX_DEPTH, MAX_PUT_OFF};
 use crate::bvh::tree::{LeafRef, Member, Tree};
 use crate::error_bounds::BOX_MAP_BOUND;
 use crate::real::{Float, max, min};
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, LanesOf, Mask, set_lanes};
 use crate::vector::{Vector, abs, dot};
 
 /// Beyond every stored box, but short of the infinities that mark an empty slot.
@@ -40,7 +40,7 @@ impl BoxMap {
     /// Boxes round the images of a node's boxes. An empty slot's is NaN, which overlaps nothing.
     /// Rounding to floats needs no pad, as it keeps the order with any float.
     #[inline(always)]
-    fn apply<F: Lanes<f64, 8>>(&self, planes: &Planes) -> Planes {
+    fn apply<F: LanesOf<f64, 8>>(&self, planes: &Planes) -> Planes {
         let mut mapped = [[0.0; WIDTH]; 6];
         for first in (0..WIDTH).step_by(8) {
             let mut wide = [F::splat(0.0); 6];
@@ -121,8 +121,8 @@ impl Subtree {
 
     /// The slots whose boxes overlap this one.
     #[inline(always)]
-    fn overlaps<F: Lanes<f32, WIDTH>>(&self, planes: &Planes) -> u32 {
-        let mut all = F::splat(f32::from_bits(u32::MAX));
+    fn overlaps<F: LanesOf<f32, WIDTH>>(&self, planes: &Planes) -> u32 {
+        let mut all = Mask::splat(true);
         for axis in 0..3 {
             let low = F::splat(max(self.planes[2 * axis], -FAR));
             let high = F::splat(min(self.planes[2 * axis + 1], FAR));

@@ -19,17 +19,10 @@ pub(super) struct Slabs<V> {
     pub(super) pad: V,
 }
 
-impl<V> Slabs<V> {
+impl<V: Lanes<Real = f32>> Slabs<V> {
     /// `farthest` is the largest magnitude in the origin.
     #[inline(always)]
-    pub(super) fn new<const N: usize>(
-        [origin, farthest]: [V; 2],
-        inverse: V,
-        [slack, shift]: [V; 2],
-    ) -> Self
-    where
-        V: Lanes<f32, N>,
-    {
+    pub(super) fn new([origin, farthest]: [V; 2], inverse: V, [slack, shift]: [V; 2]) -> Self {
         let sign = inverse & V::splat(-0.0);
         let pad = slack.mul_add(V::splat(1.5), V::splat(RAY_UNDERFLOW_PAD));
         let pad = farthest.mul_add(V::splat(DRIFT_PAD), pad);
@@ -73,7 +66,7 @@ impl SlabRay {
             near_offset: slabs.near_offset.to_array(),
             far_offset: slabs.far_offset.to_array(),
             start: max(ray.t_min, 0.0),
-            rows: Row::in_order(direction.bits()),
+            rows: Row::in_order(direction.signs()),
             zero_axes: ray.zero_axes as u8,
         }
     }

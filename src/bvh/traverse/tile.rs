@@ -19,7 +19,7 @@ use crate::bvh::tree::{LeafRef, Tree};
 use crate::error_bounds::SHIFT_PAD;
 use crate::ray::inverse_direction;
 use crate::simd::vectors::largest;
-use crate::simd::{BoxOps, Lanes, QuadOps, Wide, align_frame, set_bits, set_lanes};
+use crate::simd::{BoxOps, Lanes, LanesOf, QuadOps, Wide, align_frame, set_bits, set_lanes};
 use crate::work::{self, Step};
 
 pub(crate) const TILE: usize = u64::BITS as usize;
@@ -85,16 +85,10 @@ pub(crate) struct SlabLanes<V> {
     pub(crate) shift: V,
 }
 
-impl<V: Copy> SlabLanes<V> {
+impl<V: Lanes<Real = f32>> SlabLanes<V> {
     /// The arguments are those of a [`RoundedRay`](crate::ray::RoundedRay), with a ray in each lane.
     #[inline(always)]
-    pub(crate) fn new<const N: usize>(
-        [origin, direction]: [[V; 3]; 2],
-        [t_min, slack, shift]: [V; 3],
-    ) -> Self
-    where
-        V: Lanes<f32, N>,
-    {
+    pub(crate) fn new([origin, direction]: [[V; 3]; 2], [t_min, slack, shift]: [V; 3]) -> Self {
         let (farthest, longest) = (largest(origin), largest(direction));
         let on = inlined!(|axis: usize| Slabs::new(
             [origin[axis], farthest],
@@ -217,12 +211,12 @@ fn distinct<B: BoxOps>(distances: B) -> B {
     let normal = distances
         .max(B::splat(f32::MIN_POSITIVE))
         .min(B::splat(f32::MAX));
-    normal.and_not(B::splat(f32::from_bits(WIDTH as u32 - 1))) | lanes
+    normal & B::splat(f32::from_bits(!(WIDTH as u32 - 1))) | lanes
 }
 
 /// Those of the rays that meet a slot's box.
 #[inline(always)]
-fn meet<'a, L, V: Lanes<f32, N>, const N: usize>(
+fn meet<'a, L, V: LanesOf<f32, N>, const N: usize>(
     visitor: &impl TileVisitor<'a, L, V>,
     node: &Node,
     slot: usize,

@@ -17,7 +17,7 @@ use crate::geometry::{LEAF, Leaf};
 use crate::mesh::MeshData;
 use crate::real::{Float, Precision, max, min};
 use crate::simd::vectors::{cross, dot, least, minus, splat};
-use crate::simd::{Isa, Lanes, Portable, places_of, set_lanes};
+use crate::simd::{Isa, Lanes, Mask, Portable, places_of, set_lanes};
 use crate::vector::{self, Vector};
 use crate::work::{self, Step};
 use crate::{Mesh, NO_ID, Result};
@@ -210,7 +210,7 @@ impl PairSearch<'_> {
 
     /// Whether a gap, measured in lengths of `direction`, is surely no gain.
     #[inline(always)]
-    fn is_too_wide<F: Doubles>(&self, gap: F, direction: [F; 3]) -> F {
+    fn is_too_wide<F: Doubles>(&self, gap: F, direction: [F; 3]) -> Mask<F> {
         let length = (dot(direction, direction) + F::splat(f64::UNDERFLOW)).sqrt();
         (length * F::splat(self.distance * (1.0 - SQUARE_BOUND))).lt(gap)
     }
@@ -259,7 +259,7 @@ impl PairSearch<'_> {
 
     /// The lanes that are no gain along the line between their centroids, or along either's normal.
     #[inline(always)]
-    fn are_apart<F: Doubles>(&self, first: Triangles<F>, second: Triangles<F>) -> F {
+    fn are_apart<F: Doubles>(&self, first: Triangles<F>, second: Triangles<F>) -> Mask<F> {
         let sum = inlined!(|[a, b, c]: Triangles<F>| {
             [0, 1, 2].each(inlined!(|axis: usize| a[axis] + b[axis] + c[axis]))
         });

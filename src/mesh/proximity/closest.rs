@@ -17,7 +17,7 @@ use crate::geometry::Leaf;
 use crate::mesh::MeshData;
 use crate::real::{inverse_binade, max, min, power_of_two};
 use crate::simd::vectors::{least, splat};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, Mask};
 use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::work::{self, Step};
 use crate::{Mesh, NO_ID};
@@ -249,10 +249,8 @@ impl<'a> PointSearch<'a> {
             I::F32x8::load(&leaf.corners[axis][corner]) * Lanes::splat(self.scale)
         })));
         let squares = project([corner(0), corner(1), corner(2)], splat(self.scaled_point)).square;
-        let is_spare = leaf
-            .ids
-            .each(|id| f32::from_bits(u32::from(id == NO_ID).wrapping_neg()));
-        let squares = I::F32x8::load(&is_spare).select(Lanes::splat(f32::INFINITY), squares);
+        let is_spare = Mask::<I::F32x8>::from_fn(|lane| leaf.ids[lane] == NO_ID);
+        let squares = is_spare.select(Lanes::splat(f32::INFINITY), squares);
         let estimate = least(squares).sqrt();
 
         // One that is surely nearer than all before it takes their place.

@@ -4,7 +4,7 @@ use super::foot::{on_edge, project, share};
 use super::leaf::Triangles;
 use crate::array::Each;
 use crate::real::Float;
-use crate::simd::Lanes;
+use crate::simd::LanesOf;
 use crate::simd::vectors::{cross, dot, minus, minus_scaled};
 
 /// A point of each triangle, and their squared distance.
@@ -20,7 +20,7 @@ impl<F> NearestPoints<F> {
     #[inline(always)]
     pub(super) fn of<const N: usize>(pair: &[Triangles<F>; 2]) -> Self
     where
-        F: Lanes<f64, N>,
+        F: LanesOf<f64, N>,
     {
         let zero = F::splat(0.0);
         let mut nearest = Self {
@@ -44,7 +44,7 @@ impl<F> NearestPoints<F> {
     /// Also tries the points where an edge passes through the other triangle's plane.
     pub(super) fn try_crossings<const N: usize>(&mut self, pair: &[Triangles<F>; 2])
     where
-        F: Lanes<f64, N>,
+        F: LanesOf<f64, N>,
     {
         for side in 0..2 {
             let [a, b, c] = pair[1 - side];
@@ -55,7 +55,7 @@ impl<F> NearestPoints<F> {
                 let (start, edge) = edge_of(&pair[side], corner);
                 let s = dot(normal, minus(a, start)) / dot(normal, edge);
                 // The comparison also drops the NaN of an edge that lies in the plane.
-                let s = (s & F::splat(0.0).lt(s)).min(F::splat(1.0));
+                let s = F::splat(0.0).lt(s).keep(s).min(F::splat(1.0));
                 let point = minus_scaled(start, edge, s ^ F::splat(-0.0));
                 self.try_point(pair, side, point, edge_weights(corner, s));
             }
@@ -71,7 +71,7 @@ impl<F> NearestPoints<F> {
         point: [F; 3],
         weights: [F; 2],
     ) where
-        F: Lanes<f64, N>,
+        F: LanesOf<f64, N>,
     {
         let foot = project(pair[1 - side], point);
         let mut both = [[foot.u, foot.v]; 2];
@@ -82,7 +82,7 @@ impl<F> NearestPoints<F> {
     #[inline(always)]
     fn keep<const N: usize>(&mut self, square: F, weights: [[F; 2]; 2])
     where
-        F: Lanes<f64, N>,
+        F: LanesOf<f64, N>,
     {
         let is_shorter = square.lt(self.square);
         self.square = is_shorter.select(square, self.square);
@@ -94,13 +94,16 @@ impl<F> NearestPoints<F> {
 
 /// A corner, and the way from it to the next.
 #[inline(always)]
-fn edge_of<const N: usize, F: Lanes<f64, N>>(corners: &Triangles<F>, k: usize) -> ([F; 3], [F; 3]) {
+fn edge_of<const N: usize, F: LanesOf<f64, N>>(
+    corners: &Triangles<F>,
+    k: usize,
+) -> ([F; 3], [F; 3]) {
     (corners[k], minus(corners[(k + 1) % 3], corners[k]))
 }
 
 /// The weights of the point at a share of the edge that starts at a corner.
 #[inline(always)]
-fn edge_weights<const N: usize, F: Lanes<f64, N>>(corner: usize, share: F) -> [F; 2] {
+fn edge_weights<const N: usize, F: LanesOf<f64, N>>(corner: usize, share: F) -> [F; 2] {
     let (zero, rest) = (F::splat(0.0), F::splat(1.0) - share);
     match corner {
         0 => [share, zero],
@@ -112,7 +115,7 @@ fn edge_weights<const N: usize, F: Lanes<f64, N>>(corner: usize, share: F) -> [F
 /// The squared distance between a point of each edge, and their shares of the edges. They are the
 /// nearest, unless an end is as near. `offset` runs from the first's start to the second's.
 #[inline(always)]
-fn between_edges<const N: usize, F: Lanes<f64, N>>(
+fn between_edges<const N: usize, F: LanesOf<f64, N>>(
     offset: [F; 3],
     first: [F; 3],
     second: [F; 3],
@@ -128,7 +131,7 @@ fn between_edges<const N: usize, F: Lanes<f64, N>>(
 }
 
 /// The same direction, at a length whose products neither overflow nor underflow.
-fn moderate<const N: usize, F: Lanes<f64, N>>(vector @ [x, y, z]: [F; 3]) -> [F; 3] {
+fn moderate<const N: usize, F: LanesOf<f64, N>>(vector @ [x, y, z]: [F; 3]) -> [F; 3] {
     let size = x.abs() + y.abs() + z.abs() + F::splat(f64::UNDERFLOW);
     vector.each(|part| part / size)
 }

@@ -1,7 +1,7 @@
 //! The nearest point of a triangle, in lanes. docs/proximity.md derives its error.
 
 use crate::real::Float;
-use crate::simd::Lanes;
+use crate::simd::LanesOf;
 use crate::simd::vectors::{dot, minus, minus_scaled};
 use crate::vector::{self, Vector};
 
@@ -29,7 +29,7 @@ impl<F> Foot<F> {
     #[inline(always)]
     fn or_nearer<T, const N: usize>(self, other: Self) -> Self
     where
-        F: Lanes<T, N>,
+        F: LanesOf<T, N>,
     {
         let nearer = other.square.lt(self.square);
         Self {
@@ -42,7 +42,7 @@ impl<F> Foot<F> {
 
 /// The nearest point of each lane's triangle.
 #[inline(always)]
-pub(super) fn project<T: Float, const N: usize, F: Lanes<T, N>>(
+pub(super) fn project<T: Float, const N: usize, F: LanesOf<T, N>>(
     [a, b, c]: [[F; 3]; 3],
     point: [F; 3],
 ) -> Foot<F> {
@@ -80,13 +80,13 @@ pub(super) fn project<T: Float, const N: usize, F: Lanes<T, N>>(
 /// How far along an edge an offset reaches. It is exactly 1 at the edge's end, which a product with
 /// an inverse would not be, and finite even for a length of zero.
 #[inline(always)]
-pub(super) fn share<T: Float, const N: usize, F: Lanes<T, N>>(offset: [F; 3], edge: [F; 3]) -> F {
+pub(super) fn share<T: Float, const N: usize, F: LanesOf<T, N>>(offset: [F; 3], edge: [F; 3]) -> F {
     dot(offset, edge) / (dot(edge, edge) + F::splat(T::of(T::UNDERFLOW)))
 }
 
 /// Clamps a share of an edge to its ends, and gives the squared distance from there.
 #[inline(always)]
-pub(super) fn on_edge<T: Float, const N: usize, F: Lanes<T, N>>(
+pub(super) fn on_edge<T: Float, const N: usize, F: LanesOf<T, N>>(
     offset: [F; 3],
     edge: [F; 3],
     share: F,

@@ -7,12 +7,12 @@ use crate::exact::Affine;
 use crate::geometry::{LEAF, Leaf, Rows, TriangleTree};
 use crate::real::{Float, Precision, widened};
 use crate::simd::vectors::{dot, splat};
-use crate::simd::{Isa, Lanes, prefetch_all};
+use crate::simd::{Isa, LanesOf, Mask, prefetch_all};
 use crate::vector::Vector;
 
-pub(super) trait Doubles: Lanes<f64, LEAF> {}
+pub(super) trait Doubles: LanesOf<f64, LEAF> {}
 
-impl<F: Lanes<f64, LEAF>> Doubles for F {}
+impl<F: LanesOf<f64, LEAF>> Doubles for F {}
 
 /// By corner and axis, with a triangle in each lane.
 pub(super) type Triangles<F> = [[F; 3]; 3];
@@ -56,7 +56,7 @@ impl<'a, I: Isa> LeafLanes<'a, I> {
 
 /// One of a leaf's blocks of `N` triangles.
 #[inline(always)]
-pub(super) fn true_corners<const N: usize, F: Lanes<f64, N>>(
+pub(super) fn true_corners<const N: usize, F: LanesOf<f64, N>>(
     mesh: &TriangleTree,
     leaf: LeafRef<'_, Leaf>,
     block: usize,
@@ -68,7 +68,10 @@ pub(super) fn true_corners<const N: usize, F: Lanes<f64, N>>(
 }
 
 #[inline(always)]
-fn load<T: Float, const N: usize, F: Lanes<f64, N>>(rows: &Rows<T>, block: usize) -> Triangles<F> {
+fn load<T: Float, const N: usize, F: LanesOf<f64, N>>(
+    rows: &Rows<T>,
+    block: usize,
+) -> Triangles<F> {
     let row = |k: usize| &rows[k % 3][k / 3].as_chunks().0[block % (LEAF / N)];
     let rows = widened::<T, N, 9>([0, 1, 2, 3, 4, 5, 6, 7, 8].each(row));
     let [a, b, c, d, e, f, g, h, i] = rows;
@@ -77,13 +80,12 @@ fn load<T: Float, const N: usize, F: Lanes<f64, N>>(rows: &Rows<T>, block: usize
 
 /// Puts `spare` in the lanes that have no id.
 #[inline(always)]
-pub(super) fn or_spare<const N: usize, F: Lanes<f64, N>>(
+pub(super) fn or_spare<const N: usize, F: LanesOf<f64, N>>(
     ids: &[u32; N],
     values: F,
     spare: f64,
 ) -> F {
-    let is_spare = |id: u32| f64::from_bits(u64::from(id == NO_ID).wrapping_neg());
-    F::load(&ids.each(is_spare)).select(F::splat(spare), values)
+    Mask::from_fn(|lane| ids[lane] == NO_ID).select(F::splat(spare), values)
 }
 
 /// Asks for the cache lines that hold a leaf and its true corners.
@@ -96,7 +98,7 @@ pub(super) fn prefetch_leaf(mesh: &TriangleTree, leaf: LeafRef<'_, Leaf>) {
 }
 
 #[inline(always)]
-pub(super) fn stored<const N: usize, F: Lanes<f64, N>>(
+pub(super) fn stored<const N: usize, F: LanesOf<f64, N>>(
     triangles: Triangles<F>,
 ) -> Triangles<[f64; N]> {
     let mut rows = [[[0.0; N]; 3]; 3];
@@ -107,7 +109,9 @@ pub(super) fn stored<const N: usize, F: Lanes<f64, N>>(
 }
 
 #[inline(always)]
-pub(super) fn loaded<const N: usize, F: Lanes<f64, N>>(rows: &Triangles<[f64; N]>) -> Triangles<F> {
+pub(super) fn loaded<const N: usize, F: LanesOf<f64, N>>(
+    rows: &Triangles<[f64; N]>,
+) -> Triangles<F> {
     let [a, b, c] = rows;
     let corner = inlined!(|[x, y, z]: &[[f64; N]; 3]| [F::load(x), F::load(y), F::load(z)]);
     [corner(a), corner(b), corner(c)]

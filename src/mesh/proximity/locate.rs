@@ -258,8 +258,8 @@ fn filter<I: Isa>(leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
         leaf.used::<I>([NO_ID; 2]),
     );
     [
-        sure.and_not(height).bits() & used,
-        !u.bits(),
+        sure.bits() & !height.signs() & used,
+        !u.signs(),
         !(sure | beside).bits() & used,
     ]
 }
@@ -285,7 +285,7 @@ fn filter_in_doubles<I: Isa>(leaf: &LeafLanes<'_, I>, point: Vector) -> [u32; 3]
     }
     let sure = within & (error * Lanes::splat(LOCATE_HEIGHT_BOUND)).lt(height.abs());
     [
-        sure.and_not(height).bits(),
+        sure.bits() & !height.signs(),
         left[0].bits(),
         !(sure | beside).bits(),
     ]

@@ -8,7 +8,7 @@ use crate::error_bounds::{PAIR_AREA_BOUND, PAIR_SLACK_BOUND};
 use crate::exact::corners::{MIN_LENGTH, RoundedAffine};
 use crate::geometry::LEAF;
 use crate::simd::vectors::{cross, dot, minus};
-use crate::simd::{Isa, Lanes, set_bits};
+use crate::simd::{Isa, Lanes, LanesOf, Mask, set_bits};
 
 /// The pairs of lanes that may cross: bit `LEAF * i + j` for lane `i` of `first` and `j` of `second`.
 /// Only those in `wanted` are tested. `NEIGHBOURS` excuses common corners and edges.
@@ -65,7 +65,7 @@ struct Leaves {
 impl Leaves {
     /// Tests each triangle of the first against `N` of the second at a time.
     #[inline(always)]
-    fn undecided<const N: usize, F: Lanes<f64, N>, const NEIGHBOURS: bool>(
+    fn undecided<const N: usize, F: LanesOf<f64, N>, const NEIGHBOURS: bool>(
         &self,
         mut left: u64,
     ) -> u64 {
@@ -92,7 +92,7 @@ impl Leaves {
             let errors = Errors::new(length, F::splat(self.slack));
             let common = match NEIGHBOURS {
                 true => common_corners(one, many),
-                false => zeros,
+                false => [[Mask::splat(false); 3]; 3],
             };
             left &= !(u64::from(shuts_out(one, many, common, errors).bits()) << start);
             if left >> start & run != 0 {
@@ -142,7 +142,7 @@ impl<F: Doubles> Boxes<F> {
     }
 
     #[inline(always)]
-    fn overlap(&self, other: &Self) -> F {
+    fn overlap(&self, other: &Self) -> Mask<F> {
         let ([x0, y0, z0], [x1, y1, z1]) = (self.low, self.high);
         (x0.le(other.high[0]) & y0.le(other.high[1]) & z0.le(other.high[2]))
             & (other.low[0].le(x1) & other.low[1].le(y1) & other.low[2].le(z1))
@@ -168,7 +168,7 @@ impl<F> Errors<F> {
     #[inline(always)]
     fn new<const N: usize>(length: F, slack: F) -> Self
     where
-        F: Lanes<f64, N>,
+        F: LanesOf<f64, N>,
     {
         let length = slack.mul_add(F::splat(2.0), length);
         let area = length
@@ -185,11 +185,11 @@ impl<F> Errors<F> {
 
 /// Where each corner of `others` is each corner of `triangles`, in that order of indices.
 #[inline(always)]
-fn common_corners<const N: usize, F: Lanes<f64, N>>(
+fn common_corners<const N: usize, F: LanesOf<f64, N>>(
     triangles: Triangles<F>,
     others: Triangles<F>,
-) -> [[F; 3]; 3] {
-    let mut common = others;
+) -> [[Mask<F>; 3]; 3] {
+    let mut common = [[Mask::splat(false); 3]; 3];
     for (masks, [x, y, z]) in common.iter_mut().zip(others) {
         for (mask, corner) in masks.iter_mut().zip(triangles) {
             *mask = x.eq(corner[0]) & y.eq(corner[1]) & z.eq(corner[2]);
@@ -202,17 +202,17 @@ fn common_corners<const N: usize, F: Lanes<f64, N>>(
 /// of its own, and, upright on the last axis, one through each edge and its parallel through the
 /// opposite corner. Those parallels part the neighbours of a regular grid, whose edges line up.
 #[inline(always)]
-fn shuts_out<const N: usize, F: Lanes<f64, N>>(
+fn shuts_out<const N: usize, F: LanesOf<f64, N>>(
     [a, b, c]: Triangles<F>,
     others: Triangles<F>,
-    common: [[F; 3]; 3],
+    common: [[Mask<F>; 3]; 3],
     errors: Errors<F>,
-) -> F {
+) -> Mask<F> {
     let (ab, ac, minus_zero) = (minus(b, a), minus(c, a), F::splat(-0.0));
     let normal = cross(ab, ac);
     let (flip, area) = (normal[2] & minus_zero, normal[2].abs());
     let (under, over) = (errors.area ^ minus_zero, area + errors.area);
-    let all = F::splat(f64::from_bits(u64::MAX));
+    let all = Mask::splat(true);
     let (mut beyond, mut is_copy) = ([all; 8], all);
     for (corner, [is_a, is_b, is_c]) in others.into_iter().zip(common) {
         let offset = minus(corner, a);

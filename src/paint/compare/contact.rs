@@ -292,7 +292,7 @@ fn span_within(area: &Cell, [p, q]: [Vector; 2], inset: f64, slack: f64) -> Opti
         return None;
     }
     let shares = a / (a - b);
-    let [a, b, c, d] = (enters & shares).to_array();
+    let [a, b, c, d] = enters.keep(shares).to_array();
     let enter = max(max(a, b), max(c, d));
     let [a, b, c, d] = leaves.select(shares, one).to_array();
     let leave = min(min(a, b), min(c, d));

@@ -5,7 +5,7 @@ use crate::planar::geometry::bounds::{Bounds, WIDTH, splat};
 use crate::planar::geometry::edges::EdgeLanes;
 use crate::planar::geometry::{Overlap, Point};
 use crate::planar::index::leaf::Leaf;
-use crate::simd::{Isa, Lanes, PlaneOps};
+use crate::simd::{Isa, Lanes, LanesOf, PlaneOps};
 
 /// No product overflows in a box with sides up to this.
 const MAX_SIDE: f64 = 1e18;
@@ -95,7 +95,7 @@ pub(crate) struct CentredEdges<F> {
     pub(crate) step: [F; 2],
 }
 
-impl<F: Lanes<f32, WIDTH>> CentredEdges<F> {
+impl<F: LanesOf<f32, WIDTH>> CentredEdges<F> {
     #[inline(always)]
     pub(crate) fn of(&EdgeLanes { from, to }: &EdgeLanes<F>) -> Self {
         Self {
@@ -118,12 +118,12 @@ impl<F: Lanes<f32, WIDTH>> CentredEdges<F> {
 }
 
 #[inline(always)]
-fn minus<F: Lanes<f32, WIDTH>>(a: [F; 2], b: [F; 2]) -> [F; 2] {
+fn minus<F: LanesOf<f32, WIDTH>>(a: [F; 2], b: [F; 2]) -> [F; 2] {
     [a[0] - b[0], a[1] - b[1]]
 }
 
 #[inline(always)]
-fn cross<F: Lanes<f32, WIDTH>>(a: [F; 2], b: [F; 2]) -> F {
+fn cross<F: LanesOf<f32, WIDTH>>(a: [F; 2], b: [F; 2]) -> F {
     a[0].mul_sub(b[1], a[1] * b[0])
 }
 
@@ -165,10 +165,10 @@ impl<I: Isa> Filter<I> {
         for &EdgeLanes { from, to } in blocks {
             let (from_above, to_above) = (at[1].lt(from[1]), at[1].lt(to[1]));
             let (spans, turn) = (from_above ^ to_above, cross(minus(from, at), minus(to, at)));
-            crossed = crossed ^ spans & (turn ^ to_above);
+            crossed = crossed ^ spans.keep(turn ^ to_above.keep(Lanes::splat(-0.0)));
             self.margin = spans.select(self.margin.min(turn.abs()), self.margin);
         }
-        crossed.bits()
+        crossed.signs()
     }
 
     /// `crossed` has a bit for each crossing of a ring by a ray from the other.
@@ -180,7 +180,7 @@ impl<I: Isa> Filter<I> {
     /// A bit for each lane that has seen two edges surely cross.
     #[inline(always)]
     pub(crate) fn crossings(&self) -> u32 {
-        (self.lowest_gap + self.error).bits()
+        (self.lowest_gap + self.error).signs()
     }
 
     /// A bit for each lane that has used a sign that rounding could have changed.

@@ -17,7 +17,7 @@ use crate::planar::geometry::bounds::{WIDTH, splat};
 use crate::planar::geometry::edges::EdgeLanes;
 use crate::planar::index::Indexed;
 use crate::planar::outline::ring::Ring;
-use crate::simd::{Isa, Lanes, PlaneOps, set_lanes};
+use crate::simd::{Isa, LanesOf, PlaneOps, set_lanes};
 
 /// A bit of a `u64` for each edge.
 const MAX_POINTS: usize = u64::BITS as usize;
@@ -120,7 +120,7 @@ struct Table<const N: usize>([[[f32; WIDTH]; N]; 4]);
 
 impl<const N: usize> Table<N> {
     #[inline(always)]
-    fn of<F: Lanes<f32, WIDTH>>(blocks: &[EdgeLanes<F>; N]) -> Self {
+    fn of<F: LanesOf<f32, WIDTH>>(blocks: &[EdgeLanes<F>; N]) -> Self {
         let mut columns = [[[0.0; WIDTH]; N]; 4];
         for (block, edges) in blocks.iter().enumerate() {
             let CentredEdges { sum, step } = CentredEdges::of(edges);

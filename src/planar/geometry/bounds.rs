@@ -2,7 +2,7 @@
 
 use super::Point;
 use crate::real::{max, min};
-use crate::simd::{Isa, Lanes};
+use crate::simd::{Isa, Lanes, LanesOf};
 
 /// A closed box: boxes that share only a corner meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -149,13 +149,13 @@ impl Boxes {
 
 /// One point in all lanes.
 #[inline(always)]
-pub(crate) fn splat<T: Copy, F: Lanes<T, N>, const N: usize>(point: [T; 2]) -> [F; 2] {
+pub(crate) fn splat<T: Copy, F: LanesOf<T, N>, const N: usize>(point: [T; 2]) -> [F; 2] {
     [F::splat(point[0]), F::splat(point[1])]
 }
 
 /// A bit for each lane in which two boxes, each a lowest corner and a highest, meet.
 #[inline(always)]
-pub(crate) fn lanes_meeting<T, F: Lanes<T, WIDTH>>(a: [[F; 2]; 2], b: [[F; 2]; 2]) -> u32 {
+pub(crate) fn lanes_meeting<T, F: LanesOf<T, WIDTH>>(a: [[F; 2]; 2], b: [[F; 2]; 2]) -> u32 {
     let in_x = a[0][0].le(b[1][0]) & b[0][0].le(a[1][0]);
     let in_y = a[0][1].le(b[1][1]) & b[0][1].le(a[1][1]);
     (in_x & in_y).bits()

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::Point;
 use super::bounds::{Bounds, WIDTH, lanes_meeting, splat};
 use crate::exact::plane::{Turns, orient};
-use crate::simd::Lanes;
+use crate::simd::{LanesOf, Mask};
 
 /// By `x`, then by `y`.
 #[inline(always)]
@@ -100,7 +100,7 @@ impl Edge {
 
 /// The lanes in which two points are the same.
 #[inline(always)]
-pub(crate) fn same<F: Lanes<f64, WIDTH>>(a: [F; 2], b: [F; 2]) -> F {
+pub(crate) fn same<F: LanesOf<f64, WIDTH>>(a: [F; 2], b: [F; 2]) -> Mask<F> {
     a[0].eq(b[0]) & a[1].eq(b[1])
 }
 
@@ -116,7 +116,7 @@ impl<F: Copy> EdgeLanes<F> {
     #[inline(always)]
     pub(crate) fn near<T>(&self, corners: [[F; 2]; 2]) -> u32
     where
-        F: Lanes<T, WIDTH>,
+        F: LanesOf<T, WIDTH>,
     {
         let Self { from, to } = *self;
         let min = [from[0].min(to[0]), from[1].min(to[1])];
@@ -125,7 +125,7 @@ impl<F: Copy> EdgeLanes<F> {
     }
 }
 
-impl<F: Lanes<f64, WIDTH>> EdgeLanes<F> {
+impl<F: LanesOf<f64, WIDTH>> EdgeLanes<F> {
     /// A bit for each edge whose line surely passes by `query`.
     #[inline(always)]
     pub(crate) fn passing_by(&self, query: &Bounds) -> u32 {

@@ -15,7 +15,7 @@ use crate::geometry::{Axis, PlacedMesh, WorldLanes};
 use crate::query::batch::{Batch, Rays};
 use crate::query::walk::{InstanceKey, brute_force_in};
 use crate::ray::{Entry, TO_POINT};
-use crate::simd::{Lanes, Wide, Words, set_bits, set_lanes};
+use crate::simd::{Lanes, Wide, Words, set_bits, set_lanes, to_doubles};
 
 /// What transforming a group costs, in tests of a box.
 const TRANSFORM_COST: u64 = 8;
@@ -98,8 +98,7 @@ fn load_world<I: Wide<N>, const N: usize>(
                     [first, second, kinds, ray.flags]
                 }));
                 let [origin, given] = gather::<I::F32, N>(inlined!(|lane: usize| &rays[lane].ray));
-                let widened =
-                    inlined!(|lanes: I::F32| I::F64::load(&lanes.to_array().each(f64::from)));
+                let widened = to_doubles::<I::F64, N>;
                 for axis in 0..3 {
                     let from = words[3].lacks(TO_POINT).select(zero, origin[axis]);
                     numbers[0][axis] = widened(origin[axis]).to_array();
@@ -152,8 +151,10 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
         placed.tree.prefetch_root();
         if placed.hidden_from != 0 {
             for group in groups::<N>(rays) {
-                let hidden =
-                    self.worlds[group].kinds.lacks(placed.hidden_from).bits() ^ ((1 << N) - 1);
+                let hidden = self.worlds[group]
+                    .kinds
+                    .lacks(placed.hidden_from)
+                    .clear_bits();
                 rays &= !(u64::from(hidden) << (group * N));
             }
         }

@@ -25,15 +25,12 @@ pub(super) struct Members {
     pub(super) zero_axes: u32,
 }
 
-impl<V: Copy> RayLanes<V> {
+impl<V: Lanes<Real = f32>> RayLanes<V> {
     #[inline(always)]
-    pub(super) fn new<const N: usize>(
+    pub(super) fn new(
         [origin, low, direction]: [[V; 3]; 3],
         [t_min, slack, shift, t_slack]: [V; 4],
-    ) -> Self
-    where
-        V: Lanes<f32, N>,
-    {
+    ) -> Self {
         let slabs = SlabLanes::new([origin, direction], [t_min, slack, shift]);
         Self {
             slabs,
@@ -46,10 +43,7 @@ impl<V: Copy> RayLanes<V> {
     }
 
     #[inline(always)]
-    pub(super) fn shear<const N: usize>(&self, axes: [Axis; 3]) -> Shear<V>
-    where
-        V: Lanes<f32, N>,
-    {
+    pub(super) fn shear(&self, axes: [Axis; 3]) -> Shear<V> {
         let on_axes =
             inlined!(|vector: &[V; 3]| axes.each(inlined!(|axis: Axis| vector[axis as usize])));
         let [x, y, _] = on_axes(&self.direction);
@@ -92,7 +86,7 @@ impl Members {
             let [across, beside, along] =
                 axes.each(inlined!(|axis: Axis| direction[axis as usize].abs()));
             let is_along = across.max(beside).le(along * V::splat(4.0));
-            rays |= u64::from(is_along.bits() & !turned.bits() & lanes_of::<N>(self.rays, group))
+            rays |= u64::from(is_along.bits() & !turned.signs() & lanes_of::<N>(self.rays, group))
                 << (group * N);
         }
         self.rays &= !rays;

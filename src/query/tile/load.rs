@@ -14,7 +14,7 @@ use crate::ray::{
 };
 use crate::real::Float;
 use crate::simd::vectors::largest;
-use crate::simd::{Lanes, QuadOps, Wide, Words, align_frame};
+use crate::simd::{Lanes, Mask, QuadOps, Wide, Words, align_frame};
 use crate::{NO_ID, Ray};
 
 /// A group's rounded rays, before they are precomputed.
@@ -166,7 +166,7 @@ fn load_plain<'r, V: QuadOps<N>, const N: usize>(
         let difference = is_direction.select(given[axis].abs(), given[axis] ^ origin[axis]);
         zero_axes |= u32::from(difference.same_bits(V::splat(0.0)).bits() == every) << axis;
     }
-    ((is_plain & t_min.le(t_max)).bits() & !t_min.bits() == every).then_some(Loaded {
+    ((is_plain & t_min.le(t_max)).bits() & !t_min.signs() == every).then_some(Loaded {
         vectors: [origin, [V::splat(0.0); 3], direction],
         range: [t_min, t_max],
         slacks: [V::splat(0.0), V::splat(f32::UNDERFLOW as f32)],
@@ -204,7 +204,7 @@ fn load_doubles<I: Wide<N>, const N: usize>(
             .fold(zero_axes, |axes, ray| axes & ray.zero_axes());
     }
     // An empty range may round to one number.
-    ((is_usual & t_min.lt(t_max)).bits() & !t_min.bits() == every).then_some(Loaded {
+    ((is_usual & t_min.lt(t_max)).bits() & !t_min.signs() == every).then_some(Loaded {
         vectors: [origin, low, direction],
         range: [t_min, t_max],
         slacks: [
@@ -224,7 +224,7 @@ fn load_doubles<I: Wide<N>, const N: usize>(
 #[inline(always)]
 fn gather_options<'r, T: 'r, V: QuadOps<N>, const N: usize>(
     ray: impl Fn(usize) -> &'r Ray<T>,
-) -> (Words<V, N>, [Words<V, N>; 2], V) {
+) -> (Words<V, N>, [Words<V, N>; 2], Mask<V>) {
     let [flags, skip_count, first, second] = Words::<V, N>::gather(inlined!(|lane| {
         let ray = ray(lane);
         [ray.flags, ray.skip_count, ray.skip_ids[0], ray.skip_ids[1]]

@@ -10,10 +10,9 @@ use crate::geometry::TriangleTree;
 use crate::query::batch::Answers;
 use crate::query::target::Target;
 use crate::ray::{GivenRay, HIT_FRONT, Record};
-use crate::real::Float;
 use crate::search::{Measures, Store};
 use crate::simd::vectors::{cross, minus};
-use crate::simd::{Lanes, QuadOps, Wide, Words, set_lanes};
+use crate::simd::{Lanes, QuadOps, Wide, Words, set_lanes, to_doubles, to_floats};
 use crate::{Hit, NO_ID, Ray};
 
 /// A hit or a miss in each lane.
@@ -55,17 +54,11 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
                 }
             };
             left &= !same;
-            let widened =
-                inlined!(
-                    |vector: [I::F32; 3]| vector.each(inlined!(|part: I::F32| I::F64::load(
-                        &part.to_array().each(f64::from)
-                    )))
-                );
+            let widened = inlined!(|vector: [I::F32; 3]| vector.each(to_doubles::<I::F64, N>));
             let line = [rays.slabs.origin, rays.direction].each(widened);
             let (measures, sound) =
                 Measures::quick(line, nearest.corners.each(widened), placement, None, true);
-            let narrowed = inlined!(|part: I::F64| I::F32::load(&part.to_array().each(f32::of)));
-            let [t, u, v] = [measures.t, measures.u, measures.v].each(narrowed);
+            let [t, u, v] = [measures.t, measures.u, measures.v].each(to_floats::<I::F32, N>);
             let [x, y, z] = match self.batch.answers {
                 Answers::LocalHits(_) => {
                     let [a, b, c] = nearest.corners.each(widened);
@@ -73,7 +66,7 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
                 }
                 _ => measures.unit_normal(placement),
             }
-            .each(narrowed);
+            .each(to_floats::<I::F32, N>);
             let is_in_range = state.t_min.lt(t) & t.lt(state.t_max) & zero.lt(t);
             let is_inside = zero.lt(u.min(v)) & (u + v).lt(Lanes::splat(1.0));
             let hits = same & sound & (is_in_range & is_inside).bits();

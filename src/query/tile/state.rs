@@ -92,15 +92,15 @@ impl<V: QuadOps<N>, const N: usize> Nearest<V, N> {
     #[inline(always)]
     pub(super) fn take(&mut self, lanes: u32, new: &Self) {
         let mask = V::mask(lanes);
-        self.latest = mask.blend(new.latest, self.latest);
-        self.earliest = mask.blend(new.earliest, self.earliest);
+        self.latest = self.latest.with_at_once(mask, new.latest);
+        self.earliest = self.earliest.with_at_once(mask, new.earliest);
         self.leaf = self.leaf.with(mask, new.leaf);
         self.details = self.details.with(mask, new.details);
         self.instance = self.instance.with(mask, new.instance);
         self.id = self.id.with(mask, new.id);
         for k in 0..9 {
             let old = &mut self.corners[k / 3][k % 3];
-            *old = mask.merge(new.corners[k / 3][k % 3], *old);
+            *old = old.with(mask, new.corners[k / 3][k % 3]);
         }
     }
 }

@@ -311,7 +311,7 @@ impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
             state.skip_ids[k].is(id).bits() & is_here
         });
         let (fronts, culls) = (
-            found.facing.bits(),
+            found.facing.signs(),
             inlined!(|flag: u32| !state.flags.lacks(flag).bits()),
         );
         skips(0) | skips(1) | found.sure & (fronts & culls(CULL_FRONT) | !fronts & culls(CULL_BACK))

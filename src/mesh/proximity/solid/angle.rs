@@ -9,7 +9,7 @@ use crate::error_bounds::{EDGE_NORMAL_BOUND, MIN_TANGENT_SIZE, TANGENT_BOUND};
 use crate::exact::plane::Turns;
 use crate::exact::space;
 use crate::simd::vectors as lanes;
-use crate::simd::{Lanes, set_lanes};
+use crate::simd::{LanesOf, set_lanes};
 use crate::vector::{Vector, cross, dot, minus};
 
 /// Triangles in a leaf of the cap, and clusters in a node.
@@ -32,7 +32,7 @@ impl Facets {
 
     /// The shares of the first `count` triangles, spread over the lanes.
     #[inline(always)]
-    pub(super) fn shares<F: Lanes<f64, WIDTH>>(&self, count: usize, point: Vector) -> F {
+    pub(super) fn shares<F: LanesOf<f64, WIDTH>>(&self, count: usize, point: Vector) -> F {
         let ([a, b, c], from) = (&self.0, lanes::splat(point));
         let (a, b, c) = (load::<F>(a), load::<F>(b), load::<F>(c));
         let turns = [
@@ -66,9 +66,9 @@ impl Facets {
         let sure = is_clear & ((has_side & (beside | within)) | (beside & zero.lt(run)));
         let crossed = within.and_not(zero.lt(rise) ^ left[0]);
         let magnitude =
-            angle(rise.abs(), run).mul_sub(F::splat(1.0 / TAU), crossed & F::splat(1.0));
+            angle(rise.abs(), run).mul_sub(F::splat(1.0 / TAU), crossed.keep(F::splat(1.0)));
         let used = F::load(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).lt(F::splat(count as f64));
-        let shares = (magnitude ^ (rise & F::splat(-0.0))) & sure & used;
+        let shares = (sure & used).keep(magnitude ^ (rise & F::splat(-0.0)));
         match used.and_not(sure).bits() {
             0 => shares,
             doubts => shares + F::splat(self.shares_by_edges(doubts, point) / WIDTH as f64),
@@ -89,12 +89,12 @@ impl Facets {
 }
 
 #[inline(always)]
-fn load<F: Lanes<f64, WIDTH>>([x, y, z]: &[[f64; WIDTH]; 3]) -> [F; 3] {
+fn load<F: LanesOf<f64, WIDTH>>([x, y, z]: &[[f64; WIDTH]; 3]) -> [F; 3] {
     [F::load(x), F::load(y), F::load(z)]
 }
 
 #[inline(always)]
-fn length<F: Lanes<f64, WIDTH>>(vector: [F; 3]) -> F {
+fn length<F: LanesOf<f64, WIDTH>>(vector: [F; 3]) -> F {
     let mut squares = lanes::dot(vector, vector).to_array();
     for square in &mut squares {
         *square = square.sqrt();
@@ -104,15 +104,15 @@ fn length<F: Lanes<f64, WIDTH>>(vector: [F; 3]) -> F {
 
 /// `atan2(rise, run)`, for a `rise` that isn't negative.
 #[inline(always)]
-fn angle<F: Lanes<f64, WIDTH>>(rise: F, run: F) -> F {
+fn angle<F: LanesOf<f64, WIDTH>>(rise: F, run: F) -> F {
     let (low, high) = (rise.min(run.abs()), rise.max(run.abs()));
     let is_wide = (high * F::splat(SQRT_2 - 1.0)).lt(low);
-    let tangent = (low - (high & is_wide)) / (high + (low & is_wide));
+    let tangent = (low - is_wide.keep(high)) / (high + is_wide.keep(low));
     let (square, mut series) = (tangent * tangent, F::splat(0.0));
     for term in (0..SERIES_TERMS).rev() {
         series = series.neg_mul_add(square, F::splat(1.0 / (2 * term + 1) as f64));
     }
-    let angle = series.mul_add(tangent, F::splat(FRAC_PI_4) & is_wide);
+    let angle = series.mul_add(tangent, is_wide.keep(F::splat(FRAC_PI_4)));
     let angle = run
         .abs()
         .lt(rise)

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::error_bounds::SHARES_BOUND;
 use crate::memory::{TryGrow, collected, filled, reserved};
 use crate::real::{max, min};
-use crate::simd::{Isa, Lanes, places_of, prefetch_all};
+use crate::simd::{Isa, Lanes, LanesOf, places_of, prefetch_all};
 use crate::vector::{Vector, max_norm, minus};
 
 /// A number within this of 1/2 may count as either side of it.
@@ -154,7 +154,7 @@ impl Cap {
 }
 
 #[inline(always)]
-fn widened<F: Lanes<f32, WIDTH>, D: Lanes<f64, WIDTH>>(narrow: F) -> D {
+fn widened<F: LanesOf<f32, WIDTH>, D: LanesOf<f64, WIDTH>>(narrow: F) -> D {
     let mut wide = [0.0; WIDTH];
     for (wide, narrow) in wide.iter_mut().zip(narrow.to_array()) {
         *wide = narrow.into();

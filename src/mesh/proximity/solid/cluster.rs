@@ -9,7 +9,7 @@ use super::angle::WIDTH;
 use super::tree::Triangle;
 use crate::error_bounds::{CLUSTER_PAD, SERIES_BOUND};
 use crate::real::{max, min, power_of_two};
-use crate::simd::Lanes;
+use crate::simd::LanesOf;
 use crate::simd::vectors as lanes;
 use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
@@ -160,7 +160,7 @@ impl Clusters {
 
     /// A cluster is far enough if its error is within `tolerance`, and the ray along +z misses it.
     #[inline(always)]
-    pub(super) fn estimate<D: Lanes<f64, WIDTH>, F: Lanes<f32, WIDTH>>(
+    pub(super) fn estimate<D: LanesOf<f64, WIDTH>, F: LanesOf<f32, WIDTH>>(
         &self,
         point: Vector,
         tolerance: f32,
@@ -218,8 +218,8 @@ impl Clusters {
         let is_far = (F::splat(MIN_DISTANCE).lt(distance) & errors.le(F::splat(tolerance)))
             .and_not(is_overhead);
         Estimate {
-            shares: (second.mul_add(nearness, first) * scale) & is_far,
-            errors: errors & is_far,
+            shares: is_far.keep(second.mul_add(nearness, first) * scale),
+            errors: is_far.keep(errors),
             near: is_far.bits() ^ 0xff,
         }
     }
