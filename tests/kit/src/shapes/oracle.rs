@@ -278,6 +278,8 @@ fn cuts<T: Integer>(edge: &Edge<T>, near: &[Near<T>; 2]) -> Vec<(T, T)> {
     cuts
 }
 
+type Test<'a, T> = dyn FnMut(&[Near<T>; 2], &Rational<T>) -> bool + 'a;
+
 /// Whether `test` holds for a point of any vertex or edge of the arrangement, or of any face if
 /// `with_faces`. Those that lie outside one of `boxes` may be left out.
 fn any_sample<T: Integer>(
@@ -285,7 +287,7 @@ fn any_sample<T: Integer>(
     unit: i32,
     with_faces: bool,
     boxes: &[Bounds],
-    test: &mut dyn FnMut(&[Near<T>; 2], &Rational<T>) -> bool,
+    test: &mut Test<T>,
 ) -> bool {
     let [a, b] = shapes.map(|shape| Exact::<T>::new(shape, unit));
     let edges = || b.edges.iter().chain(&a.edges);
