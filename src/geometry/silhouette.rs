@@ -78,7 +78,8 @@ impl Silhouettes {
     pub(crate) fn new<I: Isa>(leaf: &Leaf, axes: [Axis; 3], spread: &Spread) -> Self {
         let (rows, splat) = (leaf.rows(axes), I::F32x8::splat);
         let anchor = rows.each(|rows| rows[0][0]);
-        let (mut width, mut depth) = (splat(0.0), splat(0.0));
+        // With this much width, the floor also covers an edge's normal that is flushed to zero.
+        let (mut width, mut depth) = (splat(SHEAR_MIN_SLACK), splat(0.0));
         let corners = [0, 1, 2].each(inlined!(|corner: usize| {
             let [x, y, z] = [0, 1, 2].each(inlined!(|axis: usize| I::F32x8::load(
                 &rows[axis][corner]
@@ -107,10 +108,8 @@ impl Silhouettes {
         let sign =
             normals[0][0].mul_sub(normals[1][1], normals[0][1] * normals[1][0]) & splat(-0.0);
         let lines = [0, 1, 2].each(inlined!(|edge: usize| {
-            let ([a, b], [x, y]) = (
-                normals[edge].each(inlined!(|part: I::F32x8| part ^ sign)),
-                corners[edge],
-            );
+            let [a, b] = normals[edge].each(inlined!(|part: I::F32x8| part ^ sign));
+            let [x, y] = corners[edge];
             let constant = a.mul_add(x, b.mul_add(y, (a.abs() + b.abs()).mul_add(margin, floor)));
             [a, b, constant]
         }));

@@ -56,3 +56,18 @@ fn rays_graze_the_edges_of_triangles_whose_weights_are_subnormal() {
     }
     assert!(found > cases(1000) * 4, "{found}");
 }
+
+#[test]
+fn a_tile_fans_out_over_a_triangle_whose_third_edge_is_subnormal() {
+    for (exponent, turn) in (-124..-104).flat_map(|exponent| [0, 1, 2].map(|turn| (exponent, turn)))
+    {
+        let (depth, height) = (2_f64.powi(24), 2_f64.powi(exponent));
+        let ends = [height + 2_f64.powi(-128), height].map(|y| [depth / 2.0, y, depth]);
+        let mut corners = [[0.0; 3], in_floats(ends[0]), in_floats(ends[1])];
+        corners.rotate_left(turn);
+        let ray =
+            |slope: f64| RaySpec::new([(0.5 - slope) * depth, height, 0.0], [slope, 0.0, 1.0]);
+        let rays = [0.25, 0.75].repeat(8).into_iter().map(ray).collect();
+        assert_eq!(hits(corners, rays), 16);
+    }
+}
