@@ -82,23 +82,14 @@ pub fn run_on_each_path(host: &Path, arguments: &[&str]) -> Vec<String> {
     crate::paths().into_iter().map(run_on).collect()
 }
 
-/// Runs a host on each path, under valgrind, and on an emulated CPU that has no AVX.
-/// Returns what it printed each time.
+/// Runs a host on each path. If `KOUSA_EMULATE` is set, as in CI, it also runs under valgrind, and on an
+/// emulated CPU that has no AVX. Returns what it printed each time.
 pub fn run_everywhere(host: &Path, arguments: &[&str]) -> Vec<String> {
     let mut printed = run_on_each_path(host, arguments);
-    for runner in [VALGRIND, NEHALEM] {
-        let under = || {
+    if env::var_os("KOUSA_EMULATE").is_some() {
+        for runner in [VALGRIND, NEHALEM] {
             let mut command = Command::new(runner[0]);
-            command.args(&runner[1..]);
-            command
-        };
-        let what = format!(
-            "{} under {}",
-            host.file_name().unwrap().display(),
-            runner[0]
-        );
-        if works(under().arg("/bin/true"), &what) {
-            printed.push(run(under().arg(host).args(arguments)));
+            printed.push(run(command.args(&runner[1..]).arg(host).args(arguments)));
         }
     }
     printed
