@@ -1,6 +1,7 @@
 //! Arrays in kernels, where a call costs more than the work.
 
 use std::mem::MaybeUninit;
+use std::slice::from_raw_parts_mut;
 
 /// A map that is sure to be inlined, which the standard one is not.
 pub(crate) trait Each<T, const N: usize> {
@@ -19,34 +20,6 @@ impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
     }
 }
 
-/// A list in borrowed room, which costs nothing to make.
-pub(crate) struct List<'a, T> {
-    /// The first `len` are initialised.
-    room: &'a mut [MaybeUninit<T>],
-    len: usize,
-}
-
-impl<'a, T: Copy> List<'a, T> {
-    #[inline(always)]
-    pub(crate) fn new(room: &'a mut [MaybeUninit<T>]) -> Self {
-        Self { room, len: 0 }
-    }
-
-    /// Takes no branch but the check for room, which it needs even if the item isn't wanted.
-    #[inline(always)]
-    pub(crate) fn push_if(&mut self, wanted: bool, item: T) {
-        self.room[self.len].write(item);
-        self.len += usize::from(wanted);
-    }
-
-    #[inline(always)]
-    #[allow(unsafe_code)]
-    pub(crate) fn into_slice(self) -> &'a mut [T] {
-        // SAFETY: that many are initialised.
-        unsafe { std::slice::from_raw_parts_mut(self.room.as_mut_ptr().cast(), self.len) }
-    }
-}
-
 /// Writes `item(index)` to each of the first `count` places of `room`, and returns those.
 #[inline(always)]
 pub(crate) fn fill<T: Copy>(
@@ -54,11 +27,11 @@ pub(crate) fn fill<T: Copy>(
     count: usize,
     mut item: impl FnMut(usize) -> T,
 ) -> &mut [T] {
-    let mut list = List::new(room);
-    for index in 0..count {
-        list.push_if(true, item(index));
+    for (index, place) in room[..count].iter_mut().enumerate() {
+        place.write(item(index));
     }
-    list.into_slice()
+    // SAFETY: that many have been written.
+    unsafe { from_raw_parts_mut(room.as_mut_ptr().cast(), count) }
 }
 
 /// [`fill`], for two rooms at once.
@@ -69,11 +42,14 @@ pub(crate) fn fill_both<'a, A: Copy, B: Copy>(
     count: usize,
     mut items: impl FnMut(usize) -> (A, B),
 ) -> (&'a mut [A], &'a mut [B]) {
-    let (mut first, mut second) = (List::new(first), List::new(second));
-    for index in 0..count {
+    let item = inlined!(|index: usize| {
         let (a, b) = items(index);
-        first.push_if(true, a);
-        second.push_if(true, b);
-    }
-    (first.into_slice(), second.into_slice())
+        second[index].write(b);
+        a
+    });
+    let first = fill(first, count, item);
+    // SAFETY: as many of the second have been written.
+    (first, unsafe {
+        from_raw_parts_mut(second.as_mut_ptr().cast(), count)
+    })
 }

@@ -21,10 +21,9 @@
 //! # Ok::<(), kousa::Error>(())
 //! ```
 
-use robust::{Coord, orient2d};
-
 use crate::Result;
 use crate::error::error;
+use crate::exact::triangles::has_area;
 use crate::real::MAX_DOUBLE;
 use crate::vector::{Vector, cross, dot, minus};
 
@@ -89,7 +88,8 @@ impl Record {
         let normal = cross(e1, e2);
         let [binormal_u, binormal_v] = [binormal(e1, e2, normal), binormal(e2, e1, normal)];
         let finite = binormal_u.iter().chain(&binormal_v).all(|x| x.is_finite());
-        if !finite || has_zero_area(corners) {
+        // Rounded edges can give corners on one line a normal that isn't zero.
+        if !finite || !has_area(*corners) {
             return Ok(Self {
                 v0,
                 ..Self::default()
@@ -160,7 +160,7 @@ pub fn intersect(corners: &[[f64; 3]; 3], ray: &Ray, dist: f64) -> Option<Inters
     let (t, point) = meet_plane(corners[0], normal, ray, dist)?;
     let u = dot(point, binormal(e1, e2, normal));
     let v = dot(point, binormal(e2, e1, normal));
-    inside(normal, t, u, v).filter(|_| bad_coordinate(corners).is_none() && !has_zero_area(corners))
+    inside(normal, t, u, v).filter(|_| bad_coordinate(corners).is_none() && has_area(*corners))
 }
 
 /// `t`, and the point relative to `v0`. Here and in [`inside`], NaN fails every comparison.
@@ -189,14 +189,6 @@ fn binormal(along: Vector, across: Vector, normal: Vector) -> Vector {
 fn bad_coordinate(corners: &[Vector; 3]) -> Option<usize> {
     let mut coordinates = corners.as_flattened().iter();
     coordinates.position(|x| x.is_nan() || x.abs() > MAX_DOUBLE)
-}
-
-/// Exact, because rounded edges can give corners on one line a normal that isn't zero.
-fn has_zero_area(corners: &[Vector; 3]) -> bool {
-    [(0, 1), (1, 2), (2, 0)].into_iter().all(|(x, y)| {
-        let [a, b, c] = corners.map(|p| Coord { x: p[x], y: p[y] });
-        orient2d(a, b, c) == 0.0
-    })
 }
 
 fn largest(values: &[f64]) -> f64 {

@@ -39,6 +39,7 @@
 #[allow(unsafe_code)]
 mod simd;
 
+#[allow(unsafe_code)]
 mod array;
 mod boxes;
 mod bvh;

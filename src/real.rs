@@ -101,11 +101,8 @@ pub(crate) fn widened<T: Float, const N: usize, const ROWS: usize>(
         }
     }
     let is_subnormal = |bits: u32| bits < 2 * f32::MIN_POSITIVE.to_bits() - 1;
-    if size_of::<T>() == 4
-        && lowest
-            .iter()
-            .fold(false, |any, &bits| any | is_subnormal(bits))
-    {
+    let has_subnormal = (lowest.iter()).fold(false, |any, &bits| any | is_subnormal(bits));
+    if size_of::<T>() == 4 && has_subnormal {
         return rows.each(one_by_one);
     }
     rows.each(inlined!(|row: &[T; N]| row.each(T::into_f64)))
@@ -126,11 +123,7 @@ pub(crate) const fn binade(value: f64) -> f64 {
 
 /// `1.0 / binade(value)` with no division, for a magnitude from 2^-1022 to below 2^1023.
 pub(crate) const fn inverse_binade(value: f64) -> f64 {
-    f64::from_bits(
-        power_of_two(1023)
-            .to_bits()
-            .wrapping_sub(binade(value).to_bits()),
-    )
+    f64::from_bits((0x7fe_u64 << 52).wrapping_sub(binade(value).to_bits()))
 }
 
 /// `a.min(b)` in one instruction, for numbers that aren't NaN.
@@ -145,8 +138,45 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
     if a > b { a } else { b }
 }
 
+/// What is written alike for both.
+macro_rules! alike {
+    ($precision:ident, $bits:ty) => {
+        type Bits = $bits;
+
+        #[inline(always)]
+        fn of(value: f64) -> Self {
+            value as Self
+        }
+
+        #[inline(always)]
+        fn into_f64(self) -> f64 {
+            self as f64
+        }
+
+        #[inline(always)]
+        fn raw(self) -> u64 {
+            self.to_bits() as u64
+        }
+
+        #[inline(always)]
+        fn magnitude(self) -> Self {
+            self.abs()
+        }
+
+        #[inline(always)]
+        fn root(self) -> Self {
+            self.sqrt()
+        }
+
+        #[inline(always)]
+        fn tagged<G: Generic>(value: G::Of<Self>) -> Precision<G::Of<f32>, G::Of<f64>> {
+            Precision::$precision(value)
+        }
+    };
+}
+
 impl Float for f32 {
-    type Bits = u32;
+    alike!(Floats, u32);
 
     const ROUNDOFF: f64 = power_of_two(-24);
     const LIMIT: f64 = 1e18;
@@ -154,11 +184,6 @@ impl Float for f32 {
     const MIN_LENGTH: f64 = power_of_two(-56);
     const MIN_NORMAL: f64 = power_of_two(-40);
     const UNDERFLOW: f64 = power_of_two(-118);
-
-    #[inline(always)]
-    fn of(value: f64) -> Self {
-        value as f32
-    }
 
     #[inline(always)]
     fn widen(self) -> f64 {
@@ -180,35 +205,10 @@ impl Float for f32 {
         let units = (value.abs() * power_of_two(149)) as u32;
         Self::from_bits(units | u32::from(value.is_sign_negative()) << 31)
     }
-
-    #[inline(always)]
-    fn into_f64(self) -> f64 {
-        self.into()
-    }
-
-    #[inline(always)]
-    fn raw(self) -> u64 {
-        self.to_bits().into()
-    }
-
-    #[inline(always)]
-    fn magnitude(self) -> Self {
-        self.abs()
-    }
-
-    #[inline(always)]
-    fn root(self) -> Self {
-        self.sqrt()
-    }
-
-    #[inline(always)]
-    fn tagged<G: Generic>(value: G::Of<Self>) -> Precision<G::Of<f32>, G::Of<f64>> {
-        Precision::Floats(value)
-    }
 }
 
 impl Float for f64 {
-    type Bits = u64;
+    alike!(Doubles, u64);
 
     const ROUNDOFF: f64 = power_of_two(-53);
     const LIMIT: f64 = MAX_DOUBLE;
@@ -218,11 +218,6 @@ impl Float for f64 {
     const UNDERFLOW: f64 = power_of_two(-1014);
 
     #[inline(always)]
-    fn of(value: f64) -> Self {
-        value
-    }
-
-    #[inline(always)]
     fn widen(self) -> f64 {
         self
     }
@@ -230,30 +225,5 @@ impl Float for f64 {
     #[inline(always)]
     fn narrow(value: f64) -> Self {
         value
-    }
-
-    #[inline(always)]
-    fn into_f64(self) -> f64 {
-        self
-    }
-
-    #[inline(always)]
-    fn raw(self) -> u64 {
-        self.to_bits()
-    }
-
-    #[inline(always)]
-    fn magnitude(self) -> Self {
-        self.abs()
-    }
-
-    #[inline(always)]
-    fn root(self) -> Self {
-        self.sqrt()
-    }
-
-    #[inline(always)]
-    fn tagged<G: Generic>(value: G::Of<Self>) -> Precision<G::Of<f32>, G::Of<f64>> {
-        Precision::Doubles(value)
     }
 }

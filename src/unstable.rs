@@ -1,4 +1,4 @@
-//! What `kousa-embree` needs beyond the public interface. Any release may change it.
+//! What `kousa-embree` and the tests need beyond the public interface. Any release may change it.
 //!
 //! All of it is generic or inlined, so that it adds no code to this library.
 
@@ -15,6 +15,8 @@ pub use crate::ray::LocalHit;
 use crate::ray::{GivenRay, TrueRay};
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::Vector;
+#[cfg(debug_assertions)]
+pub use crate::work::{Step, measure};
 use crate::{Build, Mesh, NO_ID, Ray, Result, Scene, SceneRay};
 
 /// A ray whose flags and skipped ids are known to be none, so that its kernels test for none.
@@ -42,13 +44,8 @@ impl GivenRay for BareRay {
     }
 
     #[inline(always)]
-    fn in_floats(&self) -> Option<&Ray> {
-        self.0.in_floats()
-    }
-
-    #[inline(always)]
-    fn heading(&self) -> Vector {
-        self.0.heading()
+    fn ray(&self) -> &Ray {
+        &self.0.ray
     }
 }
 

@@ -1,7 +1,8 @@
-//! Counts of the work that queries do. They exist only in the library's own tests.
+//! Counts of the work that queries do. They are for the library's own tests, and exist only with debug assertions.
 
+/// What is counted.
 #[derive(Clone, Copy)]
-pub(crate) enum Step {
+pub enum Step {
     /// A node, for one ray alone.
     Node,
     /// A leaf or a packet, for one ray or one point.
@@ -22,20 +23,20 @@ pub(crate) enum Step {
     Fixed,
 }
 
-#[cfg(test)]
+#[cfg(debug_assertions)]
 thread_local! {
     static COUNTS: std::cell::RefCell<[usize; 9]> = const { std::cell::RefCell::new([0; 9]) };
 }
 
 #[inline(always)]
 pub(crate) fn count(_step: Step) {
-    #[cfg(test)]
+    #[cfg(debug_assertions)]
     COUNTS.with_borrow_mut(|counts| counts[_step as usize] += 1);
 }
 
 /// How often `job` takes each [`Step`].
-#[cfg(test)]
-pub(crate) fn measure(job: impl FnOnce()) -> [usize; 9] {
+#[cfg(debug_assertions)]
+pub fn measure(job: impl FnOnce()) -> [usize; 9] {
     COUNTS.take();
     job();
     COUNTS.take()

@@ -17,7 +17,7 @@ pub(super) fn trace(bvh: &Bvh, ray: &Ray, visit: Visit<'_>) -> bool {
 }
 
 #[inline(always)]
-fn trace_in_lanes<I: Isa>(_: I, bvh: &Bvh, given: &Ray, visit: Visit<'_>) -> bool {
+fn trace_in_lanes<I: Isa>(isa: I, bvh: &Bvh, given: &Ray, visit: Visit<'_>) -> bool {
     let (Some(ray), Some(tree)) = (TrueRay::of(given), bvh.boxes.tree()) else {
         return false;
     };
@@ -27,9 +27,9 @@ fn trace_in_lanes<I: Isa>(_: I, bvh: &Bvh, given: &Ray, visit: Visit<'_>) -> boo
         visit,
         has_stopped: false,
     };
-    let SpaceRay { rounded, map, .. } = match bvh.space.plain::<I>(given, &ray) {
+    let SpaceRay { rounded, map, .. } = match bvh.space.plain(isa, given, &ray) {
         Some(plain) => plain,
-        None => match bvh.space.enter::<I>(&ray) {
+        None => match bvh.space.enter(isa, &ray) {
             Entry::Miss => return false,
             Entry::BruteForce => return visitor.visit_all(bvh.boxes.leaves()),
             Entry::Rounded(entered) => entered,

@@ -4,7 +4,8 @@
 use std::cell::OnceCell;
 use std::cmp::Ordering;
 
-use super::scaled::is_exact_product;
+use super::line::MIN_MODERATE;
+use super::scaled::{is_exact_product, sign};
 use super::wide::{self, Arena, Big};
 use super::{Affine, plane};
 use crate::array::Each;
@@ -12,8 +13,6 @@ use crate::error_bounds::{CORNERS_AREA_BOUND, CORNERS_SLACK_BOUND, PLACING_BOUND
 use crate::real::{max, min, power_of_two};
 use crate::vector::{Vector, cross, dot, max_norm, minus};
 
-/// From this magnitude to its inverse, no product of three differences overflows or underflows.
-const MIN_MODERATE: f64 = power_of_two(-240);
 /// An error bound made of three lengths of at least this dwarfs every loss to underflow.
 pub(crate) const MIN_LENGTH: f64 = power_of_two(-300);
 
@@ -197,9 +196,4 @@ pub(super) fn side(points: [Vector; 4]) -> Ordering {
 pub(super) fn turn(axis: usize, points: [Vector; 3]) -> Ordering {
     let [a, b, c] = points.map(|point| [point[(axis + 1) % 3], point[(axis + 2) % 3]]);
     sign(plane::orient(a, b, c))
-}
-
-#[inline]
-pub(super) fn sign(value: f64) -> Ordering {
-    (value > 0.0).cmp(&(value < 0.0))
 }

@@ -7,34 +7,20 @@ use super::determinants::{Determinant, reversed_if};
 use super::estimate::{Estimate, Estimates};
 use super::grid::sweep_steps;
 use super::line::{Line, Placed, Quad, is_zero};
+use super::scaled::sign;
 use crate::error_bounds::ESTIMATE_BOUND;
 use crate::real::Float;
 use crate::vector::minus;
 
 /// A line, and one triangle of a quad.
 pub(crate) struct Crossing<'a> {
-    line: &'a Line,
-    quad: &'a Quad<'a>,
-    estimates: &'a Estimates,
-    lane: usize,
+    pub(crate) line: &'a Line,
+    pub(crate) quad: &'a Quad<'a>,
+    pub(crate) estimates: &'a Estimates,
+    pub(crate) lane: usize,
 }
 
 impl<'a> Crossing<'a> {
-    #[inline(always)]
-    pub(crate) fn new(
-        line: &'a Line,
-        quad: &'a Quad<'a>,
-        estimates: &'a Estimates,
-        lane: usize,
-    ) -> Self {
-        Self {
-            line,
-            quad,
-            estimates,
-            lane,
-        }
-    }
-
     #[inline(always)]
     fn triangle(&self) -> Placed<'a> {
         self.quad.triangle(self.lane)
@@ -42,15 +28,12 @@ impl<'a> Crossing<'a> {
 
     #[inline(always)]
     pub(crate) fn facing(&self) -> Ordering {
-        self.sign(self.estimates.facing.lane(self.lane), Determinant::Facing)
+        self.sign(&self.estimates.facing, Determinant::Facing)
     }
 
     #[inline(always)]
     pub(crate) fn weight(&self, corner: usize) -> Ordering {
-        self.sign(
-            self.estimates.weights[corner].lane(self.lane),
-            Determinant::Weight(corner),
-        )
+        self.sign(&self.estimates.weights[corner], Determinant::Weight(corner))
     }
 
     /// The crossing's `t` against an end of a range. `facing` is [`Self::facing`], and not zero.
@@ -60,17 +43,10 @@ impl<'a> Crossing<'a> {
         let gap = t.value - end;
         // Twice the error, for the rounding of the gap; a gap of zero may have underflowed.
         if gap.abs() > 2.0 * t.error && t.value.is_finite() || end.is_infinite() {
-            return if end == f64::INFINITY || gap < 0.0 {
-                Ordering::Less
-            } else {
-                Ordering::Greater
-            };
+            return reversed_if(end == f64::INFINITY || gap < 0.0, Ordering::Greater);
         }
         let height = if is_zero(end) {
-            self.sign(
-                self.estimates.height.lane(self.lane),
-                Determinant::Height(0.0),
-            )
+            self.sign(&self.estimates.height, Determinant::Height(0.0))
         } else if t.error == 0.0 && t.value == 1.0 && end == 1.0 {
             Ordering::Equal
         } else {
@@ -83,28 +59,23 @@ impl<'a> Crossing<'a> {
     /// that of the first component of `direction x (q - p)` that isn't zero.
     pub(crate) fn tie_break(&self, corner: usize) -> Ordering {
         let (triangle, d) = (self.triangle(), self.line.direction);
-        let (p, q) = (
-            triangle.corners[(corner + 1) % 3],
-            triangle.corners[(corner + 2) % 3],
-        );
+        let [p, q] = [1, 2].map(|step| triangle.corners[(corner + step) % 3]);
         let edge = minus(q, p);
         let trusted =
             triangle.placement.is_none() && !self.estimates.facing.lane(self.lane).error.is_nan();
         let bound = if trusted { ESTIMATE_BOUND } else { f64::NAN };
-        let mut signs = [(1, 2), (2, 0), (0, 1)]
-            .into_iter()
-            .enumerate()
-            .map(|(axis, (i, j))| {
-                let (plus, minus) = (d[i] * edge[j], d[j] * edge[i]);
-                let (value, error) = (plus - minus, bound * (plus.abs() + minus.abs()));
-                if value.abs() < error && value.abs() + error < sweep_steps(self.line, p, q)[axis] {
-                    return Ordering::Equal;
-                }
-                self.sign(
-                    Estimate { value, error },
-                    Determinant::Sweep { corner, axis },
-                )
-            });
+        let mut signs = (0..3).map(|axis| {
+            let (i, j) = ((axis + 1) % 3, (axis + 2) % 3);
+            let (plus, minus) = (d[i] * edge[j], d[j] * edge[i]);
+            let (value, error) = (plus - minus, bound * (plus.abs() + minus.abs()));
+            if value.abs() >= error {
+                sign(value)
+            } else if value.abs() + error < sweep_steps(self.line, p, q)[axis] {
+                Ordering::Equal
+            } else {
+                self.exact_sign(Determinant::Sweep { corner, axis })
+            }
+        });
         signs.find(|sign| sign.is_ne()).unwrap_or(Ordering::Equal)
     }
 
@@ -131,9 +102,10 @@ impl<'a> Crossing<'a> {
     }
 
     #[inline(always)]
-    fn sign(&self, Estimate { value, error }: Estimate, which: Determinant) -> Ordering {
+    fn sign(&self, estimate: &Estimate<[f64; 4]>, which: Determinant) -> Ordering {
+        let Estimate { value, error } = estimate.lane(self.lane);
         if value.abs() >= error {
-            (value > 0.0).cmp(&(value < 0.0))
+            sign(value)
         } else {
             self.exact_sign(which)
         }

@@ -75,11 +75,11 @@ impl Determinant {
         arena.keep(|| match self {
             Self::Weight(corner) => {
                 let p = vertex(corner + 1);
-                let moment = cross(
-                    minus(p, arena.vector(line.origin)),
-                    minus(vertex(corner + 2), p),
-                );
-                dot(direction(), moment)
+                let edge = minus(vertex(corner + 2), p);
+                dot(
+                    direction(),
+                    cross(minus(p, arena.vector(line.origin)), edge),
+                )
             }
             Self::Facing => dot(direction(), normal(vertex(0))),
             Self::Height(t) => {

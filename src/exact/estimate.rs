@@ -54,22 +54,8 @@ struct Terms<V> {
 
 /// `[f(0), f(1), f(2)]`, sure to be inlined.
 macro_rules! each {
-    (|$index:ident| $body:expr) => {
-        [
-            {
-                let $index = 0;
-                $body
-            },
-            {
-                let $index = 1;
-                $body
-            },
-            {
-                let $index = 2;
-                $body
-            },
-        ]
-    };
+    (|$index:ident| $body:expr) => { each!($index, $body, 0 1 2) };
+    ($index:ident, $body:expr, $($value:literal)*) => { [$({ let $index = $value; $body }),*] };
 }
 
 impl<V: LanesOf<f64, 4>> Terms<V> {
@@ -131,10 +117,8 @@ fn quotient<V: LanesOf<f64, 4>>(
     let error = t.abs().mul_add(facing_error, height_error) / (facing.abs() - facing_error);
     let error = error + V::splat(f64::UNDERFLOW).and_not(height_error.eq(V::splat(0.0)));
     let is_steep = (facing_error + facing_error).lt(facing.abs());
-    [
-        t,
-        is_steep.select(error.and_not(is_known), V::splat(f64::NAN)),
-    ]
+    let unknown = V::splat(f64::NAN);
+    [t, is_steep.select(error.and_not(is_known), unknown)]
 }
 
 /// The `t` of two triangles' planes, at a small part of the cost of all [`Estimates`].
@@ -151,9 +135,8 @@ fn pair_on<I: Isa>(_: I, line: &Line, [a, b]: [&Placed<'_>; 2]) -> Estimate<[f64
     let corners = each!(|k| both(a.corners[k], b.corners[k]));
     let (origin, zero) = (splat(line.origin), I::F64x4::splat(0.0));
     let mut p = Terms::of(minus(corners[0], origin));
-    let mut e = [1, 2].each(inlined!(|k: usize| Terms::of(minus(
-        corners[k], corners[0]
-    ))));
+    let edge = inlined!(|k: usize| Terms::of(minus(corners[k], corners[0])));
+    let mut e = [edge(1), edge(2)];
     let mut bound = match line.is_moderate && a.is_moderate() && b.is_moderate() {
         true => ESTIMATE_BOUND,
         false => f64::NAN,
@@ -162,17 +145,12 @@ fn pair_on<I: Isa>(_: I, line: &Line, [a, b]: [&Placed<'_>; 2]) -> Estimate<[f64
         let (a, b) = (&a.transform().columns, &b.transform().columns);
         let columns = each!(|k| both(a[k], b[k]));
         p = Terms::of(corners[0]).moved(columns, minus(both(a[3], b[3]), origin));
-        e = [
-            e[0].moved(columns, [zero; 3]),
-            e[1].moved(columns, [zero; 3]),
-        ];
+        e = e.each(inlined!(|edge: Terms<_>| edge.moved(columns, [zero; 3])));
         bound = PLACED_ESTIMATE_BOUND;
     }
-    let (n, d, bound) = (
-        e[0].cross(e[1]),
-        Terms::of(splat(line.direction)),
-        Lanes::splat(bound),
-    );
+    let n = e[0].cross(e[1]);
+    let d = Terms::of(splat(line.direction));
+    let bound = Lanes::splat(bound);
     let [t, error] = quotient(p.dot(n, bound), d.dot(n, bound), Mask::splat(false));
     stored(t, error)
 }
@@ -198,10 +176,8 @@ impl Estimates {
         let zero = constant(0.0);
         let wide = quad.corners.widened();
         let corners = each!(|k| each!(|axis| I::F64x4::load(&wide[k][axis])));
-        let (d, origin) = (
-            Terms::of(splat(line.direction)),
-            splat::<I::F64x4>(line.origin),
-        );
+        let d = Terms::of(splat(line.direction));
+        let origin = splat::<I::F64x4>(line.origin);
         let mut p = each!(|k| Terms::of(each!(|i| corners[k][i] - origin[i])));
         let mut e =
             each!(|k| Terms::of(each!(|i| corners[(k + 2) % 3][i] - corners[(k + 1) % 3][i])));

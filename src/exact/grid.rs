@@ -20,19 +20,14 @@ impl<V: LanesOf<f64, 4>> Steps<V> {
     #[inline(always)]
     pub(super) fn new(line: &Line, corners: &[[V; 3]; 3], placement: Option<&Placement>) -> Self {
         let [a, b, c] = corners;
-        let mut edges = [0, 1, 2].each(inlined!(|axis: usize| step(a[axis])
-            .min(step(b[axis]))
-            .min(step(c[axis]))));
+        let finest = inlined!(|axis: usize| step(a[axis]).min(step(b[axis])).min(step(c[axis])));
+        let mut edges = [0, 1, 2].each(finest);
         let mut offset = steps_of::<V>(line.origin);
         if let Some(placement) = placement {
-            let [x, y, z, shift] = placement
-                .transform
-                .columns
-                .each(inlined!(|column| steps_of::<V>(column)));
-            let [x, y, z] = [spread(x), spread(y), spread(z)];
-            edges = [0, 1, 2].each(inlined!(|axis: usize| (x[axis] * edges[0])
-                .min(y[axis] * edges[1])
-                .min(z[axis] * edges[2])));
+            let [x, y, z, shift] = placement.transform.columns.each(steps_of::<V>);
+            let ([x, y, z], [a, b, c]) = ([x, y, z].each(spread), edges);
+            let placed = inlined!(|k: usize| (x[k] * a).min(y[k] * b).min(z[k] * c));
+            edges = [0, 1, 2].each(placed);
             offset = offset.min(shift);
         }
         let (offset, direction) = (spread(offset), spread(direction_steps::<V>(line)));

@@ -1,7 +1,5 @@
 //! A ray's line and triangles as the caller gave them, with nothing rounded.
 
-use std::marker::PhantomData;
-
 use wide::bytemuck::cast;
 use wide::{u32x4, u64x4};
 
@@ -52,32 +50,17 @@ pub(crate) struct Quad<'a> {
 }
 
 /// By corner, axis and lane.
-#[derive(Clone, Copy)]
-pub(crate) enum CornerRows<'a> {
-    Floats([[&'a [f32; 4]; 3]; 3]),
-    Doubles([[&'a [f64; 4]; 3]; 3]),
+type Rows<'a, T> = [[&'a [T; 4]; 3]; 3];
+pub(crate) type CornerRows<'a> = Precision<Rows<'a, f32>, Rows<'a, f64>>;
+
+impl<'a> Generic for CornerRows<'a> {
+    type Of<T: Float> = Rows<'a, T>;
 }
 
 /// A point in the precision in which it was given.
-#[derive(Clone, Copy)]
-pub(crate) enum Point {
-    Floats([f32; 3]),
-    Doubles([f64; 3]),
-}
+type Point = Precision<[f32; 3], [f64; 3]>;
 
-impl<'a> CornerRows<'a> {
-    #[inline(always)]
-    pub(crate) fn new<T: Float>(rows: [[&'a [T; 4]; 3]; 3]) -> Self {
-        struct Rows<'a>(PhantomData<&'a ()>);
-        impl<'a> Generic for Rows<'a> {
-            type Of<T: Float> = [[&'a [T; 4]; 3]; 3];
-        }
-        match T::tagged::<Rows<'a>>(rows) {
-            Precision::Floats(rows) => Self::Floats(rows),
-            Precision::Doubles(rows) => Self::Doubles(rows),
-        }
-    }
-
+impl CornerRows<'_> {
     /// Exact, even where the CPU reads subnormal inputs as zero.
     #[inline(always)]
     pub(crate) fn widened(&self) -> [[[f64; 4]; 3]; 3] {
@@ -180,6 +163,17 @@ impl Placed<'_> {
 }
 
 impl<'a> Quad<'a> {
+    /// Triangles of no instance.
+    #[inline(always)]
+    pub(crate) fn new<T: Float>(rows: Rows<'a, T>, ids: [u32; 4]) -> Self {
+        Self {
+            corners: T::tagged::<CornerRows<'a>>(rows),
+            ids,
+            instance: None,
+            placement: None,
+        }
+    }
+
     /// The lower wins a tie.
     #[inline(always)]
     pub(crate) fn label(&self, lane: usize) -> u64 {
@@ -188,10 +182,21 @@ impl<'a> Quad<'a> {
 
     #[inline(always)]
     pub(crate) fn triangle(&self, lane: usize) -> Placed<'a> {
+        self.triangle_by(lane, f32::widen)
+    }
+
+    /// As [`Self::triangle`], but quicker, and a subnormal coordinate may become zero.
+    #[inline(always)]
+    pub(crate) fn quick_triangle(&self, lane: usize) -> Placed<'a> {
+        self.triangle_by(lane, f64::from)
+    }
+
+    #[inline(always)]
+    fn triangle_by(&self, lane: usize, widen: impl Fn(f32) -> f64) -> Placed<'a> {
         Placed {
             corners: match self.corners {
                 CornerRows::Floats(rows) => {
-                    rows.each(|corner| corner.each(|row| row[lane % 4].widen()))
+                    rows.each(|corner| corner.each(|row| widen(row[lane % 4])))
                 }
                 CornerRows::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4])),
             },

@@ -20,5 +20,5 @@ pub(crate) use affine::{Affine, Placement};
 pub(crate) use crossing::Crossing;
 pub(crate) use determinants::{Determinant, order_of_crossings};
 pub(crate) use estimate::{Estimate, Estimates};
-pub(crate) use line::{CornerRows, Line, Placed, Quad, are_moderate, is_zero};
+pub(crate) use line::{Line, Placed, Quad, are_moderate, is_zero};
 pub(crate) use scaled::Scaled;

@@ -1,5 +1,7 @@
 //! Doubles with a wider range of exponents.
 
+use std::cmp::Ordering;
+
 use crate::real::power_of_two;
 
 /// `fraction * 2^exponent`: a double with a wider range. `fraction` is zero or a normal number.
@@ -11,8 +13,8 @@ pub(crate) struct Scaled {
 
 impl Scaled {
     #[inline]
-    pub(crate) fn sign(self) -> std::cmp::Ordering {
-        (self.fraction > 0.0).cmp(&(self.fraction < 0.0))
+    pub(crate) fn sign(self) -> Ordering {
+        sign(self.fraction)
     }
 
     /// Overflows to infinity, and underflows toward zero.
@@ -61,6 +63,11 @@ impl From<f64> for Scaled {
         let exponent = 0;
         Self { fraction, exponent }
     }
+}
+
+#[inline]
+pub(super) fn sign(value: f64) -> Ordering {
+    (value > 0.0).cmp(&(value < 0.0))
 }
 
 /// A finite double's magnitude, as `integer * 2^exponent`.

@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::corners::{self, Corners, sign};
+use super::corners::{self, Corners};
+use super::scaled::sign;
 use crate::vector::Vector;
 
 const FIRST: [usize; 3] = [0, 1, 2];

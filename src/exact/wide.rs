@@ -183,10 +183,8 @@ impl Add for Big<'_> {
         } else if other.limbs.is_empty() {
             return self;
         }
-        let (low, end) = (
-            self.exponent.min(other.exponent),
-            self.end().max(other.end()),
-        );
+        let low = self.exponent.min(other.exponent);
+        let end = self.end().max(other.end());
         let total = self.arena.take((end - low) as usize + 1);
         // Unlike signs subtract, in two's complement. The top limb is there for a carry or the sign.
         let subtracts = self.negative != other.negative;
@@ -248,10 +246,8 @@ impl Mul for Big<'_> {
             }
             product[row + other.limbs.len()].set(carry as u64);
         }
-        let (exponent, negative) = (
-            self.exponent + other.exponent,
-            self.negative != other.negative,
-        );
+        let exponent = self.exponent + other.exponent;
+        let negative = self.negative != other.negative;
         self.arena.trimmed(product, exponent, negative)
     }
 }

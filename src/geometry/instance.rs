@@ -3,14 +3,15 @@
 
 use std::array::from_fn;
 
-use super::triangles::{Leaf, quad, triangle};
+use super::triangles::{Leaf, quad};
 use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Tree};
 use crate::error_bounds::{SHIFT_BOUND, SPLIT_BOUND, TRANSFORM_BOUND};
-use crate::exact::{Affine, Placed, Placement, Quad};
+use crate::exact::{Affine, Placement, Quad};
 use crate::ray::{RoundedRay, Space, SpaceRay, inverse_direction};
 use crate::real::{max, power_of_two};
 use crate::search::{Address, Store};
+use crate::simd::vectors::{largest, splat};
 use crate::simd::{Isa, Lanes, LanesOf, Wide, max_of_three, to_doubles, to_floats};
 use crate::vector::{Vector, abs, cross, dot, max_norm, scaled, widen};
 
@@ -52,30 +53,17 @@ impl InstanceTree {
             placed.is_moved.then(|| &self.bvh.extras()[leaf as usize]),
         )
     }
-
-    #[inline(always)]
-    fn leaf(&self, address: Address) -> &Leaf {
-        &self.bvh().leaves()[address.instance as usize].leaves[address.leaf]
-    }
 }
 
 impl Store for InstanceTree {
+    #[inline(always)]
     fn quad(&self, address: Address) -> Quad<'_> {
-        let (leaf, (instance, placement)) = (self.leaf(address), self.instance(address.instance));
+        let leaf = &self.bvh().leaves()[address.instance as usize].leaves[address.leaf];
+        let (instance, placement) = self.instance(address.instance);
         Quad {
             instance: Some(instance),
             placement,
             ..quad(&leaf.corners, leaf, address)
-        }
-    }
-
-    #[inline(always)]
-    fn triangle(&self, address: Address) -> Placed<'_> {
-        let (leaf, (instance, placement)) = (self.leaf(address), self.instance(address.instance));
-        Placed {
-            instance: Some(instance),
-            placement,
-            ..triangle(&leaf.corners, leaf, address)
         }
     }
 }
@@ -150,8 +138,7 @@ impl<V, D: Copy> WorldLanes<V, D> {
         V: LanesOf<f32, N>,
         D: LanesOf<f64, N>,
     {
-        let farthest = origin[0].abs().max(origin[1].abs()).max(origin[2].abs());
-        let error = world_error(to_floats(farthest), error);
+        let error = world_error(to_floats(largest(origin)), error);
         Self {
             origin,
             direction,
@@ -232,23 +219,14 @@ impl<'a> PlacedMesh<'a> {
     /// The ray in the mesh's space. `None` if every triangle must be judged exactly.
     #[inline(always)]
     pub(crate) fn enter<I: Isa>(&self, world: &WorldRay) -> Option<RoundedRay> {
-        let SpaceRay {
-            rounded: outer,
-            origin,
-            direction,
-            ..
-        } = &world.ray;
+        let (ray, outer) = (&world.ray, &world.ray.rounded);
         let axis = usize::from(world.axis).min(2);
-        let shift = max(
-            (self.bounds.first_corner(world.is_backward)[axis] - outer.origin[axis])
-                * world.inverse,
-            0.0,
-        );
+        let plane = self.bounds.first_corner(world.is_backward)[axis];
+        let shift = max((plane - outer.origin[axis]) * world.inverse, 0.0);
         // Each axis has a lane, and the fourth comes to nothing that is used.
         let column =
             inlined!(|k: usize| I::F64x4::load(&from_fn(|lane| self.inverse[3 * k + lane])));
-        let given =
-            [*origin, *direction].each(inlined!(|vector: Vector| vector.each(I::F64x4::splat)));
+        let given = [splat::<I::F64x4>(ray.origin), splat(ray.direction)];
         let [origin, low, direction] =
             transformed::<I::F32x4, _, 4>(column, given, Lanes::splat(shift.into()));
         let longest = max_of_three(direction);
@@ -292,9 +270,12 @@ impl<'a> PlacedMesh<'a> {
             let column = inlined!(|k: usize| I::F64::splat(self.inverse[3 * k + row]));
             transformed::<I::F32, _, N>(column, [world.origin, world.direction], shift)
         }));
-        let largest = inlined!(|k: usize| x[k].abs().max(y[k].abs()).max(z[k].abs()));
-        let vectors = [0, 1, 2].each(inlined!(|k: usize| [x[k], y[k], z[k]]));
-        (vectors, self.slack(largest(0), largest(2), world.error))
+        let vectors @ [origin, _, direction] =
+            [0, 1, 2].each(inlined!(|k: usize| [x[k], y[k], z[k]]));
+        (
+            vectors,
+            self.slack(largest(origin), largest(direction), world.error),
+        )
     }
 
     /// From the largest components of a transformed origin and direction. Infinite if a crossing of a

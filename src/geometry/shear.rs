@@ -20,7 +20,7 @@ use crate::error_bounds::{
 };
 use crate::ray::RoundedRay;
 use crate::real::power_of_two;
-use crate::simd::vectors::minus;
+use crate::simd::vectors::{minus, splat};
 use crate::simd::{Isa, Lanes, max_of_three, read_alone};
 
 /// A slope counts as at least this, which dwarfs what underflow can take from it.
@@ -90,28 +90,21 @@ impl Shear<f32> {
         let is_longest = direction.abs().eq(max_of_three(direction)).bits();
         let axes = axes_along(is_longest.trailing_zeros() as usize);
         // Indexing a copy lets the rest of the ray stay in registers.
-        let on_axes =
-            inlined!(
-                |vector: [f32; 4]| axes.each(inlined!(|axis: Axis| I::F32x4::splat(
-                    vector[axis as usize]
-                )))
-            );
+        let on_axes = inlined!(|vector: [f32; 4]| splat(axes.each(|axis| vector[axis as usize])));
         let ([x, y, _], [_, _, inverse]) = (on_axes(ray.direction), on_axes(ray.inverse));
         let mut low = None;
         if let Some(given) = ray.low {
             low = Some(on_axes(given));
         }
         // A plain ray can do with the steepest slope that there is, and not wait for its own.
-        let lanes = Shear::with_slope(
+        let lanes = Shear::new(
             (on_axes(ray.origin), low),
             [x, y, inverse],
             low.is_none().then_some(I::F32x4::splat(1.0)),
             [ray.slack, ray.shift, ray.t_slack].each(I::F32x4::splat),
         );
-        (
-            lanes.map(inlined!(|lanes: &I::F32x4, _| lanes.to_array()[0])),
-            axes,
-        )
+        let first = inlined!(|lanes: &I::F32x4, _| lanes.to_array()[0]);
+        (lanes.map(first), axes)
     }
 
     /// For [`Shear::weigh`], or else for [`Shear::look`]. What that needs is read here and now. Otherwise
@@ -149,23 +142,17 @@ impl<V: Copy> Shear<V> {
 }
 
 impl<V: Lanes<Real = f32>> Shear<V> {
-    /// All vectors are on the axes of the shear. The direction has the inverse of its `z`.
+    /// All vectors are on the axes of the shear. The direction has the inverse of its `z`. A slope that
+    /// is known to be the `steepest` spares the wait for its own.
     #[inline(always)]
-    pub(crate) fn new(origin: ([V; 3], Option<[V; 3]>), direction: [V; 3], rest: [V; 3]) -> Self {
-        Self::with_slope(origin, direction, None, rest)
-    }
-
-    #[inline(always)]
-    fn with_slope(
+    pub(crate) fn new(
         (origin, low): ([V; 3], Option<[V; 3]>),
         [x, y, inverse]: [V; 3],
         steepest: Option<V>,
         [slack, shift, t_slack]: [V; 3],
     ) -> Self {
-        let (slope, slack) = (
-            [x * inverse, y * inverse],
-            slack + V::splat(SHEAR_MIN_SLACK),
-        );
+        let slope = [x * inverse, y * inverse];
+        let slack = slack + V::splat(SHEAR_MIN_SLACK);
         let steepest = steepest.unwrap_or(slope[0].abs().max(slope[1].abs()) + V::splat(MIN_SLOPE));
         Self {
             origin,
@@ -187,11 +174,8 @@ impl<V: Lanes<Real = f32>> Shear<V> {
             points = points.each(inlined!(|point| minus(point, low)));
         }
         let [a, b] = self.slope;
-        points.each(inlined!(|[x, y, z]: [V; 3]| [
-            z.neg_mul_add(a, x),
-            z.neg_mul_add(b, y),
-            z
-        ]))
+        let sheared = inlined!(|[x, y, z]: [V; 3]| [z.neg_mul_add(a, x), z.neg_mul_add(b, y), z]);
+        points.each(sheared)
     }
 
     /// `row` puts a row of the leaf in lanes: all of it, or one triangle's number in each.
@@ -250,10 +234,8 @@ impl<V: Lanes<Real = f32>> Shear<V> {
         let (u, v) = (b * over_sum, c * over_sum);
         let z = v.mul_add(z2 - z0, u.mul_add(z1 - z0, z0));
         let doubt = (weights.bound * V::splat(SHEAR_THICKNESS_BOUND)) * over_sum.abs();
-        let (error, is_inside) = (
-            doubt * weights.thickness,
-            weights.mixed.lt(weights.bound.negated()),
-        );
+        let error = doubt * weights.thickness;
+        let is_inside = weights.mixed.lt(weights.bound.negated());
         let crossings = inlined!(|z: V, error: V| {
             let t = z.mul_add(self.inverse, self.shift);
             let error = weights.depth.mul_add(V::splat(SHEAR_DEPTH_BOUND), error);
@@ -276,10 +258,8 @@ impl<V: Lanes<Real = f32>> Shear<V> {
         let (correction, rest) = weights.newton_step([u, v], over_sum);
         let is_better =
             is_inside & doubt.lt(V::splat(SHEAR_THICKNESS_BOUND / 6.5)) & rest.lt(error);
-        let (z, error) = (
-            is_better.select(z - correction, z),
-            is_better.select(rest, error),
-        );
+        let z = is_better.select(z - correction, z);
+        let error = is_better.select(rest, error);
         (crossings(z, error), is_rough)
     }
 }

@@ -4,7 +4,7 @@ use crate::NO_ID;
 use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Tree};
 use crate::error_bounds::SITE_BOUND;
-use crate::exact::{CornerRows, Placed, Quad};
+use crate::exact::Quad;
 use crate::ray::{Frame, Space, TrueRay};
 use crate::real::{Float, Precision, max, min, power_of_two};
 use crate::search::{Address, Store};
@@ -128,14 +128,6 @@ impl TriangleTree {
             + sites.sum::<usize>()
     }
 
-    /// The tree that an address is in.
-    #[inline(always)]
-    fn home(&self, address: Address) -> &Self {
-        self.sites
-            .get(address.instance as usize)
-            .map_or(self, |site| &site.triangles)
-    }
-
     /// The corners of a leaf, as they were given.
     #[inline(always)]
     pub(crate) fn true_corners(&self, leaf: usize) -> Precision<&Rows<f32>, &Rows<f64>> {
@@ -178,57 +170,22 @@ impl Site {
 }
 
 impl Store for TriangleTree {
-    #[inline]
+    #[inline(always)]
     fn quad(&self, address: Address) -> Quad<'_> {
-        let tree = self.home(address);
+        let site = self.sites.get(address.instance as usize);
+        let tree = site.map_or(self, |site| &site.triangles);
         let leaf = &tree.leaves()[address.leaf];
         match tree.true_corners(address.leaf) {
             Precision::Floats(rows) => quad(rows, leaf, address),
             Precision::Doubles(rows) => quad(rows, leaf, address),
         }
     }
-
-    #[inline(always)]
-    fn triangle(&self, address: Address) -> Placed<'_> {
-        let tree = self.home(address);
-        let leaf = &tree.leaves()[address.leaf];
-        match tree.true_corners(address.leaf) {
-            Precision::Floats(rows) => triangle(rows, leaf, address),
-            Precision::Doubles(rows) => triangle(rows, leaf, address),
-        }
-    }
 }
 
 /// [`Store::quad`], given a leaf and its true corners.
 #[inline(always)]
-pub(super) fn quad<'a, T: Float>(
-    [x, y, z]: &'a Rows<T>,
-    leaf: &Leaf,
-    address: Address,
-) -> Quad<'a> {
+pub(super) fn quad<'a, T: Float>(rows: &'a Rows<T>, leaf: &Leaf, address: Address) -> Quad<'a> {
     let half = usize::from(address.lane) % LEAF / 4;
-    Quad {
-        corners: CornerRows::new(
-            [0, 1, 2].each(|corner| [x, y, z].each(|rows| &rows[corner].as_chunks().0[half])),
-        ),
-        ids: leaf.ids.as_chunks().0[half],
-        instance: None,
-        placement: None,
-    }
-}
-
-/// [`Store::triangle`], likewise.
-#[inline(always)]
-pub(super) fn triangle<'a, T: Float>(
-    [x, y, z]: &Rows<T>,
-    leaf: &Leaf,
-    address: Address,
-) -> Placed<'a> {
-    let lane = usize::from(address.lane) % LEAF;
-    Placed {
-        corners: [0, 1, 2].each(|corner| [x, y, z].each(|rows| rows[corner][lane].into_f64())),
-        id: leaf.ids[lane],
-        instance: None,
-        placement: None,
-    }
+    let corner = |k: usize| rows.each_ref().each(|rows| &rows[k].as_chunks().0[half]);
+    Quad::new([0, 1, 2].each(corner), leaf.ids.as_chunks().0[half])
 }

@@ -8,7 +8,7 @@ use super::single::{nearest_in_few, nearest_in_one};
 use super::sweep::{MIN_CULLED, sweep};
 use crate::array::Each;
 use crate::error::error;
-use crate::exact::{CornerRows, Placed, Quad};
+use crate::exact::Quad;
 use crate::memory::collected;
 use crate::ray::triangles::Source;
 use crate::ray::{Intersect, Sealed, TO_POINT, TrueRay};
@@ -16,29 +16,14 @@ use crate::search::{Accept, Address, HitList, Query, Search, Store, as_slots, re
 use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
 
 impl<T: Real, const N: usize> Store for &[Packet<T, N>] {
+    #[inline(always)]
     fn quad(&self, address: Address) -> Quad<'_> {
         let (packet, which) = (&self[address.leaf], usize::from(address.lane) % N / 4);
         let rows = [&packet.rows.v0, &packet.v1, &packet.v2];
-        Quad {
-            corners: CornerRows::new(
-                rows.each(|[x, y, z]| [x, y, z].each(|row| &row.as_chunks().0[which])),
-            ),
-            ids: [0, 1, 2, 3].each(|lane| packet.rows.id(4 * which + lane)),
-            instance: None,
-            placement: None,
-        }
-    }
-
-    #[inline(always)]
-    fn triangle(&self, address: Address) -> Placed<'_> {
-        let (packet, lane) = (&self[address.leaf], usize::from(address.lane) % N);
-        let rows = [&packet.rows.v0, &packet.v1, &packet.v2];
-        Placed {
-            corners: rows.each(|[x, y, z]| [x, y, z].each(|row| row[lane].into_f64())),
-            id: packet.rows.id(lane),
-            instance: None,
-            placement: None,
-        }
+        Quad::new(
+            rows.each(|[x, y, z]| [x, y, z].each(|row| &row.as_chunks().0[which])),
+            [0, 1, 2, 3].each(|lane| packet.rows.id(4 * which + lane)),
+        )
     }
 }
 
@@ -93,21 +78,12 @@ pub(crate) fn nearest_by_sweep<T: Width<N>, const N: usize>(
         let Some(true_ray) = TrueRay::of(ray) else {
             return false;
         };
-        let (mut search, store) = (Search::new(true_ray, 0), &packets);
-        sweep::<_, T, N, false>(
-            isa,
-            packets,
-            ray,
-            &mut search,
-            &mut Query {
-                store,
-                accept: None,
-            },
-        );
+        let (search, store) = (&mut Search::new(true_ray, 0), &packets);
+        sweep::<_, T, N, false>(isa, packets, ray, search, &mut Query::new(store));
         let Some(best) = search.nearest() else {
             return false;
         };
-        hit.write(report_in_line(isa, &search.ray, store, best, store));
+        hit.write(report_in_line(isa, &search.ray, store, best));
         true
     })
 }
@@ -128,13 +104,8 @@ fn any_accepted<T: Width<N>, const N: usize>(
             return false;
         };
         let (store, accept) = (&packets, accept.map(|accept| accept as _));
-        sweep::<_, T, N, true>(
-            isa,
-            packets,
-            ray,
-            &mut Search::new(true_ray, 0),
-            &mut Query { store, accept },
-        )
+        let search = &mut Search::new(true_ray, 0);
+        sweep::<_, T, N, true>(isa, packets, ray, search, &mut Query { store, accept })
     })
 }
 

@@ -93,10 +93,8 @@ impl<T: Real, V: Lanes<Real = T>> LineLanes<V> {
         let m = cross(s, self.direction);
         let facing = dot(self.direction, triangles.normal);
         let sign = facing & V::constant(-0.0);
-        let (u, v) = (
-            dot(triangles.edges[1], m) ^ sign,
-            dot(triangles.edges[0], m) ^ sign,
-        );
+        let u = dot(triangles.edges[1], m) ^ sign;
+        let v = dot(triangles.edges[0], m) ^ sign;
         let min_weight = u.min(v).min(facing.abs().mul_sub(triangles.size, u) - v);
         let below = (reach * self.length).mul_sub(
             V::constant(-PACKET_WEIGHT_BOUND * T::ROUNDOFF / HEADROOM),
@@ -124,10 +122,8 @@ impl<T: Real, V: Lanes<Real = T>> LineLanes<V> {
     ) -> Filtered<V> {
         let ((s, reach), normal, facing) =
             (self.offset(triangles), triangles.normal, weights.facing);
-        let (height, height_terms) = (
-            dot(s, normal),
-            dot_terms(s, normal, reach * V::constant(T::MIN_NORMAL)),
-        );
+        let height = dot(s, normal);
+        let height_terms = dot_terms(s, normal, reach * V::constant(T::MIN_NORMAL));
         let inverse = V::constant(1.0) / facing;
         let t = height * inverse;
         let floor = V::constant(T::MIN_NORMAL);

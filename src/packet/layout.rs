@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use super::quad::Quad;
+use super::shape::Shape;
 use crate::ray::triangles::Triangle;
 use crate::real::binade;
 use crate::simd::{Isa, LanesOf, set_lanes};
@@ -84,17 +84,15 @@ impl<T: Real, const N: usize> Packet<T, N> {
         };
         for first in (0..N).step_by(4) {
             let given: [_; 4] = from_fn(|_| triangles.next().unwrap_or(none));
-            let shape = Quad::new(&given.map(|triangle| triangle.corners)).shape::<T>();
+            let shape = Shape::of(&given.map(|triangle| triangle.corners));
             for lane in set_lanes(shape.used) {
                 let (Triangle { corners, id }, rows, place) =
                     (given[lane], &mut packet.rows, first + lane);
                 (rows.sizes[place], rows.ids[place]) = (T::of(shape.sizes[lane]), id.into());
                 for axis in 0..3 {
-                    [
-                        rows.v0[axis][place],
-                        packet.v1[axis][place],
-                        packet.v2[axis][place],
-                    ] = corners.map(|corner| corner[axis]);
+                    rows.v0[axis][place] = corners[0][axis];
+                    packet.v1[axis][place] = corners[1][axis];
+                    packet.v2[axis][place] = corners[2][axis];
                     [rows.edges[0][axis][place], rows.edges[1][axis][place]] =
                         shape.edges.map(|edge| T::of(edge[axis][lane]));
                     rows.normal[axis][place] = T::of(shape.normal[axis][lane]);

@@ -3,7 +3,7 @@
 mod calls;
 mod filter;
 mod layout;
-mod quad;
+mod shape;
 mod single;
 mod sweep;
 

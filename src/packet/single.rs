@@ -37,39 +37,28 @@ fn run<I: Isa, T: Width<N>, const N: usize>(
     slot: &mut MaybeUninit<Hit<T>>,
     general: impl FnOnce(&Packet<T, N>, &Ray<T>, &mut MaybeUninit<Hit<T>>) -> bool,
 ) -> bool {
-    isa.enter_with(
-        packet,
-        ray,
-        slot,
-        #[inline(always)]
-        move |packet, ray, slot| {
-            if ray.flags & TO_POINT != 0 {
-                return general(packet, ray, slot);
-            }
-            let (rows, (origin, direction)) = (&packet.rows, ray.read_line());
-            let (lanes, triangles) = (
-                LineLanes::<T::Lanes<I>>::new(origin, direction),
-                TriangleLanes::of(rows),
-            );
-            let weights = lanes.weigh(&triangles);
-            if weights.met == 0 {
-                return false;
-            }
-            let hits = lanes.filter(
-                &triangles,
-                &weights,
-                [read_alone(&ray.t_min), ray.t_max, ray.t_max],
-            );
-            // In this order a sure hit doesn't wait for the work that rules lanes out of range.
-            if weights.met != hits.sure || !weights.met.is_power_of_two() {
-                return hits.open != 0 && general(packet, ray, slot);
-            }
-            let lane = weights.met.trailing_zeros() as usize % N;
-            hit_in(rows, &hits, lane, ray)
-                .map(|hit| slot.write(hit.normalised()))
-                .is_some()
-        },
-    )
+    entered!(isa, [packet, ray, slot] => {
+        if ray.flags & TO_POINT != 0 {
+            return general(packet, ray, slot);
+        }
+        let (rows, (origin, direction)) = (&packet.rows, ray.read_line());
+        let lanes = LineLanes::<T::Lanes<I>>::new(origin, direction);
+        let triangles = TriangleLanes::of(rows);
+        let weights = lanes.weigh(&triangles);
+        if weights.met == 0 {
+            return false;
+        }
+        let range = [read_alone(&ray.t_min), ray.t_max, ray.t_max];
+        let hits = lanes.filter(&triangles, &weights, range);
+        // In this order a sure hit doesn't wait for the work that rules lanes out of range.
+        if weights.met != hits.sure || !weights.met.is_power_of_two() {
+            return hits.open != 0 && general(packet, ray, slot);
+        }
+        let lane = weights.met.trailing_zeros() as usize % N;
+        hit_in(rows, &hits, lane, ray)
+            .map(|hit| slot.write(hit.normalised()))
+            .is_some()
+    })
 }
 
 /// As [`nearest_in_one`], for up to four packets and a ray without `TO_POINT`. `None` leaves the job
@@ -85,15 +74,12 @@ pub(super) fn nearest_in_few<I: Isa, T: Width<N>, const N: usize>(
     let (lanes, mut met) = (LineLanes::<T::Lanes<I>>::new(origin, direction), 0_u32);
     // Whether the line meets a packet can't be predicted, so that is first found for all.
     let room = &mut [MaybeUninit::uninit(); MIN_CULLED - 1];
-    let weights = fill(
-        room,
-        packets.len(),
-        inlined!(|index: usize| {
-            let weights = lanes.weigh(&TriangleLanes::of(&packets[index].rows));
-            met |= weights.met << (N * index);
-            weights
-        }),
-    );
+    let weigh = inlined!(|index: usize| {
+        let weights = lanes.weigh(&TriangleLanes::of(&packets[index].rows));
+        met |= weights.met << (N * index);
+        weights
+    });
+    let weights = fill(room, packets.len(), weigh);
     let filtered = inlined!(|triangle: usize| {
         let (rows, weights) = (&packets[triangle / N].rows, &weights[triangle / N]);
         let range = [read_alone(&ray.t_min), ray.t_max, ray.t_max];

@@ -5,10 +5,11 @@
 //! order of the triangles. docs/exactness.md derives its bound.
 
 use super::filter::{LineLanes, TriangleLanes};
-use super::layout::{FilterRows, Packet, Width};
+use super::layout::{Packet, Width};
 use crate::error_bounds::PACKET_CULL_BOUND;
 use crate::ray::{TMap, TO_POINT};
 use crate::search::{Address, Query, Search, Verdicts};
+use crate::simd::vectors::splat;
 use crate::simd::{Isa, Lanes, align_frame, set_bits, set_lanes};
 use crate::work::{self, Step};
 use crate::{NO_ID, Ray, Real};
@@ -81,7 +82,7 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
                 latest: found.latest.to_array(),
                 map: TMap::default(),
             };
-            if search.consider::<_, N, ANY>(query, &verdicts, &mut t_max) {
+            if search.consider(query, &verdicts, &mut t_max, ANY) {
                 return true;
             }
         }
@@ -103,21 +104,19 @@ impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> Cull<V> {
     /// `None` if the direction is too short or long to divide by.
     #[inline(always)]
     fn new(o: &[T; 3], d: &[T; 3]) -> Option<Self> {
-        let z = usize::from(d[1].magnitude() > d[0].magnitude());
-        let z = if d[2].magnitude() > d[z].magnitude() {
-            2
-        } else {
-            z
+        let longer = |a: usize, b: usize| {
+            if d[b].magnitude() > d[a].magnitude() {
+                b
+            } else {
+                a
+            }
         };
+        let z = longer(longer(0, 1), 2);
         let ([x, y], longest) = ([[1, 2], [2, 0], [0, 1]][z], d[z].magnitude());
         if !(T::of(T::MIN_LENGTH)..T::of(1.0 / T::MIN_LENGTH)).contains(&longest) {
             return None;
         }
-        let sign = if d[z] < T::of(0.0) {
-            T::of(1.0)
-        } else {
-            T::of(-1.0)
-        };
+        let sign = T::of(if d[z] < T::of(0.0) { 1.0 } else { -1.0 });
         let factors = |axis: usize| {
             // A little under 2, which covers the roundings in proportion to a triangle's size.
             let scale = T::of(2.0 - 2.0 * PACKET_CULL_BOUND * T::ROUNDOFF)
@@ -125,15 +124,11 @@ impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> Cull<V> {
             let (own, depth) = (longest * scale, sign * d[axis] * scale);
             [own, depth, -(own * o[axis] + depth * o[z])]
         };
-        let ([a, b, c], [p, q, r]) = (factors(x), factors(y));
         // It overflows before the constants do.
         let distance = (o[0].magnitude() + o[1].magnitude() + o[2].magnitude()) * T::of(4.0);
         Some(Self {
             axes: [x, y, z],
-            factors: [
-                [V::splat(a), V::splat(b), V::splat(c)],
-                [V::splat(p), V::splat(q), V::splat(r)],
-            ],
+            factors: [splat(factors(x)), splat(factors(y))],
             slack: V::splat(distance * T::of(PACKET_CULL_BOUND * T::ROUNDOFF / 4.0)),
         })
     }
@@ -142,26 +137,13 @@ impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> Cull<V> {
     #[inline(always)]
     fn near(&self, block: &[Packet<T, N>]) -> u64 {
         let ([[a, b, c], [p, q, r]], mut near) = (self.factors, 0);
-        for Packet {
-            rows: FilterRows { v0, sizes, .. },
-            ..
-        } in block.iter().rev()
-        {
-            let [x, y, z] = [
-                &v0[self.axes[0] % 3],
-                &v0[self.axes[1] % 3],
-                &v0[self.axes[2] % 3],
-            ];
-            let (x, y, z) = (V::load(x), V::load(y), V::load(z));
-            let aside = x
-                .mul_add(a, z.mul_add(b, c))
-                .abs()
-                .max(y.mul_add(p, z.mul_add(q, r)).abs());
-            let limit = z.abs().mul_add(
-                V::splat(T::of(PACKET_CULL_BOUND * T::ROUNDOFF)),
-                V::load(sizes) + self.slack,
-            );
-            near = 2 * near + u64::from(limit.lt(aside).bits() < (1 << N) - 1);
+        for Packet { rows, .. } in block.iter().rev() {
+            let row = inlined!(|k: usize| V::load(&rows.v0[self.axes[k] % 3]));
+            let (x, y, z) = (row(0), row(1), row(2));
+            let (x, y) = (x.mul_add(a, z.mul_add(b, c)), y.mul_add(p, z.mul_add(q, r)));
+            let bound = V::constant(PACKET_CULL_BOUND * T::ROUNDOFF);
+            let limit = z.abs().mul_add(bound, V::load(&rows.sizes) + self.slack);
+            near = 2 * near + u64::from(limit.lt(x.abs().max(y.abs())).bits() < (1 << N) - 1);
         }
         near
     }

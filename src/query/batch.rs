@@ -1,14 +1,14 @@
 //! A call with many rays: its rays, its answers, and which of its runs are worth trying as tiles.
 
+use std::cell::RefCell;
 use std::mem::MaybeUninit;
-use std::ops::Range;
 
-use super::single::Filter;
 use super::target::Target;
+use super::walk::trace_converted;
 use crate::array::Each;
 use crate::bvh::traverse::TILE;
 use crate::ray::{Entry, GivenRay, LocalHit, Record, SpaceRay, TrueRay};
-use crate::search::{Candidate, Query, Search, report_in_line};
+use crate::search::{Query, Search};
 use crate::simd::{Isa, prefetch};
 use crate::vector::{Vector, dot};
 use crate::{Hit, Ray, SceneHit, SceneRay};
@@ -36,7 +36,7 @@ macro_rules! on_any {
     };
 }
 
-impl<'a> Rays<'a> {
+impl Rays<'_> {
     #[inline(always)]
     pub(super) fn len(self) -> usize {
         on_any!(self, |rays| rays.len())
@@ -45,11 +45,6 @@ impl<'a> Rays<'a> {
     #[inline(always)]
     pub(super) fn decode(self, index: usize) -> Option<TrueRay> {
         on_any!(self, |rays| rays[index].decode())
-    }
-
-    #[inline(always)]
-    fn in_floats(self, index: usize) -> Option<&'a Ray> {
-        on_any!(self, |rays| rays[index].in_floats())
     }
 
     /// Where a ray lies, to ask for it ahead of time. It may be past the end: a host's next call
@@ -61,10 +56,11 @@ impl<'a> Rays<'a> {
 
     /// Whether a few rays of the run from `first` point about the same way.
     #[inline(never)]
-    fn seem_alike(self, first: usize) -> bool {
-        let last = (self.len() - first).min(TILE) - 1;
+    fn seem_alike(self, first: usize, end: usize) -> bool {
+        let last = (end - first).min(TILE) - 1;
         let samples = [0, last / 3, 2 * last / 3, last];
-        let [a, others @ ..] = on_any!(self, |rays| samples.each(|k| rays[first + k].heading()));
+        let [a, others @ ..] = on_any!(self, |rays| samples
+            .each(|k| rays[first + k].ray().heading()));
         let is_near =
             |&b: &Vector| dot(a, b) * dot(a, b).abs() >= MIN_COSINE_SQUARED * dot(a, a) * dot(b, b);
         others.iter().all(is_near)
@@ -87,10 +83,10 @@ impl<H: Record> Slots<'_, H> {
         }
     }
 
-    pub(super) fn part(&mut self, places: Range<usize>) -> Slots<'_, H> {
+    pub(super) fn reborrow(&mut self) -> Slots<'_, H> {
         match self {
-            Self::Plain(slots) => Slots::Plain(&mut slots[places]),
-            Self::Optional(slots) => Slots::Optional(&mut slots[places]),
+            Self::Plain(slots) => Slots::Plain(slots),
+            Self::Optional(slots) => Slots::Optional(slots),
         }
     }
 
@@ -105,22 +101,22 @@ impl<H: Record> Slots<'_, H> {
         }
     }
 
-    /// Writes misses.
-    #[inline(always)]
-    pub(super) fn clear(&mut self, places: Range<usize>) {
-        match self {
-            Self::Plain(slots) => slots[places]
-                .iter_mut()
-                .for_each(|slot| _ = slot.write(H::default())),
-            Self::Optional(slots) => slots[places].fill(None),
-        }
-    }
-
     #[inline(always)]
     pub(super) fn put(&mut self, index: usize, hit: Option<H>) {
         match self {
             Self::Plain(slots) => _ = slots[index].write(hit.unwrap_or_default()),
             Self::Optional(slots) => slots[index] = hit,
+        }
+    }
+
+    /// A hit is worked out where it belongs, since copying it from a call's result would stall.
+    #[inline(always)]
+    fn put_found(&mut self, target: Target<'_>, Search { ray, best, index }: &Search) {
+        match self {
+            Self::Plain(slots) => _ = target.report(ray, best, &mut slots[*index]),
+            Self::Optional(slots) => {
+                slots[*index] = Some(*target.report(ray, best, &mut MaybeUninit::uninit()));
+            }
         }
     }
 }
@@ -160,13 +156,16 @@ batched! {
 }
 
 /// A batch under way.
-pub(super) struct Batch<'a, 'b> {
+pub(super) struct Batch<'a> {
     pub(super) target: Target<'a>,
     pub(super) rays: Rays<'a>,
-    pub(super) answers: Answers<'b>,
-    pub(super) filter: Filter<'b, SceneHit>,
-    /// The first ray that hasn't been started.
+    pub(super) answers: Answers<'a>,
+    pub(super) filter: Option<&'a SharedFilter<'a>>,
+    /// It has that filter as the last word on its candidates.
+    pub(super) query: Query<'a>,
+    /// The first ray that hasn't been started, and the end of those that have this target.
     pub(super) next: usize,
+    pub(super) end: usize,
     pub(super) hit_count: usize,
     /// No run before this ray is tried as a tile.
     tiles_from: usize,
@@ -174,99 +173,97 @@ pub(super) struct Batch<'a, 'b> {
     pause: usize,
 }
 
-impl<'a, 'b> Batch<'a, 'b> {
-    pub(super) fn new(
-        target: Target<'a>,
-        rays: Rays<'a>,
-        answers: Answers<'b>,
-        filter: Filter<'b, SceneHit>,
-    ) -> Self {
+type SharedFilter<'a> = RefCell<dyn FnMut(&SceneHit, usize) -> bool + 'a>;
+
+impl<'a> Batch<'a> {
+    #[inline(always)]
+    pub(super) fn new(target: Target<'a>, rays: Rays<'a>, answers: Answers<'a>) -> Self {
         Self {
             target,
             rays,
             answers,
-            filter,
+            filter: None,
+            query: Query::new(target.store()),
             next: 0,
+            end: rays.len(),
             hit_count: 0,
             tiles_from: 0,
             pause: 0,
         }
     }
 
+    /// Gives the rays up to `end` another target.
+    pub(super) fn aim(&mut self, target: Target<'a>, end: usize) {
+        (self.target, self.query.store, self.end) = (target, target.store(), end);
+    }
+
+    /// Whether it asks only if there is any hit.
+    #[inline(always)]
+    pub(super) fn is_for_any(&self) -> bool {
+        matches!(self.answers, Answers::Occluded(_))
+    }
+
     /// Rounds a ray, which is the batch's at `index`, decoded.
-    #[inline(always)]
-    pub(super) fn enter<I: Isa>(&self, index: usize, ray: &TrueRay) -> Entry {
-        match self.plain::<I>(index, ray) {
+    #[inline(never)]
+    pub(super) fn enter(&self, index: usize, ray: &TrueRay) -> Entry {
+        dispatch_narrow!(|isa| match self.plain(isa, index, ray) {
             Some(plain) => Entry::Rounded(plain),
-            None => self.target.space().enter::<I>(ray),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn plain<I: Isa>(&self, index: usize, ray: &TrueRay) -> Option<SpaceRay> {
-        self.target
-            .space()
-            .plain::<I>(self.rays.in_floats(index)?, ray)
-    }
-
-    /// Runs a job with the batch's filter as the last word on its candidates.
-    #[inline(always)]
-    pub(super) fn with_query<R>(
-        &mut self,
-        isa: impl Isa,
-        job: impl FnOnce(&mut Query<'_>) -> R,
-    ) -> R {
-        let target = self.target;
-        let mut accept = self.filter.as_mut().map(|filter| {
-            move |search: &Search, candidate: &Candidate| {
-                target.is_opaque(candidate.address())
-                    || filter(&measure(isa, target, &search.ray, candidate), search.index)
-            }
-        });
-        job(&mut Query {
-            store: target.store(),
-            accept: accept.as_mut().map(|accept| accept as _),
+            None => self.target.space().enter(isa, ray),
         })
     }
 
-    /// Writes the answer of a search that has found nothing, or whose ray couldn't be decoded.
+    #[inline(always)]
+    pub(super) fn plain(&self, isa: impl Isa, index: usize, ray: &TrueRay) -> Option<SpaceRay> {
+        let given = on_any!(self.rays, |rays| rays[index].in_floats());
+        self.target.space().plain(isa, given?, ray)
+    }
+
+    /// Traces a ray by itself, and writes its answer.
+    #[inline(never)]
+    pub(super) fn trace_alone(&mut self, index: usize) {
+        self.answer_miss(index);
+        let Some(ray) = self.rays.decode(index) else {
+            return;
+        };
+        let search = &mut Search::new(ray, index);
+        let ended = match self.is_for_any() {
+            true => trace_converted::<true>(self.target, search, &mut self.query),
+            false => trace_converted::<false>(self.target, search, &mut self.query),
+        };
+        if ended || search.nearest().is_some() {
+            self.answer_hit(search);
+        }
+    }
+
     #[inline(always)]
     pub(super) fn answer_miss(&mut self, index: usize) {
         match &mut self.answers {
             Answers::Occluded(slots) => _ = slots[index].write(false),
-            Answers::Hits(slots) => slots.clear(index..index + 1),
-            Answers::DoubleHits(slots) => slots.clear(index..index + 1),
-            Answers::SceneHits(slots) => slots.clear(index..index + 1),
-            Answers::LocalHits(slots) => slots.clear(index..index + 1),
+            Answers::Hits(slots) => slots.put(index, None),
+            Answers::DoubleHits(slots) => slots.put(index, None),
+            Answers::SceneHits(slots) => slots.put(index, None),
+            Answers::LocalHits(slots) => slots.put(index, None),
         }
     }
 
-    /// Writes a finished search's answer. `ended` says that one for any hit has found one.
+    /// Writes the answer of a search that has found a hit.
     #[inline(always)]
-    pub(super) fn answer<const ANY: bool>(&mut self, isa: impl Isa, search: &Search, ended: bool) {
-        let (target, index) = (self.target, &search.index);
-        let is_hit = if ANY {
-            ended
-        } else {
-            search.nearest().is_some()
-        };
-        self.hit_count += usize::from(is_hit);
+    pub(super) fn answer_hit(&mut self, search: &Search) {
+        self.hit_count += 1;
         match &mut self.answers {
-            Answers::Occluded(slots) => _ = slots[*index].write(is_hit),
-            _ if ANY || !is_hit => self.answer_miss(*index),
-            Answers::Hits(slots) => put_measured(isa, target, search, slots),
-            Answers::DoubleHits(slots) => put_measured(isa, target, search, slots),
-            Answers::SceneHits(slots) => put_measured(isa, target, search, slots),
-            Answers::LocalHits(slots) => put_measured(isa, target, search, slots),
+            Answers::Occluded(slots) => _ = slots[search.index].write(true),
+            Answers::Hits(slots) => slots.put_found(self.target, search),
+            Answers::DoubleHits(slots) => slots.put_found(self.target, search),
+            Answers::SceneHits(slots) => slots.put_found(self.target, search),
+            Answers::LocalHits(slots) => slots.put_found(self.target, search),
         }
     }
 
     /// Whether the run that starts at the next ray should be tried as a tile.
     #[inline(always)]
     pub(super) fn wants_tile(&self) -> bool {
-        self.next >= self.tiles_from
-            && self.next < self.rays.len()
-            && self.rays.seem_alike(self.next)
+        (self.tiles_from..self.end).contains(&self.next)
+            && self.rays.seem_alike(self.next, self.end)
     }
 
     /// Takes note of whether the last tile was quicker than a stream would have been.
@@ -278,39 +275,5 @@ impl<'a, 'b> Batch<'a, 'b> {
             self.tiles_from = self.next + self.pause / 2 * TILE;
             self.pause = (2 * self.pause + 1).min(2 * MAX_PAUSE);
         }
-    }
-}
-
-/// It is written where it is worked out, since copying it from a call's result would stall.
-#[inline(always)]
-fn put_measured<H: Record>(
-    isa: impl Isa,
-    target: Target<'_>,
-    search: &Search,
-    slots: &mut Slots<'_, H>,
-) {
-    let Search { ray, best, index } = search;
-    match target {
-        Target::Mesh(mesh) => outlined!(
-            isa,
-            slots.put(*index, Some(report_in_line(isa, ray, mesh, best, mesh)))
-        ),
-        Target::Scene(scene) => outlined!(
-            isa,
-            slots.put(*index, Some(report_in_line(isa, ray, scene, best, scene)))
-        ),
-    }
-}
-
-#[inline(always)]
-fn measure<H: Record>(
-    isa: impl Isa,
-    target: Target<'_>,
-    ray: &TrueRay,
-    candidate: &Candidate,
-) -> H {
-    match target {
-        Target::Mesh(mesh) => outlined!(isa, report_in_line(isa, ray, mesh, candidate, mesh)),
-        Target::Scene(scene) => outlined!(isa, report_in_line(isa, ray, scene, candidate, scene)),
     }
 }

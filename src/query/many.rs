@@ -1,51 +1,40 @@
 //! The calls that take many rays: the choice, run by run, among tiles, a stream and single rays.
 
+use std::cell::RefCell;
 use std::mem::MaybeUninit;
-use std::ops::Range;
 
 use super::batch::{Answers, Batch, Batched, Rays, Slots};
-use super::single::{Filter, any, nearest, nearest_into};
-use super::target::{Geometry, Target};
+use super::single::{any, nearest, nearest_into};
+use super::target::{Filter, Target};
+use super::walk::Geometry;
 use super::{stream, tile};
 use crate::SceneHit;
-use crate::ray::Record;
+use crate::geometry::Site;
+use crate::search::{Candidate, Search};
 
 /// Fewer rays than these go one by one: of those that are alike, and of others.
 const MIN_TILE: usize = 6;
 const MIN_STREAM: usize = 12;
 
-/// Writes each ray's nearest hit, and returns how many rays hit. A filter sees every hit as that of a scene.
+/// Writes each ray's nearest hit, and returns how many rays hit. Only a scene may have a filter.
 pub(crate) fn nearest_many<R: Batched>(
     geometry: &impl Geometry,
     rays: &[R],
-    mut filter: Filter<'_, SceneHit>,
+    filter: Filter<'_, SceneHit>,
     mut hits: Slots<'_, R::Hit>,
 ) -> usize {
     assert_eq!(rays.len(), hits.len(), "one hit for each ray");
-    let mut count = 0;
-    for (target, run) in runs(geometry.target(), rays) {
-        let (own, answers) = (
-            R::rays(&rays[run.clone()]),
-            R::answers(hits.part(run.clone())),
-        );
-        let (done, found) = trace_together::<false>(target, own, answers, &mut filter);
-        count += found;
-        for (index, ray) in rays[..run.end].iter().enumerate().skip(run.start + done) {
-            count += usize::from(for_ray::<R, _>(
-                &mut filter,
-                index,
-                |filter| match &mut hits {
-                    Slots::Plain(slots) => {
-                        slots[index].write(R::Hit::default());
-                        nearest_into(geometry, ray, filter, &mut slots[index])
-                    }
-                    Slots::Optional(slots) => {
-                        slots[index] = nearest(geometry, ray, filter);
-                        slots[index].is_some()
-                    }
-                },
-            ));
-        }
+    let answers = R::answers(hits.reborrow());
+    let (done, mut count) = trace::<false>(geometry.target(), R::rays(rays), answers, filter);
+    for (index, ray) in rays.iter().enumerate().skip(done) {
+        hits.put(index, None);
+        count += usize::from(match &mut hits {
+            Slots::Plain(slots) => nearest_into(geometry, ray, None, &mut slots[index]),
+            Slots::Optional(slots) => {
+                slots[index] = nearest(geometry, ray, None);
+                slots[index].is_some()
+            }
+        });
     }
     count
 }
@@ -54,97 +43,74 @@ pub(crate) fn nearest_many<R: Batched>(
 pub(crate) fn any_many<R: Batched>(
     geometry: &impl Geometry,
     rays: &[R],
-    mut filter: Filter<'_, SceneHit>,
+    filter: Filter<'_, SceneHit>,
     occluded: &mut [MaybeUninit<bool>],
 ) -> usize {
     assert_eq!(rays.len(), occluded.len(), "one answer for each ray");
-    let mut count = 0;
-    for (target, run) in runs(geometry.target(), rays) {
-        let (own, answers) = (
-            R::rays(&rays[run.clone()]),
-            Answers::Occluded(&mut occluded[run.clone()]),
-        );
-        let (done, found) = trace_together::<true>(target, own, answers, &mut filter);
-        count += found;
-        for (index, ray) in rays[..run.end].iter().enumerate().skip(run.start + done) {
-            let is_hit = for_ray::<R, _>(&mut filter, index, |filter| any(geometry, ray, filter));
-            count += usize::from(*occluded[index].write(is_hit));
-        }
+    let answers = Answers::Occluded(occluded);
+    let (done, mut count) = trace::<true>(geometry.target(), R::rays(rays), answers, filter);
+    for (ray, slot) in rays.iter().zip(occluded).skip(done) {
+        count += usize::from(*slot.write(any(geometry, ray, None)));
     }
     count
 }
 
-/// All the rays, with their target. In a mesh that has sites, and so no filter for batches, it gives runs
-/// that meet only one site, and without a target each ray that meets several.
-fn runs<'a, R: Batched>(
-    target: Target<'a>,
-    rays: &[R],
-) -> impl Iterator<Item = (Option<Target<'a>>, Range<usize>)> {
-    let (sites, mut next) = (target.sites(), 0);
-    std::iter::from_fn(move || {
-        let first = next;
-        rays.get(first)?;
-        let mut home = None;
-        while let Some(ray) = rays.get(next).filter(|_| !sites.is_empty()) {
-            let is_met = |&site: &usize| {
-                ray.decode()
-                    .is_some_and(|ray| sites[site].may_meet(&ray, ray.t_max))
-            };
-            let mut met = (0..sites.len()).filter(is_met);
-            match (met.next(), met.next()) {
-                (None, _) => {}
-                (site, None) if home.is_none() || home == site => home = site,
-                _ if next > first => break,
-                _ => {
-                    next += 1;
-                    return Some((None, first..next));
-                }
-            }
-            next += 1;
-        }
-        let Some(site) = sites.get(home.unwrap_or(0)) else {
-            next = rays.len();
-            return Some((Some(target), first..next));
-        };
-        Some((Some(Target::Mesh(&site.triangles)), first..next))
-    })
-}
-
-/// Returns how many rays it has answered, and how many of those hit. It leaves the last few, if they
-/// aren't worth it.
+/// Returns how many rays it has answered, and how many of those hit. It may leave the last few, for which
+/// single calls are quicker.
 #[inline(always)]
-fn trace_together<'a, const ANY: bool>(
-    target: Option<Target<'a>>,
-    rays: Rays<'a>,
+fn trace<const ANY: bool>(
+    target: Target<'_>,
+    rays: Rays<'_>,
     answers: Answers<'_>,
-    filter: &mut Filter<'_, SceneHit>,
+    filter: Filter<'_, SceneHit>,
 ) -> (usize, usize) {
-    let Some(target) = target else {
-        return (0, 0);
-    };
-    let filter = filter.as_mut().map(|filter| &mut **filter as _);
-    let batch = &mut Batch::new(target, rays, answers, filter);
-    while batch.rays.len() - batch.next >= MIN_TILE {
-        if batch.wants_tile() {
-            tile::trace::<ANY>(batch);
-        } else if batch.rays.len() - batch.next >= MIN_STREAM {
-            stream::trace::<ANY>(batch);
-        } else {
+    // Tiles call the filter with hits that they have measured, and searches with candidates.
+    let filter = filter.map(RefCell::new);
+    let mut accept = filter.as_ref().map(|filter| {
+        move |search: &Search, candidate: &Candidate| {
+            target.accepts(search, candidate, |hit| {
+                filter.borrow_mut()(hit, search.index)
+            })
+        }
+    });
+    let batch = &mut Batch::new(target, rays, answers);
+    batch.filter = filter.as_ref().map(|filter| filter as _);
+    batch.query.accept = accept.as_mut().map(|accept| accept as _);
+    let sites = target.sites();
+    while batch.next < rays.len() {
+        let first = batch.next;
+        if !sites.is_empty() {
+            let (site, end) = run_in_one_site(sites, rays, first);
+            batch.aim(Target::Mesh(&sites[site].triangles), end);
+        }
+        while batch.end - batch.next >= MIN_TILE {
+            if batch.wants_tile() {
+                tile::trace::<ANY>(batch);
+            } else if batch.end - batch.next >= MIN_STREAM {
+                stream::trace::<ANY>(batch);
+            } else {
+                break;
+            }
+        }
+        if batch.end == rays.len() && filter.is_none() {
             break;
         }
+        batch.aim(target, batch.end.max(first + 1));
+        (batch.next..batch.end).for_each(|index| batch.trace_alone(index));
+        batch.next = batch.end;
     }
     (batch.next, batch.hit_count)
 }
 
-/// Calls `query` with a batch's filter as that of one of its rays.
-#[inline(always)]
-fn for_ray<R: Batched, T>(
-    filter: &mut Filter<'_, SceneHit>,
-    index: usize,
-    query: impl FnOnce(Filter<'_, R::Hit>) -> T,
-) -> T {
-    let mut own = filter
-        .as_mut()
-        .map(|filter| move |hit: &R::Hit, _| filter(&hit.in_scene(), index));
-    query(own.as_mut().map(|own| own as _))
+/// The only site that the rays from `first` may meet, and the ray at which that stops being so.
+fn run_in_one_site(sites: &[Site], rays: Rays<'_>, first: usize) -> (usize, usize) {
+    let mut home = None;
+    let end = (first..rays.len()).find(|&index| {
+        let ray = rays.decode(index);
+        let is_met = |&site: &usize| ray.is_some_and(|ray| sites[site].may_meet(&ray, ray.t_max));
+        (0..sites.len())
+            .filter(is_met)
+            .any(|site| site != *home.get_or_insert(site))
+    });
+    (home.unwrap_or(0), end.unwrap_or(rays.len()))
 }

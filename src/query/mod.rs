@@ -8,11 +8,10 @@ mod many;
 mod single;
 mod stream;
 mod target;
-#[cfg(test)]
-mod tests;
 mod tile;
 mod walk;
 
 pub(crate) use batch::{Answers, Batched, Rays, Slots};
 pub(crate) use many::{any_many, nearest_many};
-pub(crate) use single::{Filter, all, any, nearest, nearest_into};
+pub(crate) use single::{all, any, nearest, nearest_into};
+pub(crate) use target::Filter;

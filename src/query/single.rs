@@ -2,14 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use super::target::Geometry;
-use super::walk::{trace, trace_converted};
+use super::target::Filter;
+use super::walk::{Geometry, trace_converted};
 use crate::ray::GivenRay;
-use crate::search::{Accept, Candidate, HitList, Query, Search, as_slots, report, report_in_line};
+use crate::search::{Accept, Candidate, HitList, Query, Search, as_slots, report_in_line};
 use crate::simd::Isa;
-
-/// A caller's test of a hit, and of its ray's place in a batch.
-pub(crate) type Filter<'a, H> = Option<&'a mut dyn FnMut(&H, usize) -> bool>;
 
 /// Writes the nearest hit, if there is one.
 #[inline(always)]
@@ -55,43 +52,38 @@ fn search<I: Isa, R: GivenRay, const ANY: bool>(
     let Some(ray) = given.decode() else {
         return false;
     };
-    let (target, mut search) = (geometry.target(), Search::new(ray, 0));
+    let (target, search) = (geometry.target(), &mut Search::new(ray, 0));
     // A hit that the filter has accepted is the nearest so far, so it needn't be measured again.
-    let (mut is_written, slot) = (false, &mut *hit);
-    let written = &mut is_written;
+    let mut written = None;
     let mut accept = filter.map(|filter| {
-        move |search: &Search, candidate: &Candidate| {
-            if target.is_opaque(candidate.address()) {
-                *written = false;
-                return true;
-            }
-            let seen = entered!(
-                isa,
-                report_in_line(isa, &search.ray, geometry, candidate, target.store())
-            );
-            let is_accepted = filter(&seen, 0);
-            if is_accepted && !ANY {
-                (*slot, *written) = (MaybeUninit::new(seen), true);
-            }
-            is_accepted
+        |search: &Search, candidate: &Candidate| {
+            target.accepts(search, candidate, |seen| {
+                let is_accepted = filter(seen, 0);
+                if is_accepted && !ANY {
+                    (*hit, written) = (MaybeUninit::new(*seen), Some(candidate.address()));
+                }
+                is_accepted
+            })
         }
     });
     let query = &mut Query {
-        store: target.store(),
+        store: geometry,
         accept: accept.as_mut().map(|accept| accept as _),
     };
-    let ended = trace::<I, ANY>(isa, target, given.in_floats(), &mut search, query);
+    let usual = match given.in_floats() {
+        Some(given) => target.space().plain(isa, given, &search.ray),
+        None if target.sites().is_empty() => target.space().moderate(isa, &search.ray),
+        None => None,
+    };
+    let ended = match usual {
+        Some(ray) => geometry.trace::<I, ANY>(isa, ray, search, query),
+        None => trace_converted::<ANY>(target, search, query),
+    };
     let Some(best) = search.nearest().filter(|_| !ANY) else {
         return ended;
     };
-    if !is_written {
-        hit.write(report_in_line(
-            isa,
-            &search.ray,
-            geometry,
-            best,
-            target.store(),
-        ));
+    if written != Some(best.address()) {
+        hit.write(report_in_line(isa, &search.ray, geometry, best));
     }
     true
 }
@@ -108,14 +100,12 @@ pub(crate) fn all<R: GivenRay>(
     };
     let store = target.store();
     let mut list = HitList::new(&ray, store, hits);
-    let accept: Accept<'_> = Some(&mut |_: &Search, candidate: &Candidate| {
-        let filter = filter
-            .as_mut()
-            .filter(|_| !target.is_opaque(candidate.address()));
-        filter.is_none_or(|filter| filter(&report(&ray, store, candidate), 0))
+    let accept: Accept<'_> = Some(&mut |search: &Search, candidate: &Candidate| {
+        let filter = filter.as_mut();
+        filter.is_none_or(|filter| target.accepts(search, candidate, |hit| filter(hit, 0)))
             && list.add(candidate)
     });
     let (search, query) = (&mut Search::new(ray, 0), &mut Query { store, accept });
-    dispatch!(|isa| trace_converted::<_, true>(isa, target, search, query));
+    trace_converted::<true>(target, search, query);
     list.finish()
 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::batch::Batch;
 use super::target::Target;
-use super::walk::{Found, InstanceKey, MeshRay, brute_force, enter, trace_scene};
+use super::walk::{Found, InstanceKey, MeshRay, enter, trace_scene};
 use crate::array::fill;
 use crate::bvh::traverse::{Level, RAY_SLOTS, RayStream, SlabRay, Start, TILE, trace_stream};
 use crate::bvh::{LeafRef, Tree};
@@ -25,9 +25,9 @@ struct Slot {
     search: Search,
 }
 
-struct Stream<'s, 'a, 'b, I, const ANY: bool> {
+struct Stream<'s, 'a, I, const ANY: bool> {
     isa: I,
-    batch: &'s mut Batch<'a, 'b>,
+    batch: &'s mut Batch<'a>,
     slots: &'s mut [Slot],
     /// In a scene, each slot's ray in world space.
     worlds: &'s mut [(WorldRay, SlabRay)],
@@ -37,7 +37,7 @@ struct Stream<'s, 'a, 'b, I, const ANY: bool> {
 
 /// Traces rays from the batch's next, up to a run that should be tried as a tile.
 #[inline(always)]
-pub(super) fn trace<const ANY: bool>(batch: &mut Batch<'_, '_>) {
+pub(super) fn trace<const ANY: bool>(batch: &mut Batch<'_>) {
     match batch.target {
         Target::Mesh(_) => trace_with::<ANY>(batch, &mut []),
         // A mesh needs this stack for wide integers instead.
@@ -49,7 +49,7 @@ pub(super) fn trace<const ANY: bool>(batch: &mut Batch<'_, '_>) {
 
 #[inline(never)]
 fn trace_with<const ANY: bool>(
-    batch: &mut Batch<'_, '_>,
+    batch: &mut Batch<'_>,
     worlds: &mut [MaybeUninit<(WorldRay, SlabRay)>],
 ) {
     dispatch!(|isa| trace_on::<_, ANY>(isa, batch, worlds));
@@ -58,10 +58,10 @@ fn trace_with<const ANY: bool>(
 #[inline(always)]
 fn trace_on<I: Isa, const ANY: bool>(
     isa: I,
-    batch: &mut Batch<'_, '_>,
+    batch: &mut Batch<'_>,
     worlds: &mut [MaybeUninit<(WorldRay, SlabRay)>],
 ) {
-    let count = RAY_SLOTS.min(batch.rays.len() - batch.next);
+    let count = RAY_SLOTS.min(batch.end - batch.next);
     let slots = &mut [MaybeUninit::uninit(); RAY_SLOTS];
     let idle = inlined!(|_| Slot {
         found: Found::default(),
@@ -70,7 +70,7 @@ fn trace_on<I: Isa, const ANY: bool>(
     });
     let stream = &mut Stream::<_, ANY> {
         isa,
-        limit: (batch.next + TILE).min(batch.rays.len()),
+        limit: (batch.next + TILE).min(batch.end),
         batch,
         slots: fill(slots, count, idle),
         worlds: fill(worlds, count.min(worlds.len()), |_| Default::default()),
@@ -78,7 +78,7 @@ fn trace_on<I: Isa, const ANY: bool>(
     trace_stream::<_, _, ANY>(isa, stream, count);
 }
 
-impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, '_, I, ANY> {
+impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, I, ANY> {
     /// `None` if there is no tree.
     #[inline(always)]
     fn begin(
@@ -109,25 +109,21 @@ impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, '_, I, ANY> {
         slot: usize,
         slabs: &mut SlabRay,
     ) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
-        let (target, search) = (self.batch.target, &mut self.slots[slot].search);
+        let Search { ray, index, .. } = &self.slots[slot].search;
         // Kept apart from the rare cases, this ray stays in registers.
-        if let Some(ray) = target.space().moderate::<I>(&search.ray) {
+        if let Some(ray) = self.batch.target.space().moderate(self.isa, ray) {
             return self.begin(slot, &ray, slabs);
         }
-        let ended = match target.space().enter::<I>(&search.ray) {
-            Entry::Miss => false,
-            Entry::BruteForce => self
-                .batch
-                .with_query(self.isa, |query| brute_force(target, search, query, ANY)),
+        match self.batch.enter(*index, ray) {
+            Entry::Miss => {}
+            Entry::BruteForce => self.batch.trace_alone(*index),
             Entry::Rounded(ray) => return self.begin(slot, &ray, slabs),
-        };
-        self.batch
-            .answer::<ANY>(self.isa, &self.slots[slot].search, ended);
+        }
         None
     }
 }
 
-impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
+impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, I, ANY> {
     type Outer = PlacedMesh<'a>;
     type Inner = Leaf;
 
@@ -140,10 +136,10 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
         loop {
             let (index, batch) = (self.batch.next, &mut *self.batch);
             if index == self.limit {
-                if index == batch.rays.len() || batch.wants_tile() {
+                if index == batch.end || batch.wants_tile() {
                     return None;
                 }
-                self.limit = (index + TILE).min(batch.rays.len());
+                self.limit = (index + TILE).min(batch.end);
             }
             prefetch(batch.rays.address(index + 2 * RAY_SLOTS));
             batch.next += 1;
@@ -153,7 +149,7 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
                 continue;
             };
             self.slots[slot].search = Search::new(ray, index);
-            if let Some(plain) = batch.plain::<I>(index, &ray) {
+            if let Some(plain) = batch.plain(self.isa, index, &ray) {
                 match self.begin(slot, &plain, slabs) {
                     None => continue,
                     start => return start,
@@ -174,22 +170,13 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
         slabs: &mut SlabRay,
         t_max: &mut f32,
     ) -> Result<Tree<'a, Leaf>, bool> {
-        let (
-            Slot {
-                in_mesh, search, ..
-            },
-            (world, outer),
-        ) = (&mut self.slots[slot], &mut self.worlds[slot]);
-        let moved = self.batch.with_query(
-            self.isa,
-            #[inline(always)]
-            |query| enter::<I, ANY>(placed, world, search, query, t_max),
-        )?;
+        let (own, (world, outer)) = (&mut self.slots[slot], &mut self.worlds[slot]);
+        let moved = enter::<I, ANY>(placed, world, &mut own.search, &mut self.batch.query, t_max)?;
         *outer = *slabs;
         match moved {
-            None => *in_mesh = MeshRay::in_instance::<I>(&world.ray.rounded, world, placed),
+            None => own.in_mesh = MeshRay::in_instance::<I>(&world.ray.rounded, world, placed),
             Some(ray) => {
-                *in_mesh = MeshRay::in_instance::<I>(&ray, world, placed);
+                own.in_mesh = MeshRay::in_instance::<I>(&ray, world, placed);
                 *slabs = SlabRay::new::<I>(&ray);
             }
         }
@@ -205,7 +192,12 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
     fn test(&mut self, slot: usize, leaf: &Leaf, t_max: f32) -> bool {
         work::count(Step::Leaf);
         let Slot { found, in_mesh, .. } = &mut self.slots[slot];
-        *found = in_mesh.look::<I>(&in_mesh.weigh::<I>(leaf, u32::MAX), t_max, false);
+        *found = in_mesh.look(
+            self.isa,
+            &in_mesh.weigh(self.isa, leaf, u32::MAX),
+            t_max,
+            false,
+        );
         found.open != 0
     }
 
@@ -217,16 +209,9 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
             // Measuring the hit will read them.
             prefetch_all(corners);
         }
-        let Slot {
-            found,
-            in_mesh,
-            search,
-        } = &mut self.slots[slot];
-        self.batch.with_query(
-            self.isa,
-            #[inline(always)]
-            |query| in_mesh.consider::<I, ANY>(leaf, found, search, query, t_max),
-        )
+        let (own, query) = (&mut self.slots[slot], &mut self.batch.query);
+        own.in_mesh
+            .consider::<I>(leaf, &own.found, &mut own.search, query, t_max, ANY)
     }
 
     #[inline(always)]
@@ -237,23 +222,17 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
         slabs: &SlabRay,
         t_max: &mut f32,
     ) -> bool {
-        let (
-            isa,
-            Slot {
-                in_mesh, search, ..
-            },
-        ) = (self.isa, &mut self.slots[slot]);
-        self.batch.with_query(isa, |query| match tree {
+        let (isa, query) = (self.isa, &mut self.batch.query);
+        let Slot {
+            in_mesh, search, ..
+        } = &mut self.slots[slot];
+        match tree {
             Level::Inner(tree) => in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max),
-            Level::Outer(tree) => trace_scene::<I, ANY>(
-                isa,
-                (tree, slabs),
-                &self.worlds[slot].0,
-                search,
-                query,
-                t_max,
-            ),
-        })
+            Level::Outer(tree) => {
+                let (world, _) = &self.worlds[slot];
+                trace_scene::<I, ANY>(isa, (tree, slabs), world, search, query, t_max)
+            }
+        }
     }
 
     #[inline(always)]
@@ -263,8 +242,7 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, '_, I, ANY> {
             hits |= u32::from(self.slots[slot].search.nearest().is_some()) << slot;
         }
         for slot in set_lanes(hits) {
-            self.batch
-                .answer::<ANY>(self.isa, &self.slots[slot].search, true);
+            self.batch.answer_hit(&self.slots[slot].search);
         }
     }
 }

@@ -1,32 +1,18 @@
 //! What a ray is traced through.
 
+use std::mem::MaybeUninit;
+
 use crate::geometry::{InstanceTree, Site, TriangleTree};
-use crate::ray::Space;
-use crate::search::{Address, Store};
+use crate::ray::{Record, Space, TrueRay};
+use crate::search::{Candidate, Search, Store, report};
+
+/// A caller's test of a hit, and of its ray's place in a batch.
+pub(crate) type Filter<'a, H> = Option<&'a mut dyn FnMut(&H, usize) -> bool>;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Target<'a> {
     Mesh(&'a TriangleTree),
     Scene(&'a InstanceTree),
-}
-
-/// A [`Target`] whose kind the compiler knows.
-pub(crate) trait Geometry: Store {
-    fn target(&self) -> Target<'_>;
-}
-
-impl Geometry for TriangleTree {
-    #[inline(always)]
-    fn target(&self) -> Target<'_> {
-        Target::Mesh(self)
-    }
-}
-
-impl Geometry for InstanceTree {
-    #[inline(always)]
-    fn target(&self) -> Target<'_> {
-        Target::Scene(self)
-    }
 }
 
 impl<'a> Target<'a> {
@@ -54,12 +40,30 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// Whether a triangle's hits are accepted without asking a filter.
+    /// Writes a candidate's hit.
     #[inline(always)]
-    pub(super) fn is_opaque(self, address: Address) -> bool {
+    pub(super) fn report<'h, H: Record>(
+        self,
+        ray: &TrueRay,
+        candidate: &Candidate,
+        slot: &'h mut MaybeUninit<H>,
+    ) -> &'h H {
         match self {
-            Self::Mesh(_) => false,
-            Self::Scene(scene) => scene.bvh().leaves()[address.instance as usize].is_opaque,
+            Self::Mesh(mesh) => report(ray, mesh, candidate, slot),
+            Self::Scene(scene) => report(ray, scene, candidate, slot),
         }
+    }
+
+    /// Shows a filter a candidate's hit, unless its instance is opaque.
+    #[inline(always)]
+    pub(super) fn accepts<H: Record>(
+        self,
+        search: &Search,
+        candidate: &Candidate,
+        filter: impl FnOnce(&H) -> bool,
+    ) -> bool {
+        let instance = candidate.address().instance as usize;
+        matches!(self, Self::Scene(scene) if scene.bvh().leaves()[instance].is_opaque)
+            || filter(self.report(&search.ray, candidate, &mut MaybeUninit::uninit()))
     }
 }

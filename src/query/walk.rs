@@ -6,13 +6,14 @@
 use std::mem::MaybeUninit;
 
 use super::target::Target;
-use crate::Ray;
 use crate::array::Each;
 use crate::bvh::traverse::SlabRay;
 use crate::bvh::{LeafRef, Tree};
-use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, TriangleTree, Weights, WorldRay};
-use crate::ray::{Entry, RoundedRay, SpaceRay, TMap, TrueRay};
-use crate::search::{Address, Query, Search, Verdicts};
+use crate::geometry::{
+    Axis, InstanceTree, LEAF, Leaf, PlacedMesh, Shear, TriangleTree, Weights, WorldRay,
+};
+use crate::ray::{Entry, RoundedRay, SpaceRay, TMap};
+use crate::search::{Address, Query, Search, Store, Verdicts};
 use crate::simd::{Isa, Lanes, Portable, read_alone};
 use crate::work::{self, Step};
 
@@ -34,10 +35,8 @@ impl InstanceKey {
 
     #[inline(always)]
     fn of_mesh(mesh: &TriangleTree) -> Self {
-        Self {
-            leaf: mesh.site,
-            index: 0,
-        }
+        let (leaf, index) = (mesh.site, 0);
+        Self { leaf, index }
     }
 
     #[inline(always)]
@@ -49,9 +48,31 @@ impl InstanceKey {
         }
     }
 
-    /// A bit for each triangle of one of its leaves that a ray doesn't skip.
-    pub(super) fn unskipped(self, leaf: &Leaf, ray: &TrueRay) -> u32 {
-        leaf.used::<Portable>(ray.skipped_in(self.index))
+    /// Judges exactly the lanes `among` of one of its leaves, but for those that the ray skips.
+    pub(super) fn decide(
+        self,
+        (index, leaf): (usize, &Leaf),
+        among: u32,
+        search: &mut Search,
+        query: &mut Query<'_>,
+        any: bool,
+    ) -> bool {
+        let lanes = among & leaf.used::<Portable>(search.ray.skipped_in(self.index));
+        search.decide(query, self.address(index), lanes, any)
+    }
+
+    /// Judges all its triangles exactly.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn brute_force(
+        self,
+        leaves: &[Leaf],
+        search: &mut Search,
+        query: &mut Query<'_>,
+        any: bool,
+    ) -> bool {
+        let mut leaves = leaves.iter().enumerate();
+        leaves.any(|leaf| self.decide(leaf, u32::MAX, search, query, any))
     }
 }
 
@@ -98,27 +119,9 @@ impl MeshRay {
         Self::new::<I>(ray, world.ray.map, InstanceKey::of(placed))
     }
 
-    /// Tests the lanes `among` of a leaf.
+    /// Tests its line against the lanes `among` of a leaf.
     #[inline(always)]
-    pub(super) fn visit<I: Isa, const ANY: bool>(
-        &self,
-        leaf: LeafRef<'_, Leaf>,
-        among: u32,
-        search: &mut Search,
-        query: &mut Query<'_>,
-        t_max: &mut f32,
-    ) -> bool {
-        work::count(Step::Leaf);
-        let weights = self.weigh::<I>(&leaf, among);
-        if weights.met == 0 {
-            return false;
-        }
-        let found = self.look::<I>(&weights, *t_max, false);
-        self.consider::<I, ANY>(leaf, &found, search, query, t_max)
-    }
-
-    #[inline(always)]
-    pub(super) fn weigh<I: Isa>(&self, leaf: &Leaf, among: u32) -> Weights<I::F32x8> {
+    pub(super) fn weigh<I: Isa>(&self, _: I, leaf: &Leaf, among: u32) -> Weights<I::F32x8> {
         let shear = self.shear.broadcast::<I::F32x8>(true);
         let mut weights = shear.weigh(leaf, self.axes, I::F32x8::load);
         weights.met &= among;
@@ -129,17 +132,15 @@ impl MeshRay {
     #[inline(always)]
     pub(super) fn look<I: Isa>(
         &self,
+        _: I,
         weights: &Weights<I::F32x8>,
         t_max: f32,
         closely: bool,
     ) -> Found {
-        let range = [
-            read_alone(&self.range[0]),
-            read_alone(&self.range[1]),
-            t_max,
-        ];
+        let [start, end] = self.range.each_ref().each(read_alone);
         let shear = self.shear.broadcast::<I::F32x8>(false);
-        let (found, is_rough) = shear.look(weights, range.each(I::F32x8::splat), closely);
+        let (found, is_rough) =
+            shear.look(weights, [start, end, t_max].each(Lanes::splat), closely);
         Found {
             earliest: found.earliest.to_array(),
             latest: found.latest.to_array(),
@@ -150,20 +151,27 @@ impl MeshRay {
         }
     }
 
+    /// Testing anew spares the usual case the registers of a second look.
+    #[cold]
+    #[inline(never)]
+    fn look_again(&self, leaf: &Leaf, among: u32, t_max: f32) -> Found {
+        dispatch_narrow!(|isa| self.look(isa, &self.weigh(isa, leaf, among), t_max, true))
+    }
+
     /// Takes in what a first look at a leaf has found.
     #[inline(always)]
-    pub(super) fn consider<I: Isa, const ANY: bool>(
+    pub(super) fn consider<I: Isa>(
         &self,
         leaf: LeafRef<'_, Leaf>,
         found: &Found,
         search: &mut Search,
         query: &mut Query<'_>,
         t_max: &mut f32,
+        any: bool,
     ) -> bool {
         let mut found = *found;
         if found.is_rough {
-            // Testing anew spares the usual case the registers of a second look.
-            found = self.look::<I>(&self.weigh::<I>(&leaf, found.open.into()), *t_max, true);
+            found = self.look_again(&leaf, found.open.into(), *t_max);
         }
         let used = leaf.used::<I>(search.ray.skipped_in(self.instance.index));
         let verdicts = Verdicts {
@@ -175,31 +183,12 @@ impl MeshRay {
             latest: found.latest,
             map: self.map,
         };
-        search.consider::<_, LEAF, ANY>(query, &verdicts, t_max)
-    }
-
-    #[inline(always)]
-    fn trace_in_line<I: Isa, const ANY: bool>(
-        &self,
-        tree: Tree<'_, Leaf>,
-        slabs: &SlabRay,
-        search: &mut Search,
-        query: &mut Query<'_>,
-        t_max: &mut f32,
-    ) -> bool {
-        let visit = inlined!(|leaf, t_max: &mut f32| self.visit::<I, ANY>(
-            leaf,
-            u32::MAX,
-            search,
-            query,
-            t_max
-        ));
-        tree.trace::<I, ANY>(slabs, t_max, visit)
+        search.consider(query, &verdicts, t_max, any)
     }
 
     /// `slabs` is the same ray.
-    #[inline(never)]
-    pub(super) fn trace<I: Isa, const ANY: bool>(
+    #[inline(always)]
+    fn trace_in_line<I: Isa, const ANY: bool>(
         &self,
         isa: I,
         (tree, slabs): (Tree<'_, Leaf>, &SlabRay),
@@ -207,72 +196,95 @@ impl MeshRay {
         query: &mut Query<'_>,
         t_max: &mut f32,
     ) -> bool {
+        let visit = inlined!(|leaf: LeafRef<'_, Leaf>, t_max: &mut f32| {
+            work::count(Step::Leaf);
+            let weights = self.weigh(isa, &leaf, u32::MAX);
+            weights.met != 0 && {
+                let found = self.look(isa, &weights, *t_max, false);
+                self.consider::<I>(leaf, &found, search, query, t_max, ANY)
+            }
+        });
+        tree.trace::<I, ANY>(slabs, t_max, visit)
+    }
+
+    #[inline(never)]
+    pub(super) fn trace<I: Isa, const ANY: bool>(
+        &self,
+        isa: I,
+        way: (Tree<'_, Leaf>, &SlabRay),
+        search: &mut Search,
+        query: &mut Query<'_>,
+        t_max: &mut f32,
+    ) -> bool {
         entered!(
             isa,
-            self.trace_in_line::<I, ANY>(tree, slabs, search, query, t_max)
+            self.trace_in_line::<I, ANY>(isa, way, search, query, t_max)
         )
     }
 }
 
-/// Traces any ray. `in_floats` is the ray as it was given, if that was in floats.
-#[inline(always)]
-pub(super) fn trace<I: Isa, const ANY: bool>(
-    isa: I,
-    target: Target<'_>,
-    in_floats: Option<&Ray>,
-    search: &mut Search,
-    query: &mut Query<'_>,
-) -> bool {
-    let plain = match in_floats {
-        Some(given) => target.space().plain::<I>(given, &search.ray),
-        None => None,
-    };
-    let Some(ray) = plain else {
-        return trace_converted::<I, ANY>(isa, target, search, query);
-    };
-    trace_rounded::<I, ANY, true>(isa, target, ray, search, query)
+/// A [`Target`] whose kind the compiler knows.
+pub(crate) trait Geometry: Store + Sized {
+    fn target(&self) -> Target<'_>;
+    /// A mesh's traversal is copied into its caller, which only a usual ray is worth.
+    fn trace<I: Isa, const ANY: bool>(
+        &self,
+        isa: I,
+        ray: SpaceRay,
+        search: &mut Search,
+        query: &mut Query<'_>,
+    ) -> bool;
 }
 
-/// Only a `PLAIN` ray is worth a copy of the mesh's traversal.
-#[inline(always)]
-fn trace_rounded<I: Isa, const ANY: bool, const PLAIN: bool>(
-    isa: I,
-    target: Target<'_>,
-    ray: SpaceRay,
-    search: &mut Search,
-    query: &mut Query<'_>,
-) -> bool {
-    let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
-    match target {
-        Target::Mesh(mesh) => {
-            let Some(tree) = mesh.tree() else {
-                return false;
-            };
-            let key = if PLAIN {
-                InstanceKey::default()
-            } else {
-                InstanceKey::of_mesh(mesh)
-            };
-            let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, key);
-            match PLAIN {
-                true => in_mesh.trace_in_line::<I, ANY>(tree, slabs, search, query, t_max),
-                false => in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max),
-            }
-        }
-        Target::Scene(scene) => {
-            let Some(tree) = scene.bvh().shortest_tree() else {
-                return false;
-            };
-            let world = &WorldRay::new::<I>(ray);
-            trace_scene::<I, ANY>(isa, (tree, slabs), world, search, query, t_max)
-        }
+impl Geometry for TriangleTree {
+    #[inline(always)]
+    fn target(&self) -> Target<'_> {
+        Target::Mesh(self)
+    }
+
+    #[inline(always)]
+    fn trace<I: Isa, const ANY: bool>(
+        &self,
+        isa: I,
+        SpaceRay { rounded, map, .. }: SpaceRay,
+        search: &mut Search,
+        query: &mut Query<'_>,
+    ) -> bool {
+        let (slabs, t_max) = (&SlabRay::new::<I>(&rounded), &mut { rounded.t_max });
+        let Some(tree) = self.tree() else {
+            return false;
+        };
+        let in_mesh = MeshRay::new::<I>(&rounded, map, InstanceKey::default());
+        in_mesh.trace_in_line::<I, ANY>(isa, (tree, slabs), search, query, t_max)
     }
 }
 
-/// [`trace`], for a ray that isn't plain or for a call that isn't worth a copy of its own.
+impl Geometry for InstanceTree {
+    #[inline(always)]
+    fn target(&self) -> Target<'_> {
+        Target::Scene(self)
+    }
+
+    #[inline(always)]
+    fn trace<I: Isa, const ANY: bool>(
+        &self,
+        isa: I,
+        ray: SpaceRay,
+        search: &mut Search,
+        query: &mut Query<'_>,
+    ) -> bool {
+        let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
+        let Some(tree) = self.bvh().shortest_tree() else {
+            return false;
+        };
+        let world = &WorldRay::new::<I>(ray);
+        trace_scene::<I, ANY>(isa, (tree, slabs), world, search, query, t_max)
+    }
+}
+
+/// Traces a ray that is neither plain nor moderate, or that of a call that isn't worth a copy of its own.
 #[inline(never)]
-pub(super) fn trace_converted<I: Isa, const ANY: bool>(
-    isa: I,
+pub(super) fn trace_converted<const ANY: bool>(
     target: Target<'_>,
     search: &mut Search,
     query: &mut Query<'_>,
@@ -280,17 +292,48 @@ pub(super) fn trace_converted<I: Isa, const ANY: bool>(
     if let sites @ [_, ..] = target.sites() {
         return sites.iter().any(|site| {
             site.may_meet(&search.ray, search.best.latest)
-                && trace_converted::<I, ANY>(isa, Target::Mesh(&site.triangles), search, query)
+                && trace_converted::<ANY>(Target::Mesh(&site.triangles), search, query)
         });
     }
-    entered!(
-        isa,
-        match target.space().enter::<I>(&search.ray) {
-            Entry::Miss => false,
-            Entry::BruteForce => brute_force(target, search, query, ANY),
-            Entry::Rounded(ray) => trace_rounded::<I, ANY, false>(isa, target, ray, search, query),
+    dispatch!(|isa| trace_in_space::<_, ANY>(isa, target, search, query))
+}
+
+#[inline(always)]
+fn trace_in_space<I: Isa, const ANY: bool>(
+    isa: I,
+    target: Target<'_>,
+    search: &mut Search,
+    query: &mut Query<'_>,
+) -> bool {
+    let ray = match target.space().enter(isa, &search.ray) {
+        Entry::Miss => return false,
+        Entry::BruteForce => return brute_force(target, search, query, ANY),
+        Entry::Rounded(ray) => ray,
+    };
+    match target {
+        Target::Mesh(mesh) => {
+            let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
+            let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::of_mesh(mesh));
+            let trace = |tree| in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max);
+            mesh.tree().is_some_and(trace)
         }
-    )
+        Target::Scene(scene) => scene.trace::<I, ANY>(isa, ray, search, query),
+    }
+}
+
+/// Judges every triangle exactly.
+#[cold]
+fn brute_force(target: Target<'_>, search: &mut Search, query: &mut Query<'_>, any: bool) -> bool {
+    match target {
+        Target::Mesh(mesh) => {
+            InstanceKey::of_mesh(mesh).brute_force(mesh.leaves(), search, query, any)
+        }
+        Target::Scene(scene) => scene.bvh().leaves().iter().zip(0..).any(|(placed, leaf)| {
+            let index = placed.index;
+            search.ray.kinds & placed.hidden_from == 0
+                && InstanceKey { leaf, index }.brute_force(placed.leaves, search, query, any)
+        }),
+    }
 }
 
 /// `slabs` is `world`.
@@ -317,7 +360,7 @@ pub(super) fn trace_scene<'a, I: Isa, const ANY: bool>(
                 slabs,
             ),
         };
-        in_mesh.trace_in_line::<I, ANY>(placed.tree, slabs, search, query, t_max)
+        in_mesh.trace_in_line::<I, ANY>(isa, (placed.tree, slabs), search, query, t_max)
     });
     entered!(isa, tree.trace::<I, ANY>(slabs, t_max, visit))
 }
@@ -341,57 +384,9 @@ pub(super) fn enter<I: Isa, const ANY: bool>(
         return Ok(None);
     }
     let Some(ray) = placed.enter::<I>(world) else {
-        let ended = brute_force_in(placed.leaves, instance, search, query, ANY);
+        let ended = instance.brute_force(placed.leaves, search, query, ANY);
         search.lower(t_max, map);
         return Err(ended);
     };
     Ok(Some(ray))
-}
-
-/// Judges every triangle exactly.
-#[cold]
-#[inline(never)]
-pub(super) fn brute_force(
-    target: Target<'_>,
-    search: &mut Search,
-    query: &mut Query<'_>,
-    any: bool,
-) -> bool {
-    match target {
-        Target::Mesh(mesh) => brute_force_in(
-            mesh.leaves(),
-            InstanceKey::of_mesh(mesh),
-            search,
-            query,
-            any,
-        ),
-        Target::Scene(scene) => scene.bvh().leaves().iter().zip(0..).any(|(placed, leaf)| {
-            let instance = InstanceKey {
-                leaf,
-                index: placed.index,
-            };
-            search.ray.kinds & placed.hidden_from == 0
-                && brute_force_in(placed.leaves, instance, search, query, any)
-        }),
-    }
-}
-
-#[cold]
-#[inline(never)]
-pub(super) fn brute_force_in(
-    leaves: &[Leaf],
-    instance: InstanceKey,
-    search: &mut Search,
-    query: &mut Query<'_>,
-    any: bool,
-) -> bool {
-    let mut leaves = leaves.iter().enumerate();
-    leaves.any(|(index, leaf)| {
-        search.decide(
-            query,
-            instance.address(index),
-            instance.unskipped(leaf, &search.ray),
-            any,
-        )
-    })
 }

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::hit::{Hit, Side};
+use crate::array::Each;
 use crate::simd::read_alone;
+use crate::vector::{Vector, minus};
 use crate::{NO_ID, Real};
 
 pub(crate) const CULL_BACK: u32 = 1;
@@ -143,6 +145,16 @@ impl<T: Real> Ray<T> {
     pub(crate) fn read_line(&self) -> ([T; 3], [T; 3]) {
         let read = |[x, y, z]: &[T; 3]| [read_alone(x), read_alone(y), read_alone(z)];
         (read(&self.origin), read(&self.direction))
+    }
+
+    /// Its direction, rounded once with [`TO_POINT`]. A subnormal float may become zero.
+    #[inline(always)]
+    pub(crate) fn heading(&self) -> Vector {
+        let [origin, second] = [self.origin, self.direction].each(|given| given.each(T::into_f64));
+        match self.flags & TO_POINT {
+            0 => second,
+            _ => minus(second, origin),
+        }
     }
 
     /// Its first eight numbers, as two loads.

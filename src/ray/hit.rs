@@ -1,9 +1,5 @@
 //! What a ray hits.
 
-use crate::array::Each;
-use crate::exact::Placed;
-use crate::real::Float;
-use crate::vector::{cross, minus};
 use crate::{NO_ID, Real};
 
 pub(crate) const HIT_FRONT: u32 = 1;
@@ -93,18 +89,18 @@ impl Default for SceneHit {
     }
 }
 
-/// What a query writes for a hit: a [`Hit`] or a [`SceneHit`]. It is plain numbers.
+/// A hit whose normal is `(v1 - v0) x (v2 - v0)` in its mesh's own space, and not normalised.
+#[derive(Clone, Copy, Default)]
+pub struct LocalHit(pub SceneHit);
+
+/// What a query writes for a hit: a [`Hit`], a [`SceneHit`] or a [`LocalHit`]. It is plain numbers.
 pub(crate) trait Record: Copy + Default {
     type Real: Real;
+    /// Whether its normal is that of a [`LocalHit`].
+    const IS_LOCAL: bool = false;
+
     fn new(hit: Hit<Self::Real>, instance: u32) -> Self;
-    /// As [`Self::new`], for a record that takes more from the triangle than its instance.
-    #[inline(always)]
-    fn on(hit: Hit<Self::Real>, triangle: &Placed<'_>) -> Self {
-        Self::new(hit, triangle.instance.unwrap_or(0))
-    }
     fn hit(&mut self) -> &mut Hit<Self::Real>;
-    /// In floats, and of instance 0 if it has none.
-    fn in_scene(&self) -> SceneHit;
 }
 
 impl<T: Real> Record for Hit<T> {
@@ -118,30 +114,6 @@ impl<T: Real> Record for Hit<T> {
     #[inline(always)]
     fn hit(&mut self) -> &mut Self {
         self
-    }
-
-    #[inline(always)]
-    fn in_scene(&self) -> SceneHit {
-        let [t, u, v, x, y, z] = [
-            self.t,
-            self.u,
-            self.v,
-            self.normal[0],
-            self.normal[1],
-            self.normal[2],
-        ]
-        .map(|x| x.into_f64() as f32);
-        SceneHit::new(
-            Hit {
-                t,
-                u,
-                v,
-                id: self.id,
-                normal: [x, y, z],
-                flags: self.flags,
-            },
-            0,
-        )
     }
 }
 
@@ -157,19 +129,11 @@ impl Record for SceneHit {
     fn hit(&mut self) -> &mut Hit {
         &mut self.hit
     }
-
-    #[inline(always)]
-    fn in_scene(&self) -> SceneHit {
-        *self
-    }
 }
-
-/// A hit whose normal is `(v1 - v0) x (v2 - v0)` in its mesh's own space, and not normalised.
-#[derive(Clone, Copy, Default)]
-pub struct LocalHit(pub SceneHit);
 
 impl Record for LocalHit {
     type Real = f32;
+    const IS_LOCAL: bool = true;
 
     #[inline(always)]
     fn new(hit: Hit, instance: u32) -> Self {
@@ -177,19 +141,7 @@ impl Record for LocalHit {
     }
 
     #[inline(always)]
-    fn on(mut hit: Hit, triangle: &Placed<'_>) -> Self {
-        let [a, b, c] = triangle.corners;
-        hit.normal = cross(minus(b, a), minus(c, a)).each(f32::of);
-        Self::new(hit, triangle.instance.unwrap_or(0))
-    }
-
-    #[inline(always)]
     fn hit(&mut self) -> &mut Hit {
         &mut self.0.hit
-    }
-
-    #[inline(always)]
-    fn in_scene(&self) -> SceneHit {
-        self.0
     }
 }

@@ -105,7 +105,7 @@ impl Space {
     /// A *plain* ray needs no conversion: it is in floats, as the triangles are, its numbers are
     /// moderate, and its range holds no negative `t`. `ray` is `given`, decoded.
     #[inline(always)]
-    pub(crate) fn plain<I: Isa>(&self, given: &Ray, ray: &TrueRay) -> Option<SpaceRay> {
+    pub(crate) fn plain<I: Isa>(&self, _: I, given: &Ray, ray: &TrueRay) -> Option<SpaceRay> {
         let [origin, mut direction] = given.quads().each(inlined!(|quad| I::F32x4::load(&quad)));
         if given.flags & TO_POINT != 0 {
             // The barrier keeps this a branch, which other rays don't wait for.
@@ -143,8 +143,8 @@ impl Space {
 
     /// Rounds any ray.
     #[inline(always)]
-    pub(crate) fn enter<I: Isa>(&self, ray: &TrueRay) -> Entry {
-        match self.moderate::<I>(ray) {
+    pub(crate) fn enter<I: Isa>(&self, isa: I, ray: &TrueRay) -> Entry {
+        match self.moderate(isa, ray) {
             Some(scaled) => Entry::Rounded(scaled),
             None => self.enter_from_afar(ray),
         }
@@ -152,28 +152,29 @@ impl Space {
 
     /// [`Self::enter`], for a ray that needs only scaling.
     #[inline(always)]
-    pub(crate) fn moderate<I: Isa>(&self, ray: &TrueRay) -> Option<SpaceRay> {
-        let scaled = self.scaled::<I>(ray);
-        let RoundedRay {
-            origin, direction, ..
-        } = &scaled.rounded;
-        let (origin, direction) = (I::F32x4::load(origin), I::F32x4::load(direction));
+    pub(crate) fn moderate<I: Isa>(&self, isa: I, ray: &TrueRay) -> Option<SpaceRay> {
+        let scaled = self.scaled(isa, ray);
+        let origin = I::F32x4::load(&scaled.rounded.origin);
+        let direction = I::F32x4::load(&scaled.rounded.direction);
         let is_moderate = is_moderate(origin, direction, max_of_three(direction), self.reach);
         (is_moderate.bits() & 7 == 7 && ray.is_forward()).then_some(scaled)
     }
 
     /// A ray in these coordinates, as [`Self::enter`] gives it if it is then moderate.
     #[inline(always)]
-    pub(crate) fn scaled<I: Isa>(&self, ray: &TrueRay) -> SpaceRay {
+    pub(crate) fn scaled<I: Isa>(&self, isa: I, ray: &TrueRay) -> SpaceRay {
         let map = TMap {
             rate: self.rate,
             ..TMap::default()
         };
-        let line = [
-            self.frame.local(ray.origin),
-            scaled(ray.direction(), self.stretch),
-        ];
-        self.rounded::<I>(ray, line, map, 0.0)
+        let origin = self.frame.local(ray.origin);
+        self.rounded(
+            isa,
+            ray,
+            [origin, scaled(ray.direction(), self.stretch)],
+            map,
+            0.0,
+        )
     }
 
     /// What [`Self::scaled`] makes of a ray in doubles: its origin and `t_min`, the low part of that
@@ -202,6 +203,7 @@ impl Space {
     #[inline(always)]
     fn rounded<I: Isa>(
         &self,
+        _: I,
         ray: &TrueRay,
         [origin, direction]: [Vector; 2],
         map: TMap,
@@ -210,10 +212,8 @@ impl Space {
         let lanes = inlined!(|[x, y, z]: Vector| I::F64x4::load(&[x, y, z, z]));
         let narrowed = inlined!(|lanes: I::F64x4| lanes.to_array().each(f32::of));
         let (high, heading) = (narrowed(lanes(origin)), narrowed(lanes(direction)));
-        let (farthest, along) = (
-            max_of_three(I::F32x4::load(&high)).to_array()[0],
-            I::F32x4::load(&heading),
-        );
+        let farthest = max_of_three(I::F32x4::load(&high)).to_array()[0];
+        let along = I::F32x4::load(&heading);
         let rounded = RoundedRay {
             origin: high,
             low: Some(narrowed(lanes(origin) - Lanes::load(&high.each(f64::from)))),
@@ -246,10 +246,8 @@ impl Space {
         if radius == 0.0 || ray.zero_axes() == 0b111 {
             return Entry::Miss;
         }
-        let (mut origin, rate) = (
-            self.frame.local(line.origin),
-            binade(longest) * self.frame.scale,
-        );
+        let mut origin = self.frame.local(line.origin);
+        let rate = binade(longest) * self.frame.scale;
         let is_usual = |x: f64| (power_of_two(-800)..power_of_two(800)).contains(&x);
         if !is_usual(longest) || !is_usual(rate) || max_norm(origin) > power_of_two(800) {
             return Entry::BruteForce;
@@ -281,8 +279,13 @@ impl Space {
                 return Entry::BruteForce;
             }
         }
-        let entered =
-            self.rounded::<Portable>(ray, [origin, direction], TMap { start, rate }, error);
+        let entered = self.rounded(
+            Portable,
+            ray,
+            [origin, direction],
+            TMap { start, rate },
+            error,
+        );
         match entered.rounded.t_max < -f32::UNDERFLOW as f32 {
             true => Entry::Miss,
             false => Entry::Rounded(entered),

@@ -1,7 +1,7 @@
 //! The caller's triangles, read in place and checked.
 
 use crate::error::error;
-use crate::{NO_ID, Real, Result};
+use crate::{Error, NO_ID, Real, Result};
 
 /// Anything with a position. Implement it to use your own vertex buffer without a copy.
 ///
@@ -114,11 +114,7 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
             return Err(error!(TooLarge, "{count} triangles; the limit is {NO_ID}"));
         }
         if self.indices.is_none() && count > vertices / 3 {
-            let (triangle, index) = (vertices / 3, vertices);
-            return Err(error!(
-                BadIndex,
-                "triangle {triangle}: index {index}, but there are {vertices} vertices"
-            ));
+            return Err(self.bad_index(vertices / 3, vertices));
         }
         match self.ids.map(<[_]>::len) {
             Some(ids) if ids != count => {
@@ -134,10 +130,7 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
         let (vertices, limit) = (self.vertex_count, T::LIMIT);
         for index in self.vertex_indices(triangle) {
             if index >= vertices {
-                return Err(error!(
-                    BadIndex,
-                    "triangle {triangle}: index {index}, but there are {vertices} vertices"
-                ));
+                return Err(self.bad_index(triangle, index));
             }
             for (axis, value) in ['x', 'y', 'z'].into_iter().zip((self.position)(index)) {
                 let allowed = dropped || value.magnitude() <= T::of(limit);
@@ -157,6 +150,14 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
             ));
         }
         Ok(())
+    }
+
+    fn bad_index(&self, triangle: usize, index: usize) -> Error {
+        let vertices = self.vertex_count;
+        error!(
+            BadIndex,
+            "triangle {triangle}: index {index}, but there are {vertices} vertices"
+        )
     }
 
     /// A triangle of a source that has passed [`Self::check`].

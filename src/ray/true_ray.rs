@@ -4,7 +4,7 @@ use super::given::{CULL_BACK, CULL_FRONT, KNOWN_FLAGS, Ray, SceneRay, TO_POINT};
 use super::hit::{Hit, Record, SceneHit};
 use crate::array::Each;
 use crate::exact::{Line, is_zero};
-use crate::real::{Float, widened};
+use crate::real::{Float, Generic, widened};
 use crate::vector::{Vector, minus};
 use crate::{NO_ID, Real};
 
@@ -28,53 +28,40 @@ pub(crate) struct TrueRay {
 pub(crate) trait GivenRay: Copy {
     type Hit: Record;
 
+    fn ray(&self) -> &Ray<<Self::Hit as Record>::Real>;
+
     /// `None` if its flags or its count of skipped ids are unknown, which only C can make them.
-    fn decode(&self) -> Option<TrueRay>;
-    fn in_floats(&self) -> Option<&Ray>;
-    /// As [`TrueRay::direction`], but a subnormal float may become zero.
-    fn heading(&self) -> Vector;
-}
-
-impl GivenRay for Ray<f32> {
-    type Hit = Hit<f32>;
-
     #[inline(always)]
     fn decode(&self) -> Option<TrueRay> {
-        TrueRay::of(self)
+        TrueRay::of(self.ray())
     }
 
     #[inline(always)]
     fn in_floats(&self) -> Option<&Ray> {
-        Some(self)
-    }
-
-    #[inline(always)]
-    fn heading(&self) -> Vector {
-        heading(self)
+        Float::tagged::<&Ray>(self.ray()).floats().copied()
     }
 }
 
-impl GivenRay for Ray<f64> {
-    type Hit = Hit<f64>;
+impl<'a> Generic for &'a Ray {
+    type Of<T: Float> = &'a Ray<T>;
+}
+
+impl<T: Real> GivenRay for Ray<T> {
+    type Hit = Hit<T>;
 
     #[inline(always)]
-    fn decode(&self) -> Option<TrueRay> {
-        TrueRay::of(self)
-    }
-
-    #[inline(always)]
-    fn in_floats(&self) -> Option<&Ray> {
-        None
-    }
-
-    #[inline(always)]
-    fn heading(&self) -> Vector {
-        heading(self)
+    fn ray(&self) -> &Self {
+        self
     }
 }
 
 impl GivenRay for SceneRay {
     type Hit = SceneHit;
+
+    #[inline(always)]
+    fn ray(&self) -> &Ray {
+        &self.ray
+    }
 
     #[inline(always)]
     fn decode(&self) -> Option<TrueRay> {
@@ -84,28 +71,6 @@ impl GivenRay for SceneRay {
             ..TrueRay::of(&self.ray)?
         })
     }
-
-    #[inline(always)]
-    fn in_floats(&self) -> Option<&Ray> {
-        Some(&self.ray)
-    }
-
-    #[inline(always)]
-    fn heading(&self) -> Vector {
-        heading(&self.ray)
-    }
-}
-
-#[inline(always)]
-fn heading<T: Real>(ray: &Ray<T>) -> Vector {
-    let [origin, second] = [ray.origin, ray.direction].each(|vector| vector.each(T::into_f64));
-    TrueRay {
-        origin,
-        second,
-        flags: ray.flags,
-        ..TrueRay::default()
-    }
-    .direction()
 }
 
 impl TrueRay {

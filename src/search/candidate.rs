@@ -1,6 +1,6 @@
 //! A hit whose numbers are still to be worked out, and where its triangle is kept.
 
-use crate::exact::{Placed, Quad};
+use crate::exact::Quad;
 
 /// Where a triangle is kept.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -22,12 +22,10 @@ impl Address {
     }
 }
 
-/// Packets, a mesh or a scene. Each method panics on an address that isn't one of its own.
+/// Packets, a mesh or a scene. It panics on an address that isn't one of its own.
 pub(crate) trait Store {
     /// The four triangles among which this one is, in the lane `lane % 4`.
     fn quad(&self, address: Address) -> Quad<'_>;
-    /// As [`Quad::triangle`], but quicker, and a subnormal coordinate may become zero.
-    fn triangle(&self, address: Address) -> Placed<'_>;
 }
 
 /// A triangle that the ray hits. It is flat, so that it has no padding and is the size of a hit.

@@ -3,74 +3,37 @@
 use std::cmp::Ordering;
 
 use super::candidate::{Address, Candidate};
-use crate::exact::{Crossing, Estimate, Estimates, Line, Quad};
+use crate::exact::{Crossing, Estimate, Quad};
 use crate::ray::{CROSS_ONCE, OPEN_ENDS, TO_POINT, TrueRay, culls};
-use crate::work::{self, Step};
 
-/// A ray, and its estimates for four triangles.
-pub(super) struct Judge<'a> {
-    ray: &'a TrueRay,
-    line: &'a Line,
-    quad: &'a Quad<'a>,
-    /// Held by value, they would be copied.
-    estimates: &'a Estimates,
-}
-
-impl<'a> Judge<'a> {
-    #[inline(always)]
-    pub(super) fn new(
-        ray: &'a TrueRay,
-        line: &'a Line,
-        quad: &'a Quad<'a>,
-        estimates: &'a Estimates,
-    ) -> Self {
-        work::count(Step::Undecided);
-        Self {
-            ray,
-            line,
-            quad,
-            estimates,
-        }
+/// The hit, if a ray's line crosses a triangle in a way that counts.
+#[inline(always)]
+pub(super) fn judge(ray: &TrueRay, crossing: &Crossing<'_>, address: Address) -> Option<Candidate> {
+    let facing = crossing.facing();
+    let front = facing.is_lt() != crossing.quad.placement.is_some_and(|by| by.mirrors);
+    if facing.is_eq() || culls(ray.flags, front) {
+        return None;
     }
-
-    /// A bit for each triangle that the estimates alone show to be missed.
-    #[inline(always)]
-    pub(super) fn missed(&self) -> u32 {
-        self.estimates.missed
-    }
-
-    #[inline(always)]
-    pub(super) fn hit(&self, address: Address) -> Option<Candidate> {
-        let (ray, lane) = (self.ray, usize::from(address.lane % 4));
-        let crossing = Crossing::new(self.line, self.quad, self.estimates, lane);
-        let facing = crossing.facing();
-        let front = facing.is_lt() != self.quad.placement.is_some_and(|by| by.mirrors);
-        if facing.is_eq() || culls(ray.flags, front) {
+    for (end, outside) in [(ray.t_min, Ordering::Less), (ray.t_max, Ordering::Greater)] {
+        let side = crossing.against(end, facing);
+        if side == outside || (side.is_eq() && ray.flags & OPEN_ENDS != 0) {
             return None;
         }
-        for (end, outside) in [(ray.t_min, Ordering::Less), (ray.t_max, Ordering::Greater)] {
-            let side = crossing.against(end, facing);
-            if side == outside || (side.is_eq() && ray.flags & OPEN_ENDS != 0) {
-                return None;
-            }
-        }
-        let mut contact = 0;
-        for corner in 0..3 {
-            let sign = crossing.weight(corner);
-            contact |= u8::from(sign.is_ne()) << corner;
-            let inside = match sign {
-                Ordering::Equal => {
-                    ray.flags & CROSS_ONCE == 0 || crossing.tie_break(corner) == facing
-                }
-                sign => sign == facing,
-            };
-            if !inside {
-                return None;
-            }
-        }
-        let Estimate { value, error } = crossing.t();
-        Some(Candidate::clear(address, [value - error, value + error], front).touching(contact))
     }
+    let mut contact = 0;
+    for corner in 0..3 {
+        let sign = crossing.weight(corner);
+        contact |= u8::from(sign.is_ne()) << corner;
+        let inside = match sign {
+            Ordering::Equal => ray.flags & CROSS_ONCE == 0 || crossing.tie_break(corner) == facing,
+            sign => sign == facing,
+        };
+        if !inside {
+            return None;
+        }
+    }
+    let Estimate { value, error } = crossing.t();
+    Some(Candidate::clear(address, [value - error, value + error], front).touching(contact))
 }
 
 /// A bit for each triangle that has a corner at an end of the ray that its range leaves out. The

@@ -113,7 +113,7 @@ impl<'a, H: Record> HitList<'a, H> {
         let mut floor = H::Real::of(f64::NEG_INFINITY);
         for index in 0..kept {
             let candidate = self.get(index);
-            let mut hit: H = report(self.ray, self.store, &candidate);
+            let mut hit: H = *report(self.ray, self.store, &candidate, &mut MaybeUninit::uninit());
             let t = &mut hit.hit().t;
             if exactly {
                 *t = exact_t(self.ray, self.store, &candidate).0;

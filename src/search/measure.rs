@@ -1,15 +1,17 @@
 //! From a candidate to the hit that is reported. Its numbers are worked out in doubles, from the true
 //! ray and the true corners, and rounded once.
 
+use std::mem::MaybeUninit;
+
 use super::candidate::{Candidate, Store};
 use crate::Real;
 use crate::array::Each;
 use crate::exact::space::quick_normal;
-use crate::exact::{Determinant, Estimates, Line, Placed, Placement, Scaled};
-use crate::ray::{HIT_FRONT, Hit, Record, TrueRay};
+use crate::exact::{Determinant, Estimates, Line, Placed, Placement, Quad, Scaled};
+use crate::ray::{HIT_FRONT, Hit, Record, TO_POINT, TrueRay};
 use crate::real::{Float, inverse_binade, max, power_of_two};
 use crate::simd::{Isa, Lanes};
-use crate::vector::{Vector, dot, max_norm, minus, plus, scaled};
+use crate::vector::{Vector, cross, dot, max_norm, minus, plus, scaled};
 
 /// A hit's numbers, before they are rounded and clamped.
 pub(crate) struct Measures<V = f64> {
@@ -20,65 +22,65 @@ pub(crate) struct Measures<V = f64> {
     normal: [V; 3],
 }
 
+/// Writes a candidate's hit, and returns it.
 #[inline(never)]
-pub(crate) fn report<H: Record>(ray: &TrueRay, store: &dyn Store, candidate: &Candidate) -> H {
-    dispatch_narrow!(|isa| report_in_line(isa, ray, store, candidate, store))
+pub(crate) fn report<'h, H: Record>(
+    ray: &TrueRay,
+    store: &(impl Store + ?Sized),
+    candidate: &Candidate,
+    slot: &'h mut MaybeUninit<H>,
+) -> &'h mut H {
+    dispatch_narrow!(|isa| slot.write(report_in_line(isa, ray, store, candidate)))
 }
 
-/// `store` is `known`, whose methods can be inlined.
 #[inline(always)]
 pub(crate) fn report_in_line<I: Isa, H: Record>(
     _: I,
     ray: &TrueRay,
-    known: &(impl Store + ?Sized),
+    store: &(impl Store + ?Sized),
     candidate: &Candidate,
-    store: &dyn Store,
 ) -> H {
-    let triangle = known.triangle(candidate.address());
-    let (one, alone) = (
-        I::F64x1::splat,
-        inlined!(|lane: I::F64x1| lane.to_array()[0]),
-    );
+    let (address, lane) = (candidate.address(), candidate.address().lane.into());
+    let triangle = store.quad(address).quick_triangle(lane);
+    let one = I::F64x1::splat;
+    let in_lane = inlined!(|vector: Vector| vector.each(one));
+    let alone = inlined!(|lane: I::F64x1| lane.to_array()[0]);
     // A normal in doubles needs more than the plain cross product.
     let normal = match size_of::<H::Real>() {
         4 => None,
-        _ => Some(
-            quick_normal::<I>(&triangle.corners)
-                .unwrap_or_default()
-                .each(one),
-        ),
+        _ => Some(in_lane(
+            quick_normal::<I>(&triangle.corners).unwrap_or_default(),
+        )),
     };
+    let line = [ray.origin, ray.direction()].each(in_lane);
+    let corners = triangle.corners.each(in_lane);
     let (mut measures, sound) = Measures::quick(
-        [ray.origin.each(one), ray.direction().each(one)],
-        triangle
-            .corners
-            .each(inlined!(|corner: Vector| corner.each(one))),
+        line,
+        corners,
         triangle.placement,
         normal,
         candidate.is_clear,
     );
     if sound == 0 {
-        let Measures { t, u, v, normal } = Measures::careful::<H::Real>(ray, store, candidate);
-        measures = Measures {
-            t: one(t),
-            u: one(u),
-            v: one(v),
-            normal: normal.each(one),
-        };
+        let careful = Measures::careful::<H::Real>(ray, &store.quad(address), lane % 4);
+        [measures.t, measures.u, measures.v] = in_lane([careful.t, careful.u, careful.v]);
+        measures.normal = in_lane(careful.normal);
     }
+    let [a, b, c] = triangle.corners;
+    let normal = match H::IS_LOCAL {
+        true => cross(minus(b, a), minus(c, a)),
+        false => measures.unit_normal(triangle.placement).each(alone),
+    };
     let (u, v) = clamp_weights(alone(measures.u), alone(measures.v), candidate.contact);
     let hit = Hit {
         t: clamp_to_range(alone(measures.t), ray),
         u,
         v,
         id: triangle.id,
-        normal: measures
-            .unit_normal(triangle.placement)
-            .each(alone)
-            .each(H::Real::of),
+        normal: normal.each(H::Real::of),
         flags: if candidate.front { HIT_FRONT } else { 0 },
     };
-    H::on(hit, &triangle)
+    H::new(hit, triangle.instance.unwrap_or(0))
 }
 
 /// A hit's `t` to the last place, and an error in it that the promised bound has room for.
@@ -182,24 +184,14 @@ impl<V: Lanes<Real = f64>> Measures<V> {
 impl Measures {
     #[cold]
     #[inline(never)]
-    fn careful<T: Real>(ray: &TrueRay, store: &dyn Store, candidate: &Candidate) -> Self {
-        let line = Line::new(
-            ray.origin,
-            ray.second,
-            ray.flags & crate::ray::TO_POINT != 0,
-        );
-        let (quad, lane) = (
-            store.quad(candidate.address()),
-            usize::from(candidate.address().lane % 4),
-        );
-        let estimates = Estimates::new(&line, &quad);
+    fn careful<T: Real>(ray: &TrueRay, quad: &Quad<'_>, lane: usize) -> Self {
+        let line = Line::new(ray.origin, ray.second, ray.flags & TO_POINT != 0);
+        let estimates = Estimates::new(&line, quad);
         if size_of::<T>() == 8 || estimates.fine >> lane & 1 == 0 {
             return Self::exact(&line, &quad.triangle(lane));
         }
-        let (facing, normal) = (
-            estimates.facing.value[lane],
-            estimates.normal.each(|part| part[lane]),
-        );
+        let facing = estimates.facing.value[lane];
+        let normal = estimates.normal.each(|part| part[lane]);
         Self {
             t: estimates.t.value[lane],
             u: estimates.weights[1].value[lane] / facing,

@@ -1,14 +1,15 @@
 //! One ray's search for its nearest hit, or for any.
 
 use super::candidate::{Address, Candidate, Store};
-use super::judge::{Judge, ending_on};
+use super::judge::{ending_on, judge};
 use super::order::precedes;
 use crate::Real;
 use crate::array::Each;
-use crate::exact::{Estimates, Quad};
+use crate::exact::{Crossing, Estimates, Quad};
 use crate::ray::{CULL_BACK, CULL_FRONT, TMap, TrueRay, culls};
 use crate::real::min;
 use crate::simd::set_lanes;
+use crate::work::{self, Step};
 
 /// Has the last word on each candidate. Filters and lists are made of this: to list all hits, search
 /// for any, and let it note each and refuse it.
@@ -18,6 +19,14 @@ pub(crate) type Accept<'a> = Option<&'a mut dyn FnMut(&Search, &Candidate) -> bo
 pub(crate) struct Query<'a> {
     pub(crate) store: &'a dyn Store,
     pub(crate) accept: Accept<'a>,
+}
+
+impl<'a> Query<'a> {
+    #[inline(always)]
+    pub(crate) fn new(store: &'a dyn Store) -> Self {
+        let accept = None;
+        Self { store, accept }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -76,13 +85,14 @@ impl Search {
     }
 
     /// Takes in the sure hits, has the other open lanes decided, and lowers `t_max` to what is found.
-    /// Says whether that has ended a search for `ANY` hit.
+    /// Says whether that has ended a search for `any` hit.
     #[inline(always)]
-    pub(crate) fn consider<T: Real, const N: usize, const ANY: bool>(
+    pub(crate) fn consider<T: Real, const N: usize>(
         &mut self,
         query: &mut Query<'_>,
         verdicts: &Verdicts<T, N>,
         t_max: &mut T,
+        any: bool,
     ) -> bool {
         let (mut open, flags) = (verdicts.open, self.ray.flags);
         if flags & (CULL_BACK | CULL_FRONT) != 0 {
@@ -91,10 +101,10 @@ impl Search {
                 & (verdicts.fronts & culled(true) | !verdicts.fronts & culled(false)));
         }
         if query.accept.is_none() {
-            if ANY && open & verdicts.sure != 0 {
+            if any && open & verdicts.sure != 0 {
                 return true;
             }
-            for lane in set_lanes(if ANY { 0 } else { open & verdicts.sure }) {
+            for lane in set_lanes(if any { 0 } else { open & verdicts.sure }) {
                 let hit = verdicts.hit(lane);
                 if hit.is_surely_before(&self.best) {
                     (self.best, *t_max) = (hit, min(verdicts.latest[lane % N], *t_max));
@@ -107,8 +117,8 @@ impl Search {
         if open == 0 {
             return false;
         }
-        let ended = self.consider_closely(query, &Verdicts { open, ..*verdicts }, ANY);
-        if !ANY {
+        let ended = self.consider_closely(query, &Verdicts { open, ..*verdicts }, any);
+        if !any {
             self.lower(t_max, verdicts.map);
         }
         ended
@@ -128,9 +138,7 @@ impl Search {
         let hits = set_lanes(verdicts.open & verdicts.sure).map(|lane| verdicts.hit(lane));
         // A filter sees a leaf's candidates nearest first.
         if query.accept.is_some() && !verdicts.open.is_power_of_two() {
-            let sorted = &mut Sorted::new();
-            hits.for_each(|hit| sorted.insert(self, query, hit));
-            return self.offer_in_order(query, sorted, leaf, undecided, any);
+            return self.offer_in_order(query, hits, leaf, undecided, any);
         }
         for hit in hits {
             if self.offer(query, hit, any) && any {
@@ -161,30 +169,31 @@ impl Search {
         true
     }
 
-    /// Judges the `undecided` lanes, and offers their hits and the sorted ones until one is taken.
+    /// Judges the `undecided` lanes, and offers their hits and the `sure` ones, nearest first, until one is taken.
     #[inline(never)]
     fn offer_in_order(
         &mut self,
         query: &mut Query<'_>,
-        sorted: &mut Sorted,
+        sure: impl Iterator<Item = Candidate>,
         leaf: Address,
         undecided: u32,
         any: bool,
     ) -> bool {
-        for first in quads_in(undecided) {
-            let quad = query.store.quad(leaf.at(first));
-            let Some(line) = &self.ray.line() else {
-                return false;
-            };
-            let estimates = &Estimates::new(line, &quad);
-            let judge = Judge::new(&self.ray, line, &quad, estimates);
-            let lanes = set_lanes(undecided >> first & 15 & !judge.missed());
-            for candidate in lanes.filter_map(|lane| judge.hit(leaf.at(first + lane))) {
-                sorted.insert(self, query, candidate);
+        let (store, mut hits, mut count) = (query.store, [Candidate::NONE; 8], 0);
+        let mut insert = |search: &Self, hit: &Candidate| {
+            let mut place = count;
+            while place > 0 && precedes(&search.ray, store, hit, &hits[place - 1]) {
+                (hits[place], place) = (hits[place - 1], place - 1);
             }
+            (hits[place], count) = (*hit, count + 1);
+            false
+        };
+        sure.for_each(|hit| _ = insert(self, &hit));
+        if undecided != 0 {
+            let accept: Accept<'_> = Some(&mut insert);
+            self.decide(&mut Query { store, accept }, leaf, undecided, any);
         }
-        let mut hits = sorted.hits[..sorted.count].iter();
-        hits.any(|&candidate| self.offer(query, candidate, any)) && any
+        hits[..count].iter().any(|&hit| self.offer(query, hit, any)) && any
     }
 
     /// Judges exactly the triangles in some lanes of a leaf, and offers those that are hit. Says
@@ -198,7 +207,7 @@ impl Search {
         any: bool,
     ) -> bool {
         let (store, ray) = (query.store, self.ray);
-        for first in quads_in(lanes) {
+        for first in set_lanes(u32::from(lanes & 0x0f != 0) | u32::from(lanes & 0xf0 != 0) << 4) {
             let quad = store.quad(leaf.at(first));
             let (mut waiting, mut ties) = (lanes >> first & 15 & !ending_on(&ray, &quad), 0);
             // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
@@ -222,13 +231,19 @@ impl Search {
             let Some(line) = &ray.line() else {
                 return false;
             };
+            work::count(Step::Undecided);
             let estimates = &Estimates::new(line, &quad);
-            let judge = Judge::new(&ray, line, &quad, estimates);
-            waiting &= !judge.missed();
+            waiting &= !estimates.missed;
             while waiting != 0 {
                 let lane = lowest_id(&quad, waiting);
                 waiting &= !(1 << lane);
-                let Some(candidate) = judge.hit(leaf.at(first + lane)) else {
+                let crossing = Crossing {
+                    line,
+                    quad: &quad,
+                    estimates,
+                    lane,
+                };
+                let Some(candidate) = judge(&ray, &crossing, leaf.at(first + lane)) else {
                     continue;
                 };
                 let is_taken = match ties >> lane & 1 {
@@ -246,12 +261,6 @@ impl Search {
     }
 }
 
-/// The first lane of each quad that has some of these lanes.
-#[inline(always)]
-fn quads_in(lanes: u32) -> impl Iterator<Item = usize> {
-    set_lanes(u32::from(lanes & 0x0f != 0) | u32::from(lanes & 0xf0 != 0) << 4)
-}
-
 /// The one of some lanes that would win a tie.
 #[inline(always)]
 fn lowest_id(quad: &Quad<'_>, lanes: u32) -> usize {
@@ -260,29 +269,4 @@ fn lowest_id(quad: &Quad<'_>, lanes: u32) -> usize {
         u64::from(quad.ids[lane]) << 2 | lane as u64 | absent
     };
     key(0).min(key(1)).min(key(2).min(key(3))) as usize % 4
-}
-
-/// The hits in one leaf, nearest first.
-struct Sorted {
-    hits: [Candidate; 8],
-    count: usize,
-}
-
-impl Sorted {
-    fn new() -> Self {
-        Self {
-            hits: [Candidate::NONE; 8],
-            count: 0,
-        }
-    }
-
-    #[inline(never)]
-    fn insert(&mut self, search: &Search, query: &Query<'_>, candidate: Candidate) {
-        let mut place = self.count;
-        while place > 0 && precedes(&search.ray, query.store, &candidate, &self.hits[place - 1]) {
-            self.hits[place] = self.hits[place - 1];
-            place -= 1;
-        }
-        (self.hits[place], self.count) = (candidate, self.count + 1);
-    }
 }

@@ -21,4 +21,4 @@ pub(crate) use pair::BoxMap;
 pub(crate) use point::{POINT_SLOTS, PointQuery, PointStream};
 pub(crate) use slab::SlabRay;
 pub(crate) use stream::{Level, RAY_SLOTS, RayStream, Start, trace_stream};
-pub(crate) use tile::{Bundle, SlabLanes, TILE, TileCost, TileVisitor, groups, lanes_of};
+pub(crate) use tile::{Bundle, SlabLanes, TILE, TileVisitor, box_cost, groups, lanes_of};

@@ -54,7 +54,7 @@ impl<'a, L> Tree<'a, L> {
                 work::count(Step::Node);
                 // SAFETY: `current` is the root or comes from a node, and is no leaf.
                 let node = unsafe { self.node(current) };
-                let (met, _) = afresh(ray).broadcast::<V>().test(node, end);
+                let (met, _) = afresh(ray).test::<V>(node, end);
                 if met != 0 {
                     let last = last_lane(met);
                     current = node.child(last);
@@ -91,7 +91,7 @@ impl<'a, L> Tree<'a, L> {
                     work::count(Step::Node);
                     // SAFETY: `current` is the root or comes from a node, and is no leaf.
                     let node = unsafe { self.node(current) };
-                    let (met, entries) = afresh(ray).broadcast::<V>().test(node, end);
+                    let (met, entries) = afresh(ray).test::<V>(node, end);
                     if met == 0 {
                         break 'descent;
                     }

@@ -56,11 +56,8 @@ impl SlabRay {
         // The fourth lanes come to nothing that is used.
         let (origin, direction) = (I::F32x4::load(&ray.origin), I::F32x4::load(&ray.direction));
         let rest = [Lanes::splat(ray.slack), Lanes::splat(ray.shift)];
-        let slabs = Slabs::new(
-            [origin, max_of_three(origin)],
-            Lanes::load(&ray.inverse),
-            rest,
-        );
+        let inverse = Lanes::load(&ray.inverse);
+        let slabs = Slabs::new([origin, max_of_three(origin)], inverse, rest);
         Self {
             inverse: slabs.inverse.to_array(),
             near_offset: slabs.near_offset.to_array(),
@@ -71,53 +68,26 @@ impl SlabRay {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn broadcast<V: BoxOps>(&self) -> BroadcastRay<'_, V> {
-        let all = inlined!(|number: &f32| V::splat(*number));
-        let spread = inlined!(|[x, y, z, _]: &[f32; 4]| [all(x), all(y), all(z)]);
-        BroadcastRay {
-            inverse: spread(&self.inverse),
-            near_offset: spread(&self.near_offset),
-            far_offset: spread(&self.far_offset),
-            start: all(&self.start),
-            ray: self,
-        }
-    }
-}
-
-/// A [`SlabRay`] in every lane.
-pub(super) struct BroadcastRay<'a, V> {
-    inverse: [V; 3],
-    near_offset: [V; 3],
-    far_offset: [V; 3],
-    start: V,
-    ray: &'a SlabRay,
-}
-
-impl<V: BoxOps> BroadcastRay<'_, V> {
     /// A bit for each box that it meets by `end`, which has no sign bit, and the `t` at which it
     /// enters them.
     #[inline(always)]
-    pub(super) fn test(&self, node: &Node, end: f32) -> (u32, V) {
+    pub(super) fn test<V: BoxOps>(&self, node: &Node, end: f32) -> (u32, V) {
         // The children lie in a cache line of their own.
         prefetch(node.children.as_ptr().cast());
-        let ([ax, bx], [ay, by], [az, bz]) = (
-            self.crossings(node, 0),
-            self.crossings(node, 1),
-            self.crossings(node, 2),
-        );
-        let entry = ax.later(ay).later(az.later(self.start));
+        let crossings = inlined!(|axis| self.crossings::<V>(node, axis));
+        let [[ax, bx], [ay, by], [az, bz]] = [crossings(0), crossings(1), crossings(2)];
+        let entry = ax.later(ay).later(az.later(V::splat(self.start)));
         let exit = bx.sooner(by).sooner(bz.sooner(V::splat(end)));
-        let zero_axes = self.ray.zero_axes.into();
+        let zero_axes = self.zero_axes.into();
         (node.crossable(entry.not_after(exit), zero_axes), entry)
     }
 
     #[inline(always)]
-    fn crossings(&self, node: &Node, axis: usize) -> [V; 2] {
-        let [first, last] = self.ray.rows[axis];
+    fn crossings<V: BoxOps>(&self, node: &Node, axis: usize) -> [V; 2] {
+        let ([first, last], inverse) = (self.rows[axis], V::splat(self.inverse[axis]));
         [
-            V::load(node.row(first)).mul_add(self.inverse[axis], self.near_offset[axis]),
-            V::load(node.row(last)).mul_add(self.inverse[axis], self.far_offset[axis]),
+            V::load(node.row(first)).mul_add(inverse, V::splat(self.near_offset[axis])),
+            V::load(node.row(last)).mul_add(inverse, V::splat(self.far_offset[axis])),
         ]
     }
 }

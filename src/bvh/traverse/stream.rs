@@ -161,7 +161,7 @@ impl Walker {
         work::count(Step::StreamNode);
         // SAFETY: it stands at a node, whatever the tree's leaves are.
         let node = unsafe { self.tree::<()>().node(self.child) };
-        let (met, entries) = self.ray.broadcast::<I::F32x16>().test(node, self.end);
+        let (met, entries) = self.ray.test::<I::F32x16>(node, self.end);
         let top = self.top as usize;
         // SAFETY: both arrays have room for `WIDTH` entries above `top`.
         let (children, keys) = unsafe {
@@ -341,14 +341,10 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
         if is_slack || finished.count_ones() >= FINISH_QUORUM {
             stream.finish(finished, queues.ended);
             free = finished;
-            for queue in [
-                &mut queues.done,
-                &mut queues.outside,
-                &mut queues.inside,
-                &mut queues.ended,
-            ] {
-                *queue &= !finished;
-            }
+            queues.done &= !finished;
+            queues.outside &= !finished;
+            queues.inside &= !finished;
+            queues.ended &= !finished;
         }
     }
 }

@@ -24,6 +24,14 @@ use crate::work::{self, Step};
 
 pub(crate) const TILE: usize = u64::BITS as usize;
 
+/// What one ray's visit to a node or a leaf costs in a stream, in lanes of box tests.
+const STEP_COST: i64 = 16;
+
+/// What testing a group against a box costs, likewise.
+pub(crate) const fn box_cost<const N: usize>() -> i64 {
+    if N > 8 { N as i64 } else { 8 }
+}
+
 /// The numbers of the groups that hold any of these rays.
 #[inline(always)]
 pub(crate) fn groups<const N: usize>(rays: u64) -> impl Iterator<Item = usize> {
@@ -54,23 +62,6 @@ pub(crate) trait TileVisitor<'a, L, V> {
     fn group(&self, group: usize) -> (&SlabLanes<V>, V);
     /// Returns all the rays that have found a hit so far.
     fn visit(&mut self, leaf: LeafRef<'a, L>, rays: u64) -> u64;
-}
-
-/// What a tile's traversal did, to weigh against what its rays would have done apart.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct TileCost {
-    /// Tests of a box against a group.
-    pub(crate) group_tests: u64,
-    /// Visits of a ray to a node or a leaf.
-    pub(crate) ray_visits: u64,
-}
-
-impl std::ops::AddAssign for TileCost {
-    #[inline(always)]
-    fn add_assign(&mut self, other: Self) {
-        self.group_tests += other.group_tests;
-        self.ray_visits += other.ray_visits;
-    }
 }
 
 /// A group's rays, precomputed for the slab test.
@@ -123,15 +114,15 @@ struct Waiting {
 
 impl<'a, L> Tree<'a, L> {
     /// Visits each leaf with those rays of the bundle that meet its box; with `ANY`, only until they
-    /// have a hit.
+    /// have a hit. Returns how much cheaper that was than a stream, in lanes of box tests.
     #[inline(always)]
     pub(crate) fn trace_tile<I: Wide<N>, const N: usize, const ANY: bool>(
         self,
         bundle: Bundle,
         visitor: &mut impl TileVisitor<'a, L, I::F32>,
-    ) -> TileCost {
+    ) -> i64 {
         align_frame();
-        let (rows, mut cost) = (Row::in_order(bundle.octant), TileCost::default());
+        let (rows, mut gain) = (Row::in_order(bundle.octant), 0);
         let intervals = Intervals::<I::F32x16>::of::<L, I::F32, N>(bundle, visitor);
         let mut room = Room::<_, { MAX_PUT_OFF + 2 }>::new();
         let mut stack = Stack::<Waiting>::new(&mut room);
@@ -139,14 +130,14 @@ impl<'a, L> Tree<'a, L> {
         // A node's children, farthest first: the rays that meet each, and its slot.
         let (mut sorted_rays, mut sorted_slots) = ([0; WIDTH], [0; WIDTH]);
         loop {
-            cost.ray_visits += u64::from(rays.count_ones());
+            gain += STEP_COST * i64::from(rays.count_ones());
             // The rays whose `t_max` may have fallen since the top of the stack was tested.
             let mut stale = found;
             if child.is_leaf() {
                 // SAFETY: it is the root or comes from a node, and is a leaf.
                 found = visitor.visit(unsafe { self.leaf(child) }, rays) & bundle.rays;
                 if ANY && found == bundle.rays {
-                    return cost;
+                    return gain;
                 }
                 stale = found;
             } else {
@@ -166,7 +157,7 @@ impl<'a, L> Tree<'a, L> {
                 });
                 for slot in set_lanes(slots).map(|slot| slot % WIDTH) {
                     self.prefetch_whole(parent.child(slot));
-                    let rays = meet::<L, I::F32, N>(visitor, parent, slot, rows, rays, &mut cost);
+                    let rays = meet::<L, I::F32, N>(visitor, parent, slot, rows, rays, &mut gain);
                     if ANY {
                         put_off(rays, slot);
                     } else {
@@ -181,19 +172,17 @@ impl<'a, L> Tree<'a, L> {
             }
             loop {
                 let Some(waiting) = stack.pop() else {
-                    return cost;
+                    return gain;
                 };
                 let slot = waiting.place as usize % WIDTH;
                 // SAFETY: it was a node when its child was pushed, and a node's bits leave room for
                 // a slot.
                 let parent = unsafe { self.node(Child(waiting.place - slot as u32)) };
-                (child, rays) = (
-                    parent.child(slot),
-                    waiting.rays & !if ANY { found } else { 0 },
-                );
+                child = parent.child(slot);
+                rays = waiting.rays & !if ANY { found } else { 0 };
                 if !ANY && rays & stale != 0 {
                     let again =
-                        meet::<L, I::F32, N>(visitor, parent, slot, rows, rays & stale, &mut cost);
+                        meet::<L, I::F32, N>(visitor, parent, slot, rows, rays & stale, &mut gain);
                     rays = rays & !stale | again;
                 }
                 if rays != 0 {
@@ -222,7 +211,7 @@ fn meet<'a, L, V: LanesOf<f32, N>, const N: usize>(
     slot: usize,
     rows: [[Row; 2]; 3],
     rays: u64,
-    cost: &mut TileCost,
+    gain: &mut i64,
 ) -> u64 {
     let plane =
         inlined!(|axis: usize, side: usize| V::splat(node.row(rows[axis][side])[slot % WIDTH]));
@@ -230,7 +219,7 @@ fn meet<'a, L, V: LanesOf<f32, N>, const N: usize>(
     let last = [plane(0, 1), plane(1, 1), plane(2, 1)];
     let mut met = 0;
     for group in groups::<N>(rays) {
-        cost.group_tests += 1;
+        *gain -= box_cost::<N>();
         let (lanes, mut exit) = visitor.group(group);
         let mut entry = lanes.start;
         for (axis, &[inverse, near_offset, far_offset]) in lanes.axes.iter().enumerate() {
@@ -259,10 +248,8 @@ impl<B: BoxOps> Intervals<B> {
         // Maxima are kept negated, so that all are minima.
         let (sign, mut minima) = (V::splat(-0.0), [[V::splat(f32::INFINITY); 4]; 4]);
         for group in groups::<N>(bundle.rays) {
-            let (chosen, (lanes, t_max)) = (
-                V::mask(lanes_of::<N>(bundle.rays, group)),
-                visitor.group(group),
-            );
+            let chosen = V::mask(lanes_of::<N>(bundle.rays, group));
+            let (lanes, t_max) = visitor.group(group);
             let lower =
                 inlined!(|minimum: &mut V, lanes: V| *minimum =
                     chosen.select(lanes.min(*minimum), *minimum));
@@ -303,10 +290,8 @@ impl<B: BoxOps> Intervals<B> {
         let [mut entry, mut exit] = self.range;
         for (axis, [first, last]) in rows.into_iter().enumerate() {
             let ([foremost, rearmost], [p, q]) = (self.origins[axis], self.inverses[axis]);
-            let (first, last) = (
-                B::load(node.row(first)) - foremost,
-                B::load(node.row(last)) - rearmost,
-            );
+            let first = B::load(node.row(first)) - foremost;
+            let last = B::load(node.row(last)) - rearmost;
             entry = entry.max((first * p).min(first * q));
             exit = exit.min((last * p).max(last * q));
         }

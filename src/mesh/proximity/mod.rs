@@ -13,8 +13,6 @@ mod locate;
 mod pairs;
 mod separation;
 mod solid;
-#[cfg(test)]
-mod tests;
 
 pub use closest::Closest;
 pub(super) use solid::LazySurvey;

@@ -7,7 +7,6 @@ use super::state::Tile;
 use crate::bvh::traverse::{TILE, lanes_of};
 use crate::query::batch::{Answers, Rays, Slots};
 use crate::query::target::Target;
-use crate::query::walk::trace_converted;
 use crate::ray::Record;
 use crate::search::Search;
 use crate::simd::{QuadOps, Wide, align_frame, set_bits};
@@ -15,87 +14,69 @@ use crate::simd::{QuadOps, Wide, align_frame, set_bits};
 /// Bounds on `t` for a candidate that is only to be measured.
 const ANYWHERE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
-impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
+impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
     /// Writes the answers of the tile's `count` rays.
+    #[inline(never)]
+    pub(super) fn answer(&mut self, count: usize) {
+        let (isa, this) = (self.isa, &mut *self);
+        let rest = entered!(isa, this.answer_in_lanes(count));
+        self.batch.hit_count += (self.found & !rest).count_ones() as usize;
+        let first = self.batch.next;
+        for ray in set_bits(rest) {
+            if let Some(true_ray) = self.batch.rays.decode(first + ray) {
+                let search = &mut Search::new(true_ray, first + ray);
+                search.best = self.states[ray / N].nearest.candidate(ray % N, ANYWHERE);
+                self.batch.answer_hit(search);
+            }
+        }
+        set_bits(self.brute_forced).for_each(|ray| self.batch.trace_alone(first + ray));
+    }
+
+    /// Returns the rays whose hits it can't measure.
     #[inline(always)]
-    pub(super) fn answer<const ANY: bool>(&mut self, count: usize) {
+    fn answer_in_lanes(&mut self, count: usize) -> u64 {
         align_frame();
-        let (isa, first) = (self.isa, self.batch.next);
-        while self.upcoming
-            < self
-                .batch
-                .rays
-                .address(first + 3 * TILE)
-                .min(self.batch.rays.address(first + 3 * count))
-        {
+        let first = self.batch.next;
+        while self.upcoming < self.batch.rays.address(first + 3 * count) {
             self.fetch_ahead(4);
         }
-        let mut rest = if ANY { 0 } else { self.found };
         if let Answers::Occluded(slots) = &mut self.batch.answers {
             for (ray, slot) in slots[first..][..count].iter_mut().enumerate() {
                 slot.write(self.found >> ray & 1 != 0);
             }
-        } else if let Answers::DoubleHits(slots) = &mut self.batch.answers {
-            slots.prefetch(first + 2 * TILE, count);
-            slots.clear(first..first + count);
-            if let (Target::Mesh(mesh), Rays::Doubles(rays), false) =
-                (self.batch.target, self.batch.rays, ANY)
-            {
-                for (group, state) in self.states.iter().enumerate() {
-                    let (start, lanes) = (
-                        first + group * N,
-                        lanes_of::<N>(self.found & !self.found_alone, group),
-                    );
-                    if lanes != 0 {
-                        let put = inlined!(|lane, hit| slots.put(start + lane, Some(hit)));
-                        let hits = report_doubles::<I, N>(
-                            (mesh, &rays[start..]),
-                            &state.nearest,
-                            lanes,
-                            put,
-                        );
-                        rest &= !(u64::from(hits) << (group * N));
+            return 0;
+        }
+        let mut rest = self.found;
+        for (group, state) in self.states.iter().enumerate() {
+            let lanes = lanes_of::<N>(self.found & !self.found_alone, group);
+            let places = first + group * N..first + count;
+            let hits = if let Answers::DoubleHits(slots) = &mut self.batch.answers {
+                slots.prefetch(places.start + 2 * TILE, N);
+                places
+                    .clone()
+                    .take(N)
+                    .for_each(|place| slots.put(place, None));
+                let put = inlined!(|lane, hit| slots.put(places.start + lane, Some(hit)));
+                match (self.batch.target, self.batch.rays, lanes) {
+                    (Target::Mesh(mesh), Rays::Doubles(rays), 1..) => {
+                        let rays = &rays[places.start..];
+                        report_doubles::<I, N>((mesh, rays), &state.nearest, lanes, put)
                     }
+                    _ => 0,
                 }
-            }
-        } else if !ANY {
-            for (group, state) in self.states.iter().enumerate() {
-                let lanes = lanes_of::<N>(self.found & !self.found_alone, group);
+            } else {
                 let report = self.report(group, &state.nearest, lanes);
-                rest &= !(u64::from(report.hits) << (group * N));
-                let places = first + group * N..first + count;
                 match &mut self.batch.answers {
                     Answers::Hits(slots) => write(&report, slots, places),
                     Answers::SceneHits(slots) => write(&report, slots, places),
                     Answers::LocalHits(slots) => write(&report, slots, places),
                     _ => {}
                 }
-            }
-        }
-        self.batch.hit_count += (self.found & !rest).count_ones() as usize;
-        if rest | self.brute_forced != 0 {
-            outlined!(isa, self.answer_alone::<ANY>(rest));
-        }
-    }
-
-    #[inline(always)]
-    fn answer_alone<const ANY: bool>(&mut self, unmeasured: u64) {
-        let (isa, target) = (self.isa, self.batch.target);
-        for ray in set_bits(unmeasured | self.brute_forced) {
-            let index = self.batch.next + ray;
-            let Some(true_ray) = self.batch.rays.decode(index) else {
-                continue;
+                report.hits
             };
-            let (mut search, mut ended) = (Search::new(true_ray, index), false);
-            if unmeasured >> ray & 1 != 0 {
-                search.best = self.states[ray / N].nearest.candidate(ray % N, ANYWHERE);
-            } else {
-                ended = self.batch.with_query(isa, |query| {
-                    trace_converted::<I, ANY>(isa, target, &mut search, query)
-                });
-            }
-            self.batch.answer::<ANY>(isa, &search, ended);
+            rest &= !(u64::from(hits) << (group * N));
         }
+        rest
     }
 }
 

@@ -3,22 +3,21 @@
 use std::mem::MaybeUninit;
 
 use super::lanes::{Members, RayLanes};
-use super::load::{gather, with_group};
+use super::load::{gather, group_of};
 use super::state::Tile;
 use super::triangles::{self, Inside, SkipInstances};
-use crate::SceneRay;
-use crate::array::{Each, fill};
-use crate::bvh::traverse::{Bundle, SlabLanes, TileVisitor, groups, lanes_of};
+use crate::array::{Each, fill, fill_both};
+use crate::bvh::traverse::{Bundle, SlabLanes, TileVisitor, box_cost, groups, lanes_of};
 use crate::bvh::{LeafRef, Tree};
 use crate::error_bounds::SHIFT_BOUND;
 use crate::geometry::{Axis, PlacedMesh, WorldLanes};
-use crate::query::batch::{Batch, Rays};
-use crate::query::walk::{InstanceKey, brute_force_in};
+use crate::query::batch::Rays;
+use crate::query::walk::InstanceKey;
 use crate::ray::{Entry, TO_POINT};
 use crate::simd::{Lanes, Wide, Words, set_bits, set_lanes, to_doubles};
 
 /// What transforming a group costs, in tests of a box.
-const TRANSFORM_COST: u64 = 8;
+const TRANSFORM_COST: i64 = 8;
 
 /// What a group has only in a scene.
 #[derive(Clone, Copy)]
@@ -27,8 +26,8 @@ struct World<I: Wide<N>, const N: usize> {
     kinds: Words<I::F32, N>,
 }
 
-struct Instances<'s, 't, 'a, 'b, I: Wide<N>, const N: usize, const ANY: bool> {
-    tile: &'s mut Tile<'t, 'a, 'b, I, N>,
+struct Instances<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> {
+    tile: &'s mut Tile<'t, 'a, I, N>,
     outer: &'s [RayLanes<I::F32>],
     worlds: &'s [World<I, N>],
     skip_instances: &'s [SkipInstances<I::F32, N>],
@@ -41,7 +40,7 @@ struct Instances<'s, 't, 'a, 'b, I: Wide<N>, const N: usize, const ANY: bool> {
 
 #[inline(always)]
 pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
-    tile: &mut Tile<'_, 'a, '_, I, N>,
+    tile: &mut Tile<'_, 'a, I, N>,
     outer: &[RayLanes<I::F32>],
     mut members: Members,
     tree: Tree<'a, PlacedMesh<'a>>,
@@ -49,14 +48,9 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
     outlined!(tile.isa, {
         let (mut worlds, mut skips, mut local) =
             (I::room_for_64(), I::room_for_64(), I::room_for_64());
-        let converted = tile.converted;
-        let (worlds, skip_instances) = crate::array::fill_both(
-            worlds.as_mut(),
-            skips.as_mut(),
-            outer.len(),
-            #[inline(always)]
-            |group| load_world::<I, N>(tile.batch, group, lanes_of::<N>(converted, group)),
-        );
+        let load = inlined!(|group| load_world::<I, N>(tile, group));
+        let (worlds, skip_instances) =
+            fill_both(worlds.as_mut(), skips.as_mut(), outer.len(), load);
         let local: &mut [MaybeUninit<_>] = local.as_mut();
         let local = fill(local, outer.len(), inlined!(|group: usize| outer[group]));
         while let Some((bundle, [_, _, axis])) = members.next_bundle(outer) {
@@ -69,56 +63,42 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
                 bundle,
                 axis,
             };
-            let cost = tree.trace_tile::<I, N, ANY>(bundle, visitor);
-            tile.cost += cost;
+            let gain = tree.trace_tile::<I, N, ANY>(bundle, visitor);
+            tile.gain += gain;
         }
     });
 }
 
-/// `converted` has a bit for each ray of the group that isn't plain.
 #[inline(always)]
 fn load_world<I: Wide<N>, const N: usize>(
-    batch: &Batch<'_, '_>,
+    Tile {
+        batch, converted, ..
+    }: &Tile<'_, '_, I, N>,
     group: usize,
-    converted: u32,
 ) -> (World<I, N>, SkipInstances<I::F32, N>) {
-    let (first, zero) = (batch.next + group * N, I::F32::splat(0.0));
+    let first = batch.next + group * N;
     let mut numbers = [[[0.0; N]; 3]; 2];
     let (mut errors, mut words) = ([0.0; N], [Words::<I::F32, N>::splat(0); 4]);
     if let Rays::Scene(rays) = batch.rays {
-        with_group(
-            &rays[first..],
-            inlined!(|rays: &[SceneRay; N]| {
-                words = Words::gather(inlined!(|lane: usize| {
-                    let SceneRay {
-                        ray,
-                        skip_instances: [first, second],
-                        kinds,
-                    } = rays[lane];
-                    [first, second, kinds, ray.flags]
-                }));
-                let [origin, given] = gather::<I::F32, N>(inlined!(|lane: usize| &rays[lane].ray));
-                let widened = to_doubles::<I::F64, N>;
-                for axis in 0..3 {
-                    let from = words[3].lacks(TO_POINT).select(zero, origin[axis]);
-                    numbers[0][axis] = widened(origin[axis]).to_array();
-                    numbers[1][axis] = (widened(given[axis]) - widened(from)).to_array();
-                }
-            }),
-        );
+        let spare = &mut MaybeUninit::uninit();
+        let rays: &[_; N] = group_of(&rays[first..], spare);
+        words = Words::gather(inlined!(|lane: usize| {
+            let [first, second] = rays[lane].skip_instances;
+            [first, second, rays[lane].kinds, rays[lane].ray.flags]
+        }));
+        let ([origin, given], widened) = (gather::<I::F32, N>(rays), to_doubles::<I::F64, N>);
+        for axis in 0..3 {
+            let from = origin[axis].and_not(words[3].lacks(TO_POINT));
+            numbers[0][axis] = widened(origin[axis]).to_array();
+            numbers[1][axis] = (widened(given[axis]) - widened(from)).to_array();
+        }
     }
-    for lane in set_lanes(converted).map(|lane| lane % N) {
+    for lane in set_lanes(lanes_of::<N>(*converted, group)).map(|lane| lane % N) {
         if let Some(ray) = batch.rays.decode(first + lane)
-            && let Entry::Rounded(ray) = batch.enter::<I>(first + lane, &ray)
+            && let Entry::Rounded(ray) = batch.enter(first + lane, &ray)
         {
             let line = [ray.origin, ray.direction];
-            for (row, &number) in numbers
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(line.as_flattened())
-            {
-                row[lane] = number;
-            }
+            (0..6).for_each(|k| numbers[k / 3][k % 3][lane] = line[k / 3][k % 3]);
             errors[lane] = ray.error as f32;
         }
     }
@@ -126,17 +106,12 @@ fn load_world<I: Wide<N>, const N: usize>(
         |rows: [[f64; N]; 3]| rows.each(inlined!(|row| I::F64::load(&row)))
     ));
     let lanes = WorldLanes::new(vectors, I::F32::load(&errors));
-    (
-        World {
-            lanes,
-            kinds: words[2],
-        },
-        [words[0], words[1]],
-    )
+    let [first, second, kinds, _] = words;
+    (World { lanes, kinds }, [first, second])
 }
 
 impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh<'a>, I::F32>
-    for Instances<'_, '_, 'a, '_, I, N, ANY>
+    for Instances<'_, '_, 'a, I, N, ANY>
 {
     #[inline(always)]
     fn group(&self, group: usize) -> (&SlabLanes<I::F32>, I::F32) {
@@ -163,18 +138,8 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
             usable &= self.transform(&placed, rays);
             lanes = self.local;
         }
-        for ray in set_bits(rays & !usable) {
-            let (tile, instance) = (&mut *self.tile, InstanceKey::of(placed));
-            outlined!(
-                tile.isa,
-                tile.alone(ray, |search, _, query, _| brute_force_in(
-                    placed.leaves,
-                    instance,
-                    search,
-                    query,
-                    ANY
-                ))
-            );
+        if rays != usable {
+            brute_force(self.tile, placed, rays & !usable);
         }
         let members = Members {
             rays: usable,
@@ -189,7 +154,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
     }
 }
 
-impl<I: Wide<N>, const N: usize, const ANY: bool> Instances<'_, '_, '_, '_, I, N, ANY> {
+impl<I: Wide<N>, const N: usize, const ANY: bool> Instances<'_, '_, '_, I, N, ANY> {
     /// Takes the groups that hold these rays into an instance, and returns those that are usable there.
     #[inline(always)]
     fn transform(&mut self, placed: &PlacedMesh<'_>, rays: u64) -> u64 {
@@ -205,8 +170,27 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> Instances<'_, '_, '_, '_, I, N
                 [self.tile.states[group].t_min, slack, shift, t_slack],
             );
             usable |= u64::from(slack.lt(Lanes::splat(f32::INFINITY)).bits()) << (group * N);
-            self.tile.cost.group_tests += TRANSFORM_COST;
+            self.tile.gain -= TRANSFORM_COST * box_cost::<N>();
         }
         usable
     }
+}
+
+/// Judges all an instance's triangles exactly, for each of these rays.
+#[cold]
+#[inline(never)]
+fn brute_force<I: Wide<N>, const N: usize>(
+    tile: &mut Tile<'_, '_, I, N>,
+    placed: LeafRef<'_, PlacedMesh<'_>>,
+    rays: u64,
+) {
+    let (isa, instance, any) = (tile.isa, InstanceKey::of(placed), tile.batch.is_for_any());
+    entered!(
+        isa,
+        for ray in set_bits(rays) {
+            tile.alone(ray, |search, _, query, _| {
+                instance.brute_force(placed.leaves, search, query, any)
+            });
+        }
+    );
 }

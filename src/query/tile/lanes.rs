@@ -53,6 +53,7 @@ impl<V: Lanes<Real = f32>> RayLanes<V> {
                 self.has_low.then_some(on_axes(&self.low)),
             ),
             [x, y, self.slabs.inverse(axes[2] as usize)],
+            None,
             [self.slack, self.slabs.shift, self.t_slack],
         )
     }
@@ -67,16 +68,10 @@ impl Members {
         lanes: &[RayLanes<V>],
     ) -> Option<(Bundle, [Axis; 3])> {
         let first = (self.rays != 0).then_some(self.rays.trailing_zeros() as usize)?;
-        let lead @ [x, y, z] = lanes[first / N]
-            .direction
-            .each_ref()
-            .each(|part| part.as_array()[first % N]);
-        let longer = usize::from(y.abs() > x.abs());
-        let axes = axes_along(if z.abs() > lead[longer].abs() {
-            2
-        } else {
-            longer
-        });
+        let direction = lanes[first / N].direction.each_ref();
+        let lead @ [x, y, z] = direction.each(|part| part.as_array()[first % N]);
+        let longer = |a: usize, b: usize| if lead[b].abs() > lead[a].abs() { b } else { a };
+        let axes = axes_along(longer(longer(0, 1), 2));
         let mut rays = 1 << first;
         for group in groups::<N>(self.rays) {
             let direction = &lanes[group].direction;

@@ -5,12 +5,12 @@ use std::mem::MaybeUninit;
 use super::lanes::{Members, RayLanes};
 use super::state::{State, Tile};
 use crate::array::{Each, fill_both};
-use crate::bvh::traverse::{TileCost, lanes_of};
+use crate::bvh::traverse::lanes_of;
 use crate::query::batch::{Batch, Rays};
 use crate::query::target::Target;
 use crate::ray::{
-    CULL_BACK, CULL_FRONT, Entry, KNOWN_FLAGS, RoundedRay, Space, TMap, TO_POINT, TrueRay,
-    is_moderate,
+    CULL_BACK, CULL_FRONT, Entry, GivenRay, KNOWN_FLAGS, Record, RoundedRay, Space, TMap, TO_POINT,
+    TrueRay, is_moderate,
 };
 use crate::real::Float;
 use crate::simd::vectors::largest;
@@ -34,127 +34,101 @@ struct Loaded<V, const N: usize> {
 }
 
 /// Loads the batch's next `count` rays.
-#[inline(always)]
-pub(super) fn load<'t, 'a, 'b, I: Wide<N>, const N: usize>(
+#[inline(never)]
+pub(super) fn load<'t, 'a, I: Wide<N>, const N: usize>(
     isa: I,
-    batch: &'t mut Batch<'a, 'b>,
+    batch: &'t mut Batch<'a>,
     count: usize,
     rays: &'t mut [MaybeUninit<RayLanes<I::F32>>],
     states: &'t mut [MaybeUninit<State<I::F32, N>>],
-) -> (Tile<'t, 'a, 'b, I, N>, Members) {
-    align_frame();
-    let (all, first, reach) = (
-        u64::MAX >> (64 - count),
-        batch.next,
-        batch.target.space().plain_reach,
-    );
-    let mut members = Members {
-        rays: 0,
-        zero_axes: 0b111,
-    };
-    let (mut converted, mut brute_forced, mut has_options) = (0, 0, false);
-    let group_at = inlined!(|group: usize| {
-        let (start, end, batch) = (first + group * N, first + count, &*batch);
-        let plain = match batch.rays {
-            Rays::Floats(rays) => with_group(
-                &rays[start..end],
-                inlined!(|rays: &[Ray; N]| load_plain(inlined!(|lane| &rays[lane]), reach)),
-            ),
-            Rays::Scene(rays) => with_group(
-                &rays[start..end],
-                inlined!(|rays: &[crate::SceneRay; N]| load_plain(
-                    inlined!(|lane: usize| &rays[lane].ray),
-                    reach
-                )),
-            ),
-            Rays::Doubles(rays) => outlined!(
-                isa,
-                with_group(
-                    &rays[start..end],
-                    inlined!(|rays: &[Ray<f64>; N]| load_doubles::<I, N>(
-                        rays,
-                        batch.target.space()
-                    )),
-                )
-            ),
+) -> (Tile<'t, 'a, I, N>, Members) {
+    entered!(isa, {
+        align_frame();
+        let (first, space) = (batch.next, batch.target.space());
+        let all = u64::MAX >> (64 - count);
+        let mut members = Members {
+            rays: 0,
+            zero_axes: 0b111,
         };
-        let loaded = match plain {
-            Some(loaded) => loaded,
-            None => outlined!(isa, load_any::<I, N>(batch, start..end.min(start + N))),
+        let (mut converted, mut brute_forced, mut has_options) = (0, 0, false);
+        let group_at = inlined!(|group: usize| {
+            let (start, end, batch) = (first + group * N, first + count, &*batch);
+            let plain = match batch.rays {
+                Rays::Floats(rays) => load_plain(&rays[start..end], space),
+                Rays::Scene(rays) => load_plain(&rays[start..end], space),
+                Rays::Doubles(rays) => {
+                    outlined!(isa, load_doubles::<I, N>(&rays[start..end], space))
+                }
+            };
+            let loaded = match plain {
+                Some(loaded) => loaded,
+                None => outlined!(isa, load_any::<I, N>(batch, start..end.min(start + N))),
+            };
+            let placed = |lanes: u32| u64::from(lanes & lanes_of::<N>(all, group)) << (group * N);
+            members.rays |= placed(loaded.members);
+            members.zero_axes &= loaded.zero_axes;
+            converted |= placed(loaded.converted);
+            brute_forced |= placed(loaded.brute_forced);
+            let is_bare = loaded.flags.lacks(CULL_BACK | CULL_FRONT)
+                & loaded.skip_ids[0].is(NO_ID)
+                & loaded.skip_ids[1].is(NO_ID);
+            has_options |= is_bare.clear_bits() != 0;
+            let [slack, t_slack] = loaded.slacks;
+            let rest = [loaded.range[0], slack, I::F32::splat(0.0), t_slack];
+            (
+                RayLanes::new(loaded.vectors, rest),
+                State::new(loaded.range, loaded.flags, loaded.skip_ids),
+            )
+        });
+        let (rays, states) = fill_both(rays, states, count.div_ceil(N), group_at);
+        let tile = Tile {
+            isa,
+            upcoming: batch.rays.address(first + 2 * count),
+            batch,
+            rays,
+            states,
+            found: 0,
+            found_alone: 0,
+            converted,
+            brute_forced,
+            has_options,
+            gain: 0,
         };
-        let placed = |lanes: u32| u64::from(lanes & lanes_of::<N>(all, group)) << (group * N);
-        members = Members {
-            rays: members.rays | placed(loaded.members),
-            zero_axes: members.zero_axes & loaded.zero_axes,
-        };
-        (converted, brute_forced) = (
-            converted | placed(loaded.converted),
-            brute_forced | placed(loaded.brute_forced),
-        );
-        let is_bare = loaded.flags.lacks(CULL_BACK | CULL_FRONT)
-            & loaded.skip_ids[0].is(NO_ID)
-            & loaded.skip_ids[1].is(NO_ID);
-        has_options |= is_bare.bits() != (1 << N) - 1;
-        let rest = [
-            loaded.range[0],
-            loaded.slacks[0],
-            I::F32::splat(0.0),
-            loaded.slacks[1],
-        ];
-        (
-            RayLanes::new(loaded.vectors, rest),
-            State::new(loaded.range, loaded.flags, loaded.skip_ids),
-        )
-    });
-    let (rays, states) = fill_both(rays, states, count.div_ceil(N), group_at);
-    let tile = Tile {
-        isa,
-        upcoming: batch.rays.address(first + 2 * count),
-        batch,
-        rays,
-        states,
-        found: 0,
-        found_alone: 0,
-        converted,
-        brute_forced,
-        has_options,
-        cost: TileCost::default(),
-        retests: 0,
-    };
-    (tile, members)
+        (tile, members)
+    })
 }
 
-/// Calls `job` with the first `N` items. If there are fewer, the last is repeated.
+/// The first `N` items. If there are fewer, the last is repeated, in `spare`.
 #[inline(always)]
-pub(super) fn with_group<T: Copy, R, const N: usize>(
-    items: &[T],
-    mut job: impl FnMut(&[T; N]) -> R,
-) -> R {
-    let mut spare = MaybeUninit::uninit();
-    job(match items.first_chunk() {
+pub(super) fn group_of<'a, T: Copy, const N: usize>(
+    items: &'a [T],
+    spare: &'a mut MaybeUninit<[T; N]>,
+) -> &'a [T; N] {
+    match items.first_chunk() {
         Some(group) => group,
         None => spare.write(std::array::from_fn(|lane| items[lane.min(items.len() - 1)])),
-    })
+    }
 }
 
 /// The origins and `t_min`, and then the directions as they were given and `t_max`.
 #[inline(always)]
-pub(super) fn gather<'r, V: QuadOps<N>, const N: usize>(
-    ray: impl Fn(usize) -> &'r Ray,
+pub(super) fn gather<V: QuadOps<N>, const N: usize>(
+    rays: &[impl GivenRay<Hit: Record<Real = f32>>; N],
 ) -> [[V; 4]; 2] {
-    [0, 1].each(inlined!(|k: usize| V::gather(inlined!(
-        |lane| ray(lane).quads()[k]
-    ))))
+    let quads = inlined!(|k: usize| V::gather(inlined!(|lane: usize| rays[lane].ray().quads()[k])));
+    [quads(0), quads(1)]
 }
 
 /// `None` unless all the rays are plain. This is `Space::plain` and `TrueRay::of`, with a ray in each lane.
 #[inline(always)]
-fn load_plain<'r, V: QuadOps<N>, const N: usize>(
-    ray: impl Fn(usize) -> &'r Ray + Copy,
-    reach: f32,
+fn load_plain<V: QuadOps<N>, const N: usize>(
+    rays: &[impl GivenRay<Hit: Record<Real = f32>>],
+    space: &Space,
 ) -> Option<Loaded<V, N>> {
-    let [[origin @ .., t_min], [given @ .., t_max]] = gather::<V, N>(ray);
-    let (flags, skip_ids, mut is_plain) = gather_options::<_, V, N>(ray);
+    let spare = &mut MaybeUninit::uninit();
+    let (rays, reach) = (group_of(rays, spare), space.plain_reach);
+    let [[origin @ .., t_min], [given @ .., t_max]] = gather::<V, N>(rays);
+    let (flags, skip_ids, mut is_plain) = gather_options::<V, N>(rays);
     let (is_direction, every) = (flags.lacks(TO_POINT), (1 << N) - 1);
     let direction = [0, 1, 2].each(inlined!(
         |axis: usize| is_direction.select(given[axis], given[axis] - origin[axis])
@@ -182,16 +156,18 @@ fn load_plain<'r, V: QuadOps<N>, const N: usize>(
 /// `None` unless all the rays are moderate once they are scaled. This is `Space::enter` for those.
 #[inline(always)]
 fn load_doubles<I: Wide<N>, const N: usize>(
-    rays: &[Ray<f64>; N],
+    rays: &[Ray<f64>],
     space: &Space,
 ) -> Option<Loaded<I::F32, N>> {
+    let spare = &mut MaybeUninit::uninit();
+    let rays: &[_; N] = group_of(rays, spare);
     let quads = rays
         .each_ref()
         .each(inlined!(|ray| space.scaled_quads::<I>(ray)));
     let [[origin @ .., t_min], [low @ .., _], [direction @ .., t_max]] = [0, 1, 2].each(inlined!(
         |k: usize| I::F32::gather(inlined!(|lane: usize| quads[lane][k]))
     ));
-    let (flags, skip_ids, mut is_usual) = gather_options::<_, I::F32, N>(|lane| &rays[lane]);
+    let (flags, skip_ids, mut is_usual) = gather_options::<I::F32, N>(rays);
     let (longest, every, mut zero_axes) = (largest(direction), (1 << N) - 1, 0);
     for axis in 0..3 {
         is_usual = is_usual & is_moderate(origin[axis], direction[axis], longest, space.reach);
@@ -222,11 +198,11 @@ fn load_doubles<I: Wide<N>, const N: usize>(
 
 /// The flags, the ids to skip, and a mask of the rays that `TrueRay::of` can decode.
 #[inline(always)]
-fn gather_options<'r, T: 'r, V: QuadOps<N>, const N: usize>(
-    ray: impl Fn(usize) -> &'r Ray<T>,
+fn gather_options<V: QuadOps<N>, const N: usize>(
+    rays: &[impl GivenRay; N],
 ) -> (Words<V, N>, [Words<V, N>; 2], Mask<V>) {
-    let [flags, skip_count, first, second] = Words::<V, N>::gather(inlined!(|lane| {
-        let ray = ray(lane);
+    let [flags, skip_count, first, second] = Words::<V, N>::gather(inlined!(|lane: usize| {
+        let ray = rays[lane].ray();
         [ray.flags, ray.skip_count, ray.skip_ids[0], ray.skip_ids[1]]
     }));
     let [none, one, two] = [0, 1, 2].each(inlined!(|count| skip_count.is(count)));
@@ -234,17 +210,14 @@ fn gather_options<'r, T: 'r, V: QuadOps<N>, const N: usize>(
         first.with(none, Words::splat(NO_ID)),
         second.with(none | one, Words::splat(NO_ID)),
     ];
-    (
-        flags,
-        skip_ids,
-        flags.lacks(!KNOWN_FLAGS) & (none | one | two),
-    )
+    let is_known = flags.lacks(!KNOWN_FLAGS) & (none | one | two);
+    (flags, skip_ids, is_known)
 }
 
 /// Rounds up to `N` rays one by one.
 #[inline(always)]
 fn load_any<I: Wide<N>, const N: usize>(
-    batch: &Batch<'_, '_>,
+    batch: &Batch<'_>,
     places: std::ops::Range<usize>,
 ) -> Loaded<I::F32, N> {
     let idle = RoundedRay {
@@ -258,14 +231,12 @@ fn load_any<I: Wide<N>, const N: usize>(
         let Some(ray) = batch.rays.decode(index) else {
             continue;
         };
-        match batch.enter::<I>(index, &ray) {
+        match batch.enter(index, &ray) {
             Entry::Miss => {}
             Entry::BruteForce => brute_forced |= 1 << lane,
             Entry::Rounded(entered) => {
-                (rays[lane], options[lane]) = (
-                    entered.rounded,
-                    [ray.flags, ray.skipped()[0], ray.skipped()[1], 0],
-                );
+                let [first, second] = ray.skipped();
+                (rays[lane], options[lane]) = (entered.rounded, [ray.flags, first, second, 0]);
                 (members, zero_axes) = (members | 1 << lane, zero_axes & entered.rounded.zero_axes);
                 converted |= u32::from(!has_true_corners || entered.map != TMap::default()) << lane;
             }

@@ -24,30 +24,19 @@ use super::batch::Batch;
 use super::target::Target;
 use crate::bvh::traverse::TILE;
 use crate::simd::Wide;
-use state::Tile;
-
-/// A tile pays while each of its rays' visits to a node or a leaf takes at most this many lanes of
-/// box tests: about what a step in a stream costs.
-const MAX_LANES_A_VISIT: u64 = 16;
-
-/// A ray that is in doubt at a leaf is tested again, which costs about as much as this many lanes.
-const RETEST_COST: u64 = 96;
 
 /// Traces runs of rays from the batch's next, for as long as they should be tried as tiles.
 #[inline(never)]
-pub(super) fn trace<const ANY: bool>(batch: &mut Batch<'_, '_>) {
+pub(super) fn trace<const ANY: bool>(batch: &mut Batch<'_>) {
     dispatch!(|isa| trace_runs::<_, _, ANY>(isa, batch));
 }
 
 #[inline(always)]
-fn trace_runs<I: Wide<N>, const N: usize, const ANY: bool>(isa: I, batch: &mut Batch<'_, '_>) {
+fn trace_runs<I: Wide<N>, const N: usize, const ANY: bool>(isa: I, batch: &mut Batch<'_>) {
     let (mut rays, mut states) = (I::room_for_64(), I::room_for_64());
     loop {
-        let (first, count) = (batch.next, (batch.rays.len() - batch.next).min(TILE));
-        let (tile, members) = &mut {
-            let (batch, rays, states) = (&mut *batch, rays.as_mut(), states.as_mut());
-            outlined!(isa, load::load::<I, N>(isa, batch, count, rays, states))
-        };
+        let (first, count) = (batch.next, (batch.end - batch.next).min(TILE));
+        let (tile, members) = &mut load::load(isa, batch, count, rays.as_mut(), states.as_mut());
         let rays = tile.rays;
         match tile.batch.target {
             Target::Mesh(mesh) => {
@@ -61,19 +50,11 @@ fn trace_runs<I: Wide<N>, const N: usize, const ANY: bool>(isa: I, batch: &mut B
                 }
             }
         }
-        let done = &mut *tile;
-        outlined!(isa, done.answer::<ANY>(count));
-        let Tile {
-            batch,
-            cost,
-            retests,
-            ..
-        } = tile;
+        tile.answer(count);
+        let paid = tile.gain >= 0;
         batch.next = first + count;
-        let paid = cost.group_tests * N.max(8) as u64 + *retests * RETEST_COST
-            <= MAX_LANES_A_VISIT * cost.ray_visits;
         batch.note_tile(paid);
-        if batch.next == batch.rays.len() || !(paid || batch.wants_tile()) {
+        if batch.next == batch.end || !(paid || batch.wants_tile()) {
             return;
         }
     }

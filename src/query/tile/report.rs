@@ -1,5 +1,6 @@
 //! The numbers of a group's hits, worked out in lanes as a single ray works out its own.
 
+use std::cell::RefCell;
 use std::mem::MaybeUninit;
 
 use super::state::{Nearest, Tile};
@@ -9,7 +10,7 @@ use crate::exact::space::quick_normal;
 use crate::geometry::TriangleTree;
 use crate::query::batch::Answers;
 use crate::query::target::Target;
-use crate::ray::{GivenRay, HIT_FRONT, Record};
+use crate::ray::{HIT_FRONT, Record};
 use crate::search::{Measures, Store};
 use crate::simd::vectors::{cross, minus};
 use crate::simd::{Lanes, QuadOps, Wide, Words, set_lanes, to_doubles, to_floats};
@@ -24,7 +25,7 @@ pub(super) struct Report<V, const N: usize> {
     pub(super) hits: u32,
 }
 
-impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
+impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
     /// Measures the hits in some lanes of a group, but for those that need more care than lanes give.
     #[inline(always)]
     pub(super) fn report(
@@ -91,12 +92,10 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
         hits: &Nearest<I::F32, N>,
         lanes: u32,
     ) -> [u32; 2] {
-        let (report, room) = (
-            self.report(group, hits, lanes),
-            &mut [MaybeUninit::uninit(); N],
-        );
+        let report = self.report(group, hits, lanes);
+        let room = &mut [MaybeUninit::uninit(); N];
         let (first, hits, mut accepted) = (self.batch.next + group * N, report.write(room), 0);
-        if let Some(filter) = &mut self.batch.filter {
+        if let Some(mut filter) = self.batch.filter.map(RefCell::borrow_mut) {
             for lane in set_lanes(report.hits) {
                 accepted |= u32::from(filter(&hits[lane % N], first + lane)) << lane;
             }
@@ -118,7 +117,7 @@ pub(super) fn report_doubles<I: Wide<N>, const N: usize>(
     for lane in set_lanes(lanes).map(|lane| lane % N) {
         let (address, ray) = (nearest.address(lane), &rays[lane]);
         if last.replace(address) != Some(address) {
-            let corners @ [a, b, c] = mesh.triangle(address).corners;
+            let corners @ [a, b, c] = mesh.quad(address).triangle(address.lane.into()).corners;
             triangle = [a, b, c, quick_normal::<I>(&corners).unwrap_or_default()];
         }
         let [a, b, c, normal] = triangle;
@@ -143,21 +142,11 @@ pub(super) fn report_doubles<I: Wide<N>, const N: usize>(
     for lane in set_lanes(lanes & sound).map(|lane| lane % N) {
         let ([t, u, v, x, y, z], ray) = (numbers.each_ref().each(|row| row[lane]), &rays[lane]);
         if (ray.t_min < t) & (t < ray.t_max) & (0.0 < t) & (0.0 < u) & (0.0 < v) & (u + v < 1.0) {
-            let (id, flags) = (
-                nearest.id.lane(lane),
-                (nearest.details.lane(lane) >> 31) * HIT_FRONT,
-            );
-            put(
-                lane,
-                Hit {
-                    t,
-                    u,
-                    v,
-                    id,
-                    normal: [x, y, z],
-                    flags,
-                },
-            );
+            let mut hit = Hit::default();
+            (hit.t, hit.u, hit.v, hit.normal) = (t, u, v, [x, y, z]);
+            hit.id = nearest.id.lane(lane);
+            hit.flags = (nearest.details.lane(lane) >> 31) * HIT_FRONT;
+            put(lane, hit);
             hits |= 1 << lane;
         }
     }

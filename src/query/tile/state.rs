@@ -2,7 +2,6 @@
 
 use super::lanes::RayLanes;
 use crate::array::Each;
-use crate::bvh::traverse::TileCost;
 use crate::query::batch::Batch;
 use crate::ray::{Entry, SpaceRay, TMap};
 use crate::real::min;
@@ -106,9 +105,9 @@ impl<V: QuadOps<N>, const N: usize> Nearest<V, N> {
 }
 
 /// A tile under way. Each mask has a bit for each ray.
-pub(super) struct Tile<'t, 'a, 'b, I: Wide<N>, const N: usize> {
+pub(super) struct Tile<'t, 'a, I: Wide<N>, const N: usize> {
     pub(super) isa: I,
-    pub(super) batch: &'t mut Batch<'a, 'b>,
+    pub(super) batch: &'t mut Batch<'a>,
     /// In the target's space.
     pub(super) rays: &'t [RayLanes<I::F32>],
     pub(super) states: &'t mut [State<I::F32, N>],
@@ -122,15 +121,14 @@ pub(super) struct Tile<'t, 'a, 'b, I: Wide<N>, const N: usize> {
     pub(super) brute_forced: u64,
     /// Whether any culls or skips.
     pub(super) has_options: bool,
-    pub(super) cost: TileCost,
-    /// How often a ray has been in doubt at a leaf.
-    pub(super) retests: u64,
+    /// How much cheaper it has been than a stream, in lanes of box tests.
+    pub(super) gain: i64,
     /// The next line of later tiles' rays to ask for. A large batch comes from memory, and asking for
     /// a whole tile at once would stall the CPU as reading it does.
     pub(super) upcoming: *const u8,
 }
 
-impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
+impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
     #[inline(always)]
     pub(super) fn fetch_ahead(&mut self, lines: usize) {
         (0..lines).for_each(|line| prefetch(self.upcoming.wrapping_add(64 * line)));
@@ -143,8 +141,8 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
         let (index, space) = (self.batch.next + ray, self.batch.target.space());
         let mut search = Search::new(self.batch.rays.decode(index)?, index);
         let entered = match self.converted >> ray & 1 {
-            0 => space.scaled::<I>(&search.ray),
-            _ => match self.batch.enter::<I>(index, &search.ray) {
+            0 => space.scaled(self.isa, &search.ray),
+            _ => match self.batch.enter(index, &search.ray) {
                 Entry::Rounded(entered) => entered,
                 _ => return None,
             },
@@ -171,16 +169,10 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
         let Some((mut search, entered)) = self.search(ray) else {
             return;
         };
-        let (state, before) = (
-            &mut self.states[ray / N].nearest,
-            search.nearest().map(Candidate::address),
-        );
+        let state = &mut self.states[ray / N].nearest;
+        let before = search.nearest().map(Candidate::address);
         let t_max = state.latest.as_array()[ray % N];
-        let ended = self.batch.with_query(
-            self.isa,
-            #[inline(always)]
-            |query| job(&mut search, &entered, query, t_max),
-        );
+        let ended = job(&mut search, &entered, &mut self.batch.query, t_max);
         self.found |= u64::from(ended) << ray;
         let Some(best) = search
             .nearest()
@@ -193,14 +185,10 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, '_, I, N> {
         let details =
             u32::from(address.lane) | u32::from(best.contact) << 4 | u32::from(best.front) << 31;
         let details = details | if best.is_clear { 0 } else { NOT_CLEAR };
-        state.latest = mask.select(
-            Lanes::splat(min(entered.map.after(best.latest) as f32, t_max)),
-            state.latest,
-        );
-        state.earliest = mask.select(
-            Lanes::splat(entered.map.before(best.earliest) as f32),
-            state.earliest,
-        );
+        let latest = min(entered.map.after(best.latest) as f32, t_max);
+        let earliest = entered.map.before(best.earliest) as f32;
+        state.latest = mask.select(Lanes::splat(latest), state.latest);
+        state.earliest = mask.select(Lanes::splat(earliest), state.earliest);
         state.leaf = state.leaf.with(mask, Words::splat(address.leaf as u32));
         state.details = state.details.with(mask, Words::splat(details));
         state.instance = state.instance.with(mask, Words::splat(address.instance));

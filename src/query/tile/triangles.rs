@@ -11,7 +11,8 @@ use crate::bvh::traverse::{SlabLanes, TILE, TileVisitor, groups, lanes_of};
 use crate::bvh::{LeafRef, Tree};
 use crate::geometry::{Axis, Crossings, LEAF, Leaf, PlacedMesh, Silhouettes, Spread, WorldRay};
 use crate::query::walk::{InstanceKey, MeshRay};
-use crate::ray::{CULL_BACK, CULL_FRONT};
+use crate::ray::{CULL_BACK, CULL_FRONT, SpaceRay};
+use crate::search::Query;
 use crate::simd::{
     Lanes, QuadOps, Wide, Words, afresh, align_frame, places_of, set_bits, set_lanes,
 };
@@ -40,8 +41,8 @@ struct InMesh<'s, 'a, V, const N: usize> {
     has_options: bool,
 }
 
-struct Triangles<'s, 't, 'a, 'b, I: Wide<N>, const N: usize, const ANY: bool> {
-    tile: &'s mut Tile<'t, 'a, 'b, I, N>,
+struct Triangles<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> {
+    tile: &'s mut Tile<'t, 'a, I, N>,
     in_mesh: InMesh<'s, 'a, I::F32, N>,
     /// Whether a filter is to be asked.
     is_filtered: bool,
@@ -50,6 +51,9 @@ struct Triangles<'s, 't, 'a, 'b, I: Wide<N>, const N: usize, const ANY: bool> {
     spread: Option<Spread>,
     pairs: &'s mut Pairs,
 }
+
+/// What testing a ray again costs, in lanes of box tests.
+const RETEST_COST: i64 = 96;
 
 /// The most groups in a tile.
 const GROUPS: usize = TILE / 4;
@@ -65,7 +69,7 @@ struct Pairs {
 /// Traces a tile's rays, which `lanes` has in a mesh's space, through that mesh.
 #[inline(always)]
 pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
-    tile: &mut Tile<'_, 'a, '_, I, N>,
+    tile: &mut Tile<'_, 'a, I, N>,
     lanes: &[RayLanes<I::F32>],
     mut members: Members,
     tree: Tree<'a, Leaf>,
@@ -97,14 +101,14 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
                 spread: None,
                 pairs,
             };
-            let cost = tree.trace_tile::<I, N, ANY>(bundle, visitor);
-            tile.cost += cost;
+            let gain = tree.trace_tile::<I, N, ANY>(bundle, visitor);
+            tile.gain += gain;
         }
     });
 }
 
 impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F32>
-    for Triangles<'_, '_, 'a, '_, I, N, ANY>
+    for Triangles<'_, '_, 'a, I, N, ANY>
 {
     #[inline(always)]
     fn group(&self, group: usize) -> (&SlabLanes<I::F32>, I::F32) {
@@ -125,11 +129,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F
         // The rays that have to visit the leaf alone.
         let mut doubts = 0;
         if self.is_filtered {
-            let (tile, pairs) = (&mut *tile, &mut *pairs);
-            doubts = outlined!(
-                tile.isa,
-                in_mesh.test_with_filter::<I, ANY>(tile, leaf, pairs, count)
-            );
+            doubts = in_mesh.test_with_filter(tile, leaf, pairs, count);
         } else {
             let (states, mut found) = (&mut *tile.states, 0);
             for &pair in &pairs.list[..count] {
@@ -149,16 +149,13 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F
         doubts &= !if ANY { tile.found } else { 0 };
         if doubts != 0 {
             let placed = in_mesh.inside.map(|inside| inside.placed);
-            outlined!(
-                tile.isa,
-                retest::<I, N, ANY>(tile, placed, leaf, doubts, pairs)
-            );
+            retest(tile, placed, leaf, doubts, pairs);
         }
         self.tile.found
     }
 }
 
-impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, '_, I, N, ANY> {
+impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, I, N, ANY> {
     /// Whether a group meets a triangle can't be predicted, so that is first found for all. Returns the
     /// length of the list.
     #[inline(always)]
@@ -176,10 +173,8 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, '_, I, N
                     .insert(Spread::of(groups::<N>(members), of_group))
             }
         };
-        let (silhouettes, used) = (
-            Silhouettes::new::<I>(leaf, axes, spread),
-            leaf.used::<I>([NO_ID; 2]),
-        );
+        let silhouettes = Silhouettes::new::<I>(leaf, axes, spread);
+        let used = leaf.used::<I>([NO_ID; 2]);
         // The lines must stay in memory, where a load puts one in every lane.
         let silhouettes = std::hint::black_box(&silhouettes);
         let (pairs, mut count) = (&mut *self.pairs, 0);
@@ -254,48 +249,49 @@ impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
     }
 
     /// Shows the filter each ray's hits in a leaf, nearest first, until it takes one. Returns the rays in doubt.
-    #[inline(always)]
-    fn test_with_filter<I: Wide<N, F32 = V>, const ANY: bool>(
-        &self,
-        tile: &mut Tile<'_, '_, '_, I, N>,
+    #[inline(never)]
+    fn test_with_filter<I: Wide<N, F32 = V>>(
+        self,
+        tile: &mut Tile<'_, '_, I, N>,
         leaf: LeafRef<'_, Leaf>,
         Pairs { rays, list }: &mut Pairs,
         count: usize,
     ) -> u64 {
-        align_frame();
-        let (group_of, mut doubts) = (|pair: u8| usize::from(pair) / LEAF, 0);
-        for pairs in list[..count].chunk_by(|&a, &b| group_of(a) == group_of(b)) {
-            let (group, mut waiting) = (group_of(pairs[0]), u16::MAX);
-            while waiting != 0 {
-                let (mut state, [mut sure, mut unsure]) = (tile.states[group], [0; 2]);
-                for pair in pairs.iter().map(|&pair| usize::from(pair)) {
-                    let (open, hits, new) =
-                        self.test::<false>(&state, leaf, pair, rays[pair] & waiting);
-                    (sure, unsure) = (sure | hits, unsure | open & !hits);
-                    state.nearest.take(hits, &new);
-                }
-                let mut refused = 0;
-                if sure & !unsure != 0 {
-                    let [shown, accepted] = tile.ask_filter(group, &state.nearest, sure & !unsure);
-                    tile.found |= u64::from(accepted) << (group * N);
-                    if !ANY {
+        entered!(tile.isa, {
+            align_frame();
+            let (group_of, mut doubts) = (|pair: u8| usize::from(pair) / LEAF, 0);
+            for pairs in list[..count].chunk_by(|&a, &b| group_of(a) == group_of(b)) {
+                let (group, mut waiting) = (group_of(pairs[0]), u16::MAX);
+                while waiting != 0 {
+                    let (mut state, [mut sure, mut unsure]) = (tile.states[group], [0; 2]);
+                    for pair in pairs.iter().map(|&pair| usize::from(pair)) {
+                        let (open, hits, new) =
+                            self.test::<false>(&state, leaf, pair, rays[pair] & waiting);
+                        (sure, unsure) = (sure | hits, unsure | open & !hits);
+                        state.nearest.take(hits, &new);
+                    }
+                    let mut refused = 0;
+                    if sure & !unsure != 0 {
+                        let [shown, accepted] =
+                            tile.ask_filter(group, &state.nearest, sure & !unsure);
+                        tile.found |= u64::from(accepted) << (group * N);
                         tile.found_alone &= !(u64::from(accepted) << (group * N));
                         tile.states[group].nearest.take(accepted, &state.nearest);
+                        (unsure, refused) = (unsure | sure & !shown, shown & !accepted);
                     }
-                    (unsure, refused) = (unsure | sure & !shown, shown & !accepted);
+                    doubts |= u64::from(unsure) << (group * N);
+                    for ray in set_lanes(refused) {
+                        rays[group * LEAF + usize::from(state.nearest.address(ray).lane)] &=
+                            !(1 << ray);
+                    }
+                    waiting = pairs
+                        .iter()
+                        .fold(0, |all, &pair| all | rays[usize::from(pair)])
+                        & refused as u16;
                 }
-                doubts |= u64::from(unsure) << (group * N);
-                for ray in set_lanes(refused) {
-                    rays[group * LEAF + usize::from(state.nearest.address(ray).lane)] &=
-                        !(1 << ray);
-                }
-                waiting = pairs
-                    .iter()
-                    .fold(0, |all, &pair| all | rays[usize::from(pair)])
-                    & refused as u16;
             }
-        }
-        doubts
+            doubts
+        })
     }
 
     /// The rays of a group that skip a triangle, or that surely hit a side that they cull.
@@ -310,49 +306,47 @@ impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
             };
             state.skip_ids[k].is(id).bits() & is_here
         });
-        let (fronts, culls) = (
-            found.facing.signs(),
-            inlined!(|flag: u32| !state.flags.lacks(flag).bits()),
-        );
+        let fronts = found.facing.signs();
+        let culls = inlined!(|flag: u32| !state.flags.lacks(flag).bits());
         skips(0) | skips(1) | found.sure & (fronts & culls(CULL_FRONT) | !fronts & culls(CULL_BACK))
     }
 }
 
 /// Lets each of these rays visit, alone, the triangles of a leaf that it is in doubt about.
-#[inline(always)]
-fn retest<I: Wide<N>, const N: usize, const ANY: bool>(
-    tile: &mut Tile<'_, '_, '_, I, N>,
+#[inline(never)]
+fn retest<I: Wide<N>, const N: usize>(
+    tile: &mut Tile<'_, '_, I, N>,
     placed: Option<LeafRef<'_, PlacedMesh<'_>>>,
     leaf: LeafRef<'_, Leaf>,
     rays: u64,
     pairs: &Pairs,
 ) {
+    let (isa, any) = (tile.isa, tile.batch.is_for_any());
     let instance = placed.map_or(InstanceKey::default(), InstanceKey::of);
-    for ray in set_bits(rays) {
-        work::count(Step::Alone);
-        tile.retests += 1;
-        let among = (0..LEAF).fold(0, |lanes, lane| {
-            lanes | (u32::from(pairs.rays[ray / N * LEAF + lane]) >> (ray % N) & 1) << lane
-        });
-        tile.alone(
-            ray,
-            #[inline(always)]
-            |search, entered, query, mut t_max| {
+    entered!(isa, {
+        for ray in set_bits(rays) {
+            work::count(Step::Alone);
+            tile.gain -= RETEST_COST;
+            let among = (0..LEAF).fold(0, |lanes, lane| {
+                lanes | (u32::from(pairs.rays[ray / N * LEAF + lane]) >> (ray % N) & 1) << lane
+            });
+            let visit = inlined!(|search: &mut _,
+                                  entered: &SpaceRay,
+                                  query: &mut Query<'_>,
+                                  mut t_max| {
                 let rounded = match placed.filter(|placed| placed.is_moved) {
                     Some(placed) => placed.enter::<I>(&WorldRay::new::<I>(*entered)),
                     None => Some(entered.rounded),
                 };
-                match rounded {
-                    Some(ray) => MeshRay::new::<I>(&ray, entered.map, instance)
-                        .visit::<I, ANY>(leaf, among, search, query, &mut t_max),
-                    None => search.decide(
-                        query,
-                        instance.address(leaf.index() as usize),
-                        among & instance.unskipped(&leaf, &search.ray),
-                        ANY,
-                    ),
-                }
-            },
-        );
-    }
+                let Some(ray) = rounded else {
+                    let leaf = (leaf.index() as usize, leaf.get());
+                    return instance.decide(leaf, among, search, query, any);
+                };
+                let in_mesh = MeshRay::new::<I>(&ray, entered.map, instance);
+                let found = in_mesh.look(isa, &in_mesh.weigh(isa, &leaf, among), t_max, false);
+                in_mesh.consider::<I>(leaf, &found, search, query, &mut t_max, any)
+            });
+            tile.alone(ray, visit);
+        }
+    });
 }

@@ -7,18 +7,11 @@ use crate::array::Each;
 use crate::error_bounds::NORMAL_BOUND;
 use crate::exact::{are_moderate, space};
 use crate::simd::{Lanes, set_lanes};
-use crate::vector::{Vector, widen};
+use crate::vector::widen;
 
 /// Keeps the leading 26 bits of a double. The product of two such numbers is exact.
 const HALF_MASK: f64 = f64::from_bits(u64::MAX << 27);
 const AXES: [usize; 3] = [0, 1, 2];
-
-/// Four checked triangles.
-pub(super) struct Quad {
-    corners: [[Vector; 3]; 4],
-    /// No coordinate is so small that a difference or a product may underflow.
-    is_moderate: bool,
-}
 
 /// The rows of [`FilterRows`](super::layout::FilterRows), before they are rounded.
 pub(super) struct Shape {
@@ -29,21 +22,16 @@ pub(super) struct Shape {
     pub(super) normal: [[f64; 4]; 3],
 }
 
-impl Quad {
+impl Shape {
+    /// That of four checked triangles, for rows in `T`.
     #[inline]
-    pub(super) fn new<T: Real>(corners: &[[[T; 3]; 3]; 4]) -> Self {
-        Self {
-            corners: corners.each(|triangle| triangle.each(widen)),
-            is_moderate: are_moderate(corners.as_flattened()),
-        }
-    }
-
-    /// For rows in `T`.
-    #[inline]
-    pub(super) fn shape<T: Real>(&self) -> Shape {
+    pub(super) fn of<T: Real>(given: &[[[T; 3]; 3]; 4]) -> Self {
+        let corners = given.each(|triangle| triangle.each(widen));
+        // No coordinate is so small that a difference or a product may underflow.
+        let is_moderate = are_moderate(given.as_flattened());
         let splat = f64x4::splat;
         let row = |corner: usize, axis: usize| {
-            f64x4::from_array(self.corners.each(|triangle| triangle[corner][axis]))
+            f64x4::from_array(corners.each(|triangle| triangle[corner][axis]))
         };
         let [a, b, c] = AXES.each(|corner| AXES.each(|axis| row(corner, axis)));
         let edges = [(a, b), (c, a), (c, b)].each(|(to, from)| AXES.each(|k| to[k] - from[k]));
@@ -61,7 +49,7 @@ impl Quad {
         let (tolerance, zero) = (T::ROUNDOFF / 128.0, splat(0.0));
         let short =
             AXES.each(|k| is_short(a[k], b[k], edges[0][k]) & is_short(c[k], a[k], edges[1][k]));
-        let (mut known, mut area) = (0xf * u32::from(self.is_moderate), zero);
+        let (mut known, mut area) = (0xf * u32::from(is_moderate), zero);
         let mut normal = AXES.each(|k| {
             let (i, j) = ((k + 1) % 3, (k + 2) % 3);
             let (plus, minus) = (edges[1][i] * edges[0][j], edges[1][j] * edges[0][i]);
@@ -79,7 +67,7 @@ impl Quad {
         });
         let mut used = zero.simd_lt(area).signs() & known;
         for lane in set_lanes(known ^ 0xf) {
-            let exact = space::normal(self.corners[lane], tolerance);
+            let exact = space::normal(corners[lane], tolerance);
             let exponent = (shrink.to_array()[lane].to_bits() >> 52) as i32 - 1023;
             for (row, part) in normal.iter_mut().zip(exact) {
                 row[lane] = part.shifted(2 * exponent);
@@ -87,7 +75,7 @@ impl Quad {
             used |= u32::from(exact.iter().any(|part| part.fraction != 0.0)) << lane;
         }
         let edges = [0, 1].each(|edge| edges[edge].each(|row| (row * shrink).to_array()));
-        Shape {
+        Self {
             used,
             sizes,
             edges,

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use kousa_kit::meshes::{Obj, ring};
 
-use crate::work::{Step, measure};
-use crate::{Mesh, Triangles};
+use kousa::unstable::{Step, measure};
+use kousa::{Mesh, Triangles};
 
 fn mesh_of(obj: &Obj) -> Mesh {
     Mesh::new(Triangles::indexed(&obj.positions, &obj.triangles)).unwrap()

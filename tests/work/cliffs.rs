@@ -4,8 +4,8 @@ use kousa_kit::cliffs::scenes::{Cliff, all};
 use kousa_kit::cliffs::{POSES, meshes};
 use kousa_kit::meshes::Line;
 
-use crate::work::{Step, measure};
-use crate::{Instance, Intersect, Mesh, Ray, Scene, SceneRay, Triangles};
+use kousa::unstable::{Step, measure};
+use kousa::{Instance, Intersect, Mesh, Ray, Scene, SceneRay, Triangles};
 
 const SIDE: usize = 16;
 

@@ -1,15 +1,13 @@
 //! The work that rays do: that each path is reached, and that known cliffs stay away.
 
-mod cliffs;
-
 use std::hint::black_box;
 
 use kousa_kit::cliffs::{POSES, terrain};
 use kousa_kit::meshes::{self, Line};
 use kousa_kit::rays::{Hard, Precision};
 
-use crate::work::{Step, measure};
-use crate::{Build, Instance, Intersect, Mesh, Packet8, Ray, Scene, SceneRay, Triangles};
+use kousa::unstable::{Step, measure};
+use kousa::{Build, Instance, Intersect, Mesh, Packet8, Ray, Scene, SceneRay, Triangles};
 
 /// Two triangles on each cell of a square lattice, at these heights.
 fn field(side: u16, height: impl Fn(u16, u16) -> f32) -> Mesh {
@@ -157,7 +155,7 @@ fn a_tile_offers_a_leafs_hits_nearest_first_and_stays_in_lanes() {
     for is_any in [false, true] {
         // Every sixth ray refuses all five.
         let mut seen = vec![Vec::new(); 60];
-        let accept = |found: &crate::SceneHit, ray: usize| {
+        let accept = |found: &kousa::SceneHit, ray: usize| {
             seen[ray].push(found.hit.id);
             seen[ray].len() > ray % 6
         };
