@@ -1,10 +1,28 @@
-//! Vectors that report a refused allocation, where the standard ones abort the host.
+//! Vectors and boxes that report a refused allocation, where the standard ones abort the host.
 
-use crate::Result;
+use std::alloc::{self, Layout};
 
-#[allow(unsafe_code, dead_code)]
+use crate::{Error, Result};
+
+#[allow(unsafe_code)]
 mod pages;
 pub(crate) use pages::Pages;
+
+/// `Box::new(value)`.
+#[allow(unsafe_code)]
+pub(crate) fn boxed<T>(value: T) -> Result<Box<T>> {
+    const { assert!(size_of::<T>() > 0) };
+    // SAFETY: the layout's size is not zero.
+    let place = unsafe { alloc::alloc(Layout::new::<T>()) }.cast::<T>();
+    if place.is_null() {
+        return Err(Error::OUT_OF_MEMORY);
+    }
+    // SAFETY: the global allocator has just given it the layout of a `T`, as a box has.
+    unsafe {
+        place.write(value);
+        Ok(Box::from_raw(place))
+    }
+}
 
 /// An empty vector with room for exactly `capacity` items.
 pub(crate) fn reserved<T>(capacity: usize) -> Result<Vec<T>> {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::ptr::null_mut;
+use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
 use crate::Result;
 use crate::memory::{collected, reserved};
@@ -94,18 +95,15 @@ impl<'a> Build<'a> {
             jobs.iter_mut().for_each(task);
             return Ok(());
         };
-        let claims = collected(
-            jobs.iter_mut()
-                .map(|job| Claim(AtomicBool::new(false), job)),
-        )?;
+        let claims = collected(jobs.iter_mut().map(|job| AtomicPtr::new(job)))?;
         let finished = AtomicUsize::new(0);
         // A hook is safe code, so it may repeat an index, skip one or make one up.
         let run = |index: usize| {
-            if let Some(Claim(taken, job)) = claims.get(index)
-                && !taken.swap(true, Ordering::Relaxed)
+            if let Some(claim) = claims.get(index)
+                // SAFETY: `jobs` is borrowed whole and may be sent, and only one swap finds each pointer.
+                && let Some(job) = unsafe { claim.swap(null_mut(), Ordering::Relaxed).as_mut() }
             {
-                // SAFETY: `jobs` is borrowed whole, and only one caller finds a job not yet taken.
-                task(unsafe { &mut **job });
+                task(job);
                 finished.fetch_add(1, Ordering::Release);
             }
         };
@@ -144,12 +142,6 @@ pub(crate) fn chunks(count: usize) -> impl Iterator<Item = Range<usize>> {
         .step_by(size)
         .map(move |first| first..count.min(first + size))
 }
-
-/// A job, and whether a thread has taken it.
-struct Claim<J>(AtomicBool, *mut J);
-
-// SAFETY: the flag gives the job to one thread.
-unsafe impl<J: Send> Sync for Claim<J> {}
 
 impl fmt::Debug for Build<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

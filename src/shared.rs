@@ -1,12 +1,12 @@
 //! An `Arc` that reports a refused allocation, where the standard one aborts the host.
 
-use std::alloc::{self, Layout};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicUsize, Ordering, fence};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::memory::boxed;
 
 /// A value on the heap, which is dropped with the last of its owners.
 #[repr(transparent)]
@@ -27,13 +27,9 @@ impl<T> Shared<T> {
     pub(crate) const BYTES: usize = size_of::<Counted<T>>();
 
     pub(crate) fn new(value: T) -> Result<Self> {
-        // SAFETY: the count gives the layout a size.
-        let place = unsafe { alloc::alloc(Layout::new::<Counted<T>>()) };
-        let place = NonNull::new(place.cast::<Counted<T>>()).ok_or(Error::OUT_OF_MEMORY)?;
         let owners = AtomicUsize::new(1);
-        // SAFETY: just allocated, with this layout.
-        unsafe { place.write(Counted { owners, value }) };
-        Ok(Self(place, PhantomData))
+        let counted = Box::leak(boxed(Counted { owners, value })?);
+        Ok(Self(counted.into(), PhantomData))
     }
 
     /// The value, if it has no other owner.
@@ -75,7 +71,7 @@ impl<T> Drop for Shared<T> {
         if self.counted().owners.fetch_sub(1, Ordering::Release) == 1 {
             // Orders the other owners' reads before the drop.
             fence(Ordering::Acquire);
-            // SAFETY: this was the last owner, and the allocation is laid out as a box's is.
+            // SAFETY: this was the last owner, and `new` took the pointer from a box.
             drop(unsafe { Box::from_raw(self.0.as_ptr()) });
         }
     }

@@ -30,8 +30,8 @@ pub(super) fn fit<P: Primitives>(
     assert!(primitives.count() == topology.count);
     let (mut jobs, mut next_leaf) = (reserved(topology.parts.len())?, 0);
     for part in &topology.parts {
-        let (nodes_left, nodes, leaves, extras);
-        nodes_left = room.nodes.len();
+        let nodes_left = room.nodes.len();
+        let (nodes, leaves, extras);
         (nodes, room.nodes) = room.nodes.split_at_mut(part.nodes);
         (leaves, room.leaves) = room.leaves.split_at_mut(part.leaves);
         (extras, room.extras) = room.extras.split_at_mut(part.leaves);
@@ -100,10 +100,8 @@ impl<P: Primitives> Job<'_, P> {
                 },
             );
             assert!(count == nodes + usize::from(step.leaves));
-            let (child, node) = (
-                Child::node(self.nodes_left - next_node),
-                &mut self.room.nodes[next_node],
-            );
+            let child = Child::node(self.nodes_left - next_node);
+            let node = &mut self.room.nodes[next_node];
             self.waiting.push(assemble(&members[..count], child, node));
             next_node += 1;
         }

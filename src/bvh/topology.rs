@@ -36,7 +36,7 @@ pub(super) enum Step {
     Node(NodeStep),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct NodeStep {
     /// How many of the waiting results are its children.
     pub(super) nodes: u8,

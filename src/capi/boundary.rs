@@ -1,12 +1,11 @@
 //! The one panic boundary, and the one place that checks the caller's pointers.
 
-use std::alloc::{self, Layout};
 use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
 
 use super::status::*;
-use crate::Error;
+use crate::memory::boxed;
 
 pub(super) type Checked<T> = Result<T, Failure>;
 
@@ -81,6 +80,14 @@ pub(super) unsafe fn try_output_array<'a, T>(
     is_array(pointer, count).then(|| unsafe { slice::from_raw_parts_mut(pointer.cast(), count) })
 }
 
+/// # Safety
+/// As for [`try_output_array`], with one item.
+#[inline(always)]
+pub(super) unsafe fn try_output<'a, T>(pointer: *mut T) -> Option<&'a mut MaybeUninit<T>> {
+    // SAFETY: the header asks for pointers that are null or valid.
+    unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }
+}
+
 /// A batch's inputs, and the slots for its answers.
 ///
 /// # Safety
@@ -127,28 +134,20 @@ pub(super) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Checked<&'a 
 /// As for [`try_output_array`], with one item.
 #[inline(always)]
 pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Checked<&'a mut MaybeUninit<T>> {
-    // SAFETY: the header asks for pointers that are null or valid.
-    unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }.ok_or_else(|| null(name))
+    // SAFETY: the same contract.
+    unsafe { try_output(pointer) }.ok_or_else(|| null(name))
 }
 
-/// Moves an object to the heap. `Box::new` would abort the host if the allocator refused.
+/// Moves an object to the heap.
 pub(super) fn into_handle<T>(object: T) -> Checked<*mut T> {
-    const { assert!(size_of::<T>() > 0) };
-    // SAFETY: the layout's size is not zero.
-    let handle = unsafe { alloc::alloc(Layout::new::<T>()) }.cast::<T>();
-    if handle.is_null() {
-        return Err(Error::OUT_OF_MEMORY.into());
-    }
-    // SAFETY: just allocated, with the layout of a `T`.
-    unsafe { handle.write(object) };
-    Ok(handle)
+    Ok(Box::into_raw(boxed(object)?))
 }
 
 /// # Safety
 /// `handle` is null, or came from [`into_handle`] and is not used again.
 pub(super) unsafe fn free_handle<T>(handle: *mut T) {
     if !handle.is_null() {
-        // SAFETY: allocated by the global allocator with the layout of a `T`, as a box is.
+        // SAFETY: `into_handle` took it from a box.
         drop(unsafe { Box::from_raw(handle) });
     }
 }

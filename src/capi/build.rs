@@ -77,34 +77,28 @@ pub(super) unsafe fn with_build<T>(
     build: Option<&KousaBuild>,
     body: impl FnOnce(&Build<'_>) -> crate::Result<T>,
 ) -> Checked<T> {
-    let Some(&KousaBuild {
-        quality,
-        flags,
-        parallel_for,
-        user,
-    }) = build
-    else {
+    let Some(build) = build else {
         return Ok(body(&Build::new())?);
     };
-    let mut options = Build::new().quality(match quality {
+    let mut options = Build::new().quality(match build.quality {
         KOUSA_BALANCED => Quality::Balanced,
         KOUSA_QUICK => Quality::Quick,
         KOUSA_THOROUGH => Quality::Thorough,
-        _ => {
+        quality => {
             let known = "KOUSA_BALANCED, KOUSA_QUICK or KOUSA_THOROUGH";
             let text = format_args!("build: quality is {quality}, not {known}");
             return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
         }
     });
-    match flags {
+    match build.flags {
         0 => {}
         KOUSA_DROP_BAD_TRIANGLES => options = options.dropping_bad_triangles(),
-        _ => {
+        flags => {
             let text = format_args!("build: flags is {flags}, not 0 or KOUSA_DROP_BAD_TRIANGLES");
             return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
         }
     }
-    let Some(parallel_for) = parallel_for else {
+    let (Some(parallel_for), user) = (build.parallel_for, build.user) else {
         return Ok(body(&options)?);
     };
     let hook = |count: usize, task: &(dyn Fn(usize) + Sync)| {

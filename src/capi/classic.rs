@@ -17,12 +17,9 @@ unsafe fn trace<const N: usize>(
 ) -> bool {
     answer(|| {
         // SAFETY: the header asks for pointers that are null or valid.
-        let (triangle, &[origin, direction]) = unsafe {
-            (
-                triangle.cast::<Vectors<N>>().as_ref()?,
-                ray.cast::<Vectors<2>>().as_ref()?,
-            )
-        };
+        let triangle = unsafe { triangle.cast::<Vectors<N>>().as_ref() }?;
+        // SAFETY: the same.
+        let &[origin, direction] = unsafe { ray.cast::<Vectors<2>>().as_ref() }?;
         let hit = test(triangle, &Ray { origin, direction }).filter(|_| !result.is_null())?;
         let vectors = [hit.normal, [hit.t, hit.u, hit.v]];
         // SAFETY: not null, and the header asks that it be valid. The inputs are no longer borrowed.

@@ -4,7 +4,7 @@ use super::boundary::*;
 use super::build::{KousaBuild, with_build};
 use super::ray::{KousaTriangles, KousaTrianglesD, RawTriangles, source};
 use super::status::KousaStatus;
-use crate::{Mesh, Real};
+use crate::{Build, Mesh, Real};
 
 /// Triangles in a BVH, in floats or in doubles. Its answers are those of testing every triangle,
 /// and either kind answers rays of either precision exactly. Triangles of zero area take no part
@@ -141,16 +141,12 @@ unsafe fn refit<T: Real>(
     build: *const KousaBuild,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: the header asks for pointers that are null or valid, and a mesh that no other thread uses.
-        unsafe {
-            let (mesh, source) = (
-                mesh.as_mut().ok_or_else(|| null("mesh"))?,
-                source(triangles)?,
-            );
-            let build = build.as_ref().map(KousaBuild::for_a_refit);
-            with_build(build.as_ref(), |build| {
-                mesh.0.refit_from_source(&source, build)
-            })
-        }
+        // SAFETY: null or valid, and no other thread uses the mesh, as the header asks.
+        let mesh = &mut unsafe { mesh.as_mut() }.ok_or_else(|| null("mesh"))?.0;
+        // SAFETY: null or valid, as the header asks.
+        let (source, build) = unsafe { (source(triangles)?, build.as_ref()) };
+        let refit = |build: &Build<'_>| mesh.refit_from_source(&source, build);
+        // SAFETY: its `parallel_for` is as the header asks.
+        unsafe { with_build(build.map(KousaBuild::for_a_refit).as_ref(), refit) }
     })
 }

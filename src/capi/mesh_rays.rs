@@ -1,15 +1,14 @@
 //! Rays against a mesh.
 
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::ptr;
 
 use super::boundary::*;
 use super::mesh::KousaMesh;
 use super::ray::{KousaHit, KousaHitD, KousaRay, KousaRayD};
+use crate::Ray;
 use crate::geometry::TriangleTree;
 use crate::query::{self, Batched, Slots};
-use crate::{Hit, Ray};
 
 /// The nearest hit. A miss leaves `*hit` alone.
 #[unsafe(no_mangle)]
@@ -19,14 +18,14 @@ pub unsafe extern "C" fn kousa_mesh_intersect(
     hit: *mut KousaHit,
 ) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest::<f32>(mesh, ray.cast(), hit.cast()) }
+    unsafe { nearest::<Ray>(mesh, ray.cast(), hit.cast()) }
 }
 
 /// Whether there is any hit: the call for shadows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_occluded(mesh: *const KousaMesh, ray: *const KousaRay) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any::<f32>(mesh, ray.cast()) }
+    unsafe { any::<Ray>(mesh, ray.cast()) }
 }
 
 /// Returns how many hits there are, and writes the nearest `capacity` of them, nearest first.
@@ -39,7 +38,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_all(
     capacity: usize,
 ) -> usize {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { all::<f32>(mesh, ray.cast(), hits.cast(), capacity) }
+    unsafe { all::<Ray>(mesh, ray.cast(), hits.cast(), capacity) }
 }
 
 /// The nearest hit that `accept` agrees to, for alpha tests and masks. `accept` sees candidates in
@@ -54,7 +53,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_if(
     hit: *mut KousaHit,
 ) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest_if::<f32, _>(mesh, ray.cast(), accept, user, hit) }
+    unsafe { nearest_if::<Ray, _>(mesh, ray.cast(), accept, user, hit) }
 }
 
 /// Whether there is any hit that `accept` agrees to. It is called as in kousa_mesh_intersect_if.
@@ -66,7 +65,7 @@ pub unsafe extern "C" fn kousa_mesh_occluded_if(
     user: *mut c_void,
 ) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any_if::<f32, _>(mesh, ray.cast(), accept, user) }
+    unsafe { any_if::<Ray, _>(mesh, ray.cast(), accept, user) }
 }
 
 /// Writes the nearest hit of each of `count` rays to `hits`, with the id KOUSA_NO_ID for a miss, and
@@ -82,7 +81,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_many(
     hits: *mut KousaHit,
 ) -> usize {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest_many::<f32>(mesh, rays.cast(), count, hits.cast()) }
+    unsafe { nearest_many::<Ray>(mesh, rays.cast(), count, hits.cast()) }
 }
 
 /// Writes to `occluded` whether each of `count` rays has any hit, and returns how many have.
@@ -95,7 +94,7 @@ pub unsafe extern "C" fn kousa_mesh_occluded_many(
     occluded: *mut bool,
 ) -> usize {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any_many::<f32>(mesh, rays.cast(), count, occluded) }
+    unsafe { any_many::<Ray>(mesh, rays.cast(), count, occluded) }
 }
 
 /// As kousa_mesh_intersect, for a ray in doubles.
@@ -106,7 +105,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_d(
     hit: *mut KousaHitD,
 ) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest::<f64>(mesh, ray.cast(), hit.cast()) }
+    unsafe { nearest::<Ray<f64>>(mesh, ray.cast(), hit.cast()) }
 }
 
 /// As kousa_mesh_occluded, for a ray in doubles.
@@ -116,7 +115,7 @@ pub unsafe extern "C" fn kousa_mesh_occluded_d(
     ray: *const KousaRayD,
 ) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any::<f64>(mesh, ray.cast()) }
+    unsafe { any::<Ray<f64>>(mesh, ray.cast()) }
 }
 
 /// As kousa_mesh_intersect_all, for a ray in doubles.
@@ -128,7 +127,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_all_d(
     capacity: usize,
 ) -> usize {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { all::<f64>(mesh, ray.cast(), hits.cast(), capacity) }
+    unsafe { all::<Ray<f64>>(mesh, ray.cast(), hits.cast(), capacity) }
 }
 
 /// As kousa_mesh_intersect_if, for a ray in doubles.
@@ -141,7 +140,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_if_d(
     hit: *mut KousaHitD,
 ) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest_if::<f64, _>(mesh, ray.cast(), accept, user, hit) }
+    unsafe { nearest_if::<Ray<f64>, _>(mesh, ray.cast(), accept, user, hit) }
 }
 
 /// As kousa_mesh_occluded_if, for a ray in doubles.
@@ -153,7 +152,7 @@ pub unsafe extern "C" fn kousa_mesh_occluded_if_d(
     user: *mut c_void,
 ) -> bool {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any_if::<f64, _>(mesh, ray.cast(), accept, user) }
+    unsafe { any_if::<Ray<f64>, _>(mesh, ray.cast(), accept, user) }
 }
 
 /// As kousa_mesh_intersect_many, for rays in doubles.
@@ -165,7 +164,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_many_d(
     hits: *mut KousaHitD,
 ) -> usize {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest_many::<f64>(mesh, rays.cast(), count, hits.cast()) }
+    unsafe { nearest_many::<Ray<f64>>(mesh, rays.cast(), count, hits.cast()) }
 }
 
 /// As kousa_mesh_occluded_many, for rays in doubles.
@@ -177,142 +176,109 @@ pub unsafe extern "C" fn kousa_mesh_occluded_many_d(
     occluded: *mut bool,
 ) -> usize {
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any_many::<f64>(mesh, rays.cast(), count, occluded) }
+    unsafe { any_many::<Ray<f64>>(mesh, rays.cast(), count, occluded) }
 }
 
-// The calls in either precision. In each, a pointer is null or valid as the header describes it,
-// and `H` has the layout of a `Hit<T>`.
+// The calls for either type of ray. In each, a pointer is null or valid as the header describes it,
+// and `H` has the layout of the ray's hit.
 
 type Accept<H> = Option<unsafe extern "C" fn(*const H, *mut c_void) -> bool>;
 
 #[inline(always)]
-unsafe fn arguments<'a, T>(
-    mesh: *const KousaMesh,
-    ray: *const Ray<T>,
-) -> Option<(&'a TriangleTree, &'a Ray<T>)> {
+unsafe fn triangles<'a>(mesh: *const KousaMesh) -> Option<&'a TriangleTree> {
     // SAFETY: the header asks for pointers that are null or valid.
-    unsafe { Some((&mesh.as_ref()?.0.data.triangles, ray.as_ref()?)) }
+    Some(&unsafe { mesh.as_ref() }?.0.data.triangles)
 }
 
 unsafe fn filter<T, H>(
     accept: Accept<H>,
     user: *mut c_void,
-) -> Option<impl FnMut(&Hit<T>, usize) -> bool> {
+) -> Option<impl FnMut(&T, usize) -> bool> {
     // SAFETY: the caller's own function and pointer, with a hit that outlives the call.
-    accept.map(|accept| move |hit: &Hit<T>, _| unsafe { accept(ptr::from_ref(hit).cast(), user) })
+    accept.map(|accept| move |hit: &T, _| unsafe { accept(ptr::from_ref(hit).cast(), user) })
 }
 
 #[inline(always)]
-unsafe fn nearest<T>(
-    mesh: *const KousaMesh,
-    ray: *const Ray<T>,
-    hit: *mut MaybeUninit<Hit<T>>,
-) -> bool
-where
-    Ray<T>: Batched<Hit = Hit<T>>,
-{
-    answer(|| {
-        // SAFETY: the header asks for pointers that are null or valid.
-        let ((mesh, ray), slot) = unsafe { (arguments(mesh, ray)?, hit.as_mut()?) };
+unsafe fn nearest<R: Batched>(mesh: *const KousaMesh, ray: *const R, hit: *mut R::Hit) -> bool {
+    // SAFETY: the header asks for pointers that are null or valid.
+    answer(|| unsafe {
+        let (mesh, ray, slot) = (triangles(mesh)?, ray.as_ref()?, try_output(hit)?);
         Some(query::nearest_into(mesh, ray, None, slot))
     })
 }
 
 #[inline(always)]
-unsafe fn any<T>(mesh: *const KousaMesh, ray: *const Ray<T>) -> bool
-where
-    Ray<T>: Batched<Hit = Hit<T>>,
-{
+unsafe fn any<R: Batched>(mesh: *const KousaMesh, ray: *const R) -> bool {
     // SAFETY: the header asks for pointers that are null or valid.
-    answer(|| unsafe { arguments(mesh, ray) }.map(|(mesh, ray)| query::any(mesh, ray, None)))
+    answer(|| unsafe { Some(query::any(triangles(mesh)?, ray.as_ref()?, None)) })
 }
 
-unsafe fn all<T>(
+unsafe fn all<R: Batched>(
     mesh: *const KousaMesh,
-    ray: *const Ray<T>,
-    hits: *mut Hit<T>,
+    ray: *const R,
+    hits: *mut R::Hit,
     capacity: usize,
-) -> usize
-where
-    Ray<T>: Batched<Hit = Hit<T>>,
-{
-    answer(|| {
-        // SAFETY: the header asks for pointers that are null or valid.
-        let ((mesh, ray), slots) =
-            unsafe { (arguments(mesh, ray)?, try_output_array(hits, capacity)?) };
-        Some(query::all(mesh, ray, None, slots))
+) -> usize {
+    // SAFETY: the header asks for pointers that are null or valid.
+    answer(|| unsafe {
+        let slots = try_output_array(hits, capacity)?;
+        Some(query::all(triangles(mesh)?, ray.as_ref()?, None, slots))
     })
 }
 
-unsafe fn nearest_if<T, H>(
+unsafe fn nearest_if<R: Batched, H>(
     mesh: *const KousaMesh,
-    ray: *const Ray<T>,
+    ray: *const R,
     accept: Accept<H>,
     user: *mut c_void,
     hit: *mut H,
-) -> bool
-where
-    Ray<T>: Batched<Hit = Hit<T>>,
-{
-    answer(|| {
-        // SAFETY: the header asks for pointers that are null or valid. The ray is copied, as `accept` may change it.
-        let ((mesh, &ray), accept) = unsafe { (arguments(mesh, ray)?, filter(accept, user)) };
-        let best = query::nearest(mesh, &ray, Some(&mut accept.filter(|_| !hit.is_null())?))?;
-        // SAFETY: not null, and the header asks that it be valid.
-        unsafe { hit.cast::<Hit<T>>().write(best) };
+) -> bool {
+    // SAFETY: the header asks for pointers that are null or valid. `accept` may change the ray and
+    // the hit, so neither is borrowed meanwhile.
+    answer(|| unsafe {
+        let (mesh, ray) = (triangles(mesh)?, *ray.as_ref()?);
+        let accept = &mut filter(accept, user).filter(|_| !hit.is_null())?;
+        let best = query::nearest(mesh, &ray, Some(accept))?;
+        hit.cast::<R::Hit>().write(best);
         Some(true)
     })
 }
 
-unsafe fn any_if<T, H>(
+unsafe fn any_if<R: Batched, H>(
     mesh: *const KousaMesh,
-    ray: *const Ray<T>,
+    ray: *const R,
     accept: Accept<H>,
     user: *mut c_void,
-) -> bool
-where
-    Ray<T>: Batched<Hit = Hit<T>>,
-{
-    answer(|| {
-        // SAFETY: the header asks for pointers that are null or valid. The ray is copied, as `accept` may change it.
-        let ((mesh, &ray), mut accept) = unsafe { (arguments(mesh, ray)?, filter(accept, user)?) };
-        Some(query::any(mesh, &ray, Some(&mut accept)))
+) -> bool {
+    // SAFETY: the header asks for pointers that are null or valid. The ray is copied, as `accept` may change it.
+    answer(|| unsafe {
+        let (mesh, ray) = (triangles(mesh)?, *ray.as_ref()?);
+        Some(query::any(mesh, &ray, Some(&mut filter(accept, user)?)))
     })
 }
 
-unsafe fn nearest_many<T>(
+unsafe fn nearest_many<R: Batched>(
     mesh: *const KousaMesh,
-    rays: *const Ray<T>,
+    rays: *const R,
     count: usize,
-    hits: *mut Hit<T>,
-) -> usize
-where
-    Ray<T>: Batched<Hit = Hit<T>>,
-{
+    hits: *mut R::Hit,
+) -> usize {
     answer(|| {
         // SAFETY: the header asks for pointers that are null or valid.
-        let (mesh, (rays, slots)) = unsafe { (mesh.as_ref()?, try_batch(rays, hits, count)?) };
-        Some(query::nearest_many(
-            &mesh.0.data.triangles,
-            rays,
-            None,
-            Slots::Plain(slots),
-        ))
+        let (mesh, (rays, slots)) = unsafe { (triangles(mesh)?, try_batch(rays, hits, count)?) };
+        Some(query::nearest_many(mesh, rays, None, Slots::Plain(slots)))
     })
 }
 
-unsafe fn any_many<T>(
+unsafe fn any_many<R: Batched>(
     mesh: *const KousaMesh,
-    rays: *const Ray<T>,
+    rays: *const R,
     count: usize,
     occluded: *mut bool,
-) -> usize
-where
-    Ray<T>: Batched<Hit = Hit<T>>,
-{
-    answer(|| {
-        // SAFETY: the header asks for pointers that are null or valid.
-        let (mesh, (rays, slots)) = unsafe { (mesh.as_ref()?, try_batch(rays, occluded, count)?) };
-        Some(query::any_many(&mesh.0.data.triangles, rays, None, slots))
+) -> usize {
+    // SAFETY: the header asks for pointers that are null or valid.
+    answer(|| unsafe {
+        let (rays, slots) = try_batch(rays, occluded, count)?;
+        Some(query::any_many(triangles(mesh)?, rays, None, slots))
     })
 }

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::boundary::{answer, output_array, status, try_array, try_output_array};
+use super::boundary::{answer, output_array, status, try_array, try_output, try_output_array};
 use super::ray::*;
 use super::status::KousaStatus;
 use crate::packet::{self, Packet, Width};
@@ -64,13 +64,7 @@ pub unsafe extern "C" fn intersect_packet(
     }
     let (packet, ray) = (packet.cast::<Packet8>(), ray.cast::<Ray>());
     // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    match unsafe {
-        (
-            packet.as_ref(),
-            ray.as_ref(),
-            hit.cast::<MaybeUninit<Hit>>().as_mut(),
-        )
-    } {
+    match unsafe { (packet.as_ref(), ray.as_ref(), try_output(hit.cast())) } {
         (Some(packet), Some(ray), Some(slot)) => {
             packet::nearest_in_one(packet, ray, slot, |p, r, f| general(p, r, f))
         }
@@ -218,12 +212,9 @@ unsafe fn pack<T: Width<N>, const N: usize>(
 ) -> KousaStatus {
     status(|| {
         // SAFETY: the header asks for pointers that are null or valid.
-        let (source, slots) = unsafe {
-            (
-                source(triangles)?,
-                output_array(packets, capacity, "packets")?,
-            )
-        };
+        let source = unsafe { source(triangles) }?;
+        // SAFETY: the same.
+        let slots = unsafe { output_array(packets, capacity, "packets") }?;
         for (packet, slot) in packet::pack(&source, capacity)?.zip(slots) {
             slot.write(packet);
         }
@@ -266,13 +257,9 @@ unsafe fn all<T: Width<N>, const N: usize>(
 ) -> usize {
     answer(|| {
         // SAFETY: the header asks for pointers that are null or valid.
-        let (packets, ray, slots) = unsafe {
-            (
-                try_array(packets, count)?,
-                ray.as_ref()?,
-                try_output_array(hits, capacity)?,
-            )
-        };
+        let (packets, ray) = unsafe { (try_array(packets, count)?, ray.as_ref()?) };
+        // SAFETY: the same.
+        let slots = unsafe { try_output_array(hits, capacity) }?;
         Some(packet::all(packets, ray, slots))
     })
 }

@@ -106,8 +106,8 @@ pub unsafe extern "C" fn kousa_mesh_closest(
         // SAFETY: null or valid, as the header asks.
         let (mesh, &point) = unsafe { (mesh.as_ref()?, point.cast::<[f64; 3]>().as_ref()?) };
         // SAFETY: the same. The point is no longer borrowed, so it may lie in the output.
-        let slots = unsafe { try_output_array(closest.cast(), 1) }?;
-        slots[0].write(mesh.0.closest(point, radius)?);
+        let slot = unsafe { try_output(closest.cast()) }?;
+        slot.write(mesh.0.closest(point, radius)?);
         Some(true)
     })
 }
@@ -124,15 +124,11 @@ pub unsafe extern "C" fn kousa_mesh_closest_many(
 ) -> usize {
     answer(|| {
         // SAFETY: null or valid, as the header asks.
-        let (mesh, (points, slots)) = unsafe {
-            (
-                mesh.as_ref()?,
-                try_batch(points.cast(), closest.cast(), count)?,
-            )
-        };
-        let write = |place: usize, found: Option<Closest>| {
-            _ = slots[place].write(found.unwrap_or_default())
-        };
+        let mesh = unsafe { mesh.as_ref() }?;
+        // SAFETY: the same.
+        let (points, slots) = unsafe { try_batch(points.cast(), closest.cast(), count) }?;
+        let write =
+            |k: usize, found: Option<Closest>| _ = slots[k].write(found.unwrap_or_default());
         Some(mesh.0.closest_each(points, radius, write))
     })
 }

@@ -157,15 +157,21 @@ pub(super) struct RawTriangles<T> {
 }
 
 /// The caller's vertices, which a build reads on many threads.
-struct Positions<T>(*const T);
+struct Positions<T> {
+    first: *const [T; 3],
+    count: usize,
+    stride: usize,
+}
 
 // SAFETY: they are only read, and the caller doesn't change them during the call.
 unsafe impl<T: Sync> Sync for Positions<T> {}
 
 impl<T> Positions<T> {
     #[inline(always)]
-    fn first(&self) -> *const T {
-        self.0
+    fn get(&self, index: usize) -> [T; 3] {
+        assert!(index < self.count);
+        // SAFETY: a vertex of the caller's array. An odd stride may leave it unaligned.
+        unsafe { self.first.byte_add(index * self.stride).read_unaligned() }
     }
 }
 
@@ -178,10 +184,9 @@ pub(super) unsafe fn source<'a, T: Real>(
     let raw = unsafe { input(triangles, "triangles") }?;
     let (positions, vertex_count, count) = (raw.positions, raw.vertex_count, raw.triangle_count);
     let tight = size_of::<[T; 3]>();
-    let stride = if raw.vertex_stride == 0 {
-        tight
-    } else {
-        raw.vertex_stride
+    let stride = match raw.vertex_stride {
+        0 => tight,
+        given => given,
     };
     if stride < tight {
         let text = format_args!("vertex_stride is {stride}, but a vertex takes {tight} bytes");
@@ -201,19 +206,13 @@ pub(super) unsafe fn source<'a, T: Real>(
             (!raw.ids.is_null()).then(|| array(raw.ids, count, "ids")),
         )
     };
-    let positions = Positions(positions);
+    let positions = Positions {
+        first: positions.cast(),
+        count: vertex_count,
+        stride,
+    };
     Ok(Source {
-        position: move |index: usize| {
-            assert!(index < vertex_count);
-            // SAFETY: a vertex of the caller's array. An odd stride may leave it unaligned.
-            unsafe {
-                positions
-                    .first()
-                    .byte_add(index * stride)
-                    .cast::<[T; 3]>()
-                    .read_unaligned()
-            }
-        },
+        position: move |index| positions.get(index),
         vertex_count,
         indices: indices.transpose()?,
         count,

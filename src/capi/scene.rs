@@ -1,7 +1,6 @@
 //! Rays against instances of meshes.
 
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::ptr;
 
 use super::boundary::*;
@@ -9,8 +8,9 @@ use super::build::{KousaBuild, with_build};
 use super::mesh::{KousaMesh, write_bounds};
 use super::ray::{KousaHit, KousaRay, same_layout};
 use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_NULL_POINTER, KousaStatus};
+use crate::geometry::InstanceTree;
 use crate::query::{self, Filter, Slots};
-use crate::{Instance, Scene, SceneHit, SceneRay};
+use crate::{Build, Instance, Scene, SceneHit, SceneRay};
 
 /// Instances of meshes in a BVH. It answers as one mesh would that held every instance's triangles,
 /// moved without rounding. So no ray slips between instances whose moved edges coincide, and
@@ -98,12 +98,9 @@ pub unsafe extern "C" fn kousa_scene_new(
 ) -> KousaStatus {
     status(|| {
         // SAFETY: null or valid, as the header asks.
-        let (instances, slot) = unsafe {
-            (
-                array(instances, count, "instances")?,
-                output(scene, "scene")?,
-            )
-        };
+        let instances = unsafe { array(instances, count, "instances") }?;
+        // SAFETY: the same.
+        let slot = unsafe { output(scene, "scene") }?;
         for (place, &KousaInstance { mesh, flags, .. }) in instances.iter().enumerate() {
             if mesh.is_null() {
                 let text = format_args!("instance {place}: mesh is NULL");
@@ -126,12 +123,9 @@ pub unsafe extern "C" fn kousa_scene_new(
                 instance
             }
         };
+        let make = |build: &Build<'_>| Scene::from_fn(count, &instance, build);
         // SAFETY: null or valid, as the header asks.
-        let made = unsafe {
-            with_build(build.as_ref(), |build| {
-                Scene::from_fn(count, &instance, build)
-            })
-        }?;
+        let made = unsafe { with_build(build.as_ref(), make) }?;
         slot.write(into_handle(KousaScene(made))?);
         Ok(())
     })
@@ -171,18 +165,13 @@ pub unsafe extern "C" fn kousa_scene_intersect(
     filter: *const KousaFilter,
     hit: *mut KousaSceneHit,
 ) -> bool {
-    let nearest = |scene: &Scene, filter: Filter<'_, SceneHit>| {
-        // SAFETY: null or valid, as the header asks.
-        let (ray, hit) = unsafe {
-            (
-                ray.cast::<SceneRay>().as_ref()?,
-                hit.cast::<MaybeUninit<SceneHit>>().as_mut()?,
-            )
-        };
-        Some(query::nearest_into(&scene.instances, ray, filter, hit))
-    };
     // SAFETY: null or valid, as the header asks.
-    unsafe { with_filter(scene, filter, nearest) }
+    unsafe {
+        with_filter(scene, filter, |scene, filter| {
+            let (ray, slot) = (ray.cast::<SceneRay>().as_ref()?, try_output(hit.cast())?);
+            Some(query::nearest_into(scene, ray, filter, slot))
+        })
+    }
 }
 
 /// Whether there is any hit that the filter accepts: the call for shadows.
@@ -195,11 +184,7 @@ pub unsafe extern "C" fn kousa_scene_occluded(
     // SAFETY: null or valid, as the header asks.
     unsafe {
         with_filter(scene, filter, |scene, filter| {
-            Some(query::any(
-                &scene.instances,
-                ray.cast::<SceneRay>().as_ref()?,
-                filter,
-            ))
+            Some(query::any(scene, ray.cast::<SceneRay>().as_ref()?, filter))
         })
     }
 }
@@ -217,13 +202,9 @@ pub unsafe extern "C" fn kousa_scene_intersect_all(
     // SAFETY: null or valid, as the header asks.
     unsafe {
         with_filter(scene, filter, |scene, filter| {
+            let ray = ray.cast::<SceneRay>().as_ref()?;
             let slots = try_output_array(hits.cast(), capacity)?;
-            Some(query::all(
-                &scene.instances,
-                ray.cast::<SceneRay>().as_ref()?,
-                filter,
-                slots,
-            ))
+            Some(query::all(scene, ray, filter, slots))
         })
     }
 }
@@ -240,13 +221,9 @@ pub unsafe extern "C" fn kousa_scene_intersect_many(
     // SAFETY: null or valid, as the header asks.
     unsafe {
         with_filter(scene, filter, |scene, filter| {
-            let (rays, slots) = try_batch(rays.cast(), hits.cast(), count)?;
-            Some(query::nearest_many::<SceneRay>(
-                &scene.instances,
-                rays,
-                filter,
-                Slots::Plain(slots),
-            ))
+            let (rays, slots) = try_batch(rays.cast::<SceneRay>(), hits.cast(), count)?;
+            let slots = Slots::Plain(slots);
+            Some(query::nearest_many(scene, rays, filter, slots))
         })
     }
 }
@@ -263,13 +240,8 @@ pub unsafe extern "C" fn kousa_scene_occluded_many(
     // SAFETY: null or valid, as the header asks.
     unsafe {
         with_filter(scene, filter, |scene, filter| {
-            let (rays, slots) = try_batch(rays.cast(), occluded, count)?;
-            Some(query::any_many::<SceneRay>(
-                &scene.instances,
-                rays,
-                filter,
-                slots,
-            ))
+            let (rays, slots) = try_batch(rays.cast::<SceneRay>(), occluded, count)?;
+            Some(query::any_many(scene, rays, filter, slots))
         })
     }
 }
@@ -280,7 +252,7 @@ pub unsafe extern "C" fn kousa_scene_occluded_many(
 unsafe fn with_filter<T: Default>(
     scene: *const KousaScene,
     filter: *const KousaFilter,
-    body: impl FnOnce(&Scene, Filter<'_, SceneHit>) -> Option<T>,
+    body: impl FnOnce(&InstanceTree, Filter<'_, SceneHit>) -> Option<T>,
 ) -> T {
     answer(|| {
         // SAFETY: the same contract.
@@ -290,6 +262,9 @@ unsafe fn with_filter<T: Default>(
             // SAFETY: the caller's own function and pointer, with a hit that outlives the call.
             Some(move |hit: &SceneHit, ray| unsafe { accept(ptr::from_ref(hit).cast(), ray, user) })
         });
-        body(&scene.0, accept.as_mut().map(|accept| accept as _))
+        body(
+            &scene.0.instances,
+            accept.as_mut().map(|accept| accept as _),
+        )
     })
 }

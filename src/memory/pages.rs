@@ -41,30 +41,6 @@ impl<T: Copy> Pages<T> {
         })
     }
 
-    pub(crate) fn try_clone(&self) -> Result<Self> {
-        let mut copy = Self::with_capacity(self.len)?;
-        copy.extend(self.iter().copied());
-        Ok(copy)
-    }
-
-    pub(crate) fn capacity(&self) -> usize {
-        self.capacity
-    }
-
-    /// Panics if it is full.
-    #[inline]
-    pub(crate) fn push(&mut self, item: T) {
-        self.spare_capacity_mut()[0].write(item);
-        self.len += 1;
-    }
-
-    /// Panics if `len` is above the capacity.
-    pub(crate) fn resize(&mut self, len: usize, value: T) {
-        let added = len.saturating_sub(self.len);
-        self.spare_capacity_mut()[..added].fill(MaybeUninit::new(value));
-        self.len = len;
-    }
-
     #[inline]
     pub(crate) fn spare_capacity_mut(&mut self) -> &mut [MaybeUninit<T>] {
         let spare = self.capacity - self.len;
@@ -76,20 +52,6 @@ impl<T: Copy> Pages<T> {
     /// The first `len` items are initialised, and within the capacity.
     pub(crate) unsafe fn set_len(&mut self, len: usize) {
         self.len = len;
-    }
-}
-
-impl<T: Copy> Extend<T> for Pages<T> {
-    #[inline]
-    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
-        items.into_iter().for_each(|item| self.push(item));
-    }
-}
-
-impl<T: Copy> Clone for Pages<T> {
-    fn clone(&self) -> Self {
-        let refused = |_| alloc::handle_alloc_error(Layout::for_value::<[T]>(self));
-        self.try_clone().unwrap_or_else(refused)
     }
 }
 
@@ -174,8 +136,12 @@ mod tests {
     fn small_and_large_arrays_keep_their_items() {
         for count in [0, 5, if cfg!(miri) { 9 } else { 700_001 }] {
             let mut items = Pages::with_capacity(count).unwrap();
-            items.extend(0..count as u32);
-            assert!(items.clone().iter().copied().eq(0..count as u32));
+            for (slot, item) in items.spare_capacity_mut().iter_mut().zip(0_u32..) {
+                slot.write(item);
+            }
+            // SAFETY: all have just been written.
+            unsafe { items.set_len(count) };
+            assert!(items.iter().copied().eq(0..count as u32));
         }
         assert!(Pages::<u64>::with_capacity(usize::MAX / 8).is_err());
     }

@@ -1,14 +1,13 @@
 //! Building and refitting a mesh.
 
 use super::check::check;
-use super::pack::{AsGiven, Input, Packer};
+use super::pack::Input;
 use super::reader::{AnyReader, Reader, erased};
 use super::sites::frame_and_sites;
 use super::{Mesh, MeshData};
 use crate::bvh::{Bvh, MAX_PRIMITIVES};
 use crate::error::error;
-use crate::geometry::{Leaf, Site, TriangleTree};
-use crate::ray::Frame;
+use crate::geometry::TriangleTree;
 use crate::real::Precision::{Doubles, Floats};
 use crate::shared::Shared;
 use crate::vector::Vector;
@@ -16,8 +15,6 @@ use crate::{Build, Real, Result, Triangles, Vertex};
 
 #[cfg(test)]
 mod tests;
-
-type Bounds = Option<[Vector; 2]>;
 
 impl Mesh {
     /// Builds a mesh of floats, on this thread.
@@ -85,11 +82,13 @@ impl Mesh {
             ));
         }
         source.check_counts()?;
+        let reader = erased(source);
+        if self.data.triangles.is_double() != reader.doubles().is_some() {
+            return Err(other_precision(reader));
+        }
         match self.data.get_mut() {
-            Some(data) => data.refit(erased(source), build)?,
-            None => {
-                self.data = Shared::new(MeshData::new(erased(source), Some(&self.data), build)?)?
-            }
+            Some(data) => data.refit(reader, build)?,
+            None => self.data = Shared::new(MeshData::new(reader, Some(&self.data), build)?)?,
         }
         Ok(())
     }
@@ -98,61 +97,32 @@ impl Mesh {
 impl MeshData {
     /// Builds a tree, or fits a new one in the shape of `model`'s.
     fn new(reader: AnyReader<'_>, model: Option<&Self>, build: &Build<'_>) -> Result<Self> {
-        fn tree<P: Packer>(
-            input: Input<'_, P>,
-            model: Option<&Bvh<Leaf, P::Extra>>,
-            build: &Build<'_>,
-        ) -> Result<Bvh<Leaf, P::Extra>> {
-            match model {
-                Some(model) => model.refitted(&input, build),
-                None => Bvh::build(&input, build),
+        let bounds = checked_bounds(reader, build)?;
+        let (frame, sites) = frame_and_sites(reader, bounds, build)?;
+        let bvh = match (reader, model.map(|model| &model.triangles.bvh)) {
+            (Floats(reader), None) => Floats(Bvh::build(&Input { reader, frame }, build)?),
+            (Doubles(reader), None) => Doubles(Bvh::build(&Input { reader, frame }, build)?),
+            (Floats(reader), Some(Floats(bvh))) => {
+                Floats(bvh.refitted(&Input { reader, frame }, build)?)
             }
-        }
-        let (bounds, (frame, sites)) = checked(reader, model, build)?;
-        let survey = model.map_or_else(Default::default, |model| model.survey.refitted());
-        let model = model.map(|model| &model.triangles.bvh);
-        let bvh = match reader {
-            Floats(reader) => Floats(tree(
-                Input {
-                    reader,
-                    packer: AsGiven,
-                },
-                model.and_then(|bvh| bvh.floats()),
-                build,
-            )?),
-            Doubles(reader) => Doubles(tree(
-                Input {
-                    reader,
-                    packer: frame,
-                },
-                model.and_then(|bvh| bvh.doubles()),
-                build,
-            )?),
+            (Doubles(reader), Some(Doubles(bvh))) => {
+                Doubles(bvh.refitted(&Input { reader, frame }, build)?)
+            }
+            _ => return Err(other_precision(reader)),
         };
         Ok(Self {
             triangles: TriangleTree::new(bvh, frame, sites),
             bounds,
-            survey,
+            survey: model.map_or_else(Default::default, |model| model.survey.refitted()),
         })
     }
 
     fn refit(&mut self, reader: AnyReader<'_>, build: &Build<'_>) -> Result<()> {
-        let (bounds, (frame, sites)) = checked(reader, Some(self), build)?;
+        let bounds = checked_bounds(reader, build)?;
+        let (frame, sites) = frame_and_sites(reader, bounds, build)?;
         match (&mut self.triangles.bvh, reader) {
-            (Floats(bvh), Floats(reader)) => bvh.refit(
-                &Input {
-                    reader,
-                    packer: AsGiven,
-                },
-                build,
-            )?,
-            (Doubles(bvh), Doubles(reader)) => bvh.refit(
-                &Input {
-                    reader,
-                    packer: frame,
-                },
-                build,
-            )?,
+            (Floats(bvh), Floats(reader)) => bvh.refit(&Input { reader, frame }, build)?,
+            (Doubles(bvh), Doubles(reader)) => bvh.refit(&Input { reader, frame }, build)?,
             _ => return Err(other_precision(reader)),
         }
         self.triangles.set_frame(frame);
@@ -162,21 +132,10 @@ impl MeshData {
     }
 }
 
-/// Checks the triangles, and that they have the precision of a mesh that they are to replace.
-fn checked(
-    reader: AnyReader<'_>,
-    replaced: Option<&MeshData>,
-    build: &Build<'_>,
-) -> Result<(Bounds, (Frame, Vec<Site>))> {
-    if replaced.is_some_and(|mesh| mesh.triangles.is_double() != reader.doubles().is_some()) {
-        return Err(other_precision(reader));
-    }
+fn checked_bounds(reader: AnyReader<'_>, build: &Build<'_>) -> Result<Option<[Vector; 2]>> {
     match reader {
-        Floats(reader) => Ok((check(reader, build)?, (Frame::SAME, Vec::new()))),
-        Doubles(reader) => {
-            let bounds = check(reader, build)?;
-            Ok((bounds, frame_and_sites(reader, bounds, build)?))
-        }
+        Floats(reader) => check(reader, build),
+        Doubles(reader) => check(reader, build),
     }
 }
 

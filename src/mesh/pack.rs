@@ -13,79 +13,50 @@ use crate::simd::{Isa, Lanes, Mask};
 use crate::{NO_ID, Real};
 
 /// How triangles of one precision go into a BVH's coordinates and leaves.
-pub(super) trait Packer: Copy + Sync {
-    type Real: Real;
+pub(super) trait Packed: Real {
     type Extra: Copy + Send;
+    const IS_ROUNDED: bool;
 
     /// The corners in the BVH's coordinates, and what is kept beside them.
-    fn pack<I: Isa>(self, corners: &Rows<Self::Real>) -> (Rows<f32>, Self::Extra);
-    /// Makes up for the rounding of those corners.
-    fn outward(bounds: Aabb) -> Aabb;
-    fn scale(self) -> f64;
+    fn pack<I: Isa>(corners: &Rows<Self>, frame: &Frame) -> (Rows<f32>, Self::Extra);
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct AsGiven;
-
-impl Packer for AsGiven {
-    type Real = f32;
+impl Packed for f32 {
     type Extra = ();
+    const IS_ROUNDED: bool = false;
 
     #[inline(always)]
-    fn pack<I: Isa>(self, corners: &Rows<f32>) -> (Rows<f32>, ()) {
+    fn pack<I: Isa>(corners: &Rows<f32>, _: &Frame) -> (Rows<f32>, ()) {
         (*corners, ())
     }
-
-    #[inline(always)]
-    fn outward(bounds: Aabb) -> Aabb {
-        bounds
-    }
-
-    #[inline(always)]
-    fn scale(self) -> f64 {
-        1.0
-    }
 }
 
-impl Packer for Frame {
-    type Real = f64;
+impl Packed for f64 {
     type Extra = Rows<f64>;
+    const IS_ROUNDED: bool = true;
 
     #[inline(always)]
-    fn pack<I: Isa>(self, corners: &Rows<f64>) -> (Rows<f32>, Rows<f64>) {
+    fn pack<I: Isa>(corners: &Rows<f64>, frame: &Frame) -> (Rows<f32>, Rows<f64>) {
+        let splat = I::F64x8::splat;
         let local = inlined!(|axis: usize| corners[axis].each(inlined!(|row| {
-            let local =
-                (I::F64x8::load(&row) - Lanes::splat(self.centre[axis])) * Lanes::splat(self.scale);
+            let local = (I::F64x8::load(&row) - splat(frame.centre[axis])) * splat(frame.scale);
             // Only a triangle of zero area can lie outside the frame.
-            local
-                .max(Lanes::splat(-2.0))
-                .min(Lanes::splat(2.0))
-                .to_array()
-                .each(f32::of)
+            let local = local.max(splat(-2.0)).min(splat(2.0));
+            local.to_array().each(f32::of)
         })));
         ([local(0), local(1), local(2)], *corners)
-    }
-
-    #[inline(always)]
-    fn outward(bounds: Aabb) -> Aabb {
-        bounds.stepped_outward()
-    }
-
-    #[inline(always)]
-    fn scale(self) -> f64 {
-        self.scale
     }
 }
 
 /// Triangles that have been checked.
-pub(super) struct Input<'a, P: Packer> {
-    pub(super) reader: &'a dyn Reader<P::Real>,
-    pub(super) packer: P,
+pub(super) struct Input<'a, T: Real> {
+    pub(super) reader: &'a dyn Reader<T>,
+    pub(super) frame: Frame,
 }
 
-impl<P: Packer> Primitives for Input<'_, P> {
+impl<T: Packed> Primitives for Input<'_, T> {
     type Leaf = Leaf;
-    type Extra = P::Extra;
+    type Extra = T::Extra;
     const LEAF_SIZE: usize = LEAF;
 
     fn count(&self) -> usize {
@@ -106,7 +77,7 @@ impl<P: Packer> Primitives for Input<'_, P> {
         self.reader.prefetch(numbers);
     }
 
-    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(Leaf, P::Extra, Contents)) {
+    fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(Leaf, T::Extra, Contents)) {
         let given = &mut Given::default();
         dispatch!(|isa| for numbers in leaves {
             self.reader
@@ -117,19 +88,19 @@ impl<P: Packer> Primitives for Input<'_, P> {
     }
 }
 
-impl<P: Packer> Input<'_, P> {
+impl<T: Packed> Input<'_, T> {
     #[inline(always)]
     fn place_in_lanes<I: Isa>(
         &self,
         _: I,
-        given: &mut Given<P::Real>,
+        given: &mut Given<T>,
         first: usize,
         places: &mut [Place],
     ) {
         let shapes = Shapes::<I>::new(given);
         let (used, ends) = (
             shapes.areas().0,
-            ends::<I>(&self.packer.pack::<I>(&given.corners).0),
+            ends::<I>(&T::pack::<I>(&given.corners, &self.frame).0),
         );
         let ends = ends.each(inlined!(|ends: [I::F32x8; 2]| [
             ends[0].to_array(),
@@ -153,12 +124,12 @@ impl<P: Packer> Input<'_, P> {
     fn pack_in_lanes<I: Isa>(
         &self,
         _: I,
-        given: &mut Given<P::Real>,
+        given: &mut Given<T>,
         count: usize,
-    ) -> (Leaf, P::Extra, Contents) {
+    ) -> (Leaf, T::Extra, Contents) {
         let shapes = Shapes::<I>::new(given);
         let ((with_area, areas), (corners, extra)) =
-            (shapes.areas(), self.packer.pack::<I>(&given.corners));
+            (shapes.areas(), T::pack::<I>(&given.corners, &self.frame));
         let used = with_area & ((1 << count) - 1);
         let ids = from_fn(|lane| {
             if used >> lane & 1 != 0 {
@@ -188,11 +159,15 @@ impl<P: Packer> Input<'_, P> {
         };
         let [x, y, z] = [0, 1, 2].each(inlined!(|axis| shapes.flat(axis) | used ^ 0xff));
         let sets = [0, x, y, x | y, z, x | z, y | z, x | y | z];
-        let areas = (areas * Lanes::splat(self.packer.scale() * self.packer.scale()))
+        let areas = (areas * Lanes::splat(self.frame.scale * self.frame.scale))
             .to_array()
             .each(f32::of);
         let contents = Contents {
-            bounds: P::outward(bounds),
+            bounds: if T::IS_ROUNDED {
+                bounds.stepped_outward()
+            } else {
+                bounds
+            },
             flat: (0..8).fold(0, |flat, axes| flat | u8::from(sets[axes] == 0xff) << axes),
             surface_area: reduced(Lanes::load(&areas), 0.0, |a, b| a + b).into(),
         };

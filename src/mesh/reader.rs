@@ -27,7 +27,7 @@ pub(crate) trait Reader<T: Float>: Sync {
     /// False if a triangle has a bad index or id.
     fn read(&self, numbers: &[u32; LEAF], given: &mut Given<T>) -> bool;
     /// Asks for the cache lines of triangles that will soon be read.
-    fn prefetch(&self, numbers: &[u32]);
+    fn prefetch(&self, _numbers: &[u32]) {}
     /// Refuses a triangle's first fault. A bad coordinate is none if such are `dropped`.
     fn check(&self, number: usize, dropped: bool) -> Result<()>;
 }
@@ -100,8 +100,6 @@ impl<F: Fn(u32) -> [[f32; 3]; 3] + Sync> Reader<f32> for FromFn<F> {
         }
         true
     }
-
-    fn prefetch(&self, _: &[u32]) {}
 
     fn check(&self, _: usize, _: bool) -> Result<()> {
         Ok(())

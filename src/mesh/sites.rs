@@ -5,7 +5,7 @@ use std::array::from_fn;
 
 use super::check::check;
 use super::pack::Input;
-use super::reader::{Given, Reader, run_of};
+use super::reader::{AnyReader, Given, Reader, run_of};
 use crate::bvh::Bvh;
 use crate::geometry::{LEAF, Site, TriangleTree};
 use crate::memory::{TryGrow, filled, reserved};
@@ -53,11 +53,11 @@ impl Spot {
 /// The frame of the whole mesh, and its sites if that frame won't do for rays. The triangles have
 /// been checked, and have these bounds.
 pub(super) fn frame_and_sites(
-    reader: &dyn Reader<f64>,
+    reader: AnyReader<'_>,
     bounds: Option<[Vector; 2]>,
     build: &Build<'_>,
 ) -> Result<(Frame, Vec<Site>)> {
-    let Some(bounds) = bounds else {
+    let (Precision::Doubles(reader), Some(bounds)) = (reader, bounds) else {
         return Ok((Frame::SAME, Vec::new()));
     };
     let centres = centres(reader, bounds)?;
@@ -65,19 +65,16 @@ pub(super) fn frame_and_sites(
         return Ok((Frame::new(bounds, None), Vec::new()));
     };
     let (frame, mut sites) = (Frame::new(bounds, Some(first.point)), Vec::new());
-    if centres.len() == 1
-        && bounds
-            .iter()
-            .all(|&point| first.reaches(&Spot { point, size: 0.0 }))
-    {
+    let is_reached = |point| first.reaches(&Spot { point, size: 0.0 });
+    if centres.len() == 1 && bounds.into_iter().all(is_reached) {
         return Ok((frame, sites));
     }
     for (index, numbers) in members(reader, &centres)?.iter().enumerate() {
         let reader = &Subset { reader, numbers };
         if let Some(bounds) = check(reader, build)? {
-            let packer = Frame::new(bounds, centres.get(index).map(|centre| centre.point));
-            let bvh = Precision::Doubles(Bvh::build(&Input { reader, packer }, build)?);
-            let mut triangles = TriangleTree::new(bvh, packer, Vec::new());
+            let frame = Frame::new(bounds, centres.get(index).map(|centre| centre.point));
+            let bvh = Precision::Doubles(Bvh::build(&Input { reader, frame }, build)?);
+            let mut triangles = TriangleTree::new(bvh, frame, Vec::new());
             triangles.site = sites.len() as u32;
             sites.try_push(Site { triangles, bounds })?;
         }
@@ -98,17 +95,13 @@ fn centres(reader: &dyn Reader<f64>, bounds: [Vector; 2]) -> Result<Vec<Spot>> {
     }
     let (middle, few) = (Frame::new(bounds, None).centre, samples / RARITY);
     let mut centres = Vec::new();
-    if spots
-        .iter()
-        .filter(|spot| !spot.is_sharp_from(middle))
-        .count()
-        <= few
-    {
+    let blurred = spots.iter().filter(|spot| !spot.is_sharp_from(middle));
+    if blurred.count() <= few {
         return Ok(centres);
     }
     // The smallest triangles choose first, since they are the hardest to serve.
-    spots.sort_unstable_by(|a, b| b.size.total_cmp(&a.size));
-    while let Some(centre) = spots.pop() {
+    while let Some(smallest) = (0..spots.len()).min_by_key(|&k| spots[k].size.to_bits()) {
+        let centre = spots.swap_remove(smallest);
         let serves = |spot: &Spot| spot.is_sharp_from(centre.point) && centre.reaches(spot);
         if spots.iter().filter(|spot| serves(spot)).count() >= few.max(LEAF) {
             spots.retain(|spot| !serves(spot));
@@ -150,8 +143,6 @@ impl Reader<f64> for Subset<'_> {
         self.reader
             .read(&numbers.map(|k| self.numbers[k as usize]), given)
     }
-
-    fn prefetch(&self, _: &[u32]) {}
 
     fn check(&self, number: usize, dropped: bool) -> Result<()> {
         self.reader.check(self.numbers[number] as usize, dropped)

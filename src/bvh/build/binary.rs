@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::reference::{Bounds, Meter};
 use crate::Result;
 use crate::bvh::node::WIDTH;
-use crate::memory::{TryGrow, collected, reserved};
+use crate::memory::{TryGrow, collected, filled, reserved};
 use crate::simd::{Isa, LanesOf};
 
 #[derive(Clone, Copy)]
@@ -52,6 +52,11 @@ pub(super) struct Forks {
 }
 
 impl Forks {
+    pub(super) fn with_capacity(forks: usize) -> Result<Self> {
+        let (root, forks) = (Link::default(), reserved(forks)?);
+        Ok(Self { root, forks })
+    }
+
     #[inline(always)]
     pub(super) fn link(&mut self, parent: Parent, link: Link) {
         match parent {
@@ -96,74 +101,46 @@ impl Binary {
         subtrees: &[Self],
         meter: Meter,
     ) -> Result<Self> {
-        let (mut shares, mut waiting) = (reserved(tree.forks.len())?, reserved(tree.forks.len())?);
-        shares.resize(tree.forks.len(), [0; WIDTH]);
-        let (lower, all_shares) = (
-            Lower {
-                references,
-                subtrees,
-            },
-            &mut shares[..],
-        );
-        let borrowed = &tree;
-        let root =
-            dispatch!(|isa| summarise(isa, borrowed, lower, meter, all_shares, &mut waiting));
-        let numbers = collected(references.iter().map(Bounds::number))?;
-        Ok(Self {
-            tree,
-            shares,
-            numbers,
-            root,
-        })
+        dispatch!(|isa| Self::in_lanes(isa, tree, references, subtrees, meter))
     }
-}
 
-/// What a tree's links end in.
-#[derive(Clone, Copy)]
-struct Lower<'a> {
-    references: &'a [Bounds],
-    subtrees: &'a [Binary],
-}
-
-impl Lower<'_> {
-    /// `done` holds the last forks' summaries, in reverse.
     #[inline(always)]
-    fn summary<I: Isa>(self, link: Link, done: &[Summary], forks: usize) -> Summary {
-        match link {
+    fn in_lanes<I: Isa>(
+        _: I,
+        tree: Forks,
+        references: &[Bounds],
+        subtrees: &[Self],
+        meter: Meter,
+    ) -> Result<Self> {
+        let count = tree.forks.len();
+        // The last forks' summaries, in reverse.
+        let mut done = reserved(count)?;
+        let summary = inlined!(|link: Link, done: &[Summary]| match link {
             Link::Leaf { .. } => Summary {
-                bounds: Bounds::of_all::<I>(&self.references[link.range()]),
+                bounds: Bounds::of_all::<I>(&references[link.range()]),
                 // Not zero, so that the sums stay normal numbers with a share in their last bits.
                 areas: [f32::MIN_POSITIVE; WIDTH],
             },
-            Link::Fork(index) => done[forks - 1 - index as usize],
-            Link::Subtree(index) => self.subtrees[index as usize].root,
+            Link::Fork(index) => done[count - 1 - index as usize],
+            Link::Subtree(index) => subtrees[index as usize].root,
+        });
+        let mut shares = filled([0; WIDTH], count)?;
+        for (&[left, right], shares) in tree.forks.iter().zip(&mut shares).rev() {
+            let (left, right) = (summary(left, &done), summary(right, &done));
+            let bounds = left.bounds.union::<I>(&right.bounds);
+            let areas = share_slots::<I::F32x16>(&left.areas, &right.areas, meter.area(&bounds));
+            for (share, area) in shares.iter_mut().zip(areas) {
+                *share = area.to_bits() as u8 % 16;
+            }
+            done.push(Summary { bounds, areas });
         }
+        Ok(Self {
+            root: summary(tree.root, &done),
+            numbers: collected(references.iter().map(Bounds::number))?,
+            tree,
+            shares,
+        })
     }
-}
-
-#[inline(always)]
-fn summarise<I: Isa>(
-    _: I,
-    tree: &Forks,
-    lower: Lower<'_>,
-    meter: Meter,
-    shares: &mut [[u8; WIDTH]],
-    done: &mut Vec<Summary>,
-) -> Summary {
-    let forks = tree.forks.len();
-    for (&[left, right], shares) in tree.forks.iter().zip(shares).rev() {
-        let (left, right) = (
-            lower.summary::<I>(left, done, forks),
-            lower.summary::<I>(right, done, forks),
-        );
-        let bounds = left.bounds.union::<I>(&right.bounds);
-        let areas = share_slots::<I::F32x16>(&left.areas, &right.areas, meter.area(&bounds));
-        for (share, area) in shares.iter_mut().zip(areas) {
-            *share = area.to_bits() as u8 % 16;
-        }
-        done.push(Summary { bounds, areas });
-    }
-    lower.summary::<I>(tree.root, done, forks)
 }
 
 #[inline(always)]

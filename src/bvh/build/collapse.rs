@@ -14,13 +14,17 @@ pub(super) fn collapse<'a>(
     build: &Build<'_>,
 ) -> Result<Topology> {
     let part = |(root, put_off): Root<'a>| {
-        let writer = Writer {
+        let mut writer = Writer {
             subtrees,
             home: root.tree,
             part: Part::default(),
             roots: Vec::new(),
         };
-        writer.write(root, put_off)
+        writer.node(root, put_off, 0)?;
+        // The tree keeps these, so they must have no spare room.
+        writer.part.steps = collected(writer.part.steps.iter().copied())?;
+        writer.part.numbers = collected(writer.part.numbers.iter().copied())?;
+        Result::Ok((writer.part, writer.roots))
     };
     // A small tree is one part, and one task.
     let tree = match top.tree.root {
@@ -60,14 +64,6 @@ struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    fn write(mut self, root: At<'a>, put_off: usize) -> Result<(Part, Vec<Root<'a>>)> {
-        self.node(root, put_off, 0)?;
-        // The tree keeps these, so they must have no spare room.
-        self.part.steps = collected(self.part.steps.iter().copied())?;
-        self.part.numbers = collected(self.part.numbers.iter().copied())?;
-        Ok((self.part, self.roots))
-    }
-
     /// Recurses at most [`MAX_DEPTH`] deep. `waiting` results are older than its own.
     fn node(&mut self, at: At<'a>, put_off: usize, waiting: usize) -> Result<()> {
         let (mut members, mut count) = ([at; WIDTH], 0);
@@ -82,11 +78,7 @@ impl<'a> Writer<'a> {
         }
         let (members, put_off) = (&members[..count], put_off + count.saturating_sub(1));
         let is_fork = |at: &&At<'_>| matches!(at.link, Link::Fork(_));
-        let mut step = NodeStep {
-            nodes: 0,
-            leaves: 0,
-            leaf_sizes: 0,
-        };
+        let mut step = NodeStep::default();
         for &fork in members.iter().filter(is_fork) {
             if std::ptr::eq(fork.tree, self.home) {
                 self.node(fork, put_off, waiting + usize::from(step.nodes))?;
@@ -102,10 +94,8 @@ impl<'a> Writer<'a> {
             step.leaf_sizes |= (numbers.len() as u64 - 1) << (3 * step.leaves);
             step.leaves += 1;
         }
-        self.part.height = self
-            .part
-            .height
-            .max(waiting + usize::from(step.nodes.max(1)));
+        let height = waiting + usize::from(step.nodes.max(1));
+        self.part.height = self.part.height.max(height);
         self.part.nodes += 1;
         self.part.leaves += usize::from(step.leaves);
         self.part.steps.try_push(Step::Node(step))

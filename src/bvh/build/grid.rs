@@ -77,15 +77,8 @@ impl Cut {
 
     /// The idle references go first.
     pub(super) fn of_idle() -> Self {
-        Self::new(
-            Grid {
-                start: f32x4::splat(IDLE),
-                scale: f32x4::ONE,
-                last: f32x4::ONE,
-            },
-            3,
-            1,
-        )
+        let (start, scale, last) = (f32x4::splat(IDLE), f32x4::ONE, f32x4::ONE);
+        Self::new(Grid { start, scale, last }, 3, 1)
     }
 
     /// A bit for each of up to 64 references that goes first.

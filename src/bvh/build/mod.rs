@@ -24,6 +24,7 @@ use super::node::WIDTH;
 use super::primitives::{MAX_PRIMITIVES, Primitives};
 use super::topology::{MAX_DEPTH, MAX_LEAF, Topology};
 use crate::memory::collected;
+use crate::options::chunk_size;
 use crate::{Build, Quality, Result};
 use binary::{Binary, Forks};
 use grid::Cut;
@@ -37,6 +38,8 @@ struct Settings {
     cost: Cost,
     /// The most references in a part.
     part_size: usize,
+    /// The references for each task of the top splits.
+    chunk_size: usize,
     /// The top splits bin one reference in this many.
     stride: usize,
     morton: bool,
@@ -52,6 +55,7 @@ impl Settings {
                 concave: false,
             },
             part_size: (count / 64).max(8192),
+            chunk_size: chunk_size(count),
             // In a large mesh, the smallest of those sets still gives thousands of samples.
             stride: if count > 500_000 { 5 } else { 1 },
             morton: false,
@@ -106,29 +110,23 @@ fn binary_trees(
 ) -> Result<(Binary, Vec<Binary>)> {
     let (mut references, spread) = reference::gather(count, place, build)?;
     let meter = Meter::within(&spread.bounds);
-    let (all, mut tree) = (
-        Set {
-            range: 0..count,
-            spread,
-            depth: 0,
-        },
-        Forks::default(),
-    );
+    let mut tree = Forks::default();
+    let mut sets = collected([Set {
+        references: &mut references,
+        spread,
+        depth: 0,
+        parent: None,
+    }])?;
     let some_idle = spread.low.to_array()[3] == IDLE && spread.high.to_array()[3] != IDLE;
-    let sets = if some_idle {
-        let sides = top::partition(&mut references, &[all], &[Some(Cut::of_idle())], 1, build)?;
-        let fork = tree.add_fork(None)?;
-        collected(
-            sides
-                .into_iter()
-                .flatten()
-                .zip([Some((fork, 0)), Some((fork, 1))]),
-        )?
-    } else {
-        collected([(all, None)])?
-    };
-    let parts = top::divide(&mut references, sets, &mut tree, settings, build)?;
-    let subtrees = subtree::build_all(&mut references, &parts, settings, meter, build)?;
+    if some_idle {
+        let unsampled = Settings {
+            stride: 1,
+            ..settings
+        };
+        sets = top::split(sets, &[Some(Cut::of_idle())], &mut tree, unsampled, build)?;
+    }
+    let parts = top::divide(sets, &mut tree, settings, build)?;
+    let subtrees = subtree::build_all(parts, settings, meter, build)?;
     let mut top = Binary::new(tree, &[], &subtrees, meter)?;
     if some_idle {
         // No query enters the idle side, so it deserves one slot, whatever its area.

@@ -139,12 +139,8 @@ impl Spread {
     /// Of one reference in each `stride`.
     #[inline(always)]
     pub(super) fn sampled<I: Isa>(references: &[Bounds], stride: usize) -> Self {
-        let (
-            mut bounds,
-            Self {
-                mut low, mut high, ..
-            },
-        ) = (Bounds::EMPTY.lanes::<I>(), Self::EMPTY);
+        let mut bounds = Bounds::EMPTY.lanes::<I>();
+        let (mut low, mut high) = (Self::EMPTY.low, Self::EMPTY.high);
         for one in references.iter().step_by(stride) {
             bounds = bounds.max(one.lanes::<I>());
             (low, high) = (low.fast_min(one.key()), high.fast_max(one.key()));
@@ -178,19 +174,13 @@ pub(super) fn gather(
     let (mut references, size) = (Pages::with_capacity(count)?, chunk_size(count));
     let chunks = references.spare_capacity_mut().chunks_mut(size).enumerate();
     let spreads = build.map(chunks, |(index, chunk)| {
-        Ok(dispatch!(|isa| gather_chunk(
-            isa,
-            index * size,
-            chunk,
-            place
-        )))
+        let first = index * size;
+        Ok(dispatch!(|isa| gather_chunk(isa, first, chunk, place)))
     })?;
     // SAFETY: `map` has run each task to its end, and each has filled its chunk.
     unsafe { references.set_len(count) };
-    Ok((
-        references,
-        spreads.into_iter().fold(Spread::EMPTY, Spread::union),
-    ))
+    let spread = spreads.into_iter().fold(Spread::EMPTY, Spread::union);
+    Ok((references, spread))
 }
 
 #[inline(always)]
@@ -201,14 +191,9 @@ fn gather_chunk<I: Isa>(
     place: &Placer<'_>,
 ) -> Spread {
     const BATCH: usize = 64;
-    let bounds = Aabb {
-        low: [0.0; 3],
-        high: [0.0; 3],
-    };
-    let (mut places, mut batch) = (
-        [Place { bounds, idle: true }; BATCH],
-        [Bounds::EMPTY; BATCH],
-    );
+    let bounds = Aabb::EMPTY;
+    let mut places = [Place { bounds, idle: true }; BATCH];
+    let mut batch = [Bounds::EMPTY; BATCH];
     let mut spread = Spread::EMPTY;
     for (first, slots) in (first..).step_by(BATCH).zip(chunk.chunks_mut(BATCH)) {
         let (places, batch) = (&mut places[..slots.len()], &mut batch[..slots.len()]);

@@ -3,12 +3,10 @@
 //! The search for that place follows Meister and Bittner, "Parallel reinsertion for bounding volume
 //! hierarchy optimization" (2018). Moves are made one at a time.
 
-use std::cmp::Reverse;
-
-use super::binary::{Forks, Link};
+use super::binary::{Forks, Link, Parent};
 use super::reference::{Bounds, Meter};
 use crate::Result;
-use crate::memory::{TryGrow, collected, reserved};
+use crate::memory::{collected, reserved};
 use crate::simd::Isa;
 
 const NONE: u32 = u32::MAX;
@@ -48,16 +46,17 @@ pub(super) fn improved(
     if passes.is_empty() || tree.forks.len() < 2 {
         return Ok(tree);
     }
-    let (vertices, waiting) = (reserved(2 * tree.forks.len() + 1)?, reserved(PATIENCE + 2)?);
     let mut reinserter = Reinserter {
-        vertices,
+        vertices: reserved(2 * tree.forks.len() + 1)?,
         root: 0,
         meter,
-        waiting,
+        waiting: reserved(PATIENCE + 2)?,
     };
     let (own, old) = (&mut reinserter, &tree);
-    dispatch!(|isa| own.run(isa, old, references, passes))?;
-    Ok(reinserter.tree(max_depth)?.unwrap_or(tree))
+    dispatch_narrow!(|isa| own.run(isa, old, references, passes))?;
+    let mut new = Forks::with_capacity(tree.forks.len())?;
+    let fits = reinserter.write(reinserter.root, &mut new, None, max_depth)?;
+    Ok(if fits { new } else { tree })
 }
 
 impl Reinserter {
@@ -96,18 +95,19 @@ impl Reinserter {
             }
             self.fit::<I>(fork as u32);
         }
-        let mut order =
-            collected((0..self.vertices.len() as u32).map(|index| (Reverse(0), index)))?;
+        // A vertex is in the lower half of each. The upper half puts the largest area first.
+        let mut order = collected(0..self.vertices.len() as u64)?;
         for share in passes {
-            for (area, index) in &mut order {
-                *area = Reverse(self.vertices[*index as usize].area.to_bits());
+            for key in &mut order {
+                let vertex = *key as u32;
+                *key = u64::from(!self.at(vertex).area.to_bits()) << 32 | u64::from(vertex);
             }
             let count = (share * order.len() as f32) as usize;
             if count < order.len() {
                 order.select_nth_unstable(count);
             }
             order[..count].sort_unstable();
-            for &(_, vertex) in &order[..count] {
+            for vertex in order[..count].iter().map(|&key| key as u32) {
                 if let Some(place) = self.best_place::<I>(vertex) {
                     self.shift::<I>(vertex, place);
                 }
@@ -131,12 +131,8 @@ impl Reinserter {
     /// climbs from the present place, and searches the other side of each fork on the way.
     #[inline(always)]
     fn best_place<I: Isa>(&mut self, moved: u32) -> Option<u32> {
-        let Vertex {
-            bounds,
-            area,
-            parent,
-            ..
-        } = *self.at(moved);
+        let own = self.at(moved);
+        let (bounds, area, parent) = (own.bounds, own.area, own.parent);
         if parent == NONE {
             return None;
         }
@@ -221,30 +217,16 @@ impl Reinserter {
         }
     }
 
-    fn tree(&self, max_depth: usize) -> Result<Option<Forks>> {
-        let mut tree = Forks {
-            root: Link::default(),
-            forks: reserved(self.vertices.len() / 2)?,
-        };
-        let mut waiting = collected([(self.root, None, 0)])?;
-        while let Some((index, parent, depth)) = waiting.pop() {
-            let Vertex {
-                children: [left, right],
-                link,
-                ..
-            } = *self.at(index);
-            if left != NONE {
-                let fork = tree.add_fork(parent)?;
-                waiting.try_extend([
-                    (right, Some((fork, 1)), depth + 1),
-                    (left, Some((fork, 0)), depth + 1),
-                ])?;
-            } else if depth <= max_depth {
-                tree.link(parent, link);
-            } else {
-                return Ok(None);
-            }
+    /// Adds a vertex's subtree to `tree`. False if it has more than `depth` forks on a path.
+    fn write(&self, vertex: u32, tree: &mut Forks, parent: Parent, depth: usize) -> Result<bool> {
+        let [left, right] = self.at(vertex).children;
+        if left == NONE {
+            tree.link(parent, self.at(vertex).link);
+            return Ok(true);
         }
-        Ok(Some(tree))
+        let fork = tree.add_fork(parent)?;
+        Ok(depth > 0
+            && self.write(left, tree, Some((fork, 0)), depth - 1)?
+            && self.write(right, tree, Some((fork, 1)), depth - 1)?)
     }
 }

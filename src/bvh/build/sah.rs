@@ -65,7 +65,7 @@ impl<const N: usize> Bins<N> {
 
     /// Adds one reference in each `stride`.
     #[inline(always)]
-    pub(super) fn add<I: Isa>(&mut self, references: &[Bounds], stride: usize) {
+    pub(super) fn add<I: Isa>(&mut self, _: I, references: &[Bounds], stride: usize) {
         // With the bins known ahead, no load has to wait for the address of a store before it.
         const BLOCK: usize = 64;
         let mut places = [[0; 4]; BLOCK];
@@ -75,10 +75,8 @@ impl<const N: usize> Bins<N> {
                     cast::<_, u32x4>(self.grid.cells(&references[0])) & u32x4::splat(N as u32 - 1);
                 *place = (cells << 2_u32 | u32x4::from_array([0, 1, 2, 3])).to_array();
             }
-            let (bounds, counts) = (
-                self.bounds.as_flattened_mut(),
-                self.counts.as_flattened_mut(),
-            );
+            let bounds = self.bounds.as_flattened_mut();
+            let counts = self.counts.as_flattened_mut();
             for (places, references) in places.iter().zip(block.chunks(stride)) {
                 let reference = references[0];
                 for &place in places {
@@ -91,7 +89,7 @@ impl<const N: usize> Bins<N> {
     }
 
     #[inline(always)]
-    pub(super) fn merge<I: Isa>(&mut self, other: &Self) {
+    pub(super) fn merge<I: Isa>(&mut self, _: I, other: &Self) {
         for bin in 0..N {
             grow::<I>(&mut self.bounds[bin], &other.bounds[bin]);
             self.counts[bin] =
@@ -101,40 +99,25 @@ impl<const N: usize> Bins<N> {
 
     /// `None` if all the references fall in one bin.
     #[inline(always)]
-    pub(super) fn best<I: Isa>(&self, spread: &Spread, leaf_size: usize) -> Option<Cut> {
-        let (axis, cells) = best_cut::<I>(
-            N,
-            spread,
-            Cost {
-                leaf_size,
-                concave: true,
-            },
-            #[inline(always)]
-            |bin| {
-                (
-                    self.bounds[bin % N],
-                    i32x4::from_array(self.counts[bin % N]),
-                )
-            },
-        )?;
+    pub(super) fn best<I: Isa>(&self, _: I, spread: &Spread, leaf_size: usize) -> Option<Cut> {
+        let concave = true;
+        let bin = inlined!(|bin: usize| (self.bounds[bin % N], self.counts[bin % N]));
+        let (axis, cells) = best_cut::<I>(N, spread, Cost { leaf_size, concave }, bin)?;
         Some(Cut::new(self.grid, axis, cells))
     }
 }
 
 /// Reorders more than `leaf_size` references into two sides, and returns the size of the first.
 /// Only a small set goes by `cost.concave`.
-#[inline(always)]
-pub(super) fn split<I: Isa>(references: &mut [Bounds], cost: Cost) -> usize {
-    let leaf_size = cost.leaf_size;
-    let (count, spread) = (references.len(), Spread::of::<I>(references));
-    let middle = match count {
+#[inline(never)]
+pub(super) fn split(references: &mut [Bounds], cost: Cost) -> usize {
+    let (count, leaf_size) = (references.len(), cost.leaf_size);
+    let middle = dispatch!(|isa| match count {
         ..=2 => 1,
-        3..=SMALL => split_sorted::<I>(references, &spread, cost),
-        _ if count < FEW_BINS_BELOW => {
-            split_binned::<I, { BINS / 2 }>(references, &spread, leaf_size)
-        }
-        _ => split_binned::<I, BINS>(references, &spread, leaf_size),
-    };
+        3..=SMALL => split_sorted(isa, references, cost),
+        _ if count < FEW_BINS_BELOW => split_binned::<_, { BINS / 2 }>(isa, references, leaf_size),
+        _ => split_binned::<_, BINS>(isa, references, leaf_size),
+    });
     if (1..count).contains(&middle) {
         middle
     } else {
@@ -152,36 +135,31 @@ pub(super) fn half(count: usize, leaf_size: usize) -> usize {
 pub(super) fn split_evenly(references: &mut [Bounds], leaf_size: usize) -> usize {
     let spread = Spread::of::<Portable>(references);
     let extent = (spread.high - spread.low).to_array();
-    let axis = (0..3).fold(0, |best, axis| {
-        if extent[axis] > extent[best] {
-            axis
-        } else {
-            best
-        }
-    });
-    let (middle, key) = (half(references.len(), leaf_size), |one: &Bounds| {
-        one.key().to_array()[axis]
-    });
+    let axis = (1..3).fold(0, |best, k| if extent[k] > extent[best] { k } else { best });
+    let key = |one: &Bounds| one.key().to_array()[axis];
+    let middle = half(references.len(), leaf_size);
     references.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
     middle
 }
 
 #[inline(always)]
 fn split_binned<I: Isa, const N: usize>(
+    isa: I,
     references: &mut [Bounds],
-    spread: &Spread,
     leaf_size: usize,
 ) -> usize {
+    let spread = &Spread::of::<I>(references);
     let mut bins = Bins::<N>::new(spread);
-    bins.add::<I>(references, 1);
-    match bins.best::<I>(spread, leaf_size) {
+    bins.add(isa, references, 1);
+    match bins.best(isa, spread, leaf_size) {
         Some(cut) => cut.partition(references),
         None => 0,
     }
 }
 
 #[inline(always)]
-fn split_sorted<I: Isa>(references: &mut [Bounds], spread: &Spread, cost: Cost) -> usize {
+fn split_sorted<I: Isa>(_: I, references: &mut [Bounds], cost: Cost) -> usize {
+    let spread = &Spread::of::<I>(references);
     let (count, grid) = (references.len(), Grid::over(spread, 1024));
     let (mut keys, mut unsorted) = ([[i16::MAX; SMALL]; 4], [Bounds::EMPTY; SMALL]);
     for (index, reference) in references.iter().enumerate() {
@@ -207,19 +185,8 @@ fn split_sorted<I: Isa>(references: &mut [Bounds], spread: &Spread, cost: Cost) 
     }
     let at =
         |rank: usize, axis: usize| unsorted[usize::from(orders[rank % SMALL][axis % 4]) % SMALL];
-    let best = best_cut::<I>(
-        count,
-        spread,
-        cost,
-        #[inline(always)]
-        |rank| {
-            (
-                [at(rank, 0), at(rank, 1), at(rank, 2), at(rank, 3)],
-                i32x4::splat(1),
-            )
-        },
-    );
-    let (axis, middle) = best.unwrap_or((0, 0));
+    let row = inlined!(|rank| ([at(rank, 0), at(rank, 1), at(rank, 2), at(rank, 3)], [1; 4]));
+    let (axis, middle) = best_cut::<I>(count, spread, cost, row).unwrap_or((0, 0));
     for (rank, slot) in references.iter_mut().enumerate() {
         *slot = at(rank, axis);
     }
@@ -240,7 +207,7 @@ fn best_cut<I: Isa>(
     groups: usize,
     spread: &Spread,
     mut cost: Cost,
-    group: impl Fn(usize) -> ([Bounds; 4], i32x4),
+    group: impl Fn(usize) -> ([Bounds; 4], [i32; 4]),
 ) -> Option<(usize, usize)> {
     const { assert!(SMALL <= BINS && BINS <= 32) };
     let (meter, middle) = (Meter::within(&spread.bounds), groups / 2);
@@ -289,12 +256,12 @@ impl Side {
     #[inline(always)]
     fn add<I: Isa>(
         &mut self,
-        (bounds, counts): ([Bounds; 4], i32x4),
+        (bounds, counts): ([Bounds; 4], [i32; 4]),
         meter: Meter,
         cost: Cost,
     ) -> f32x4 {
         grow::<I>(&mut self.bounds, &bounds);
-        self.counts += counts;
+        self.counts += i32x4::from_array(counts);
         let empty = cast::<_, f32x4>(self.counts.simd_eq(i32x4::ZERO));
         meter.areas(&self.bounds) * cost.of(self.counts) + (empty & f32x4::splat(NO_CUT))
     }

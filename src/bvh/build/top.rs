@@ -4,7 +4,6 @@
 //! place, and then swap the runs that lie on the wrong side of their set's middle.
 
 use std::mem::take;
-use std::ops::Range;
 
 use super::binary::{Forks, Link, Parent};
 use super::grid::Cut;
@@ -13,177 +12,129 @@ use super::sah::{Bins, half};
 use super::{Settings, has_room};
 use crate::Build;
 use crate::Result;
-use crate::memory::{TryGrow, collected, reserved};
-use crate::options::chunk_size;
+use crate::memory::{TryGrow, boxed, collected, reserved};
 use crate::simd::Isa;
 
-/// A run of the references.
-pub(super) struct Set {
-    pub(super) range: Range<usize>,
+/// A run of the references, and its place in the tree.
+pub(super) struct Set<'a> {
+    pub(super) references: &'a mut [Bounds],
     pub(super) spread: Spread,
     /// The forks above it.
     pub(super) depth: usize,
+    pub(super) parent: Parent,
 }
 
-/// Splits sets, which are in order, until each part suits one task. Returns those parts, to which
-/// the tree's ends link.
-pub(super) fn divide(
-    references: &mut [Bounds],
-    mut level: Vec<(Set, Parent)>,
+/// Splits sets until each part suits one task. Returns those parts, to which the tree's ends link.
+pub(super) fn divide<'a>(
+    mut level: Vec<Set<'a>>,
     tree: &mut Forks,
     settings: Settings,
     build: &Build<'_>,
-) -> Result<Vec<Set>> {
+) -> Result<Vec<Set<'a>>> {
     let mut parts = Vec::new();
-    loop {
-        let (mut sets, mut forks) = (reserved(level.len())?, reserved(level.len())?);
-        for (set, parent) in level {
-            if set.range.len() > settings.part_size && has_room(set.depth, set.range.len()) {
-                forks.push(tree.add_fork(parent)?);
+    while !level.is_empty() {
+        let mut sets = reserved(level.len())?;
+        for set in level {
+            let count = set.references.len();
+            if count > settings.part_size && has_room(set.depth, count) {
                 sets.push(set);
             } else {
-                tree.link(parent, Link::Subtree(parts.len() as u32));
+                tree.link(set.parent, Link::Subtree(parts.len() as u32));
                 parts.try_push(set)?;
             }
         }
-        if sets.is_empty() {
-            return Ok(parts);
-        }
-        let cuts = choose(references, &sets, settings, build)?;
-        let sides = partition(references, &sets, &cuts, settings.stride, build)?;
-        level = reserved(2 * sets.len())?;
-        for (mut sides, fork) in sides.into_iter().zip(forks) {
-            if sides.iter().any(|side| side.range.is_empty()) {
-                let spread = sides[0].spread.union(sides[1].spread);
-                let (start, end) = (sides[0].range.start, sides[1].range.end);
-                let middle = start + half(end - start, settings.cost.leaf_size);
-                (sides[0].range.end, sides[1].range.start) = (middle, middle);
-                (sides[0].spread, sides[1].spread) = (spread, spread);
-            }
-            level.extend(sides.into_iter().zip([Some((fork, 0)), Some((fork, 1))]));
-        }
+        let cuts = choose(&mut sets, settings, build)?;
+        level = split(sets, &cuts, tree, settings, build)?;
     }
+    Ok(parts)
 }
 
-/// The references of each set, which must be in order.
-pub(super) fn slices(
-    mut references: &mut [Bounds],
-    sets: impl IntoIterator<Item = Range<usize>>,
-) -> impl Iterator<Item = &mut [Bounds]> {
-    let mut passed = 0;
-    sets.into_iter().map(move |range| {
-        let own;
-        (own, references) = take(&mut references)[range.start - passed..].split_at_mut(range.len());
-        passed = range.end;
-        own
-    })
+/// Gives each set a fork, and returns their sides. A set that its cut doesn't part is halved.
+pub(super) fn split<'a>(
+    mut sets: Vec<Set<'a>>,
+    cuts: &[Option<Cut>],
+    tree: &mut Forks,
+    settings: Settings,
+    build: &Build<'_>,
+) -> Result<Vec<Set<'a>>> {
+    let partings = partition(&mut sets, cuts, settings, build)?;
+    let mut sides = reserved(2 * sets.len())?;
+    for (set, (mut middle, mut spreads)) in sets.into_iter().zip(partings) {
+        if middle == 0 || middle == set.references.len() {
+            middle = half(set.references.len(), settings.cost.leaf_size);
+            spreads = [spreads[0].union(spreads[1]); 2];
+        }
+        let (first, second) = set.references.split_at_mut(middle);
+        let fork = tree.add_fork(set.parent)?;
+        sides.extend([(0, first), (1, second)].map(|(side, references)| Set {
+            references,
+            spread: spreads[usize::from(side)],
+            depth: set.depth + 1,
+            parent: Some((fork, side)),
+        }));
+    }
+    Ok(sides)
 }
 
 /// Each chunk of each set, under its set's index.
-fn chunks<'a>(
-    references: &'a mut [Bounds],
-    sets: &[Set],
-) -> impl Iterator<Item = (usize, &'a mut [Bounds])> {
-    let size = chunk_size(references.len());
-    let slices = slices(references, sets.iter().map(|set| set.range.clone()));
-    slices
-        .enumerate()
-        .flat_map(move |(index, set)| set.chunks_mut(size).map(move |chunk| (index, chunk)))
+fn chunks<'a>(sets: &'a mut [Set<'_>], size: usize) -> Result<Vec<(usize, &'a mut [Bounds])>> {
+    let mut chunks = Vec::new();
+    for (index, set) in sets.iter_mut().enumerate() {
+        chunks.try_extend(set.references.chunks_mut(size).map(|chunk| (index, chunk)))?;
+    }
+    Ok(chunks)
 }
 
 /// `None` for a set whose references all lie at one place.
-fn choose(
-    references: &mut [Bounds],
-    sets: &[Set],
-    settings: Settings,
-    build: &Build<'_>,
-) -> Result<Vec<Option<Cut>>> {
-    let chunks = collected(chunks(references, sets))?;
-    let mut jobs = collected(
-        chunks
-            .into_iter()
-            .map(|(set, chunk)| (set, chunk, Vec::new())),
-    )?;
-    for (_, _, bins) in &mut jobs {
-        // Room that the task is the first to touch.
-        *bins = reserved(1)?;
-    }
-    build.for_each(&mut jobs, |(set, chunk, bins)| {
-        let spread = &sets[*set].spread;
-        bins.push(dispatch!(|isa| binned(isa, chunk, spread, settings.stride)));
+fn choose(sets: &mut [Set<'_>], settings: Settings, build: &Build<'_>) -> Result<Vec<Option<Cut>>> {
+    let spreads = collected(sets.iter().map(|set| set.spread))?;
+    let mut all = build.map(chunks(sets, settings.chunk_size)?, |(set, chunk)| {
+        let mut bins = boxed(Bins::new(&spreads[set]))?;
+        let own = &mut *bins;
+        dispatch_narrow!(|isa| own.add(isa, chunk, settings.stride));
+        Ok((set, bins))
     })?;
-    build.map(jobs.chunk_by_mut(|a, b| a.0 == b.0), |jobs| {
-        let spread = &sets[jobs[0].0].spread;
-        let all = jobs.iter_mut().flat_map(|job| &mut job.2);
-        Ok(dispatch!(|isa| best_of(
-            isa,
-            all,
-            spread,
-            settings.cost.leaf_size
-        )))
+    build.map(all.chunk_by_mut(|a, b| a.0 == b.0), |chunks| {
+        let [(set, total), others @ ..] = chunks else {
+            return Ok(None);
+        };
+        let (spread, leaf_size) = (&spreads[*set], settings.cost.leaf_size);
+        Ok(dispatch_narrow!(|isa| {
+            for (_, bins) in others {
+                total.merge(isa, bins);
+            }
+            total.best(isa, spread, leaf_size)
+        }))
     })
 }
 
-#[inline(always)]
-fn binned<I: Isa>(_: I, chunk: &[Bounds], spread: &Spread, stride: usize) -> Bins {
-    let mut bins = Bins::new(spread);
-    bins.add::<I>(chunk, stride);
-    bins
-}
-
-#[inline(always)]
-fn best_of<'a, I: Isa>(
-    _: I,
-    mut all: impl Iterator<Item = &'a mut Bins>,
-    spread: &Spread,
-    leaf_size: usize,
-) -> Option<Cut> {
-    let total = all.next()?;
-    for bins in all {
-        total.merge::<I>(bins);
-    }
-    total.best::<I>(spread, leaf_size)
-}
-
-/// The two sides of each set. Without a cut, the first is empty. Their spreads are those of one
-/// reference in each `stride`.
-pub(super) fn partition(
-    references: &mut [Bounds],
-    sets: &[Set],
+/// Puts the first side of each set first. Returns its size, which is 0 without a cut, and the spreads
+/// of a sample of each side.
+fn partition(
+    sets: &mut [Set<'_>],
     cuts: &[Option<Cut>],
-    stride: usize,
+    settings: Settings,
     build: &Build<'_>,
-) -> Result<Vec<[Set; 2]>> {
-    let mut chunks = build.map(chunks(references, sets), |(set, chunk)| {
-        let cut = cuts[set];
+) -> Result<Vec<(usize, [Spread; 2])>> {
+    let mut chunks = build.map(chunks(sets, settings.chunk_size)?, |(set, chunk)| {
+        let (cut, stride) = (cuts[set], settings.stride);
         Ok((set, dispatch!(|isa| parted(isa, chunk, cut, stride))))
     })?;
-    let (mut sides, mut swaps) = (reserved(sets.len())?, Vec::new());
-    for (set, chunks) in sets.iter().zip(chunks.chunk_by_mut(|a, b| a.0 == b.0)) {
+    let (mut partings, mut swaps) = (reserved(cuts.len())?, Vec::new());
+    for chunks in chunks.chunk_by_mut(|a, b| a.0 == b.0) {
         let first: usize = chunks.iter().map(|(_, sides)| sides[0].0.len()).sum();
-        let middle = set.range.start + first;
-        let side = |index: usize, range| Set {
-            range,
-            spread: chunks
-                .iter()
-                .fold(Spread::EMPTY, |all, (_, sides)| all.union(sides[index].1)),
-            depth: set.depth + 1,
-        };
-        sides.push([
-            side(0, set.range.start..middle),
-            side(1, middle..set.range.end),
-        ]);
+        let spreads = |side: usize| chunks.iter().map(move |(_, sides)| sides[side].1);
+        let spread = |side| spreads(side).fold(Spread::EMPTY, Spread::union);
+        partings.push((first, [spread(0), spread(1)]));
 
         // Runs of the first side that lie past the middle, and of the second that lie before it.
-        let (mut late, mut early, mut passed) =
-            (reserved(chunks.len())?, reserved(chunks.len())?, 0);
+        let (mut late, mut early) = (reserved(chunks.len())?, reserved(chunks.len())?);
+        let mut passed = 0;
         for (_, [(left, _), (right, _)]) in chunks {
             let (left, right) = (take(left), take(right));
             let before = |passed: usize, len: usize| first.saturating_sub(passed).min(len);
-            let (stays, moves) = (
-                before(passed, left.len()),
-                before(passed + left.len(), right.len()),
-            );
+            let stays = before(passed, left.len());
+            let moves = before(passed + left.len(), right.len());
             passed += left.len() + right.len();
             late.push(&mut left[stays..]);
             early.push(&mut right[..moves]);
@@ -204,7 +155,7 @@ pub(super) fn partition(
             a.swap_with_slice(b);
         }
     })?;
-    Ok(sides)
+    Ok(partings)
 }
 
 #[inline(always)]
@@ -219,9 +170,7 @@ fn parted<I: Isa>(
         None => 0,
     };
     let (left, right) = chunk.split_at_mut(middle);
-    let spreads = [
-        Spread::sampled::<I>(left, stride),
-        Spread::sampled::<I>(right, stride),
-    ];
-    [(left, spreads[0]), (right, spreads[1])]
+    let first = Spread::sampled::<I>(left, stride);
+    let second = Spread::sampled::<I>(right, stride);
+    [(left, first), (right, second)]
 }
