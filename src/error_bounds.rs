@@ -112,14 +112,10 @@ pub(crate) const LOCATE_HEIGHT_BOUND: f64 = 3.0;
 pub(crate) const TANGENT_BOUND: f64 = 64.0 * W;
 /// Where both sides together are below this part of that product, the point is too near an edge.
 pub(crate) const MIN_TANGENT_SIZE: f64 = power_of_two(-12);
-/// The relative error of each component of the normal through a point and an edge.
-pub(crate) const EDGE_NORMAL_BOUND: f64 = power_of_two(-44);
 /// The rounding of all the shares of a cap's triangles together.
 pub(crate) const SHARES_BOUND: f64 = 0.01;
 /// The error of a cluster's series in floats, as a part of the area over the squared distance.
 pub(crate) const SERIES_BOUND: f32 = power_of_two(-16) as f32;
-/// Padding of a cluster's box, in radii, for the rounding of a point's offset.
-pub(crate) const CLUSTER_PAD: f64 = power_of_two(-20);
 /// The error of a placed coordinate, as a part of its terms.
 pub(crate) const PLACING_BOUND: f64 = 5.0 * W;
 /// The same for a plane of a placed box.

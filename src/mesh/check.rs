@@ -4,7 +4,8 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use super::reader::{Given, Reader, run_of};
-use super::shapes::Shapes;
+use super::shapes::{Shapes, ends};
+use crate::array::Each;
 use crate::geometry::LEAF;
 use crate::options::chunks;
 use crate::real::{max, min};
@@ -50,20 +51,16 @@ fn check_chunk<I: Isa, T: Real>(
             (first..numbers.end.min(first + LEAF))
                 .try_for_each(|number| reader.check(number, dropped))?;
         }
-        let (ends, mut outside) = ([shapes.ends(0), shapes.ends(1), shapes.ends(2)], 0);
+        let (ends, mut outside) = (shapes.corners.each(ends), 0);
         for (axis, [low, high]) in ends.into_iter().enumerate() {
-            outside |= (low.lt(Lanes::splat(all[0][axis]))
-                | I::F64x8::splat(all[1][axis]).lt(high))
-            .bits();
+            let [least, most] = [all[0][axis], all[1][axis]].each(I::F64x8::splat);
+            outside |= (low.lt(least) | most.lt(high)).bits();
         }
         if outside != 0 {
             for lane in set_lanes(outside & shapes.areas().0) {
-                let end = inlined!(|side: usize| [
-                    ends[0][side].to_array()[lane % LEAF],
-                    ends[1][side].to_array()[lane % LEAF],
-                    ends[2][side].to_array()[lane % LEAF]
-                ]);
-                all = union(all, [end(0), end(1)]);
+                let of_lane = inlined!(|row: I::F64x8| row.to_array()[lane % LEAF]);
+                let [x, y, z] = ends.each(inlined!(|ends: [I::F64x8; 2]| ends.each(of_lane)));
+                all = union(all, [[x[0], y[0], z[0]], [x[1], y[1], z[1]]]);
             }
         }
     }

@@ -3,13 +3,13 @@
 use std::array::from_fn;
 
 use super::reader::{Given, Reader, run_of};
-use super::shapes::Shapes;
+use super::shapes::{Shapes, ends};
 use crate::array::Each;
 use crate::bvh::{Aabb, Contents, Place, Primitives};
 use crate::geometry::{LEAF, Leaf, Rows};
 use crate::ray::Frame;
 use crate::real::{Float, max, min};
-use crate::simd::{Isa, Lanes, Mask};
+use crate::simd::{Isa, Lanes, Mask, to_floats};
 use crate::{NO_ID, Real};
 
 /// How triangles of one precision go into a BVH's coordinates and leaves.
@@ -98,14 +98,10 @@ impl<T: Packed> Input<'_, T> {
         places: &mut [Place],
     ) {
         let shapes = Shapes::<I>::new(given);
-        let (used, ends) = (
-            shapes.areas().0,
-            ends::<I>(&T::pack::<I>(&given.corners, &self.frame).0),
-        );
-        let ends = ends.each(inlined!(|ends: [I::F32x8; 2]| [
-            ends[0].to_array(),
-            ends[1].to_array()
-        ]));
+        let (used, _) = shapes.areas();
+        let (corners, _) = T::pack::<I>(&given.corners, &self.frame);
+        let ends =
+            boxes::<I>(&corners).each(inlined!(|ends: [I::F32x8; 2]| ends.each(Lanes::to_array)));
         for (lane, place) in places.iter_mut().enumerate() {
             let [mut low, mut high] = [0, 1].each(|side| ends.each(|ends| ends[side][lane % LEAF]));
             if shapes.dropped >> lane & 1 != 0 {
@@ -128,48 +124,32 @@ impl<T: Packed> Input<'_, T> {
         count: usize,
     ) -> (Leaf, T::Extra, Contents) {
         let shapes = Shapes::<I>::new(given);
-        let ((with_area, areas), (corners, extra)) =
-            (shapes.areas(), T::pack::<I>(&given.corners, &self.frame));
+        let (with_area, areas) = shapes.areas();
+        let (corners, extra) = T::pack::<I>(&given.corners, &self.frame);
         let used = with_area & ((1 << count) - 1);
-        let ids = from_fn(|lane| {
-            if used >> lane & 1 != 0 {
-                given.ids[lane]
-            } else {
-                NO_ID
-            }
-        });
+        let has_id = |lane: usize| used >> lane & 1 != 0;
+        let ids = from_fn(|lane| if has_id(lane) { given.ids[lane] } else { NO_ID });
 
-        let is_used = Mask::from_fn(|lane| used >> lane & 1 != 0);
+        let is_used = Mask::from_fn(has_id);
         let reduced = inlined!(|lanes: I::F32x8, none: f32, pick: fn(f32, f32) -> f32| {
             let [a, b, c, d, e, f, g, h] = is_used.select(lanes, Lanes::splat(none)).to_array();
             pick(pick(pick(a, e), pick(c, g)), pick(pick(b, f), pick(d, h)))
         });
-        let ends = ends::<I>(&corners);
-        let bounds = Aabb {
-            low: ends.each(inlined!(|[low, _]: [I::F32x8; 2]| reduced(
-                low,
-                f32::INFINITY,
-                min
-            ))),
-            high: ends.each(inlined!(|[_, high]: [I::F32x8; 2]| reduced(
-                high,
-                f32::NEG_INFINITY,
-                max
-            ))),
-        };
+        let ends = boxes::<I>(&corners);
+        let lowest = inlined!(|[low, _]: [I::F32x8; 2]| reduced(low, f32::INFINITY, min));
+        let highest = inlined!(|[_, high]: [I::F32x8; 2]| reduced(high, f32::NEG_INFINITY, max));
+        let (low, high) = (ends.each(lowest), ends.each(highest));
+        let mut bounds = Aabb { low, high };
+        if T::IS_ROUNDED {
+            bounds = bounds.stepped_outward();
+        }
         let [x, y, z] = [0, 1, 2].each(inlined!(|axis| shapes.flat(axis) | used ^ 0xff));
         let sets = [0, x, y, x | y, z, x | z, y | z, x | y | z];
-        let areas = (areas * Lanes::splat(self.frame.scale * self.frame.scale))
-            .to_array()
-            .each(f32::of);
+        let areas = to_floats(areas * Lanes::splat(self.frame.scale * self.frame.scale));
         let contents = Contents {
-            bounds: if T::IS_ROUNDED {
-                bounds.stepped_outward()
-            } else {
-                bounds
-            },
+            bounds,
             flat: (0..8).fold(0, |flat, axes| flat | u8::from(sets[axes] == 0xff) << axes),
-            surface_area: reduced(Lanes::load(&areas), 0.0, |a, b| a + b).into(),
+            surface_area: reduced(areas, 0.0, |a, b| a + b).into(),
         };
         (Leaf { corners, ids }, extra, contents)
     }
@@ -177,9 +157,7 @@ impl<T: Packed> Input<'_, T> {
 
 /// For each axis, the low and the high end of each lane's box.
 #[inline(always)]
-fn ends<I: Isa>(corners: &Rows<f32>) -> [[I::F32x8; 2]; 3] {
-    corners.each(inlined!(|rows: [[f32; LEAF]; 3]| {
-        let [a, b, c] = rows.each(inlined!(|row| I::F32x8::load(&row)));
-        [a.min(b).min(c), a.max(b).max(c)]
-    }))
+fn boxes<I: Isa>(corners: &Rows<f32>) -> [[I::F32x8; 2]; 3] {
+    let load = inlined!(|row| I::F32x8::load(&row));
+    corners.each(inlined!(|rows: [[f32; LEAF]; 3]| ends(rows.each(load))))
 }

@@ -6,7 +6,7 @@ use super::reader::Given;
 use crate::Real;
 use crate::array::Each;
 use crate::error_bounds::NORMAL_BOUND;
-use crate::exact::space;
+use crate::exact::{Scaled, space};
 use crate::geometry::{LEAF, Rows};
 use crate::real::{power_of_two, widened};
 use crate::simd::vectors::minus;
@@ -17,7 +17,7 @@ const FLUSHED: f64 = power_of_two(-780);
 
 pub(super) struct Shapes<I: Isa> {
     /// By axis and corner.
-    corners: [[I::F64x8; 3]; 3],
+    pub(super) corners: [[I::F64x8; 3]; 3],
     /// A bit for each lane that had a coordinate past the limit, and now holds zeros.
     pub(super) dropped: u32,
 }
@@ -26,21 +26,15 @@ impl<I: Isa> Shapes<I> {
     /// It zeroes the dropped triangles of `given` too.
     #[inline(always)]
     pub(super) fn new<T: Real>(given: &mut Given<T>) -> Self {
-        let load = inlined!(|[[a, b, c], [d, e, f], [g, h, i]]: &Rows<T>| {
-            let rows: Rows<f64> = wide::bytemuck::cast(widened([a, b, c, d, e, f, g, h, i]));
-            rows.each(inlined!(
-                |rows: [[f64; LEAF]; 3]| rows.each(inlined!(|row| I::F64x8::load(&row)))
-            ))
-        });
-        let (mut corners, limit) = (
-            load(&given.corners),
-            I::F64x8::splat(T::of(T::LIMIT).into_f64()),
-        );
+        let [[a, b, c], [d, e, f], [g, h, i]] = &given.corners;
+        let rows = widened([a, b, c, d, e, f, g, h, i]).each(inlined!(|row| I::F64x8::load(&row)));
+        let mut corners = [0, 3, 6].each(inlined!(|k: usize| [rows[k], rows[k + 1], rows[k + 2]]));
+        let limit = I::F64x8::splat(T::of(T::LIMIT).into_f64());
         let mut is_allowed = limit.le(limit);
         for row in corners.as_flattened() {
             is_allowed = is_allowed & row.abs().le(limit);
         }
-        let dropped = is_allowed.bits() ^ 0xff;
+        let dropped = is_allowed.clear_bits();
         if dropped != 0 {
             for row in given.corners.as_flattened_mut() {
                 set_lanes(dropped).for_each(|lane| row[lane % LEAF] = T::of(0.0));
@@ -50,13 +44,6 @@ impl<I: Isa> Shapes<I> {
             }
         }
         Self { corners, dropped }
-    }
-
-    /// The low and the high end of each lane's box on an axis.
-    #[inline(always)]
-    pub(super) fn ends(&self, axis: usize) -> [I::F64x8; 2] {
-        let [a, b, c] = self.corners[axis];
-        [a.min(b).min(c), a.max(b).max(c)]
     }
 
     /// A bit for each lane whose corners are sure to be equal on an axis.
@@ -79,19 +66,21 @@ impl<I: Isa> Shapes<I> {
             let (plus, minus) = (p[i] * q[j], p[j] * q[i]);
             let error = (plus.abs() + minus.abs())
                 .mul_add(Lanes::splat(NORMAL_BOUND), Lanes::splat(FLUSHED));
-            (used, areas) = (
-                used | error.lt((plus - minus).abs()).bits(),
-                areas + (plus - minus).abs(),
-            );
+            let part = (plus - minus).abs();
+            (used, areas) = (used | error.lt(part).bits(), areas + part);
         }
         if used | self.dropped != 0xff {
-            let rows = self.corners.each(inlined!(
-                |rows: [I::F64x8; 3]| rows.each(inlined!(|row: I::F64x8| row.to_array()))
-            ));
-            used |= with_area(&rows, (used | self.dropped) ^ 0xff);
+            let stored = inlined!(|rows: [I::F64x8; 3]| rows.each(Lanes::to_array));
+            used |= with_area(&self.corners.each(stored), (used | self.dropped) ^ 0xff);
         }
         (used, areas)
     }
+}
+
+/// The least and the greatest of a number at each corner.
+#[inline(always)]
+pub(super) fn ends<V: Lanes>([a, b, c]: [V; 3]) -> [V; 2] {
+    [a.min(b).min(c), a.max(b).max(c)]
 }
 
 /// Those of the `lanes` whose triangle has an area, exactly.
@@ -101,12 +90,8 @@ fn with_area(rows: &Rows<f64>, lanes: u32) -> u32 {
         let corners: [[f64; 3]; 3] =
             from_fn(|corner| from_fn(|axis| rows[axis][corner][lane % LEAF]));
         let [a, b, c] = corners.each(|corner| corner.each(f64::to_bits));
-        a != b
-            && b != c
-            && c != a
-            && space::normal(corners, 0.5)
-                .iter()
-                .any(|part| part.fraction != 0.0)
+        let is_zero = |part: &Scaled| part.fraction == 0.0;
+        a != b && b != c && c != a && !space::normal(corners, 0.5).iter().all(is_zero)
     };
     set_lanes(lanes)
         .filter(has_area)

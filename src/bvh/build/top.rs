@@ -89,7 +89,7 @@ fn chunks<'a>(sets: &'a mut [Set<'_>], size: usize) -> Result<Vec<(usize, &'a mu
 fn choose(sets: &mut [Set<'_>], settings: Settings, build: &Build<'_>) -> Result<Vec<Option<Cut>>> {
     let spreads = collected(sets.iter().map(|set| set.spread))?;
     let mut all = build.map(chunks(sets, settings.chunk_size)?, |(set, chunk)| {
-        let mut bins = boxed(Bins::new(&spreads[set]))?;
+        let mut bins: Box<Bins> = boxed(Bins::new(&spreads[set]))?;
         let own = &mut *bins;
         dispatch_narrow!(|isa| own.add(isa, chunk, settings.stride));
         Ok((set, bins))

@@ -8,7 +8,7 @@ use std::mem::MaybeUninit;
 use crate::bvh::node::{Child, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
-use crate::simd::{BoxOps, Isa, Lanes};
+use crate::simd::{BoxOps, Isa, Lanes, prefetch_all};
 
 /// The most points in a traversal, and the most nodes in a round.
 pub(crate) const MAX_POINTS: usize = 64;
@@ -62,12 +62,12 @@ impl<const N: usize> Tasks<N> {
 
 impl<'a, L> Tree<'a, L> {
     /// Visits each leaf whose box meets the ray that rises along +z from one of up to [`MAX_POINTS`]
-    /// points, with that point's number. `prefetch` hears of the leaf a little earlier.
+    /// points, with that point's number.
     #[inline(always)]
     pub(crate) fn leaves_above<I: Isa>(
         self,
+        _: I,
         points: &[[f32; 3]],
-        prefetch: impl Fn(LeafRef<'a, L>),
         mut visit: impl FnMut(usize, LeafRef<'a, L>),
     ) {
         let root = self.root_node();
@@ -111,9 +111,9 @@ impl<'a, L> Tree<'a, L> {
                 let (child, point) = leaves.get(index);
                 (self.leaf(child), point)
             });
-            (0..LEAD.min(reached)).for_each(|index| prefetch(leaf(index).0));
+            (0..LEAD.min(reached)).for_each(|index| prefetch_all(leaf(index).0.get()));
             for index in 0..reached {
-                prefetch(leaf((index + LEAD).min(reached - 1)).0);
+                prefetch_all(leaf((index + LEAD).min(reached - 1)).0.get());
                 let (leaf, point) = leaf(index);
                 visit(point.into(), leaf);
             }

@@ -2,7 +2,7 @@
 //!
 //! It works in doubles, so that it can tell boxes apart however far off the second BVH is.
 
-use super::pair::BoxMap;
+use super::pair::{BoxMap, swapped_if};
 use super::stack::{Room, Stack};
 use crate::array::Each;
 use crate::bvh::node::{Child, Node, WIDTH};
@@ -186,12 +186,10 @@ impl<'a, L> Tree<'a, L> {
                 let is_larger = vector::dot(second.bounds.half, query.stretch)
                     > vector::dot(first.bounds.half, [query.unit; 3]);
                 let is_second = leaves[0] | (!leaves[1] & is_larger);
-                let (tree, opened, partner) = match is_second {
-                    true => (other, second.child, first),
-                    false => (self, first.child, second),
-                };
+                let [opened, partner] = swapped_if(is_second, [first, second]);
+                let tree = if is_second { other } else { self };
                 // SAFETY: it is that tree's root or comes from one of its nodes, and is no leaf.
-                let node = unsafe { tree.node(opened) };
+                let node = unsafe { tree.node(opened.child) };
                 let [low, high] = query.open::<I::F64x8>(node, is_second, &partner);
                 let open = OpenNode {
                     keys: [low.to_array(), high.to_array()],
@@ -204,7 +202,7 @@ impl<'a, L> Tree<'a, L> {
                 };
                 path.checked_push_if(true, open);
             }
-            (first, second) = loop {
+            [first, second] = loop {
                 let Some(open) = path.last_mut() else { return };
                 if let Some(slot) = open.next::<I>(limit) {
                     let next = Subtree::in_slot(open.node, slot);
@@ -212,10 +210,7 @@ impl<'a, L> Tree<'a, L> {
                         bounds: open.partner_bounds,
                         child: open.partner,
                     };
-                    break match open.is_second {
-                        true => (partner, next),
-                        false => (next, partner),
-                    };
+                    break swapped_if(open.is_second, [next, partner]);
                 }
                 path.pop();
             };

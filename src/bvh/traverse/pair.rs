@@ -43,10 +43,8 @@ impl BoxMap {
     fn apply<F: LanesOf<f64, 8>>(&self, planes: &Planes) -> Planes {
         let mut mapped = [[0.0; WIDTH]; 6];
         for first in (0..WIDTH).step_by(8) {
-            let mut wide = [F::splat(0.0); 6];
-            for (wide, row) in wide.iter_mut().zip(planes) {
-                *wide = F::load(&row.as_chunks().0[first / 8].each(f64::from));
-            }
+            let half_row = |row: usize| planes[row].as_chunks().0[first / 8].each(f64::from);
+            let wide = [0, 1, 2, 3, 4, 5].each(inlined!(|row| F::load(&half_row(row))));
             for axis in 0..3 {
                 let (mut centre, mut half) = (F::splat(self.shift[axis]), F::splat(self.pad[axis]));
                 for from in 0..3 {
@@ -56,9 +54,7 @@ impl BoxMap {
                     half = factor.abs().mul_add(high - low, half);
                 }
                 for (row, plane) in [(2 * axis, centre - half), (2 * axis + 1, centre + half)] {
-                    for (lane, value) in plane.to_array().into_iter().enumerate() {
-                        mapped[row][first + lane] = value as f32;
-                    }
+                    mapped[row].as_chunks_mut().0[first / 8] = plane.to_array().each(f32::of);
                 }
             }
         }
@@ -105,12 +101,9 @@ impl Subtree {
 
     #[inline(always)]
     fn in_slot(node: &Node, planes: &Planes, slot: usize) -> Self {
-        let mut subtree = Self::ROOT;
-        for (plane, row) in subtree.planes.iter_mut().zip(planes) {
-            *plane = row[slot % WIDTH];
-        }
-        subtree.child = node.child(slot);
-        subtree
+        let planes = planes.each_ref().each(|row| row[slot % WIDTH]);
+        let child = node.child(slot);
+        Self { planes, child }
     }
 
     #[inline(always)]
@@ -145,6 +138,12 @@ struct OpenNode<'a> {
     partner: Subtree,
 }
 
+/// Turns a pair in the order of the BVHs into one with the opened subtree first, and back.
+#[inline(always)]
+pub(super) fn swapped_if<T>(is_second: bool, [a, b]: [T; 2]) -> [T; 2] {
+    if is_second { [b, a] } else { [a, b] }
+}
+
 /// Visits the pairs of leaves, one under each of two subtrees, whose boxes overlap. It opens the
 /// larger of the two each time.
 #[inline(always)]
@@ -170,11 +169,7 @@ fn descend<'a, I: Isa, L>(
             unsafe { visit(trees[0].leaf(first.child), trees[1].leaf(second.child)) }?;
         } else if is_wanted {
             let opens_second = leaves[0] | (!leaves[1] & (second.girth() > first.girth()));
-            let (opened, partner) = if opens_second {
-                (second, first)
-            } else {
-                (first, second)
-            };
+            let [opened, partner] = swapped_if(opens_second, [first, second]);
             // SAFETY: it is that tree's root or comes from one of its nodes, and is no leaf.
             let node = unsafe { trees[usize::from(opens_second)].node(opened.child) };
             let planes = match map {
@@ -204,11 +199,7 @@ fn descend<'a, I: Isa, L>(
         };
         let next = Subtree::in_slot(open.node, planes, slot);
         depth += usize::from(open.is_second);
-        (first, second) = if open.is_second {
-            (open.partner, next)
-        } else {
-            (next, open.partner)
-        };
+        [first, second] = swapped_if(open.is_second, [next, open.partner]);
     }
 }
 

@@ -51,10 +51,8 @@ impl PointQuery {
     /// No key of a box within this extra square is above it. It is finite, unlike an empty slot's key.
     #[inline(always)]
     fn limit(&self, extra_square: f64) -> f32 {
-        min(
-            extra_square * self.shrink + 2.0 * f32::UNDERFLOW,
-            f32::LARGEST,
-        ) as f32
+        let limit = extra_square * self.shrink + 2.0 * f32::UNDERFLOW;
+        min(limit, f32::LARGEST) as f32
     }
 
     #[inline(always)]
@@ -90,10 +88,8 @@ impl OpenNode<'_> {
     #[inline(always)]
     fn next<F: BoxOps>(&mut self, limit: f32) -> (Child, bool) {
         let keys = F::load(&self.keys);
-        let (slot, within) = (
-            keys.least(self.slots),
-            keys.le(F::splat(limit)).bits() & self.slots,
-        );
+        let slot = keys.least(self.slots);
+        let within = keys.le(F::splat(limit)).bits() & self.slots;
         self.slots = within & !(1 << slot);
         (self.node.child(slot), within != 0)
     }
@@ -196,24 +192,17 @@ impl<'a, L> Tree<'a, L> {
                     place.write(slot.query.open::<I::F32x16>(node, slot.limit));
                     slot.depth += 1;
                 } else {
-                    let (slot, stream) = (*slot, &mut *stream);
-                    let below = Self {
-                        root: slot.child,
-                        ..self
-                    };
+                    let (query, limit, root) = (slot.query, slot.limit, slot.child);
+                    let (below, stream) = (Self { root, ..self }, &mut *stream);
                     let visit = inlined!(|leaf| stream.visit(number, leaf));
-                    outlined!(
-                        isa,
-                        below.leaves_within::<I>(&slot.query, slot.limit, visit)
-                    );
+                    outlined!(isa, below.leaves_within::<I>(&query, limit, visit));
                 }
             }
             for number in set_lanes(take(&mut at_leaves)) {
                 let slot = &mut slots[number];
                 // SAFETY: it comes from a node, and is a leaf.
-                slot.limit = slot
-                    .query
-                    .limit(stream.visit(number, unsafe { self.leaf(slot.child) }));
+                let leaf = unsafe { self.leaf(slot.child) };
+                slot.limit = slot.query.limit(stream.visit(number, leaf));
             }
             (free, taken) = (taken & !on_paths, on_paths);
             let mut at_children = 0;

@@ -4,18 +4,18 @@ use std::ops::ControlFlow;
 
 use super::Closest;
 use super::features::NearestPoints;
-use super::foot::point_at;
-use super::leaf::{Doubles, LeafLanes, Triangles, in_lane, loaded, placed, stored};
+use super::leaf::{Doubles, LeafLanes, Triangles, in_lane, loaded, placed, stored, triangle_in};
 use super::pairs::{box_map, invertible, pairs};
 use crate::array::Each;
+use crate::bvh::LeafRef;
 use crate::bvh::traverse::GapQuery;
-use crate::bvh::{LeafRef, Tree};
 use crate::error::error;
 use crate::error_bounds::{CLEARANCE_BOUND, SQUARE_BOUND};
 use crate::exact::Affine;
 use crate::geometry::{LEAF, Leaf};
 use crate::mesh::MeshData;
-use crate::real::{Float, Precision, max, min};
+use crate::mesh::shapes::ends;
+use crate::real::{Float, max, min};
 use crate::simd::vectors::{cross, dot, least, minus, splat};
 use crate::simd::{Isa, Lanes, Mask, Portable, places_of, set_lanes};
 use crate::vector::{self, Vector};
@@ -65,72 +65,50 @@ impl Mesh {
     }
 }
 
-/// A triangle of each mesh, in the first's space.
-#[derive(Clone, Copy)]
-struct Pair {
-    triangles: [[Vector; 3]; 2],
-    ids: [u32; 2],
-}
-
 fn clearance(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Option<[Closest; 2]> {
     if radius < 0.0 {
         return None;
     }
     let mut touching = None;
-    pairs(meshes, affine, &mut |ids, [first, second]| {
-        let second = affine.map_or(second, |by| second.map(|corner| by.rounded(corner)));
-        let triangles = [first, second];
-        touching = Some(Pair { triangles, ids });
+    pairs(meshes, affine, &mut |[a, b]| {
+        let placed = affine.map_or(b.corners, |by| b.corners.map(|corner| by.rounded(corner)));
+        touching = Some(([a.corners, placed], [a.id, b.id]));
         ControlFlow::Break(())
     });
     match touching {
-        Some(pair) => Some(pair.points(true)),
+        Some((triangles, ids)) => Some(meeting_points(triangles, ids)),
         None if radius == 0.0 => None,
-        None => {
-            let found = nearest_pair(meshes, affine, radius)?.points(false);
-            (found[0].distance <= radius).then_some(found)
-        }
+        None => nearest_points(meshes, affine, radius).filter(|found| found[0].distance <= radius),
     }
 }
 
-impl Pair {
-    fn points(&self, is_touching: bool) -> [Closest; 2] {
-        type Number = <Portable as Isa>::F64x1;
-        let lanes = self.triangles.map(|corners| corners.map(splat));
-        let mut nearest = NearestPoints::<Number>::of(&lanes);
-        let distance = if is_touching {
-            nearest.try_crossings(&lanes);
-            0.0
-        } else {
-            max(nearest.square.to_array()[0].sqrt(), f64::MIN_POSITIVE)
-        };
-        [0, 1].map(|side| {
-            let [u, v] = nearest.weights[side].map(|weight| weight.to_array()[0]);
-            Closest {
-                point: point_at(self.triangles[side], u, v),
-                distance,
-                u,
-                v,
-                id: self.ids[side],
-            }
-        })
-    }
+fn meeting_points(triangles: [[Vector; 3]; 2], ids: [u32; 2]) -> [Closest; 2] {
+    let lanes = triangles.map(|corners| corners.map(splat));
+    let mut nearest = NearestPoints::<<Portable as Isa>::F64x1>::of(&lanes);
+    nearest.try_crossings(&lanes);
+    let weights = nearest
+        .weights
+        .map(|both| both.map(|weight| weight.to_array()[0]));
+    [0, 1].map(|side| Closest::on(triangles[side], weights[side], 0.0, ids[side]))
 }
 
 /// For meshes that don't meet. It isn't inlined, so that its path never lies under the exact stage.
 #[inline(never)]
-fn nearest_pair(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Option<Pair> {
+fn nearest_points(
+    meshes: [&MeshData; 2],
+    affine: Option<Affine>,
+    radius: f64,
+) -> Option<[Closest; 2]> {
     let by = affine.unwrap_or(Affine::IDENTITY);
     let corners = [meshes[0].farthest()?, by.terms(meshes[1].farthest()?)];
     let [first, second] = corners.map(|corner| vector::dot(corner, corner));
     let margin = 2.0 * CLEARANCE_BOUND * max(first, second).sqrt() + f64::MIN_LENGTH;
-    let trees = meshes.map(|mesh| &mesh.triangles);
-    let query = &GapQuery::new(
-        1.0 / trees[0].space.frame.scale,
-        box_map(meshes, by, 1.0),
-        trees.map(|tree| tree.space.radius),
+    let spaces = meshes.map(|mesh| &mesh.triangles.space);
+    let (unit, radii) = (
+        1.0 / spaces[0].frame.scale,
+        spaces.map(|space| space.radius),
     );
-    let (first, second) = (trees[0].tree()?, trees[1].tree()?);
+    let query = &GapQuery::new(unit, box_map(meshes, by, 1.0), radii);
     let mut search = PairSearch {
         meshes,
         affine,
@@ -138,33 +116,7 @@ fn nearest_pair(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> 
         distance: radius + margin,
         nearest: None,
     };
-    dispatch!(|isa| run(isa, &mut search, query, [first, second]))
-}
-
-#[inline(always)]
-fn run<I: Isa>(
-    isa: I,
-    search: &mut PairSearch<'_>,
-    query: &GapQuery,
-    [first, second]: [Tree<'_, Leaf>; 2],
-) -> Option<Pair> {
-    let (mut probes, mut until_probe) = (0, PROBE_INTERVAL);
-    first.near_leaf_pairs::<I>(
-        second,
-        query,
-        search.limit(),
-        inlined!(|leaves, direction| {
-            search.visit(isa, leaves, direction);
-            until_probe -= 1;
-            if until_probe == 0 {
-                probes += 1;
-                until_probe = PROBE_INTERVAL + probes;
-                search.probe(probes);
-            }
-            search.limit()
-        }),
-    );
-    search.nearest
+    dispatch!(|isa| search.run(isa, query))
 }
 
 struct PairSearch<'a> {
@@ -174,10 +126,28 @@ struct PairSearch<'a> {
     margin: f64,
     /// No pair at this distance or beyond is wanted.
     distance: f64,
-    nearest: Option<Pair>,
+    nearest: Option<[Closest; 2]>,
 }
 
 impl PairSearch<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(&mut self, isa: I, query: &GapQuery) -> Option<[Closest; 2]> {
+        let [first, second] = self.meshes.map(|mesh| mesh.triangles.tree());
+        let (limit, mut probes, mut until_probe) = (self.limit(), 0, PROBE_INTERVAL);
+        let visit = inlined!(|leaves, direction| {
+            self.visit(isa, leaves, direction);
+            until_probe -= 1;
+            if until_probe == 0 {
+                probes += 1;
+                until_probe = PROBE_INTERVAL + probes;
+                self.probe(probes);
+            }
+            self.limit()
+        });
+        first?.near_leaf_pairs::<I>(second?, query, limit, visit);
+        self.nearest
+    }
+
     /// Only a gain of more than rounding is sought, or far parts would tie in every pair.
     #[inline(always)]
     fn limit(&self) -> f64 {
@@ -198,10 +168,7 @@ impl PairSearch<'_> {
         if tree.leaves()[leaf].ids[0] == NO_ID {
             return;
         }
-        let corner = match tree.true_corners(leaf) {
-            Precision::Floats(rows) => rows.map(|axis| axis[0][0].widen()),
-            Precision::Doubles(rows) => rows.map(|axis| axis[0][0]),
-        };
+        let [corner, ..] = triangle_in(tree.true_corners(leaf), 0);
         let corner = self.affine.map_or(corner, |by| by.rounded(corner));
         if let Some(found) = self.meshes[0].closest(corner, self.distance) {
             self.distance = min(self.distance, found.distance + self.margin);
@@ -219,8 +186,8 @@ impl PairSearch<'_> {
     #[inline(always)]
     fn visit<I: Isa>(&mut self, isa: I, leaves: [LeafRef<'_, Leaf>; 2], direction: Vector) {
         work::count(Step::Leaf);
-        let first = LeafLanes::<I>::of(&self.meshes[0].triangles, leaves[0]);
-        let mut second = LeafLanes::<I>::of(&self.meshes[1].triangles, leaves[1]);
+        let first = LeafLanes::of(isa, &self.meshes[0].triangles, leaves[0]);
+        let mut second = LeafLanes::of(isa, &self.meshes[1].triangles, leaves[1]);
         if let Some(affine) = &self.affine {
             second.corners = placed(second.corners, affine);
         }
@@ -249,10 +216,8 @@ impl PairSearch<'_> {
                 let (search, taken) = (&mut *self, count.min(LEAF));
                 count -= taken;
                 let pairs = &waiting[count..][..taken];
-                outlined!(
-                    isa,
-                    search.measure::<I::F64x8>(leaves, [ours, theirs], pairs)
-                );
+                let corners = [ours, theirs];
+                outlined!(isa, search.measure::<I::F64x8>(leaves, corners, pairs));
             }
         }
     }
@@ -289,15 +254,18 @@ impl PairSearch<'_> {
                 *row = lanes[side].each(|lane| source[lane]);
             }
         }
-        let squares = NearestPoints::<F>::of(&[loaded(&gathered[0]), loaded(&gathered[1])]).square;
-        let square = least(squares);
+        let nearest = NearestPoints::<F>::of(&[loaded(&gathered[0]), loaded(&gathered[1])]);
+        let (squares, square) = (nearest.square, least(nearest.square));
         if square.sqrt() < self.distance {
             let lane = squares.le(F::splat(square)).bits().trailing_zeros() as usize % LEAF;
             self.distance = square.sqrt();
-            self.nearest = Some(Pair {
-                triangles: [in_lane(&gathered[0], lane), in_lane(&gathered[1], lane)],
-                ids: [0, 1].each(|side: usize| leaves[side].ids[lanes[side][lane]]),
-            });
+            // This is the answer, since to measure the pair again would add a second error.
+            self.nearest = Some([0, 1].each(inlined!(|side: usize| Closest::on(
+                in_lane(&gathered[side], lane),
+                nearest.weights[side].each(inlined!(|x: F| x.to_array()[lane])),
+                max(self.distance, f64::MIN_POSITIVE),
+                leaves[side].ids[lanes[side][lane]],
+            ))));
         }
     }
 }
@@ -305,6 +273,5 @@ impl PairSearch<'_> {
 /// The least and the greatest product of a direction with a corner.
 #[inline(always)]
 fn extent<F: Doubles>([a, b, c]: Triangles<F>, direction: [F; 3]) -> [F; 2] {
-    let (a, b, c) = (dot(a, direction), dot(b, direction), dot(c, direction));
-    [a.min(b).min(c), a.max(b).max(c)]
+    ends([dot(a, direction), dot(b, direction), dot(c, direction)])
 }

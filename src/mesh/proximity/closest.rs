@@ -4,16 +4,18 @@
 //! nearest are measured in doubles, mostly at its end.
 
 use std::hint::select_unpredictable;
+use std::iter::Enumerate;
 use std::mem::take;
+use std::slice;
 
-use super::foot::{point_at, project};
+use super::foot::project;
 use super::is_valid;
 use super::leaf::{in_lane, or_spare, prefetch_leaf, stored, true_corners};
 use crate::array::Each;
 use crate::bvh::LeafRef;
 use crate::bvh::traverse::{POINT_SLOTS, PointQuery, PointStream};
 use crate::error_bounds::{CLOSEST_RADIUS_BOUND, CLOSEST_REACH_BOUND, SQUARE_BOUND};
-use crate::geometry::Leaf;
+use crate::geometry::{Leaf, TriangleTree};
 use crate::mesh::MeshData;
 use crate::real::{inverse_binade, max, min, power_of_two};
 use crate::simd::vectors::{least, splat};
@@ -21,6 +23,9 @@ use crate::simd::{Isa, Lanes, Mask};
 use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
 use crate::work::{self, Step};
 use crate::{Mesh, NO_ID};
+
+#[cfg(test)]
+mod tests;
 
 /// Fewer points than this are searched for one by one.
 const MIN_BATCH: usize = 8;
@@ -51,6 +56,26 @@ impl Default for Closest {
             u: 0.0,
             v: 0.0,
             id: NO_ID,
+        }
+    }
+}
+
+impl Closest {
+    /// It measures from the heaviest corner, so that a corner comes back as it was given.
+    #[inline(always)]
+    pub(super) fn on(corners: [Vector; 3], [u, v]: [f64; 2], distance: f64, id: u32) -> Self {
+        let base = corners[usize::from(u > 0.5) + 2 * usize::from(v > 0.5 && u <= 0.5)];
+        let mut offset = [0.0; 3];
+        for (corner, weight) in corners.into_iter().zip([1.0 - u - v, u, v]) {
+            offset = plus(offset, scaled(minus(corner, base), weight));
+        }
+        let point = plus(base, offset);
+        Self {
+            point,
+            distance,
+            u,
+            v,
+            id,
         }
     }
 }
@@ -124,26 +149,22 @@ type Write<'a> = &'a mut dyn FnMut(usize, Option<Closest>);
 
 #[inline(always)]
 fn closest<I: Isa>(isa: I, mesh: &MeshData, point: Vector, radius: f64) -> Option<Closest> {
-    let mut search = PointSearch::idle(mesh);
-    let query = search.start(point, radius)?;
-    mesh.triangles.tree()?.leaves_near::<I>(
-        &query,
-        search.extra_square,
-        inlined!(|leaf| search.visit(isa, leaf)),
-    );
-    search.result::<I>(radius)
+    let (mut search, tree) = (PointSearch::default(), &mesh.triangles);
+    let query = search.start(mesh, point, radius)?;
+    let extra_square = search.extra_square;
+    let visit = inlined!(|leaf| search.visit(isa, tree, leaf));
+    tree.tree()?.leaves_near::<I>(&query, extra_square, visit);
+    search.result::<I>(tree, radius)
 }
 
 fn closest_in_stream(mesh: &MeshData, points: &[Vector], radius: f64, write: Write<'_>) {
     dispatch!(|isa| {
-        let points = points.iter().enumerate();
-        let slots = &mut [(0, PointSearch::idle(mesh)); POINT_SLOTS];
         let batch = &mut Batch {
             isa,
             mesh,
-            points,
+            points: points.iter().enumerate(),
             radius,
-            slots,
+            slots: &mut [Default::default(); POINT_SLOTS],
             write,
         };
         if let Some(tree) = mesh.triangles.tree() {
@@ -162,9 +183,8 @@ struct Candidate<'a> {
 }
 
 /// The search for one point.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct PointSearch<'a> {
-    mesh: &'a MeshData,
     point: Vector,
     /// The squared distance to the mesh's box.
     to_box: f64,
@@ -188,29 +208,10 @@ struct PointSearch<'a> {
 }
 
 impl<'a> PointSearch<'a> {
-    #[inline(always)]
-    fn idle(mesh: &'a MeshData) -> Self {
-        Self {
-            mesh,
-            point: [0.0; 3],
-            to_box: 0.0,
-            extra_square: 0.0,
-            scale: 0.0,
-            scaled_point: [0.0; 3],
-            unit: 0.0,
-            error: 0.0,
-            at_most: 0.0,
-            candidates: [Candidate::default(); CANDIDATES],
-            count: 0,
-            least: 0.0,
-            nearest: Closest::default(),
-        }
-    }
-
     /// `None` if it can find nothing.
     #[inline(always)]
-    fn start(&mut self, point: Vector, radius: f64) -> Option<PointQuery> {
-        let (bounds, space) = (self.mesh.bounds, &self.mesh.triangles.space);
+    fn start(&mut self, mesh: &MeshData, point: Vector, radius: f64) -> Option<PointQuery> {
+        let (bounds, space) = (mesh.bounds, &mesh.triangles.space);
         let [low, high] = bounds.filter(|_| is_valid(point) && radius >= 0.0)?;
         let clamped = [0, 1, 2].each(|k: usize| min(max(point[k], low[k]), high[k]));
         let (beyond, frame) = (abs(minus(point, clamped)), space.frame);
@@ -229,21 +230,17 @@ impl<'a> PointSearch<'a> {
         (self.scale, self.unit) = (scale as f32, inverse_binade(per_unit));
         self.scaled_point = scaled(frame.local(point), scale).each(|x| x as f32);
         (self.error, self.at_most) = (error as f32, (radius * per_unit + error) as f32);
-        Some(PointQuery::new(
-            frame.local(clamped),
-            space.radius,
-            beyond,
-            frame.scale,
-        ))
+        let clamped = frame.local(clamped);
+        Some(PointQuery::new(clamped, space.radius, beyond, frame.scale))
     }
 
     /// Returns the new extra square.
     #[inline(always)]
-    fn visit<I: Isa>(&mut self, isa: I, leaf: LeafRef<'a, Leaf>) -> f64 {
+    fn visit<I: Isa>(&mut self, isa: I, mesh: &TriangleTree, leaf: LeafRef<'a, Leaf>) -> f64 {
         work::count(Step::Leaf);
         if self.count > CANDIDATES - 2 {
             let search = &mut *self;
-            outlined!(isa, search.measure::<I>());
+            outlined!(isa, search.measure::<I>(mesh));
         }
         let corner = inlined!(|corner: usize| [0, 1, 2].each(inlined!(|axis: usize| {
             I::F32x8::load(&leaf.corners[axis][corner]) * Lanes::splat(self.scale)
@@ -276,66 +273,55 @@ impl<'a> PointSearch<'a> {
 
     /// Settles the candidates in doubles.
     #[inline(always)]
-    fn measure<I: Isa>(&mut self) {
+    fn measure<I: Isa>(&mut self, mesh: &TriangleTree) {
         for candidate in &self.candidates[..take(&mut self.count)] {
             let Some(leaf) = candidate.leaf else { continue };
             if candidate.at_least > self.at_most {
                 continue;
             }
             let half = usize::from(candidate.half) % 2;
-            let corners = true_corners::<4, I::F64x4>(&self.mesh.triangles, leaf, half);
-            let (foot, ids) = (
-                project(corners, splat(self.point)),
-                &leaf.ids.as_chunks().0[half],
-            );
+            let corners = true_corners::<4, I::F64x4>(mesh, leaf, half);
+            let foot = project(corners, splat(self.point));
+            let ids = &leaf.ids.as_chunks().0[half];
             let squares = or_spare(ids, foot.square, f64::INFINITY);
             let square = least(squares);
             if square < self.least {
                 let lane = squares.le(Lanes::splat(square)).bits().trailing_zeros() as usize % 4;
-                let (u, v) = (foot.u.to_array()[lane], foot.v.to_array()[lane]);
+                let weights = [foot.u.to_array()[lane], foot.v.to_array()[lane]];
+                let corners = in_lane(&stored(corners), lane);
                 self.least = square;
-                self.nearest = Closest {
-                    point: point_at(in_lane(&stored(corners), lane), u, v),
-                    distance: square.sqrt(),
-                    u,
-                    v,
-                    id: ids[lane],
-                };
+                self.nearest = Closest::on(corners, weights, square.sqrt(), ids[lane]);
             }
             // Only a gain of more than rounding is sought, or a far point would tie with every triangle.
-            self.extra_square = min(
-                square * (1.0 - SQUARE_BOUND) - self.to_box,
-                self.extra_square,
-            );
+            let extra_square = square * (1.0 - SQUARE_BOUND) - self.to_box;
+            self.extra_square = min(extra_square, self.extra_square);
         }
     }
 
     #[inline(always)]
-    fn result<I: Isa>(&mut self, radius: f64) -> Option<Closest> {
-        self.measure::<I>();
+    fn result<I: Isa>(&mut self, mesh: &TriangleTree, radius: f64) -> Option<Closest> {
+        self.measure::<I>(mesh);
         (self.nearest.id != NO_ID && self.nearest.distance <= radius).then_some(self.nearest)
     }
 }
 
-struct Batch<'a, 'w, I, Points> {
+struct Batch<'a, 'w, I> {
     isa: I,
     mesh: &'a MeshData,
     /// Those that haven't started, with their places.
-    points: Points,
+    points: Enumerate<slice::Iter<'a, Vector>>,
     radius: f64,
     slots: &'w mut [(usize, PointSearch<'a>); POINT_SLOTS],
     write: Write<'w>,
 }
 
-impl<'a, I: Isa, Points: Iterator<Item = (usize, &'a Vector)>> PointStream<'a, Leaf>
-    for Batch<'a, '_, I, Points>
-{
+impl<'a, I: Isa> PointStream<'a, Leaf> for Batch<'a, '_, I> {
     #[inline(always)]
     fn start(&mut self, slot: usize) -> Option<(PointQuery, f64)> {
         loop {
             let (index, &point) = self.points.next()?;
             let (place, search) = &mut self.slots[slot];
-            if let Some(query) = search.start(point, self.radius) {
+            if let Some(query) = search.start(self.mesh, point, self.radius) {
                 *place = index;
                 return Some((query, search.extra_square));
             }
@@ -350,12 +336,16 @@ impl<'a, I: Isa, Points: Iterator<Item = (usize, &'a Vector)>> PointStream<'a, L
 
     #[inline(always)]
     fn visit(&mut self, slot: usize, leaf: LeafRef<'a, Leaf>) -> f64 {
-        self.slots[slot].1.visit(self.isa, leaf)
+        let (_, search) = &mut self.slots[slot];
+        search.visit(self.isa, &self.mesh.triangles, leaf)
     }
 
     #[inline(always)]
     fn finish(&mut self, slot: usize) {
         let (index, search) = &mut self.slots[slot];
-        (self.write)(*index, search.result::<I>(self.radius));
+        (self.write)(
+            *index,
+            search.result::<I>(&self.mesh.triangles, self.radius),
+        );
     }
 }

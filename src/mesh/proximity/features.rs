@@ -4,7 +4,7 @@ use super::foot::{on_edge, project, share};
 use super::leaf::Triangles;
 use crate::array::Each;
 use crate::real::Float;
-use crate::simd::LanesOf;
+use crate::simd::Lanes;
 use crate::simd::vectors::{cross, dot, minus, minus_scaled};
 
 /// A point of each triangle, and their squared distance.
@@ -15,13 +15,10 @@ pub(super) struct NearestPoints<F> {
     pub(super) weights: [[F; 2]; 2],
 }
 
-impl<F> NearestPoints<F> {
+impl<F: Lanes<Real = f64>> NearestPoints<F> {
     /// For triangles that don't cross. They are a corner and a point of a face, or lie on two edges.
     #[inline(always)]
-    pub(super) fn of<const N: usize>(pair: &[Triangles<F>; 2]) -> Self
-    where
-        F: LanesOf<f64, N>,
-    {
+    pub(super) fn of(pair: &[Triangles<F>; 2]) -> Self {
         let zero = F::splat(0.0);
         let mut nearest = Self {
             square: F::splat(f64::INFINITY),
@@ -42,10 +39,7 @@ impl<F> NearestPoints<F> {
     }
 
     /// Also tries the points where an edge passes through the other triangle's plane.
-    pub(super) fn try_crossings<const N: usize>(&mut self, pair: &[Triangles<F>; 2])
-    where
-        F: LanesOf<f64, N>,
-    {
+    pub(super) fn try_crossings(&mut self, pair: &[Triangles<F>; 2]) {
         for side in 0..2 {
             let [a, b, c] = pair[1 - side];
             let (ab, ac) = (minus(b, a), minus(c, a));
@@ -56,7 +50,7 @@ impl<F> NearestPoints<F> {
                 let s = dot(normal, minus(a, start)) / dot(normal, edge);
                 // The comparison also drops the NaN of an edge that lies in the plane.
                 let s = F::splat(0.0).lt(s).keep(s).min(F::splat(1.0));
-                let point = minus_scaled(start, edge, s ^ F::splat(-0.0));
+                let point = minus_scaled(start, edge, s.negated());
                 self.try_point(pair, side, point, edge_weights(corner, s));
             }
         }
@@ -64,15 +58,7 @@ impl<F> NearestPoints<F> {
 
     /// From a point of one triangle, which has these weights, to the other.
     #[inline(always)]
-    fn try_point<const N: usize>(
-        &mut self,
-        pair: &[Triangles<F>; 2],
-        side: usize,
-        point: [F; 3],
-        weights: [F; 2],
-    ) where
-        F: LanesOf<f64, N>,
-    {
+    fn try_point(&mut self, pair: &[Triangles<F>; 2], side: usize, point: [F; 3], weights: [F; 2]) {
         let foot = project(pair[1 - side], point);
         let mut both = [[foot.u, foot.v]; 2];
         both[side] = weights;
@@ -80,10 +66,7 @@ impl<F> NearestPoints<F> {
     }
 
     #[inline(always)]
-    fn keep<const N: usize>(&mut self, square: F, weights: [[F; 2]; 2])
-    where
-        F: LanesOf<f64, N>,
-    {
+    fn keep(&mut self, square: F, weights: [[F; 2]; 2]) {
         let is_shorter = square.lt(self.square);
         self.square = is_shorter.select(square, self.square);
         for (kept, [u, v]) in self.weights.iter_mut().zip(weights) {
@@ -94,16 +77,13 @@ impl<F> NearestPoints<F> {
 
 /// A corner, and the way from it to the next.
 #[inline(always)]
-fn edge_of<const N: usize, F: LanesOf<f64, N>>(
-    corners: &Triangles<F>,
-    k: usize,
-) -> ([F; 3], [F; 3]) {
+fn edge_of<F: Lanes<Real = f64>>(corners: &Triangles<F>, k: usize) -> ([F; 3], [F; 3]) {
     (corners[k], minus(corners[(k + 1) % 3], corners[k]))
 }
 
 /// The weights of the point at a share of the edge that starts at a corner.
 #[inline(always)]
-fn edge_weights<const N: usize, F: LanesOf<f64, N>>(corner: usize, share: F) -> [F; 2] {
+fn edge_weights<F: Lanes<Real = f64>>(corner: usize, share: F) -> [F; 2] {
     let (zero, rest) = (F::splat(0.0), F::splat(1.0) - share);
     match corner {
         0 => [share, zero],
@@ -115,11 +95,7 @@ fn edge_weights<const N: usize, F: LanesOf<f64, N>>(corner: usize, share: F) -> 
 /// The squared distance between a point of each edge, and their shares of the edges. They are the
 /// nearest, unless an end is as near. `offset` runs from the first's start to the second's.
 #[inline(always)]
-fn between_edges<const N: usize, F: LanesOf<f64, N>>(
-    offset: [F; 3],
-    first: [F; 3],
-    second: [F; 3],
-) -> (F, F, F) {
+fn between_edges<F: Lanes<Real = f64>>(offset: [F; 3], first: [F; 3], second: [F; 3]) -> (F, F, F) {
     // Gram-Schmidt, since the common normal of edges that are almost parallel would cancel.
     let (along, lean) = (share(offset, first), share(second, first));
     let across = minus_scaled(second, first, lean);
@@ -131,7 +107,7 @@ fn between_edges<const N: usize, F: LanesOf<f64, N>>(
 }
 
 /// The same direction, at a length whose products neither overflow nor underflow.
-fn moderate<const N: usize, F: LanesOf<f64, N>>(vector @ [x, y, z]: [F; 3]) -> [F; 3] {
+fn moderate<F: Lanes<Real = f64>>(vector @ [x, y, z]: [F; 3]) -> [F; 3] {
     let size = x.abs() + y.abs() + z.abs() + F::splat(f64::UNDERFLOW);
     vector.each(|part| part / size)
 }

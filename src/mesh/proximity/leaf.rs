@@ -4,10 +4,11 @@ use crate::NO_ID;
 use crate::array::Each;
 use crate::bvh::LeafRef;
 use crate::exact::Affine;
+use crate::exact::plane::Turns;
 use crate::geometry::{LEAF, Leaf, Rows, TriangleTree};
 use crate::real::{Float, Precision, widened};
 use crate::simd::vectors::{dot, splat};
-use crate::simd::{Isa, LanesOf, Mask, prefetch_all};
+use crate::simd::{Isa, Lanes, LanesOf, Mask, prefetch_all};
 use crate::vector::Vector;
 
 pub(super) trait Doubles: LanesOf<f64, LEAF> {}
@@ -25,7 +26,7 @@ pub(super) struct LeafLanes<'a, I: Isa> {
 
 impl<'a, I: Isa> LeafLanes<'a, I> {
     #[inline(always)]
-    pub(super) fn of(mesh: &TriangleTree, leaf: LeafRef<'a, Leaf>) -> Self {
+    pub(super) fn of(_: I, mesh: &TriangleTree, leaf: LeafRef<'a, Leaf>) -> Self {
         let corners = true_corners(mesh, leaf, 0);
         let leaf = leaf.get();
         Self { leaf, corners }
@@ -47,11 +48,16 @@ impl<'a, I: Isa> LeafLanes<'a, I> {
     pub(super) fn triangle(&self, lane: usize) -> [Vector; 3] {
         in_lane(&stored(self.corners), lane)
     }
+}
 
-    #[inline(always)]
-    pub(super) fn id(&self, lane: usize) -> u32 {
-        self.leaf.ids[lane % LEAF]
-    }
+/// One triangle of a leaf's true corners.
+#[inline(always)]
+pub(super) fn triangle_in(rows: Precision<&Rows<f32>, &Rows<f64>>, lane: usize) -> [Vector; 3] {
+    let coordinate = |corner: usize, axis: usize| match rows {
+        Precision::Floats(rows) => rows[axis][corner][lane].widen(),
+        Precision::Doubles(rows) => rows[axis][corner][lane],
+    };
+    [0, 1, 2].each(|corner| [0, 1, 2].each(|axis| coordinate(corner, axis)))
 }
 
 /// One of a leaf's blocks of `N` triangles.
@@ -98,22 +104,13 @@ pub(super) fn prefetch_leaf(mesh: &TriangleTree, leaf: LeafRef<'_, Leaf>) {
 }
 
 #[inline(always)]
-pub(super) fn stored<const N: usize, F: LanesOf<f64, N>>(
-    triangles: Triangles<F>,
-) -> Triangles<[f64; N]> {
-    let mut rows = [[[0.0; N]; 3]; 3];
-    for (rows, [x, y, z]) in rows.iter_mut().zip(triangles) {
-        *rows = [x.to_array(), y.to_array(), z.to_array()];
-    }
-    rows
+pub(super) fn stored<F: Lanes>(triangles: Triangles<F>) -> Triangles<F::Array> {
+    triangles.each(inlined!(|corner: [F; 3]| corner.each(F::to_array)))
 }
 
 #[inline(always)]
-pub(super) fn loaded<const N: usize, F: LanesOf<f64, N>>(
-    rows: &Triangles<[f64; N]>,
-) -> Triangles<F> {
-    let [a, b, c] = rows;
-    let corner = inlined!(|[x, y, z]: &[[f64; N]; 3]| [F::load(x), F::load(y), F::load(z)]);
+pub(super) fn loaded<F: Lanes>([a, b, c]: &Triangles<F::Array>) -> Triangles<F> {
+    let corner = inlined!(|[x, y, z]: &[F::Array; 3]| [F::load(x), F::load(y), F::load(z)]);
     [corner(a), corner(b), corner(c)]
 }
 
@@ -131,4 +128,27 @@ pub(super) fn placed<F: Doubles>([a, b, c]: Triangles<F>, affine: &Affine) -> Tr
         inlined!(|corner, k: usize| dot(splat([x[k], y[k], z[k]]), corner) + F::splat(shift[k]));
     let place = inlined!(|corner: [F; 3]| [on(corner, 0), on(corner, 1), on(corner, 2)]);
     [place(a), place(b), place(c)]
+}
+
+/// Triangles and a point, as seen from above.
+pub(super) struct FromAbove<F> {
+    /// How the edge across from each corner turns about the point.
+    pub(super) turns: [Turns<F>; 3],
+    /// The lanes where the point is surely beside the triangle, and those where it is surely within.
+    pub(super) beside: Mask<F>,
+    pub(super) within: Mask<F>,
+}
+
+impl<F: Doubles> FromAbove<F> {
+    #[inline(always)]
+    pub(super) fn new([a, b, c]: Triangles<F>, [x, y, _]: [F; 3]) -> Self {
+        let turn = inlined!(|p: [F; 3], q: [F; 3]| Turns::new([p[0], p[1]], [q[0], q[1]], [x, y]));
+        let turns = [turn(b, c), turn(c, a), turn(a, b)];
+        let (left, right) = (turns.each(Turns::left), turns.each(Turns::right));
+        Self {
+            turns,
+            beside: (left[0] | left[1] | left[2]) & (right[0] | right[1] | right[2]),
+            within: (left[0] & left[1] & left[2]) | (right[0] & right[1] & right[2]),
+        }
+    }
 }

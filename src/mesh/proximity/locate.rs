@@ -1,21 +1,20 @@
 //! Inside or outside, from the signed count of the triangles above a point.
 
 use super::is_valid;
-use super::leaf::LeafLanes;
+use super::leaf::{FromAbove, LeafLanes};
 use super::solid::{Flips, Rule};
 use crate::array::Each;
-use crate::bvh::Tree;
+use crate::bvh::LeafRef;
 use crate::bvh::traverse::MAX_POINTS;
 use crate::error::error;
 use crate::error_bounds::{LOCATE_FLOAT_BOUND, LOCATE_HEIGHT_BOUND};
-use crate::exact::plane::Turns;
 use crate::exact::triangles::{Overhead, overhead};
 use crate::geometry::Leaf;
 use crate::location::Location;
 use crate::mesh::MeshData;
 use crate::real::{Float, inverse_binade, max, power_of_two};
 use crate::simd::vectors::{dot, splat};
-use crate::simd::{Isa, Lanes, prefetch_all, set_lanes};
+use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::Vector;
 use crate::{Error, Mesh, NO_ID, Result};
 
@@ -104,14 +103,12 @@ impl Mesh {
         let survey = mesh.survey.get(mesh)?;
         let mut locals = [[0.0; 3]; MAX_POINTS];
         for (wave, points) in points.chunks(MAX_POINTS).enumerate() {
-            let (locals, mut tallies) =
-                (&mut locals[..points.len()], [Tally::default(); MAX_POINTS]);
+            let mut tallies = [Tally::default(); MAX_POINTS];
+            let locals = &mut locals[..points.len()];
             count_above(mesh, &survey.flips, points, locals, &mut tallies);
             for (index, (tally, &point)) in tallies.iter().zip(points).enumerate() {
-                write(
-                    wave * MAX_POINTS + index,
-                    tally.location(mesh, &survey.rule, point),
-                );
+                let location = tally.location(mesh, &survey.rule, point);
+                write(wave * MAX_POINTS + index, location);
             }
         }
         Ok(())
@@ -171,10 +168,9 @@ impl Tally {
         for lane in set_lanes(undecided & lanes) {
             match overhead(leaf.triangle(lane), point) {
                 Overhead::Clear => {}
-                Overhead::Crossed { turns_left } if turns_left == (flipped >> lane & 1 == 0) => {
-                    self.crossings += 1
+                Overhead::Crossed { turns_left } => {
+                    self.add(1, u32::from(turns_left) ^ flipped >> lane)
                 }
-                Overhead::Crossed { .. } => self.crossings -= 1,
                 Overhead::Touched => self.is_touched = true,
             }
         }
@@ -189,52 +185,35 @@ fn count_above(
     locals: &mut [[f32; 3]],
     tallies: &mut [Tally],
 ) {
-    let frame = mesh.triangles.space.frame;
+    let (mesh, space) = (&mesh.triangles, &mesh.triangles.space);
+    let Some(tree) = mesh.tree() else { return };
     for (local, &point) in locals.iter_mut().zip(points) {
         // Rounding keeps the point's order with each plane.
-        let [x, y, z] = frame.local(point);
-        *local = [x as f32, y as f32, z as f32];
+        *local = space.frame.local(point).each(f32::of);
     }
-    if let Some(tree) = mesh.triangles.tree() {
-        dispatch!(|isa| rise(isa, (mesh, flips), tree, points, locals, tallies));
-    }
-}
-
-#[inline(always)]
-fn rise<I: Isa>(
-    isa: I,
-    (mesh, flips): (&MeshData, &Flips),
-    tree: Tree<'_, Leaf>,
-    points: &[Vector],
-    locals: &[[f32; 3]],
-    tallies: &mut [Tally],
-) {
     // The least radius dwarfs what flush-to-zero takes from a corner.
-    let radius = max(mesh.triangles.space.radius.into(), power_of_two(-90));
-    let scale = inverse_binade(2.0 * radius) as f32;
-    tree.leaves_above::<I>(
-        locals,
-        #[inline(always)]
-        |leaf| prefetch_all(leaf.get()),
-        #[inline(always)]
-        |index, leaf| {
+    let scale = inverse_binade(2.0 * max(space.radius.into(), power_of_two(-90))) as f32;
+    let locals = &*locals;
+    dispatch!(|isa| {
+        let visit = inlined!(|index: usize, leaf: LeafRef<'_, Leaf>| {
             let (tally, flipped) = (&mut tallies[index], flips.of(leaf.index()));
-            let [crossed, turn_left, undecided] = filter::<I>(&leaf, locals[index], scale);
+            let [crossed, turn_left, undecided] = filter(isa, &leaf, locals[index], scale);
             tally.add(crossed, turn_left ^ flipped);
             if undecided != 0 && !tally.is_touched {
                 outlined!(isa, {
-                    let leaf = LeafLanes::<I>::of(&mesh.triangles, leaf);
+                    let leaf = LeafLanes::of(isa, mesh, leaf);
                     tally.settle(&leaf, undecided, flipped, points[index]);
                 });
             }
-        },
-    );
+        });
+        tree.leaves_above(isa, locals, visit);
+    });
 }
 
 /// The lanes that the ray surely crosses, which of them turn left, and those in doubt. `scale` is a
 /// power of two that brings the BVH's coordinates below 1.
 #[inline(always)]
-fn filter<I: Isa>(leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
+fn filter<I: Isa>(_: I, leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
     let [x, y, z] = [0, 1, 2].each(inlined!(|axis: usize| {
         let (scale, start) = (Lanes::splat(scale), Lanes::splat(point[axis] * scale));
         leaf.corners[axis].each(inlined!(|row| I::F32x8::load(&row).mul_sub(scale, start)))
@@ -253,10 +232,8 @@ fn filter<I: Isa>(leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
     let height = dot(weights, z) ^ (u & Lanes::splat(-0.0));
     let rises = z[0].abs() + z[1].abs() + z[2].abs();
     let height_error = (error + error).mul_add(rises, (u + v + w).abs() * bound);
-    let (sure, used) = (
-        within & height_error.lt(height.abs()),
-        leaf.used::<I>([NO_ID; 2]),
-    );
+    let sure = within & height_error.lt(height.abs());
+    let used = leaf.used::<I>([NO_ID; 2]);
     [
         sure.bits() & !height.signs() & used,
         !u.signs(),
@@ -267,26 +244,17 @@ fn filter<I: Isa>(leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
 /// As [`filter`], in true coordinates.
 #[inline(always)]
 fn filter_in_doubles<I: Isa>(leaf: &LeafLanes<'_, I>, point: Vector) -> [u32; 3] {
-    let ([a, b, c], [x, y, z]) = (leaf.corners, splat(point));
-    let weights = [
-        Turns::new([b[0], b[1]], [c[0], c[1]], [x, y]),
-        Turns::new([c[0], c[1]], [a[0], a[1]], [x, y]),
-        Turns::new([a[0], a[1]], [b[0], b[1]], [x, y]),
-    ];
-    let left = [weights[0].left(), weights[1].left(), weights[2].left()];
-    let right = [weights[0].right(), weights[1].right(), weights[2].right()];
-    let beside = (left[0] | left[1] | left[2]) & (right[0] | right[1] | right[2]);
-    let within = (left[0] & left[1] & left[2]) | (right[0] & right[1] & right[2]);
-
+    let (corners @ [a, b, c], point @ [_, _, z]) = (leaf.corners, splat(point));
+    let seen = FromAbove::new(corners, point);
     let (mut height, mut error) = (I::F64x8::splat(0.0), I::F64x8::splat(0.0));
-    for (weight, rise) in weights.into_iter().zip([a[2] - z, b[2] - z, c[2] - z]) {
+    for (weight, rise) in seen.turns.into_iter().zip([a[2] - z, b[2] - z, c[2] - z]) {
         height = weight.value.abs().mul_add(rise, height);
         error = weight.error.mul_add(rise.abs(), error);
     }
-    let sure = within & (error * Lanes::splat(LOCATE_HEIGHT_BOUND)).lt(height.abs());
+    let sure = seen.within & (error * Lanes::splat(LOCATE_HEIGHT_BOUND)).lt(height.abs());
     [
         sure.bits() & !height.signs(),
-        left[0].bits(),
-        !(sure | beside).bits(),
+        seen.turns[0].left().bits(),
+        !(sure | seen.beside).bits(),
     ]
 }

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::leaf::{LeafLanes, prefetch_leaf};
 use super::separation::undecided;
-use crate::bvh::LeafRef;
 use crate::bvh::traverse::BoxMap;
+use crate::bvh::{LeafRef, Member};
 use crate::error::error;
 use crate::error_bounds::BOX_MAP_BOUND;
 use crate::exact::corners::{Corners, RoundedAffine};
@@ -18,9 +18,23 @@ use crate::vector::{Vector, abs, dot, plus, scaled};
 use crate::work::{self, Step};
 use crate::{Mesh, Result};
 
-type Visit<'a> = &'a mut dyn FnMut(u32, u32) -> ControlFlow<()>;
-/// It also gets the corners, as they were given.
-type VisitCorners<'a> = &'a mut dyn FnMut([u32; 2], [[Vector; 3]; 2]) -> ControlFlow<()>;
+/// One triangle of a pair.
+pub(super) struct Partner {
+    pub(super) id: u32,
+    pub(super) leaf: usize,
+    pub(super) lane: usize,
+    /// As they were given.
+    pub(super) corners: [Vector; 3],
+}
+
+type Visit<'a> = &'a mut dyn FnMut(&[Partner; 2]) -> ControlFlow<()>;
+
+/// The pairs that a search within a mesh is confined to.
+pub(super) struct Wanted<'a> {
+    pub(super) subtrees: &'a dyn Fn(Member, Member) -> bool,
+    /// For two leaves, in the bits of [`undecided`].
+    pub(super) lanes: &'a dyn Fn([usize; 2]) -> u64,
+}
 
 /// In the bits of [`undecided`], all pairs of lanes, and those where the first is the lower.
 const ALL_PAIRS: u64 = u64::MAX;
@@ -62,9 +76,8 @@ impl Mesh {
         mut visit: impl FnMut(u32, u32) -> ControlFlow<()>,
     ) -> Result<()> {
         let affine = other_to_self.map(invertible).transpose()?;
-        pairs([&self.data, &other.data], affine, &mut |[a, b], _| {
-            visit(a, b)
-        });
+        let by_ids: Visit<'_> = &mut |[a, b]| visit(a.id, b.id);
+        pairs([&self.data, &other.data], affine, by_ids);
         Ok(())
     }
 
@@ -74,7 +87,8 @@ impl Mesh {
     /// Corners are common when their coordinates are equal, whatever their indices. Two copies of
     /// one triangle are a pair.
     pub fn self_pairs(&self, mut visit: impl FnMut(u32, u32) -> ControlFlow<()>) {
-        self_pairs(&self.data, &mut visit);
+        let by_ids: Visit<'_> = &mut |[a, b]| visit(a.id.min(b.id), a.id.max(b.id));
+        self_pairs(&self.data.triangles, None, by_ids);
     }
 }
 
@@ -89,7 +103,7 @@ pub(super) fn invertible(matrix: &[f64; 16]) -> Result<Affine> {
     Ok(affine)
 }
 
-pub(super) fn pairs(meshes: [&MeshData; 2], affine: Option<Affine>, visit: VisitCorners<'_>) {
+pub(super) fn pairs(meshes: [&MeshData; 2], affine: Option<Affine>, visit: Visit<'_>) {
     let [Some(_), Some(farthest)] = meshes.map(MeshData::farthest) else {
         return;
     };
@@ -120,89 +134,98 @@ pub(super) fn box_map([first, second]: [&MeshData; 2], affine: Affine, scale: f6
 
 #[inline(always)]
 fn search_between<I: Isa>(
-    _: I,
-    [first, second]: [&MeshData; 2],
+    isa: I,
+    meshes: [&MeshData; 2],
     map: Option<&BoxMap>,
     placement: Option<&RoundedAffine>,
-    visit: VisitCorners<'_>,
+    visit: Visit<'_>,
 ) -> ControlFlow<()> {
-    let (first, second) = (&first.triangles, &second.triangles);
-    let (Some(tree), Some(other)) = (first.tree(), second.tree()) else {
+    let meshes = meshes.map(|mesh| &mesh.triangles);
+    let [Some(tree), Some(other)] = meshes.map(TriangleTree::tree) else {
         return ControlFlow::Continue(());
     };
-    tree.leaf_pairs::<I>(
-        other,
-        map,
-        #[inline(always)]
-        |first_leaf, second_leaf| {
-            let (a, b) = (
-                LeafLanes::of(first, first_leaf),
-                LeafLanes::of(second, second_leaf),
-            );
-            for pair in set_bits(undecided::<I, false>([&a, &b], placement, ALL_PAIRS)) {
-                work::count(Step::Undecided);
-                let (i, j) = (pair / LEAF, pair % LEAF);
-                let corners = [a.triangle(i), b.triangle(j)];
-                if triangles::meet(&Corners::new(corners[0], corners[1], placement)) {
-                    visit([a.id(i), b.id(j)], corners)?;
-                }
-            }
-            ControlFlow::Continue(())
-        },
-    )
+    let test = inlined!(|a, b| test::<I, false>(isa, meshes, [a, b], placement, ALL_PAIRS, visit));
+    tree.leaf_pairs::<I>(other, map, test)
 }
 
-fn self_pairs(mesh: &MeshData, visit: Visit<'_>) {
-    let _ = dispatch!(|isa| search_within(isa, &mesh.triangles, visit));
+pub(super) fn self_pairs(mesh: &TriangleTree, wanted: Option<&Wanted<'_>>, visit: Visit<'_>) {
+    let _ = dispatch!(|isa| search_within(isa, mesh, wanted, visit));
 }
 
 #[inline(always)]
-fn search_within<'a, I: Isa>(isa: I, mesh: &'a TriangleTree, visit: Visit<'_>) -> ControlFlow<()> {
+fn search_within<'a, I: Isa>(
+    isa: I,
+    mesh: &'a TriangleTree,
+    wanted: Option<&Wanted<'_>>,
+    visit: Visit<'_>,
+) -> ControlFlow<()> {
     let Some(tree) = mesh.tree() else {
         return ControlFlow::Continue(());
     };
     // Pairs of leaves wait here while they come from memory.
     let (mut waiting, mut count) = ([None; 32], 0);
-    let mut test = |leaves: &[Option<[LeafRef<'a, Leaf>; 2]>]| {
+    let mut test_all = |waiting: &[Option<[LeafRef<'a, Leaf>; 2]>]| {
         let visit = &mut *visit;
-        outlined!(isa, test_within::<I>(mesh, leaves, visit))
+        outlined!(isa, {
+            for &leaves in waiting.iter().flatten() {
+                let both @ [a, b] = leaves.map(|leaf| leaf.index() as usize);
+                let lanes = wanted.map_or(ALL_PAIRS, |wanted| (wanted.lanes)(both));
+                let lanes = if a == b { lanes & RISING_PAIRS } else { lanes };
+                if lanes != 0 {
+                    test::<I, true>(isa, [mesh; 2], leaves, None, lanes, visit)?;
+                }
+            }
+            ControlFlow::Continue(())
+        })
     };
     tree.own_leaf_pairs::<I>(
-        |_, _| true,
-        #[inline(always)]
-        |a, b| {
+        inlined!(|a, b| wanted.is_none_or(|wanted| (wanted.subtrees)(a, b))),
+        inlined!(|a, b| {
             prefetch_leaf(mesh, a);
             prefetch_leaf(mesh, b);
             waiting[count] = Some([a, b]);
             count = (count + 1) % waiting.len();
-            if count == 0 {
-                test(&waiting)
-            } else {
-                ControlFlow::Continue(())
+            match count {
+                0 => test_all(&waiting),
+                _ => ControlFlow::Continue(()),
             }
-        },
+        }),
     )?;
-    test(&waiting[..count])
+    test_all(&waiting[..count])
 }
 
+/// Visits those of two leaves' `wanted` pairs that meet. `NEIGHBOURS` excuses common corners and edges.
 #[inline(always)]
-fn test_within<I: Isa>(
-    mesh: &TriangleTree,
-    leaves: &[Option<[LeafRef<'_, Leaf>; 2]>],
+fn test<I: Isa, const NEIGHBOURS: bool>(
+    isa: I,
+    meshes: [&TriangleTree; 2],
+    leaves: [LeafRef<'_, Leaf>; 2],
+    placement: Option<&RoundedAffine>,
+    wanted: u64,
     visit: Visit<'_>,
 ) -> ControlFlow<()> {
-    for &[first, second] in leaves.iter().flatten() {
-        let (a, b) = (LeafLanes::of(mesh, first), LeafLanes::of(mesh, second));
-        let wanted = match first.index() == second.index() {
-            true => RISING_PAIRS,
-            false => ALL_PAIRS,
+    let first = LeafLanes::of(isa, meshes[0], leaves[0]);
+    let second = LeafLanes::of(isa, meshes[1], leaves[1]);
+    for pair in set_bits(undecided::<I, NEIGHBOURS>(
+        [&first, &second],
+        placement,
+        wanted,
+    )) {
+        work::count(Step::Undecided);
+        let (i, j) = (pair / LEAF, pair % LEAF);
+        let (a, b) = (first.triangle(i), second.triangle(j));
+        let meet = match NEIGHBOURS {
+            true => triangles::meet_beyond_common(a, b),
+            false => triangles::meet(&Corners::new(a, b, placement)),
         };
-        for pair in set_bits(undecided::<I, true>([&a, &b], None, wanted)) {
-            work::count(Step::Undecided);
-            let (i, j) = (pair / LEAF, pair % LEAF);
-            if triangles::meet_beyond_common(a.triangle(i), b.triangle(j)) {
-                visit(a.id(i).min(b.id(j)), a.id(i).max(b.id(j)))?;
-            }
+        if meet {
+            let partner = |leaf: LeafRef<'_, Leaf>, lane: usize, corners| Partner {
+                id: leaf.ids[lane],
+                leaf: leaf.index() as usize,
+                lane,
+                corners,
+            };
+            visit(&[partner(leaves[0], i, a), partner(leaves[1], j, b)])?;
         }
     }
     ControlFlow::Continue(())

@@ -4,9 +4,11 @@
 //! that corner, or the edge between two such.
 
 use super::leaf::{Doubles, LeafLanes, Triangles, placed, stored};
+use crate::array::Each;
 use crate::error_bounds::{PAIR_AREA_BOUND, PAIR_SLACK_BOUND};
 use crate::exact::corners::{MIN_LENGTH, RoundedAffine};
 use crate::geometry::LEAF;
+use crate::mesh::shapes::ends;
 use crate::simd::vectors::{cross, dot, minus};
 use crate::simd::{Isa, Lanes, LanesOf, Mask, set_bits};
 
@@ -23,13 +25,20 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
         others = placed(others, &placement.affine);
     }
     let slack = placement.map_or(MIN_LENGTH, |by| by.slack);
-    let mut boxes = Boxes::of(first.corners);
-    let mut other_boxes = Boxes::of(others).grown(Lanes::splat(2.0 * slack));
-    boxes.low[0] = first.or_spare(boxes.low[0], f64::NAN);
-    other_boxes.low[0] = second.or_spare(other_boxes.low[0], f64::NAN);
+    let margin = I::F64x8::splat(2.0 * slack);
+    let mut boxes = boxes_of(first.corners);
+    let grown = inlined!(|[low, high]: [I::F64x8; 2]| [low - margin, high + margin]);
+    let mut other_boxes = boxes_of(others).each(grown);
+    boxes[0][0] = first.or_spare(boxes[0][0], f64::NAN);
+    other_boxes[0][0] = second.or_spare(other_boxes[0][0], f64::NAN);
     let mut left = 0;
     for lane in 0..LEAF {
-        left |= u64::from(boxes.lane(lane).overlap(&other_boxes).bits()) << (LEAF * lane);
+        let own = inlined!(|row: I::F64x8| I::F64x8::splat(row.to_array()[lane]));
+        let mut overlap = Mask::splat(true);
+        for ([low, high], [other_low, other_high]) in boxes.into_iter().zip(other_boxes) {
+            overlap = overlap & own(low).le(other_high) & other_low.le(own(high));
+        }
+        left |= u64::from(overlap.bits()) << (LEAF * lane);
     }
     left &= wanted;
     if left == 0 {
@@ -41,12 +50,12 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
     let (x, y, z) = (x.abs(), y.abs(), z.abs());
     let leaves = Leaves {
         corners: [stored(first.corners), stored(others)],
-        sizes: [boxes.size().to_array(), other_boxes.size().to_array()],
+        sizes: [longest_side(boxes), longest_side(other_boxes)],
         faces: [x.lt(y).bits(), x.max(y).lt(z).bits()],
         slack,
     };
     // Where eight doubles take two registers, half a row can often be left out.
-    match align_of::<I::F64x8>() > align_of::<I::F64x4>() {
+    match const { align_of::<I::F64x8>() > align_of::<I::F64x4>() } {
         true => leaves.undecided::<8, I::F64x8, NEIGHBOURS>(left),
         false => leaves.undecided::<4, I::F64x4, NEIGHBOURS>(left),
     }
@@ -105,55 +114,15 @@ impl Leaves {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Boxes<F> {
-    low: [F; 3],
-    high: [F; 3],
+/// For each axis, the low and the high end of each lane's box.
+#[inline(always)]
+fn boxes_of<F: Doubles>([a, b, c]: Triangles<F>) -> [[F; 2]; 3] {
+    [0, 1, 2].each(inlined!(|axis: usize| ends([a[axis], b[axis], c[axis]])))
 }
 
-impl<F: Doubles> Boxes<F> {
-    #[inline(always)]
-    fn of([a, b, c]: Triangles<F>) -> Self {
-        let (mut low, mut high) = (a, a);
-        for axis in 0..3 {
-            low[axis] = a[axis].min(b[axis]).min(c[axis]);
-            high[axis] = a[axis].max(b[axis]).max(c[axis]);
-        }
-        Self { low, high }
-    }
-
-    #[inline(always)]
-    fn grown(mut self, margin: F) -> Self {
-        for axis in 0..3 {
-            self.low[axis] = self.low[axis] - margin;
-            self.high[axis] = self.high[axis] + margin;
-        }
-        self
-    }
-
-    /// One lane's box, in every lane.
-    #[inline(always)]
-    fn lane(mut self, lane: usize) -> Self {
-        for axis in 0..3 {
-            self.low[axis] = F::splat(self.low[axis].to_array()[lane]);
-            self.high[axis] = F::splat(self.high[axis].to_array()[lane]);
-        }
-        self
-    }
-
-    #[inline(always)]
-    fn overlap(&self, other: &Self) -> Mask<F> {
-        let ([x0, y0, z0], [x1, y1, z1]) = (self.low, self.high);
-        (x0.le(other.high[0]) & y0.le(other.high[1]) & z0.le(other.high[2]))
-            & (other.low[0].le(x1) & other.low[1].le(y1) & other.low[2].le(z1))
-    }
-
-    /// The longest side.
-    #[inline(always)]
-    fn size(&self) -> F {
-        let [x, y, z] = minus(self.high, self.low);
-        x.max(y).max(z)
-    }
+#[inline(always)]
+fn longest_side<F: Doubles>([x, y, z]: [[F; 2]; 3]) -> [f64; LEAF] {
+    (x[1] - x[0]).max(y[1] - y[0]).max(z[1] - z[0]).to_array()
 }
 
 /// Bounds on the errors of determinants among a pair's corners.
@@ -163,29 +132,21 @@ struct Errors<F> {
     volume: F,
 }
 
-impl<F> Errors<F> {
+impl<F: Lanes<Real = f64>> Errors<F> {
     /// No two corners are more than `length` apart on an axis, and none is off by more than `slack`.
     #[inline(always)]
-    fn new<const N: usize>(length: F, slack: F) -> Self
-    where
-        F: LanesOf<f64, N>,
-    {
+    fn new(length: F, slack: F) -> Self {
         let length = slack.mul_add(F::splat(2.0), length);
-        let area = length
-            * length.mul_add(
-                F::splat(PAIR_AREA_BOUND),
-                slack * F::splat(PAIR_SLACK_BOUND),
-            );
-        Self {
-            area,
-            volume: area * (length + length),
-        }
+        let moved = slack * F::splat(PAIR_SLACK_BOUND);
+        let area = length * length.mul_add(F::splat(PAIR_AREA_BOUND), moved);
+        let volume = area * (length + length);
+        Self { area, volume }
     }
 }
 
 /// Where each corner of `others` is each corner of `triangles`, in that order of indices.
 #[inline(always)]
-fn common_corners<const N: usize, F: LanesOf<f64, N>>(
+fn common_corners<F: Lanes<Real = f64>>(
     triangles: Triangles<F>,
     others: Triangles<F>,
 ) -> [[Mask<F>; 3]; 3] {
@@ -202,7 +163,7 @@ fn common_corners<const N: usize, F: LanesOf<f64, N>>(
 /// of its own, and, upright on the last axis, one through each edge and its parallel through the
 /// opposite corner. Those parallels part the neighbours of a regular grid, whose edges line up.
 #[inline(always)]
-fn shuts_out<const N: usize, F: LanesOf<f64, N>>(
+fn shuts_out<F: Lanes<Real = f64>>(
     [a, b, c]: Triangles<F>,
     others: Triangles<F>,
     common: [[Mask<F>; 3]; 3],

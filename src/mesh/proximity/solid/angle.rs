@@ -4,12 +4,14 @@
 use std::array::from_fn;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2, TAU};
 
+use super::super::leaf::{Doubles, FromAbove, in_lane, loaded};
 use super::tree::Triangle;
-use crate::error_bounds::{EDGE_NORMAL_BOUND, MIN_TANGENT_SIZE, TANGENT_BOUND};
-use crate::exact::plane::Turns;
+use crate::array::Each;
+use crate::error_bounds::{MIN_TANGENT_SIZE, TANGENT_BOUND};
 use crate::exact::space;
+use crate::real::power_of_two;
+use crate::simd::set_lanes;
 use crate::simd::vectors as lanes;
-use crate::simd::{LanesOf, set_lanes};
 use crate::vector::{Vector, cross, dot, minus};
 
 /// Triangles in a leaf of the cap, and clusters in a node.
@@ -17,6 +19,8 @@ pub(super) const WIDTH: usize = 8;
 
 /// Terms of the arc tangent's series, which leave out less than 2^-37 up to tan(π/8).
 const SERIES_TERMS: usize = 13;
+/// The relative error that is allowed in each component of the normal through a point and an edge.
+const NORMAL_TOLERANCE: f64 = power_of_two(-44);
 
 /// Up to [`WIDTH`] triangles, by corner, axis and lane.
 #[derive(Clone, Copy)]
@@ -32,31 +36,17 @@ impl Facets {
 
     /// The shares of the first `count` triangles, spread over the lanes.
     #[inline(always)]
-    pub(super) fn shares<F: LanesOf<f64, WIDTH>>(&self, count: usize, point: Vector) -> F {
-        let ([a, b, c], from) = (&self.0, lanes::splat(point));
-        let (a, b, c) = (load::<F>(a), load::<F>(b), load::<F>(c));
-        let turns = [
-            Turns::new([b[0], b[1]], [c[0], c[1]], [from[0], from[1]]),
-            Turns::new([c[0], c[1]], [a[0], a[1]], [from[0], from[1]]),
-            Turns::new([a[0], a[1]], [b[0], b[1]], [from[0], from[1]]),
-        ];
-        let left = [turns[0].left(), turns[1].left(), turns[2].left()];
-        let right = [turns[0].right(), turns[1].right(), turns[2].right()];
-        let beside = (left[0] | left[1] | left[2]) & (right[0] | right[1] | right[2]);
-        let within = (left[0] & left[1] & left[2]) | (right[0] & right[1] & right[2]);
+    pub(super) fn shares<F: Doubles>(&self, count: usize, point: Vector) -> F {
+        let (corners, from) = (loaded::<F>(&self.0), lanes::splat(point));
+        let seen = FromAbove::new(corners, from);
+        let ([u, v, w], beside, within) = (seen.turns, seen.beside, seen.within);
 
         // Van Oosterom and Strackee, "The solid angle of a plane triangle" (1983).
-        let (a, b, c) = (
-            lanes::minus(a, from),
-            lanes::minus(b, from),
-            lanes::minus(c, from),
-        );
+        let [a, b, c] = corners.each(inlined!(|corner| lanes::minus(corner, from)));
+        let length = inlined!(|way: [F; 3]| lanes::dot(way, way).sqrt());
         let (to_a, to_b, to_c) = (length(a), length(b), length(c));
         let size = to_a * to_b * to_c;
-        let rise = lanes::dot(
-            [a[2], b[2], c[2]],
-            [turns[0].value, turns[1].value, turns[2].value],
-        );
+        let rise = lanes::dot([a[2], b[2], c[2]], [u.value, v.value, w.value]);
         let run = lanes::dot(a, b).mul_add(to_c, size)
             + lanes::dot(b, c).mul_add(to_a, lanes::dot(c, a) * to_b);
 
@@ -64,7 +54,7 @@ impl Facets {
         let has_side = (size * F::splat(TANGENT_BOUND)).lt(rise.abs());
         let is_clear = (size * F::splat(MIN_TANGENT_SIZE)).lt(rise.abs() + run.abs());
         let sure = is_clear & ((has_side & (beside | within)) | (beside & zero.lt(run)));
-        let crossed = within.and_not(zero.lt(rise) ^ left[0]);
+        let crossed = within.and_not(zero.lt(rise) ^ u.left());
         let magnitude =
             angle(rise.abs(), run).mul_sub(F::splat(1.0 / TAU), crossed.keep(F::splat(1.0)));
         let used = F::load(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]).lt(F::splat(count as f64));
@@ -78,33 +68,16 @@ impl Facets {
     #[inline(never)]
     fn shares_by_edges(&self, lanes: u32, point: Vector) -> f64 {
         let of_lane = |lane: usize| {
-            let [a, b, c] = self
-                .0
-                .each_ref()
-                .map(|rows| from_fn(|axis| rows[axis][lane]));
+            let [a, b, c] = in_lane(&self.0, lane);
             edge_angle(point, a, b) + edge_angle(point, b, c) + edge_angle(point, c, a)
         };
         set_lanes(lanes).map(of_lane).sum::<f64>() / -TAU
     }
 }
 
-#[inline(always)]
-fn load<F: LanesOf<f64, WIDTH>>([x, y, z]: &[[f64; WIDTH]; 3]) -> [F; 3] {
-    [F::load(x), F::load(y), F::load(z)]
-}
-
-#[inline(always)]
-fn length<F: LanesOf<f64, WIDTH>>(vector: [F; 3]) -> F {
-    let mut squares = lanes::dot(vector, vector).to_array();
-    for square in &mut squares {
-        *square = square.sqrt();
-    }
-    F::load(&squares)
-}
-
 /// `atan2(rise, run)`, for a `rise` that isn't negative.
 #[inline(always)]
-fn angle<F: LanesOf<f64, WIDTH>>(rise: F, run: F) -> F {
+fn angle<F: Doubles>(rise: F, run: F) -> F {
     let (low, high) = (rise.min(run.abs()), rise.max(run.abs()));
     let is_wide = (high * F::splat(SQRT_2 - 1.0)).lt(low);
     let tangent = (low - is_wide.keep(high)) / (high + is_wide.keep(low));
@@ -140,7 +113,7 @@ fn edge_angle(point: Vector, from: Vector, to: Vector) -> f64 {
     } else if b == [0.0; 3] {
         (a, ASIDE, cross(a, ASIDE))
     } else {
-        let normal = space::normal([point, from, to], EDGE_NORMAL_BOUND);
+        let normal = space::normal([point, from, to], NORMAL_TOLERANCE);
         (a, b, normal.map(|part| part.shifted(0)))
     };
     let (to_a, to_b) = (dot(a, a).sqrt(), dot(b, b).sqrt());

@@ -9,10 +9,11 @@ use super::angle::{Facets, WIDTH};
 use super::cluster::{Cluster, Clusters};
 use super::tree::Triangle;
 use crate::Result;
+use crate::array::Each;
 use crate::error_bounds::SHARES_BOUND;
 use crate::memory::{TryGrow, collected, filled, reserved};
 use crate::real::{max, min};
-use crate::simd::{Isa, Lanes, LanesOf, places_of, prefetch_all};
+use crate::simd::{Isa, Lanes, places_of, prefetch_all, to_doubles};
 use crate::vector::{Vector, max_norm, minus};
 
 /// A number within this of 1/2 may count as either side of it.
@@ -119,47 +120,29 @@ impl Cap {
             for place in wave {
                 let index = waiting[height][place] as usize;
                 let estimate = nodes[index].estimate::<I::F64x8, I::F32x8>(point, tolerance);
-                shares = shares + widened(estimate.shares);
-                errors = errors + widened(estimate.errors);
+                shares = shares + to_doubles(estimate.shares);
+                errors = errors + to_doubles(estimate.errors);
                 let near = estimate.near & ((1 << (items - WIDTH * index).min(WIDTH)) - 1);
-                for (item, lane) in waiting[height - 1][found..][..WIDTH]
-                    .iter_mut()
-                    .zip(places_of(near))
-                {
-                    *item = (WIDTH * index) as u32 + u32::from(lane);
-                }
+                let opened = places_of(near).each(|lane| (WIDTH * index) as u32 + u32::from(lane));
+                waiting[height - 1][found..][..WIDTH].copy_from_slice(&opened);
                 found += near.count_ones() as usize;
             }
-            let found = &waiting[height - 1][..found];
+            let found = waiting[height - 1][..found]
+                .iter()
+                .map(|&item| item as usize);
             if let Some(below) = below {
-                found
-                    .iter()
-                    .for_each(|&node| prefetch_all(&below[node as usize]));
                 height -= 1;
                 counts[height] = found.len();
+                found.for_each(|node| prefetch_all(&below[node]));
             } else {
-                found
-                    .iter()
-                    .for_each(|&leaf| prefetch_all(&self.leaves[leaf as usize]));
-                for leaf in found.iter().map(|&leaf| leaf as usize) {
+                (found.clone()).for_each(|leaf| prefetch_all(&self.leaves[leaf]));
+                for leaf in found {
                     shares = shares + self.leaves[leaf].shares(self.count - WIDTH * leaf, point);
                 }
             }
         }
-        [
-            shares.to_array().iter().sum(),
-            errors.to_array().iter().sum(),
-        ]
+        [shares.to_array(), errors.to_array()].map(|lanes| lanes.iter().sum())
     }
-}
-
-#[inline(always)]
-fn widened<F: LanesOf<f32, WIDTH>, D: LanesOf<f64, WIDTH>>(narrow: F) -> D {
-    let mut wide = [0.0; WIDTH];
-    for (wide, narrow) in wide.iter_mut().zip(narrow.to_array()) {
-        *wide = narrow.into();
-    }
-    D::load(&wide)
 }
 
 /// Walks along the rim, and spans each loop as it closes.

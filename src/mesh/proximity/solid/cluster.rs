@@ -7,10 +7,11 @@ use std::f32::consts::PI;
 
 use super::angle::WIDTH;
 use super::tree::Triangle;
-use crate::error_bounds::{CLUSTER_PAD, SERIES_BOUND};
+use crate::array::Each;
+use crate::error_bounds::SERIES_BOUND;
 use crate::real::{max, min, power_of_two};
-use crate::simd::LanesOf;
 use crate::simd::vectors as lanes;
+use crate::simd::{LanesOf, to_floats};
 use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
 /// The series isn't tried from nearer than this many radii, where its bound loses its accuracy.
@@ -41,10 +42,8 @@ impl Cluster {
     pub(super) fn of_triangles(triangles: &[Triangle]) -> Self {
         let corners = triangles.as_flattened();
         let mut all = Self::around(corners.iter().map(|&corner| [corner; 2]));
-        let squares = corners
-            .iter()
-            .map(|&corner| square(minus(corner, all.centre)));
-        all.radius = max(squares.fold(0.0, max).sqrt(), MIN_RADIUS);
+        let reach = |&corner: &Vector| square(minus(corner, all.centre));
+        all.radius = max(corners.iter().map(reach).fold(0.0, max).sqrt(), MIN_RADIUS);
         let per_radius = 1.0 / all.radius;
         for &[a, b, c] in triangles {
             let in_radii = |to, from| scaled(minus(to, from), per_radius);
@@ -65,10 +64,8 @@ impl Cluster {
         let mut all = Self::around(parts.iter().map(|part| part.bounds));
         let reach = |part: &Self| square(minus(part.centre, all.centre)).sqrt() + part.radius;
         let by_box = square(all.half_widths()).sqrt();
-        all.radius = max(
-            min(parts.iter().map(reach).fold(0.0, max), by_box),
-            MIN_RADIUS,
-        );
+        let by_parts = parts.iter().map(reach).fold(0.0, max);
+        all.radius = max(min(by_parts, by_box), MIN_RADIUS);
         for part in parts {
             // An offset `y` in the part is `ratio * y + shift` in the whole.
             let ratio = part.radius / all.radius;
@@ -102,13 +99,8 @@ impl Cluster {
     }
 
     fn half_widths(&self) -> Vector {
-        let [low, high] = self.bounds;
-        from_fn(|axis| {
-            max(
-                high[axis] - self.centre[axis],
-                self.centre[axis] - low[axis],
-            )
-        })
+        let ([low, high], centre) = (self.bounds, self.centre);
+        from_fn(|axis| max(high[axis] - centre[axis], centre[axis] - low[axis]))
     }
 }
 
@@ -149,7 +141,8 @@ impl Clusters {
             for i in 0..3 {
                 let (j, k) = ((i + 1) % 3, (i + 2) % 3);
                 all.centres[i][lane] = cluster.centre[i];
-                all.half_widths[i][lane] = (half_widths[i] / cluster.radius + CLUSTER_PAD) as f32;
+                // A point's offset takes the same roundings, which keep order, so this needs no pad.
+                all.half_widths[i][lane] = (half_widths[i] * all.per_radius[lane]) as f32;
                 all.normal[i][lane] = cluster.normal[i] as f32;
                 all.quadric[i][lane] = (m[j][j] + m[k][k] - 2.0 * m[i][i]) as f32;
                 all.quadric[3 + i][lane] = (-3.0 * (m[j][k] + m[k][j])) as f32;
@@ -166,38 +159,21 @@ impl Clusters {
         tolerance: f32,
     ) -> Estimate<F> {
         let one = F::splat(1.0);
-        let mut offset = [one; 3];
-        for axis in 0..3 {
-            let wide =
-                (D::load(&self.centres[axis]) - D::splat(point[axis])) * D::load(&self.per_radius);
-            let wide = wide
-                .min(D::splat(MAX_OFFSET))
-                .max(D::splat(-MAX_OFFSET))
-                .to_array();
-            let mut narrow = [0.0; WIDTH];
-            for (narrow, wide) in narrow.iter_mut().zip(wide) {
-                *narrow = wide as f32;
-            }
-            offset[axis] = F::load(&narrow);
-        }
+        let offset = [0, 1, 2].each(inlined!(|axis: usize| {
+            let wide = D::load(&self.centres[axis]) - D::splat(point[axis]);
+            let wide = (wide * D::load(&self.per_radius)).min(D::splat(MAX_OFFSET));
+            to_floats::<F, WIDTH>(wide.max(D::splat(-MAX_OFFSET)))
+        }));
         let is_overhead = offset[0].abs().le(F::load(&self.half_widths[0]))
             & offset[1].abs().le(F::load(&self.half_widths[1]))
             & F::splat(0.0).le(offset[2] + F::load(&self.half_widths[2]));
 
-        let mut distances = lanes::dot(offset, offset).to_array();
-        for distance in &mut distances {
-            *distance = distance.sqrt();
-        }
-        let distance = F::load(&distances);
+        let distance = lanes::dot(offset, offset).sqrt();
         // One division gives 1 / d and 1 / (d - 1).
         let gap = distance - one;
         let both = one / (distance * gap);
         let (nearness, per_gap) = (both * gap, both * distance);
-        let [x, y, z] = [
-            offset[0] * nearness,
-            offset[1] * nearness,
-            offset[2] * nearness,
-        ];
+        let [x, y, z] = offset.each(inlined!(|part: F| part * nearness));
         let ([nx, ny, nz], [xx, yy, zz, yz, zx, xy]) = (&self.normal, &self.quadric);
         let first = lanes::dot([x, y, z], [F::load(nx), F::load(ny), F::load(nz)]);
         let second = lanes::dot(
@@ -210,11 +186,8 @@ impl Clusters {
         );
         let scale = nearness * nearness * F::splat(0.25 / PI);
         let tail = nearness.neg_mul_add(F::splat(2.0), F::splat(3.0)) * per_gap * per_gap;
-        let errors = scale
-            * tail.mul_add(
-                F::load(&self.spread),
-                F::load(&self.area) * F::splat(SERIES_BOUND),
-            );
+        let rounding = F::load(&self.area) * F::splat(SERIES_BOUND);
+        let errors = scale * tail.mul_add(F::load(&self.spread), rounding);
         let is_far = (F::splat(MIN_DISTANCE).lt(distance) & errors.le(F::splat(tolerance)))
             .and_not(is_overhead);
         Estimate {

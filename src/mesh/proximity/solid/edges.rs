@@ -195,25 +195,19 @@ impl Edges {
         let mut patches = Vec::new();
         for uses in self.seams() {
             patches.clear();
-            patches.try_extend(uses.map(|(_, patch)| patch))?;
+            patches.try_extend(uses.map(|(_, patch)| patch as u64))?;
             patches.sort_unstable();
             let mut joined = (patches.len() % 2 == 1).then_some(open);
-            for run in patches
-                .chunk_by(|a, b| a == b)
-                .filter(|run| run.len() % 2 == 1)
-            {
-                let own = root(&mut parents, run[0]);
+            let runs = patches.chunk_by(|a, b| a == b);
+            for run in runs.filter(|run| run.len() % 2 == 1) {
+                let own = root(&mut parents, run[0] as usize);
                 let other = joined.unwrap_or(own);
                 parents[own.min(other)] = own.max(other) as u32;
                 joined = Some(own.max(other));
             }
         }
-        collected(
-            (0..patch_count).map(|patch| match root(&mut parents, patch) {
-                shell if shell == open => NONE,
-                shell => shell as u32,
-            }),
-        )
+        let roots = (0..patch_count).map(|patch| root(&mut parents, patch));
+        collected(roots.map(|shell| if shell == open { NONE } else { shell as u32 }))
     }
 }
 

@@ -9,6 +9,8 @@ mod cap;
 mod cluster;
 mod edges;
 mod nesting;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod weld;
 mod winding;
@@ -58,7 +60,8 @@ impl Survey {
             true => Flips::new(mesh, |number| winding.is_flipped(number))?,
             false => Flips::NONE,
         };
-        let rule = winding.into_rule()?;
+        winding.choose(|_| true)?;
+        let rule = winding.rule;
         Ok(Self { edges, flips, rule })
     }
 

@@ -116,7 +116,7 @@ fn miswound(
         })
     };
     let tree = Labelled::new(mesh, prospect, Prospect::NOTHING, Prospect::join)?;
-    let (rim, rule) = winding.rule(|patch| !is_free[patch])?;
+    winding.choose(|patch| !is_free[patch])?;
     let crossings = |probe: Triangle, is_wanted: &dyn Fn(Prospect) -> bool| {
         let mut count = 0;
         tree.above(probe[0], is_wanted, |number| {
@@ -132,7 +132,7 @@ fn miswound(
         let probe @ [a, b, c] = highest_first(winding.triangle(number));
         let is_odd = crossings(probe, &|found| found.floor <= height) & 1 != 0;
         let is_odd_in_front = is_odd == (side_beside(probe, probe) == Greater);
-        let is_enclosed = match &rule {
+        let is_enclosed = match &winding.rule {
             Rule::Capped(cap) => {
                 let middle = scaled(plus(plus(a, b), c), 1.0 / 3.0);
                 cap.winding_sign(middle, crossings([middle; 3], &|found| found.has_fixed)) > 0
@@ -143,7 +143,6 @@ fn miswound(
             patches.try_push(patch)?;
         }
     }
-    winding.keep(rim, rule);
     Ok(patches)
 }
 

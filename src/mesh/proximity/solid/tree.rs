@@ -1,38 +1,27 @@
 //! All that the survey asks of the mesh's BVH and leaves. A triangle goes by its number in the input.
 
-use std::array::from_fn;
 use std::ops::ControlFlow;
 
-use super::super::leaf::LeafLanes;
-use super::super::separation::undecided;
+use super::super::leaf::triangle_in;
+use super::super::pairs::{Wanted, self_pairs};
 use crate::Result;
-use crate::bvh::{LeafRef, Member, Summaries};
-use crate::exact::triangles::meet_beyond_common;
-use crate::geometry::{LEAF, Leaf, on_either};
+use crate::bvh::{Member, Summaries};
+use crate::geometry::{LEAF, on_either};
 use crate::memory::{TryGrow, reserved};
 use crate::mesh::MeshData;
-use crate::real::{Float, Precision};
-use crate::simd::{Isa, set_bits};
 use crate::vector::Vector;
 
 pub(super) type Triangle = [Vector; 3];
 
-/// Visits every triangle, those of zero area too, in an order that a refit keeps.
+/// Every triangle and its number, those of zero area too, in an order that a refit keeps.
 #[inline(always)]
-pub(super) fn for_each_triangle(mesh: &MeshData, mut visit: impl FnMut(usize, Triangle)) {
-    for (leaf, numbers) in mesh.triangles.numbers().enumerate() {
+pub(super) fn numbered_triangles(mesh: &MeshData) -> impl Iterator<Item = (usize, Triangle)> {
+    let leaves = mesh.triangles.numbers().enumerate();
+    leaves.flat_map(|(leaf, numbers)| {
         let rows = mesh.triangles.true_corners(leaf);
-        for (lane, &number) in numbers.iter().enumerate() {
-            let coordinate = |corner: usize, axis: usize| match rows {
-                Precision::Floats(rows) => rows[axis][corner][lane % LEAF].widen(),
-                Precision::Doubles(rows) => rows[axis][corner][lane % LEAF],
-            };
-            visit(
-                number as usize,
-                from_fn(|corner| from_fn(|axis| coordinate(corner, axis))),
-            );
-        }
-    }
+        let lanes = numbers.iter().zip(0..LEAF);
+        lanes.map(move |(&number, lane)| (number as usize, triangle_in(rows, lane)))
+    })
 }
 
 /// A value for each leaf, from its triangles' numbers.
@@ -100,84 +89,40 @@ impl<'a, T: Copy, L: Fn(usize) -> T> Labelled<'a, T, L> {
         mut visit: impl FnMut(usize),
     ) {
         // Rounding keeps the point's order with each plane.
-        let local = self
-            .mesh
-            .triangles
-            .space
-            .frame
-            .local(point)
-            .map(|x| x as f32);
+        let mesh = &self.mesh.triangles;
+        let local = mesh.space.frame.local(point).map(|x| x as f32);
         let enters = |member| is_wanted(self.joins[member]);
         let mut visit = |leaf: usize| {
             let numbers = self.numbers[leaf].iter().map(|&number| number as usize);
             (numbers.filter(|&number| is_wanted((self.label)(number)))).for_each(&mut visit);
         };
-        on_either!(self.mesh.triangles, |bvh| bvh.wanted_leaves_above(
-            Member::ROOT,
-            local,
-            &enters,
-            &mut visit
-        ));
+        on_either!(mesh, |bvh| {
+            bvh.wanted_leaves_above(Member::ROOT, local, &enters, &mut visit);
+        });
     }
 
     /// Visits the labels of the wanted pairs among those of `self_pairs`. What is wanted may
-    /// shrink meanwhile.
+    /// shrink meanwhile, and a few pairs that no longer are may still be visited.
     pub(super) fn pairs(
         &self,
         is_wanted: impl Fn(T, T) -> bool,
         mut visit: impl FnMut(T, T) -> ControlFlow<()>,
     ) {
-        let _ = dispatch_narrow!(|isa| self.search_pairs(isa, &is_wanted, &mut visit));
-    }
-
-    #[inline(always)]
-    fn search_pairs<I: Isa>(
-        &self,
-        _: I,
-        is_wanted: &impl Fn(T, T) -> bool,
-        visit: &mut impl FnMut(T, T) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let Some(tree) = self.mesh.triangles.tree() else {
-            return ControlFlow::Continue(());
+        let label = |leaf: usize, lane: usize| (self.label)(self.numbers[leaf][lane] as usize);
+        let wanted = Wanted {
+            subtrees: &|a, b| is_wanted(self.joins[a], self.joins[b]),
+            lanes: &|[a, b]| {
+                let mut lanes = 0;
+                for i in 0..self.numbers[a].len() {
+                    for j in 0..self.numbers[b].len() {
+                        lanes |= u64::from(is_wanted(label(a, i), label(b, j))) << (LEAF * i + j);
+                    }
+                }
+                lanes
+            },
         };
-        tree.own_leaf_pairs::<I>(
-            |a, b| is_wanted(self.joins[a], self.joins[b]),
-            #[inline(always)]
-            |a, b| self.test_pairs::<I>([a, b], is_wanted, visit),
-        )
-    }
-
-    #[inline(always)]
-    fn test_pairs<I: Isa>(
-        &self,
-        both: [LeafRef<'_, Leaf>; 2],
-        is_wanted: &impl Fn(T, T) -> bool,
-        visit: &mut impl FnMut(T, T) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        let [ours, theirs] = both.map(|leaf| self.numbers[leaf.index() as usize]);
-        let labels = |i: usize, j: usize| {
-            (
-                (self.label)(ours[i] as usize),
-                (self.label)(theirs[j] as usize),
-            )
-        };
-        let (is_one_leaf, mut wanted) = (both[0].index() == both[1].index(), 0);
-        for (i, j) in (0..ours.len()).flat_map(|i| (0..theirs.len()).map(move |j| (i, j))) {
-            let (is_new, (a, b)) = (!is_one_leaf || ours[i] < theirs[j], labels(i, j));
-            wanted |= u64::from(is_new && is_wanted(a, b)) << (LEAF * i + j);
-        }
-        if wanted == 0 {
-            return ControlFlow::Continue(());
-        }
-        let read = inlined!(|k: usize| LeafLanes::<I>::of(&self.mesh.triangles, both[k]));
-        let (first, second) = (read(0), read(1));
-        for pair in set_bits(undecided::<I, true>([&first, &second], None, wanted)) {
-            let (i, j) = (pair / LEAF, pair % LEAF);
-            let (a, b) = labels(i, j);
-            if is_wanted(a, b) && meet_beyond_common(first.triangle(i), second.triangle(j)) {
-                visit(a, b)?;
-            }
-        }
-        ControlFlow::Continue(())
+        self_pairs(&self.mesh.triangles, Some(&wanted), &mut |[a, b]| {
+            visit(label(a.leaf, a.lane), label(b.leaf, b.lane))
+        });
     }
 }

@@ -1,6 +1,6 @@
 //! One vertex for all the corners whose coordinates are equal.
 
-use super::tree::for_each_triangle;
+use super::tree::numbered_triangles;
 use crate::Result;
 use crate::memory::{TryGrow, filled, reserved};
 use crate::mesh::MeshData;
@@ -9,7 +9,7 @@ use crate::vector::Vector;
 const VACANT: u32 = u32::MAX;
 
 pub(super) struct Weld {
-    /// Each triangle's vertices, which are numbered as [`for_each_triangle`] comes upon them.
+    /// Each triangle's vertices, which are numbered in the order of [`numbered_triangles`].
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) vertex_count: usize,
 }
@@ -22,31 +22,22 @@ impl Weld {
         // A closed mesh has about half as many vertices as triangles.
         let mut positions = reserved(count / 2 + count / 8)?;
         let mut table = Table::new(positions.capacity())?;
-        let mut vertex_at = |position: Vector| {
-            if positions.len() == table.capacity() {
-                table = Table::new(3 * count)?;
-                table.insert_all(&positions);
-                positions.try_reserve_exact(3 * count - positions.len())?;
-            }
-            let slot = table.slot(position, &positions);
-            if *slot == VACANT {
-                *slot = positions.len() as u32;
-                positions.try_push(position)?;
-            }
-            Ok(*slot)
-        };
-        let mut outcome: Result<()> = Ok(());
-        for_each_triangle(mesh, |number, corners| {
-            for (vertex, corner) in triangles[number].iter_mut().zip(corners) {
-                if outcome.is_ok() {
-                    match vertex_at(corner) {
-                        Ok(found) => *vertex = found,
-                        Err(error) => outcome = Err(error),
-                    }
+        numbered_triangles(mesh).try_for_each(|(number, corners)| {
+            for (vertex, position) in triangles[number].iter_mut().zip(corners) {
+                if positions.len() == table.capacity() {
+                    table = Table::new(3 * count)?;
+                    table.insert_all(&positions);
+                    positions.try_reserve_exact(3 * count - positions.len())?;
                 }
+                let slot = table.slot(position, &positions);
+                if *slot == VACANT {
+                    *slot = positions.len() as u32;
+                    positions.try_push(position)?;
+                }
+                *vertex = *slot;
             }
-        });
-        outcome?;
+            Result::Ok(())
+        })?;
         let weld = Self {
             triangles,
             vertex_count: positions.len(),
@@ -58,7 +49,7 @@ impl Weld {
     pub(super) fn moved(&self, mesh: &MeshData) -> Result<Option<Vec<Vector>>> {
         let mut positions = filled([0.0; 3], self.vertex_count)?;
         let (mut seen, mut holds) = (0, true);
-        for_each_triangle(mesh, |number, corners| {
+        numbered_triangles(mesh).for_each(|(number, corners)| {
             for (vertex, corner) in self.triangles[number].into_iter().zip(corners) {
                 let (position, is_new) = (&mut positions[vertex as usize], vertex == seen);
                 holds &= is_new | are_equal(*position, corner);
@@ -82,10 +73,7 @@ struct Table(Vec<u32>);
 
 impl Table {
     fn new(capacity: usize) -> Result<Self> {
-        Ok(Self(filled(
-            VACANT,
-            (2 * capacity + 2).next_power_of_two(),
-        )?))
+        filled(VACANT, (2 * capacity + 2).next_power_of_two()).map(Self)
     }
 
     fn capacity(&self) -> usize {

@@ -15,8 +15,9 @@ pub(super) struct Winding<'a> {
     positions: &'a [Vector],
     /// For each patch, whether it is wound against its first triangle.
     turned: Vec<bool>,
-    /// The last rim that was capped. The next is mostly the same.
-    capped: Option<(Vec<[u32; 2]>, Cap)>,
+    /// The last rim, and its rule. The next is mostly the same.
+    rim: Vec<[u32; 2]>,
+    pub(super) rule: Rule,
 }
 
 impl<'a> Winding<'a> {
@@ -26,7 +27,8 @@ impl<'a> Winding<'a> {
             edges,
             positions,
             turned: filled(false, edges.patch_count())?,
-            capped: None,
+            rim: Vec::new(),
+            rule: Rule::NonZero,
         };
         // To turn the only patch would change only the winding number's sign.
         if edges.has_reversed && edges.patch_count() > 1 {
@@ -53,12 +55,12 @@ impl<'a> Winding<'a> {
     #[inline(always)]
     pub(super) fn triangle(&self, number: usize) -> Triangle {
         let [a, b, c] = self.edges.weld.triangles[number];
-        let order = if self.is_flipped(number) {
-            [a, c, b]
+        let [b, c] = if self.is_flipped(number) {
+            [c, b]
         } else {
-            [a, b, c]
+            [b, c]
         };
-        order.map(|vertex| self.positions[vertex as usize])
+        [a, b, c].map(|vertex| self.positions[vertex as usize])
     }
 
     #[inline(always)]
@@ -75,53 +77,35 @@ impl<'a> Winding<'a> {
         self.turned[patch] ^= true;
     }
 
-    /// The rule for the mesh of the chosen patches alone. Give it back to [`Self::keep`].
-    pub(super) fn rule(
-        &mut self,
-        is_chosen: impl Fn(usize) -> bool,
-    ) -> Result<(Vec<[u32; 2]>, Rule)> {
-        let rim = self.rim(is_chosen)?;
-        let rule = if rim.is_empty() {
-            Rule::NonZero
-        } else if self.edges.open == 0 {
-            Rule::Odd
-        } else if let Some((_, cap)) = self.capped.take().filter(|(last, _)| *last == rim) {
-            Rule::Capped(cap)
-        } else {
-            Rule::Capped(Cap::new(&rim, self.positions)?)
-        };
-        Ok((rim, rule))
-    }
-
-    pub(super) fn keep(&mut self, rim: Vec<[u32; 2]>, rule: Rule) {
-        if let Rule::Capped(cap) = rule {
-            self.capped = Some((rim, cap));
+    /// Sets the rule to that of a mesh of the chosen patches alone.
+    pub(super) fn choose(&mut self, is_chosen: impl Fn(usize) -> bool) -> Result<()> {
+        let rim = self.rim_of(is_chosen)?;
+        if rim != self.rim {
+            // The old cap is freed before the new one is made.
+            (self.rim, self.rule) = (rim, Rule::NonZero);
+            if !self.rim.is_empty() {
+                self.rule = match self.edges.open {
+                    0 => Rule::Odd,
+                    _ => Rule::Capped(Cap::new(&self.rim, self.positions)?),
+                };
+            }
         }
-    }
-
-    pub(super) fn into_rule(mut self) -> Result<Rule> {
-        Ok(self.rule(|_| true)?.1)
+        Ok(())
     }
 
     /// The directed edges that are left when the chosen patches' uses cancel.
-    fn rim(&self, is_chosen: impl Fn(usize) -> bool) -> Result<Vec<[u32; 2]>> {
+    fn rim_of(&self, is_chosen: impl Fn(usize) -> bool) -> Result<Vec<[u32; 2]>> {
         let mut rim = Vec::new();
         for uses in self.edges.seams() {
             let (mut rising, mut excess) = ([0; 2], 0_i32);
             for (half, _) in uses.filter(|&(_, patch)| is_chosen(patch)) {
                 let [from, to] = half.ends(&self.edges.weld);
                 rising = [from.min(to), from.max(to)];
-                excess += if (from < to) != self.is_flipped(half.triangle()) {
-                    1
-                } else {
-                    -1
-                };
+                let rises = (from < to) != self.is_flipped(half.triangle());
+                excess += if rises { 1 } else { -1 };
             }
-            let edge = if excess > 0 {
-                rising
-            } else {
-                [rising[1], rising[0]]
-            };
+            let [low, high] = rising;
+            let edge = if excess > 0 { rising } else { [high, low] };
             rim.try_extend(repeat_n(edge, excess.unsigned_abs() as usize))?;
         }
         Ok(rim)
