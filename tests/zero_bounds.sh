@@ -9,7 +9,7 @@ rm -rf "$copy/src" "$copy/tests"
 git ls-files -z | xargs -0 tar cf - | tar xf - -C "$copy"
 cd "$copy"
 
-# Each bound, with the tests of the page that it stands under.
+# Each bound, with the tests of the page that it stands under. The unit tests come after those.
 list=$(awk -v tests="rays scenes" '
   /^\/\/ docs\// { tests = $2; gsub(/docs\/|\.md/, "", tests) }
   /^pub\(crate\) const/ { sub(/:/, "", $3); print $3, tests }' src/error_bounds.rs)
@@ -30,29 +30,31 @@ fn is_zero(name: &std::ffi::CStr) -> bool {
 }
 RUST
 sed -i '1i #![allow(non_snake_case)]' src/lib.rs
-cargo test --locked --no-run --test rays --test scenes --test proximity --test planar
+
+# The bounds that were asked for, and the tests that they need.
+list=$(awk -v asked=" $* " '$1 != "U" && (asked == "  " || index(asked, " " $1 " "))' <<<"$list")
+[[ -n $list ]] || { echo "no such bound: $*" >&2 && exit 2; }
+mapfile -t targets < <(cut -d' ' -f2- <<<"$list" | tr ' ' '\n' | sort -u)
+cargo test --locked --no-run --lib "${targets[@]/#/--test=}"
 
 # Prints the first test that fails, if any does.
 first_failure() {
-  local log=target/$1.log test
-  for test in "${@:2}"; do
-    KOUSA_ZERO=$1 cargo test --locked --test "$test" -- --skip every_path 2>&1 | tee "$log" |
+  local log=target/$1.log named=("${@:2}") test
+  for test in "${named[@]/#/--test=}" --lib; do
+    KOUSA_ZERO=$1 cargo test --locked "$test" -- --skip every_path 2>&1 | tee "$log" |
       grep -m1 -oP '^test \K\S+(?= \.\.\. FAILED)|signal: .*' && return
     grep -q '^test result: ok' "$log" || { echo "$test did not finish" && return; }
   done
 }
 
 set +o pipefail
-failure=$(first_failure NOTHING rays scenes proximity planar)
+failure=$(first_failure NOTHING "${targets[@]}")
 [[ -z $failure ]] || { echo "$failure fails with every bound in place" >&2 && exit 2; }
-# No case is known in which the want of one of these changes an answer.
-unwitnessed=" CLOSEST_REACH_BOUND TANGENT_BOUND MIN_TANGENT_SIZE EDGE_NORMAL_BOUND SERIES_BOUND CLUSTER_PAD "
 unnoticed=0
 while read -r name tests; do
-  [[ $name != U && ($# == 0 || " $* " == *" $name "*) ]] || continue
   # shellcheck disable=SC2086
   failure=$(first_failure "$name" $tests)
   echo "$name: ${failure:-NO TEST FAILS}"
-  [[ -n $failure || $unwitnessed == *" $name "* ]] || unnoticed=1
+  [[ -n $failure ]] || unnoticed=1
 done <<<"$list"
 exit $unnoticed
