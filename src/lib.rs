@@ -50,6 +50,7 @@ pub mod classic;
 mod error;
 mod error_bounds;
 mod exact;
+mod extent;
 mod geometry;
 mod location;
 mod memory;
@@ -66,6 +67,7 @@ mod scene;
 mod search;
 #[allow(unsafe_code)]
 mod shared;
+mod sort;
 #[doc(hidden)]
 pub mod unstable;
 mod vector;

@@ -38,6 +38,16 @@ pub(crate) fn filled<T: Clone>(value: T, len: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
+/// `items.resize(len, value)`, unless they are that many already.
+#[inline]
+pub(crate) fn grow_to<T: Clone>(items: &mut Vec<T>, len: usize, value: T) -> Result<()> {
+    if items.len() < len {
+        items.try_reserve(len - items.len())?;
+        items.resize(len, value);
+    }
+    Ok(())
+}
+
 /// `items.collect()`.
 pub(crate) fn collected<T>(items: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
     let items = items.into_iter();

@@ -76,7 +76,7 @@ pub unsafe extern "C" fn kousa_layer_query(
             KOUSA_COVERED_BY => Relation::CoveredBy,
             _ => {
                 let allowed = "KOUSA_MEETS, KOUSA_INTERIORS_MEET, KOUSA_COVERS or KOUSA_COVERED_BY";
-                return Err(outside_enum("relation", relation, allowed));
+                outside_enum("relation", relation, allowed)?
             }
         };
         // SAFETY: `visit` has this signature, and accepts the `user` that came with it.

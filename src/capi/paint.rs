@@ -4,8 +4,8 @@ use std::mem::offset_of;
 use std::ptr;
 
 use super::boundary::{array, free_handle, input, into_handle, output, status};
+use super::planar::outside_enum;
 use super::status::KousaStatus;
-use crate::error::error;
 use crate::memory;
 use crate::paint::{Corner, Figure, Painting};
 
@@ -138,28 +138,16 @@ pub unsafe extern "C" fn kousa_painting_new_by_axis(
     painting: *mut *mut KousaPainting,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: each pointer is null or points to its stated type, as the header requires.
-        let (figure, matrix, result) = unsafe {
-            let matrix = view_projection.cast::<[f64; 16]>().as_ref();
-            (
-                input(figure, "figure")?,
-                matrix,
-                output(painting, "painting")?,
-            )
-        };
-        let &KousaFigure {
-            line_bias, flags, ..
-        } = figure;
+        // SAFETY: `figure` is null or points to a figure.
+        let figure @ &KousaFigure { flags, .. } = unsafe { input(figure, "figure") }?;
+        // SAFETY: `painting` is null, or writable and overlaps no input.
+        let result = unsafe { output(painting, "painting") }?;
         if flags & !KOUSA_VISIBLE_ONLY != 0 {
-            return Err(error!(
-                InvalidArgument,
-                "flags is {flags}, but must be 0 or KOUSA_VISIBLE_ONLY"
-            )
-            .into());
+            outside_enum::<()>("flags", flags, "0 or KOUSA_VISIBLE_ONLY")?;
         }
         // SAFETY: each array has the length that the figure gives for it. A position is
         // three doubles, with a double's alignment.
-        let figure = unsafe {
+        let items = unsafe {
             Figure::new(
                 array(figure.positions.cast(), figure.vertex_count, "positions")?,
                 array(figure.indices, figure.index_count, "indices")?,
@@ -168,8 +156,10 @@ pub unsafe extern "C" fn kousa_painting_new_by_axis(
         };
         // SAFETY: `tolerances` is null or points to three doubles.
         let tolerances = unsafe { tolerances.cast::<[f64; 3]>().as_ref() };
-        let figure = figure
-            .with_line_bias(line_bias)
+        // SAFETY: `view_projection` is null or points to 16 doubles.
+        let matrix = unsafe { view_projection.cast::<[f64; 16]>().as_ref() };
+        let figure = items
+            .with_line_bias(figure.line_bias)
             .with_tolerances(tolerances.copied().unwrap_or_default())
             .with_visible_only(flags == KOUSA_VISIBLE_ONLY);
         let ordered = Painting::new(&figure, matrix)?;

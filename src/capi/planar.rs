@@ -94,9 +94,8 @@ pub(super) unsafe fn shape_array<'a>(
         return Err(Failure::new(KOUSA_NULL_POINTER, text));
     }
     // SAFETY: not null, and so live.
-    Ok(shapes
-        .iter()
-        .map(|shape| unsafe { shape_of(shape).unwrap_unchecked() }))
+    let live = |shape| unsafe { shape_of(shape).unwrap_unchecked() };
+    Ok(shapes.iter().map(live))
 }
 
 /// What a visitor's answer means.
@@ -107,9 +106,10 @@ pub(super) fn go_on(answer: bool) -> ControlFlow<()> {
     }
 }
 
+/// Refuses a value that is none of an enum's.
 #[cold]
-pub(super) fn outside_enum(name: &str, value: u32, allowed: &str) -> Failure {
-    error!(InvalidArgument, "{name} is {value}, but must be {allowed}").into()
+pub(super) fn outside_enum<T>(name: &str, value: u32, allowed: &str) -> Checked<T> {
+    Err(error!(InvalidArgument, "{name} is {value}, but must be {allowed}").into())
 }
 
 /// Whether two rings (see KOUSA_AREA) share a point. `a` and `b` hold `x, y` pairs, and the counts
@@ -169,13 +169,7 @@ pub unsafe extern "C" fn kousa_polygon_locate(
         let rule = match rule {
             KOUSA_EVEN_ODD => FillRule::EvenOdd,
             KOUSA_NON_ZERO => FillRule::NonZero,
-            _ => {
-                return Err(outside_enum(
-                    "rule",
-                    rule,
-                    "KOUSA_EVEN_ODD or KOUSA_NON_ZERO",
-                ));
-            }
+            _ => outside_enum("rule", rule, "KOUSA_EVEN_ODD or KOUSA_NON_ZERO")?,
         };
         location.write(planar::polygon_locate(ring, [x, y], rule)? as KousaLocation);
         Ok(())
@@ -205,19 +199,11 @@ pub unsafe extern "C" fn kousa_shape_new(
             KOUSA_AREA => ShapeKind::Area,
             KOUSA_LINES => ShapeKind::Lines,
             KOUSA_POINTS => ShapeKind::Points,
-            _ => {
-                return Err(outside_enum(
-                    "kind",
-                    kind,
-                    "KOUSA_AREA, KOUSA_LINES or KOUSA_POINTS",
-                ));
-            }
+            _ => outside_enum("kind", kind, "KOUSA_AREA, KOUSA_LINES or KOUSA_POINTS")?,
         };
         check_sizes(sizes, point_count)?;
-        let parts = sizes
-            .iter()
-            .map(|&size| points.split_off(..size).unwrap_or_default());
-        let made = Shape::new(kind, parts)?;
+        let part = |&size: &usize| points.split_off(..size).unwrap_or_default();
+        let made = Shape::new(kind, sizes.iter().map(part))?;
         // SAFETY: a shape is one pointer, which the caller now owns.
         shape.write(unsafe { transmute::<Shape, *mut KousaShape>(made) });
         Ok(())
@@ -343,13 +329,7 @@ pub unsafe extern "C" fn kousa_shapes_pairs(
         let at_least = match at_least {
             KOUSA_TOUCHING => Overlap::Touching,
             KOUSA_OVERLAPPING => Overlap::Overlapping,
-            _ => {
-                return Err(outside_enum(
-                    "at_least",
-                    at_least,
-                    "KOUSA_TOUCHING or KOUSA_OVERLAPPING",
-                ));
-            }
+            _ => outside_enum("at_least", at_least, "KOUSA_TOUCHING or KOUSA_OVERLAPPING")?,
         };
         // SAFETY: `visit` has this signature, and accepts the `user` that came with it.
         let visit = |a, b| go_on(unsafe { visit(a, b, user) });

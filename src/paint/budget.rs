@@ -30,6 +30,9 @@ pub(super) const CELL: usize = 32;
 /// Making one corner of a piece.
 pub(super) const CORNER: usize = 16;
 
+/// Takes the steps of a job as it goes, and stops it at the limit.
+pub(super) type Spend<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
+
 pub(super) struct Budget {
     spent: u64,
     limit: u64,

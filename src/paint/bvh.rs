@@ -7,6 +7,8 @@
 use std::ops::Range;
 
 use crate::Result;
+use crate::array::Each;
+use crate::bvh::Aabb;
 use crate::memory::{self, TryGrow};
 use crate::paint::geometry::{Vector, length, max, min};
 use crate::simd::{Isa, Lanes, prefetch, prefetch_all, set_lanes};
@@ -16,20 +18,10 @@ const SHORT_SEARCH: usize = 16;
 const NO_SLOT: u32 = u32::MAX;
 
 /// A box in screen space, with depth falling along the sweep. Boxes that met still do in floats.
-#[derive(Clone, Copy)]
-pub(crate) struct Aabb {
-    pub(crate) low: [f32; 3],
-    pub(crate) high: [f32; 3],
-}
-
-impl Aabb {
-    #[inline(always)]
-    pub(crate) fn new(low: Vector, high: Vector) -> Self {
-        Self {
-            low: [low[0] as f32, low[1] as f32, low[2] as f32],
-            high: [high[0] as f32, high[1] as f32, high[2] as f32],
-        }
-    }
+#[inline(always)]
+pub(crate) fn rounded_box(low: Vector, high: Vector) -> Aabb {
+    let [low, high] = [low, high].each(|corner| corner.each(|x| x as f32));
+    Aabb { low, high }
 }
 
 /// The points where `normal . point` is at least some offset, and a few more for rounding.
@@ -134,8 +126,8 @@ impl Bvh {
         let number = slot as usize / WIDTH;
         let node = &mut self.nodes[number];
         if boxes.len() <= node.present.count_zeros() as usize {
-            for ((cell, aabb), lane) in (first..).zip(boxes).zip(set_lanes((!node.present).into()))
-            {
+            let free_lanes = set_lanes((!node.present).into());
+            for ((cell, aabb), lane) in (first..).zip(boxes).zip(free_lanes) {
                 node.set_cell(lane, cell, aabb);
                 self.slots[cell as usize] = (WIDTH * number + lane) as u32;
             }
@@ -202,10 +194,8 @@ impl Bvh {
 
     /// Makes room for a query to reach everything, and to write a whole node past the end.
     fn make_room(&mut self) -> Result<()> {
-        self.queue
-            .try_extend((self.queue.len()..self.nodes.len() + WIDTH).map(|_| 0))?;
-        self.found
-            .try_extend((self.found.len()..self.slots.len() + WIDTH).map(|_| 0))
+        memory::grow_to(&mut self.queue, self.nodes.len() + WIDTH, 0)?;
+        memory::grow_to(&mut self.found, self.slots.len() + WIDTH, 0)
     }
 
     #[inline]

@@ -1,6 +1,9 @@
 //! Points, boxes and turns on the screen. Nothing here is fused, so every CPU rounds alike.
 
+use std::ops::Deref;
+
 use crate::array::Each;
+pub(super) use crate::extent::Extent;
 pub(super) use crate::real::{max, min};
 pub(super) use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
@@ -29,6 +32,19 @@ pub(super) fn screen_distance(a: Vector, b: Vector) -> f64 {
 #[inline(always)]
 pub(super) fn turn(a: Vector, b: Vector, c: Vector) -> f64 {
     (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
+}
+
+/// 1 for a left turn, -1 for a right turn, and 0 for corners within `slack` of one line.
+#[inline(always)]
+pub(super) fn facing([a, b, c]: [Vector; 3], slack: f64) -> i32 {
+    let thin = slack * (screen_distance(a, b) + screen_distance(a, c));
+    i32::from(turn(a, b, c) > thin) - i32::from(turn(a, b, c) < -thin)
+}
+
+/// Twice the area of a quad on the screen, positive if it turns left.
+#[inline(always)]
+pub(super) fn quad_turn([a, b, c, d]: [Vector; 4]) -> f64 {
+    turn(a, b, c) + turn(a, c, d)
 }
 
 /// The axis of the component that is largest in magnitude.
@@ -76,60 +92,28 @@ pub(super) fn leverage(triangle: [Vector; 3], point: Vector) -> f64 {
     length(weights) / max(dot(normal, normal), f64::MIN_POSITIVE)
 }
 
-/// A box along the axes.
-#[derive(Clone, Copy)]
-pub(super) struct Extent<const N: usize = 3> {
-    pub(super) low: [f64; N],
-    pub(super) high: [f64; N],
+/// The corners of a convex polygon of up to six that has been cut four times. Rounding might add
+/// more than that, which are dropped.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Convex<P = Vector> {
+    pub(super) count: usize,
+    room: [P; 10],
 }
 
-impl<const N: usize> Extent<N> {
-    pub(super) const EMPTY: Self = Self {
-        low: [f64::INFINITY; N],
-        high: [f64::NEG_INFINITY; N],
-    };
-
+impl<P> Convex<P> {
     #[inline(always)]
-    pub(super) fn of(points: impl IntoIterator<Item = [f64; N]>) -> Self {
-        points.into_iter().fold(Self::EMPTY, Self::with)
-    }
-
-    #[inline(always)]
-    pub(super) fn with(self, point: [f64; N]) -> Self {
-        let (low, high) = (point, point);
-        self.union(Self { low, high })
-    }
-
-    #[inline(always)]
-    pub(super) fn union(mut self, other: Self) -> Self {
-        for axis in 0..N {
-            self.low[axis] = min(self.low[axis], other.low[axis]);
-            self.high[axis] = max(self.high[axis], other.high[axis]);
+    pub(super) fn push(&mut self, corner: P) {
+        if let Some(slot) = self.room.get_mut(self.count) {
+            (*slot, self.count) = (corner, self.count + 1);
         }
-        self
-    }
-
-    pub(super) fn grown(self, margin: f64) -> Self {
-        let (low, high) = (self.low.map(|x| x - margin), self.high.map(|x| x + margin));
-        Self { low, high }
-    }
-
-    #[inline]
-    pub(super) fn meets(&self, other: &Self) -> bool {
-        let meets = |k: usize| (self.low[k] <= other.high[k]) & (other.low[k] <= self.high[k]);
-        (0..N).fold(true, |all, axis| all & meets(axis))
     }
 }
 
-impl Extent {
-    /// Zero if the box is empty.
-    #[inline]
-    pub(super) fn size(self) -> Vector {
-        minus(self.high, self.low).map(|size| max(size, 0.0))
-    }
+impl<P> Deref for Convex<P> {
+    type Target = [P];
 
-    /// The largest magnitude on each axis, or zero if the box is empty.
-    pub(super) fn magnitude(self) -> Vector {
-        [0, 1, 2].each(|axis| max(max(-self.low[axis], self.high[axis]), 0.0))
+    #[inline(always)]
+    fn deref(&self) -> &[P] {
+        &self.room[..self.count]
     }
 }

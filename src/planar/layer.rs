@@ -6,10 +6,10 @@ use std::ops::ControlFlow::{self, Continue};
 use super::geometry::bounds::Bounds;
 use super::geometry::{Overlap, Point, check};
 use super::shape::{Shape, index_of};
-use super::tree::rtree::{QUERIES, RTree};
+use super::tree::rtree::{QUERIES, RTree, VisitPair};
 use crate::array::Each;
 use crate::location::Location;
-use crate::simd::{Isa, prefetch_all};
+use crate::simd::prefetch_all;
 use crate::{NO_ID, Result, memory};
 
 /// What a shape of a [`Layer`] must do to a given one.
@@ -103,11 +103,10 @@ impl Layer {
         &self,
         relation: Relation,
         shapes: &mut dyn Iterator<Item = (usize, &Shape)>,
-        visit: &mut dyn FnMut(usize, usize) -> ControlFlow<()>,
+        visit: &mut VisitPair<'_>,
     ) {
-        let mut shapes = shapes
-            .filter(|(_, shape)| !shape.bounds().is_empty())
-            .fuse();
+        let is_present = |(_, shape): &(usize, &Shape)| !shape.bounds().is_empty();
+        let mut shapes = shapes.filter(is_present).fuse();
         while let Some(first) = shapes.next() {
             let (mut group, mut count) = ([first; QUERIES], 1);
             for (slot, shape) in group[1..].iter_mut().zip(&mut shapes) {
@@ -117,43 +116,32 @@ impl Layer {
                 Relation::Covers => shape.bounds().reversed(),
                 _ => *shape.bounds(),
             });
-            let (boxes, test) = (&boxes[..count], |place: usize, query: usize| {
+            let test = |place: usize, query: usize| {
                 let (given, shape) = group[query];
                 match relation.holds(&self.shapes[place], shape) {
                     true => visit(place, given),
                     false => Continue(()),
                 }
-            });
-            if dispatch!(|isa| self.for_each_candidate(isa, boxes, test)).is_break() {
+            };
+            if self.for_each_candidate(&boxes[..count], test).is_break() {
                 return;
             }
         }
     }
 
     /// Calls `test` with the place of each shape whose box meets a query, and the query's number.
-    #[inline(always)]
-    fn for_each_candidate<I: Isa>(
+    fn for_each_candidate(
         &self,
-        isa: I,
         queries: &[Bounds],
         mut test: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.index.search(isa, queries, &mut |frontier| {
-            let test = &mut test;
-            entered!(isa, {
-                // The memory of a whole frontier is on its way while the first are tested.
-                let candidates = || {
-                    frontier
-                        .iter()
-                        .map(|&(place, _)| self.shapes[place].indexed())
-                };
-                candidates().for_each(|shape| prefetch_all(shape));
-                candidates().for_each(|shape| shape.prefetch());
-                for &(place, query) in frontier {
-                    test(place, query)?;
-                }
-                Continue(())
-            })
+        self.index.search(queries, &mut |frontier| {
+            // The memory of a whole frontier is on its way while the first are tested.
+            let indexed = |&(place, _): &(usize, usize)| self.shapes[place].indexed();
+            let candidates = frontier.iter().map(indexed);
+            candidates.clone().for_each(|shape| prefetch_all(shape));
+            candidates.for_each(|shape| shape.prefetch());
+            (frontier.iter()).try_for_each(|&(place, query)| test(place, query))
         })
     }
 
@@ -187,26 +175,19 @@ impl Layer {
 
     /// For as many of `points` as a group holds, all within the limit.
     fn locate_group(&self, points: &[Point]) -> [u32; QUERIES] {
-        let mut all = [NO_ID; QUERIES];
+        let mut first = [NO_ID; QUERIES];
         let (mut boxes, count) = ([Bounds::EMPTY; QUERIES], points.len().min(QUERIES));
         for (bounds, &point) in boxes.iter_mut().zip(points) {
             *bounds = Bounds::at(point);
         }
-        let (first, queries) = (&mut all, &boxes[..count]);
-        let _ = dispatch!(|isa| self.for_each_candidate(
-            isa,
-            queries,
-            #[inline(always)]
-            |place, at| {
-                if (place as u32) < first[at]
-                    && self.shapes[place].locate_on(isa, points[at]) != Location::Outside
-                {
-                    first[at] = place as u32;
-                }
-                Continue(())
-            },
-        ));
-        all
+        let _ = self.for_each_candidate(&boxes[..count], |place, at| {
+            let holds = || self.shapes[place].locate(points[at]) != Location::Outside;
+            if (place as u32) < first[at] && holds() {
+                first[at] = place as u32;
+            }
+            Continue(())
+        });
+        first
     }
 }
 

@@ -3,7 +3,7 @@
 use super::filter::{convex, small, winding};
 use super::geometry::{FillRule, Overlap, Point, check};
 use super::outline::ring::Ring;
-use super::outline::{Budget, cast};
+use super::outline::{Budget, Outline, cast};
 use super::relate;
 use crate::Result;
 use crate::location::Location;
@@ -22,10 +22,7 @@ use crate::simd::Isa;
 /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
 #[inline]
 pub fn polygons_intersect(a: &[Point], b: &[Point]) -> Result<bool> {
-    match dispatch!(|isa| relate_on(isa, a, b, Overlap::Touching)) {
-        Some(verdict) => Ok(verdict != Overlap::Disjoint),
-        None => refuse(a, b),
-    }
+    Ok(relate(a, b, Overlap::Touching)? != Overlap::Disjoint)
 }
 
 /// Whether two rings, filled by the even-odd rule, are disjoint, only touch, or overlap.
@@ -43,7 +40,12 @@ pub fn polygons_intersect(a: &[Point], b: &[Point]) -> Result<bool> {
 /// A coordinate is NaN or past [`MAX_COORDINATE`](super::MAX_COORDINATE).
 #[inline]
 pub fn polygons_overlap(a: &[Point], b: &[Point]) -> Result<Overlap> {
-    match dispatch!(|isa| relate_on(isa, a, b, Overlap::Overlapping)) {
+    relate(a, b, Overlap::Overlapping)
+}
+
+#[inline(always)]
+fn relate(a: &[Point], b: &[Point], enough: Overlap) -> Result<Overlap> {
+    match dispatch!(|isa| relate_on(isa, a, b, enough)) {
         Some(verdict) => Ok(verdict),
         None => refuse(a, b),
     }
@@ -63,10 +65,10 @@ fn relate_on<I: Isa>(_: I, a: &[Point], b: &[Point], enough: Overlap) -> Option<
 }
 
 #[cold]
-fn refuse<T: Default>(a: &[Point], b: &[Point]) -> Result<T> {
+fn refuse(a: &[Point], b: &[Point]) -> Result<Overlap> {
     check::points(a, format_args!("polygon a, "))?;
     check::points(b, format_args!("polygon b, "))?;
-    Ok(T::default())
+    Ok(Overlap::Disjoint)
 }
 
 /// Where `point` lies in a ring, by its crossing count or its winding number.
@@ -93,7 +95,7 @@ pub fn polygon_locate(ring: &[Point], point: Point, rule: FillRule) -> Result<Lo
 
 #[inline(never)]
 fn locate_with_care(ring: &[Point], point: Point, rule: FillRule) -> Result<Location> {
-    match dispatch!(|isa| locate_on(isa, ring, point, rule)) {
+    match dispatch_narrow!(|isa| locate_on(isa, ring, point, rule)) {
         Some(location) if check::is_valid(point) => Ok(location),
         _ => {
             check::points(ring, format_args!("ring, "))?;
@@ -105,7 +107,7 @@ fn locate_with_care(ring: &[Point], point: Point, rule: FillRule) -> Result<Loca
 
 #[inline(always)]
 fn locate_on<I: Isa>(_: I, ring: &[Point], point: Point, rule: FillRule) -> Option<Location> {
-    let ring = Ring::new::<I>(ring)?;
     let mut budget = Budget::UNLIMITED;
-    Some(cast::locate::<I>(&ring, point, rule, &mut budget))
+    let locate = inlined!(|area: Outline| cast::locate::<I>(&area, point, rule, &mut budget));
+    Some(Ring::new::<I>(ring)?.with_outline(locate))
 }

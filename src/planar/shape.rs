@@ -4,9 +4,9 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::geometry::bounds::Bounds;
+use super::geometry::edges::Edge;
 use super::geometry::{FillRule, Overlap, Point, ShapeKind, check};
 use super::index::Indexed;
-use super::outline::region::Region;
 use super::outline::{Budget, Outline, cast};
 use super::relate;
 use super::tree::rtree::RTree;
@@ -121,7 +121,7 @@ impl Shape {
 
     #[inline(always)]
     pub(super) fn bounds(&self) -> &Bounds {
-        &self.0.tree.bounds
+        self.0.bounds()
     }
 
     #[inline(always)]
@@ -163,13 +163,17 @@ impl Shape {
     }
 
     #[inline(always)]
-    pub(super) fn locate_on<I: Isa>(&self, _: I, point: Point) -> Location {
-        let (region, mut budget) = (Region::of(&self.0), Budget::UNLIMITED);
-        if self.kind() == ShapeKind::Area {
-            cast::locate::<I>(&region, point, FillRule::EvenOdd, &mut budget)
-        } else if !region.edges_hold::<I>(point, &mut budget) {
+    fn locate_on<I: Isa>(&self, _: I, point: Point) -> Location {
+        let (outline, budget) = (Outline::of(&self.0), &mut { Budget::UNLIMITED });
+        let query = Bounds::at(point);
+        let holds = |_, edge: Edge| edge.holds(point).then_some(());
+        if outline.is_area() {
+            cast::locate::<I>(&outline, point, FillRule::EvenOdd, budget)
+        } else if !self.bounds().holds(point)
+            || outline.find_near::<I, _>(&query, budget, holds).is_none()
+        {
             Location::Outside
-        } else if region.is_end(point) {
+        } else if outline.is_end(point) {
             Location::OnBoundary
         } else {
             Location::Inside
@@ -219,12 +223,12 @@ pub fn pairs<'a>(
     }
     let shapes = memory::collected(shapes)?;
     let index = index_of(shapes.iter().copied())?;
-    let _ = index.pairs(|a, b| {
-        match relate::shapes(&shapes[a].0, &shapes[b].0, at_least) >= at_least {
+    let _ = index.pairs(
+        &mut |a, b| match relate::shapes(&shapes[a].0, &shapes[b].0, at_least) >= at_least {
             true => visit(a, b),
             false => ControlFlow::Continue(()),
-        }
-    });
+        },
+    );
     Ok(())
 }
 

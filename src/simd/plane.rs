@@ -1,15 +1,31 @@
 //! Shuffles that points stored as `x, y` pairs need.
 
-pub(crate) trait PlaneOps: Sized {
+use super::LanesOf;
+
+pub(crate) trait PlaneOps: LanesOf<f64, 4> {
     /// Eight floats, on the same instruction set.
     type Floats;
 
-    /// The `x` of four points, and their `y`.
-    fn unzip(points: [&[f64; 2]; 4]) -> [Self; 2];
-    /// Lanes 2, 3, 0, 1.
-    fn swap_halves(self) -> Self;
     /// Two points, as they are stored.
-    fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self;
+    #[inline(always)]
+    fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self {
+        Self::load(&[a[0], a[1], b[0], b[1]])
+    }
+
+    /// The `x` of four points, and their `y`.
+    #[inline(always)]
+    fn unzip([a, b, c, d]: [&[f64; 2]; 4]) -> [Self; 2] {
+        let x = Self::load(&[a[0], b[0], c[0], d[0]]);
+        [x, Self::load(&[a[1], b[1], c[1], d[1]])]
+    }
+
+    /// Lanes 2, 3, 0, 1.
+    #[inline(always)]
+    fn swap_halves(self) -> Self {
+        let [a, b, c, d] = self.to_array();
+        Self::load(&[c, d, a, b])
+    }
+
     /// The `x` of eight points that come in pairs, and their `y`, rounded to floats.
     fn narrow(pairs: [Self; 4]) -> [Self::Floats; 2];
     /// The lanes of `row` that `places` name.
@@ -20,11 +36,6 @@ pub(crate) trait PlaneOps: Sized {
 
 impl PlaneOps for wide::f64x4 {
     type Floats = wide::f32x8;
-
-    #[inline(always)]
-    fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self {
-        Self::from_array([a[0], a[1], b[0], b[1]])
-    }
 
     #[inline(always)]
     fn narrow(pairs: [Self; 4]) -> [wide::f32x8; 2] {
@@ -50,31 +61,11 @@ impl PlaneOps for wide::f64x4 {
         let [_, a, b, c, d, e, f, g] = row.to_array();
         wide::f32x8::from_array([a, b, c, d, e, f, g, next.to_array()[0]])
     }
-
-    #[inline(always)]
-    fn unzip([a, b, c, d]: [&[f64; 2]; 4]) -> [Self; 2] {
-        [
-            Self::from_array([a[0], b[0], c[0], d[0]]),
-            Self::from_array([a[1], b[1], c[1], d[1]]),
-        ]
-    }
-
-    #[inline(always)]
-    fn swap_halves(self) -> Self {
-        let [a, b, c, d] = self.to_array();
-        Self::from_array([c, d, a, b])
-    }
 }
 
 #[cfg(target_arch = "x86_64")]
 impl PlaneOps for super::x86::F64x4 {
     type Floats = super::x86::F32x8;
-
-    #[inline(always)]
-    fn pair(a: &[f64; 2], b: &[f64; 2]) -> Self {
-        // SAFETY: this type is used only under an `Isa` with AVX2, and each pointer is to two doubles.
-        Self(unsafe { std::arch::x86_64::_mm256_loadu2_m128d(b.as_ptr(), a.as_ptr()) })
-    }
 
     #[inline(always)]
     fn narrow([a, b, c, d]: [Self; 4]) -> [Self::Floats; 2] {
@@ -102,25 +93,5 @@ impl PlaneOps for super::x86::F64x4 {
         // SAFETY: this type is used only under an `Isa` with AVX2.
         let both = unsafe { std::arch::x86_64::_mm256_blend_ps::<1>(row.0, next.0) };
         Self::permute(super::x86::F32x8(both), [1, 2, 3, 4, 5, 6, 7, 0])
-    }
-
-    #[inline(always)]
-    fn unzip([a, b, c, d]: [&[f64; 2]; 4]) -> [Self; 2] {
-        use std::arch::x86_64::*;
-        // SAFETY: this type is used only under an `Isa` with AVX2, and each pointer is to two doubles.
-        unsafe {
-            let even = _mm256_loadu2_m128d(c.as_ptr(), a.as_ptr());
-            let odd = _mm256_loadu2_m128d(d.as_ptr(), b.as_ptr());
-            [
-                Self(_mm256_unpacklo_pd(even, odd)),
-                Self(_mm256_unpackhi_pd(even, odd)),
-            ]
-        }
-    }
-
-    #[inline(always)]
-    fn swap_halves(self) -> Self {
-        // SAFETY: this type is used only under an `Isa` with AVX2.
-        Self(unsafe { std::arch::x86_64::_mm256_permute4x64_pd::<0b01_00_11_10>(self.0) })
     }
 }

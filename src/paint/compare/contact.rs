@@ -32,21 +32,20 @@ pub(crate) struct Contact {
     pub(crate) is_beside: bool,
 }
 
-/// Finds the contact between two cells, and calls `visit` with the corners of their overlap.
+/// Finds the contact between two cells, and the `corners` of their overlap if those are wanted.
 /// Swapping the cells negates the gaps exactly.
-#[inline]
 pub(crate) fn contact(
     cells: &Cells,
     [first, second]: [u32; 2],
-    mut visit: impl FnMut(Vector),
+    corners: Option<&mut Convex>,
 ) -> Option<Contact> {
-    let (a, b) = (&cells.all[first as usize], &cells.all[second as usize]);
+    let (a, b) = (&cells[first], &cells[second]);
     let swapped = (a.shape, first) > (b.shape, second);
     let (wider, other) = if swapped { (b, a) } else { (a, b) };
     let mut overlap = ContactBuilder {
         cells,
         slack: cells.tolerance.screen,
-        visit: &mut visit,
+        corners,
         nearest: [f64::INFINITY; 3],
         contact: Contact {
             gap: [f64::INFINITY, f64::NEG_INFINITY],
@@ -68,17 +67,17 @@ pub(crate) fn contact(
 }
 
 /// Gathers a contact. Its gaps are how much farther the second cell is.
-struct ContactBuilder<'a, V> {
+struct ContactBuilder<'a> {
     cells: &'a Cells,
     slack: f64,
-    visit: &'a mut V,
+    corners: Option<&'a mut Convex>,
     /// The nearest corner of the overlap, where errors are largest.
     nearest: Vector,
     /// Its tolerance leaves out that on depth itself.
     contact: Contact,
 }
 
-impl<V: FnMut(Vector)> ContactBuilder<'_, V> {
+impl ContactBuilder<'_> {
     #[inline]
     fn add(&mut self, point: Vector, gap: f64) {
         let [low, high] = self.contact.gap;
@@ -86,7 +85,9 @@ impl<V: FnMut(Vector)> ContactBuilder<'_, V> {
         if point[2] < self.nearest[2] {
             self.nearest = point;
         }
-        (self.visit)(point);
+        if let Some(corners) = &mut self.corners {
+            corners.push(point);
+        }
     }
 
     fn play(&self, plane: &Plane) -> f64 {
@@ -104,12 +105,15 @@ impl<V: FnMut(Vector)> ContactBuilder<'_, V> {
             true => (a, b, &planes[0], 1.0),
             false => (b, a, &planes[1], -1.0),
         };
-        let mut rooms = Default::default();
-        let mut polygon = ClippedCell::of(steeper.corners(), &mut rooms);
+        let [mut polygon, mut spare] = [&mut Convex::default(), &mut Convex::default()];
+        let corners @ [.., c, d] = steeper.corners();
+        corners.into_iter().for_each(|corner| polygon.push(corner));
+        polygon.count -= usize::from(c == d);
         for (from, to) in edges(flatter.corners()) {
-            polygon.keep_left_of(from, to, self.slack);
+            keep_left_of(polygon, [from, to], self.slack, spare);
+            std::mem::swap(&mut polygon, &mut spare);
         }
-        for &point in polygon.corners() {
+        for &point in polygon.iter() {
             self.add(point, sign * plane.height(point));
         }
         if self.is_empty() {
@@ -123,13 +127,13 @@ impl<V: FnMut(Vector)> ContactBuilder<'_, V> {
         // Neighbours are level in the sliver that rounding lets them share.
         let is_level = max(-low, high) <= doubt + play + tolerance.depth_at(self.nearest);
         let sliver = || 1024.0 * self.slack + 2.0 * tolerance.screen_play(self.nearest);
-        self.contact.firm = !is_level || polygon.is_wider_than(sliver());
+        self.contact.firm = !is_level || is_wider_than(polygon, sliver());
         self.contact.shared = true;
         (self.contact.tolerance, self.contact.play) = (doubt, play);
     }
 
     fn area_and_thin(&mut self, number: u32, thin: &Cell) {
-        let area = &self.cells.all[number as usize];
+        let area = &self.cells[number];
         let ends = thin.corners();
         let mut plane = None;
         let mut add_part = |this: &mut Self, from: Vector, to: Vector, inset: f64| {
@@ -300,68 +304,30 @@ fn span_within(area: &Cell, [p, q]: [Vector; 2], inset: f64, slack: f64) -> Opti
     (whole || (leave - enter) * screen_distance(p, q) > 2.0 * slack).then_some([enter, leave])
 }
 
-/// Four cuts add four corners. Rounding might add more, which are dropped.
-type Room = [Vector; 10];
-
-/// A cell, as it is clipped by another.
-struct ClippedCell<'a> {
-    points: &'a mut Room,
-    spare: &'a mut Room,
-    count: usize,
+/// Writes to `kept` the part of a polygon that lies more than `inset` to the left of a line.
+#[inline(always)]
+fn keep_left_of(polygon: &[Vector], [from, to]: [Vector; 2], inset: f64, kept: &mut Convex) {
+    let margin = inset * screen_distance(from, to);
+    let side = |point: Vector| turn(from, to, point) - margin;
+    kept.count = 0;
+    let Some(&(mut last)) = polygon.last() else {
+        return;
+    };
+    let mut before = side(last);
+    for &point in polygon {
+        let now = side(point);
+        if (before > 0.0) != (now > 0.0) {
+            kept.push(between(last, point, before / (before - now)));
+        }
+        if now > 0.0 {
+            kept.push(point);
+        }
+        (last, before) = (point, now);
+    }
 }
 
-impl<'a> ClippedCell<'a> {
-    #[inline(always)]
-    fn of(corners: [Vector; 4], [points, spare]: &'a mut [Room; 2]) -> Self {
-        points[..4].copy_from_slice(&corners);
-        Self {
-            points,
-            spare,
-            count: if corners[2] == corners[3] { 3 } else { 4 },
-        }
-    }
-
-    #[inline(always)]
-    fn corners(&self) -> &[Vector] {
-        &self.points[..self.count]
-    }
-
-    /// Keeps what lies more than `inset` to the left of a line.
-    #[inline(always)]
-    fn keep_left_of(&mut self, from: Vector, to: Vector, inset: f64) {
-        let margin = inset * screen_distance(from, to);
-        let side = |point: Vector| turn(from, to, point) - margin;
-        let Some(&(mut last)) = self.corners().last() else {
-            return;
-        };
-        std::mem::swap(&mut self.points, &mut self.spare);
-        let (points, kept) = (&*self.spare, &mut *self.points);
-        let mut count = 0;
-        let mut keep = |point: Vector| {
-            if let Some(slot) = kept.get_mut(count) {
-                *slot = point;
-                count += 1;
-            }
-        };
-        let mut before = side(last);
-        for &point in &points[..self.count] {
-            let now = side(point);
-            if (before > 0.0) != (now > 0.0) {
-                keep(between(last, point, before / (before - now)));
-            }
-            if now > 0.0 {
-                keep(point);
-            }
-            (last, before) = (point, now);
-        }
-        self.count = count;
-    }
-
-    fn is_wider_than(&self, width: f64) -> bool {
-        let corners = self.corners();
-        let rims = corners.windows(2);
-        let fan = rims.map(|rim| turn(corners[0], rim[0], rim[1]));
-        let [x, y, _] = Extent::of(corners.iter().copied()).size();
-        fan.sum::<f64>() > width * (x + y)
-    }
+fn is_wider_than(polygon: &[Vector], width: f64) -> bool {
+    let fan = |rim: &[Vector]| turn(polygon[0], rim[0], rim[1]);
+    let [x, y, _] = Extent::of(polygon.iter().copied()).size();
+    polygon.windows(2).map(fan).sum::<f64>() > width * (x + y)
 }

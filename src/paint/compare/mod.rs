@@ -14,7 +14,7 @@ use super::scene::Scene;
 use super::scene::cells::{Cells, Shape};
 use super::scene::plane::Plane;
 use crate::Result;
-use crate::memory::TryGrow;
+use crate::memory;
 use crate::simd::Isa;
 use contact::contact;
 use window::{Meeting, only_ends_on, side_of, skew_order};
@@ -39,10 +39,8 @@ pub(crate) struct Waivers {
 
 impl Waivers {
     pub(crate) fn add(&mut self, cells: [u32; 2]) -> Result<()> {
-        let first = cells[0] as usize;
-        self.is_first
-            .try_extend((self.is_first.len()..first + 1).map(|_| false))?;
-        self.is_first[first] = true;
+        memory::grow_to(&mut self.is_first, cells[0] as usize + 1, false)?;
+        self.is_first[cells[0] as usize] = true;
         self.pairs.try_reserve(1)?;
         self.pairs.insert(cells);
         Ok(())
@@ -64,13 +62,10 @@ pub(crate) fn strength<I: Isa>(
     meeting: Meeting,
     steps: &mut usize,
 ) -> Option<Strength> {
-    let before = &scene.cells.all[cells[0] as usize];
-    let after = &scene.cells.all[cells[1] as usize];
-    let is_thinner = before.shape > after.shape;
-    let [thinner, wider] = if is_thinner {
-        [before, after]
-    } else {
-        [after, before]
+    let (before, after) = (&scene.cells[cells[0]], &scene.cells[cells[1]]);
+    let (thinner, wider) = match before.shape > after.shape {
+        true => (before, after),
+        false => (after, before),
     };
     if meeting == Meeting::InDoubt
         && thinner.shape == Shape::Line
@@ -110,9 +105,9 @@ fn strength_in_overlap(
     waivers: &Waivers,
     [before, after]: [u32; 2],
 ) -> Option<Strength> {
-    let found = contact(&scene.cells, [before, after], |_| {})?;
+    let found = contact(&scene.cells, [before, after], None)?;
     let ([low, high], mut tolerance) = (found.gap, found.tolerance);
-    let shapes = [before, after].map(|cell| match scene.cells.all[cell as usize].shape {
+    let shapes = [before, after].map(|cell| match scene.cells[cell].shape {
         // A sliver of a wall, which must not be firmer than the rest of it.
         Shape::Dot if scene.part_of(cell).form != Form::Stroke => Shape::Wall,
         shape => shape,
@@ -135,7 +130,8 @@ fn strength_in_overlap(
             (part.form == Form::Stroke, part.item, cell)
         };
         // The line may run behind a face from there, and the marker must follow that face.
-        let is_under_tip = shapes == [Shape::Dot, Shape::Line] && is_tip(before, after, scene);
+        let is_under_tip =
+            shapes == [Shape::Dot, Shape::Line] && is_tip(before, after, &scene.cells);
         let firm = found.firm && !found.is_beside && !has_wall && !is_under_tip;
         return (found.shared && precedence(before) < precedence(after)).then(|| strength(firm));
     }
@@ -151,15 +147,14 @@ fn strength_in_overlap(
 /// Whether the caller's tolerance could put one of two cells in the plane of the other.
 fn are_coplanar(cells: &Cells, [first, second]: [u32; 2]) -> bool {
     let lies_in = |cell: u32, area: u32| {
-        let [a, b, c, _] = cells.corners(area);
-        let area = &cells.all[area as usize];
+        let (area, [a, b, c, _]) = (&cells[area], cells[area].corners());
         if area.shape != Shape::Area {
             return false;
         }
         let (plane, tolerance) = (Plane::of(area, cells), &cells.tolerance);
         let play = |point| tolerance.play(plane.normal, point);
         let own_play = play(a).max(play(b)).max(play(c));
-        cells.corners(cell).into_iter().all(|corner| {
+        cells[cell].corners().into_iter().all(|corner| {
             let allowed = play(corner) + own_play * leverage([a, b, c], corner);
             plane.height(corner).abs() <= plane.thickness(corner, tolerance) + allowed
         })
@@ -168,8 +163,7 @@ fn are_coplanar(cells: &Cells, [first, second]: [u32; 2]) -> bool {
 }
 
 /// Whether a dot appears at an end of a line.
-fn is_tip(dot: u32, line: u32, scene: &Scene) -> bool {
-    let cells = &scene.cells;
-    let [[dot, ..], [from, to, ..]] = [dot, line].map(|cell| cells.corners(cell));
+fn is_tip(dot: u32, line: u32, cells: &Cells) -> bool {
+    let [[dot, ..], [from, to, ..]] = [dot, line].map(|cell| cells[cell].corners());
     min(screen_distance(dot, from), screen_distance(dot, to)) <= 8.0 * cells.tolerance.screen
 }

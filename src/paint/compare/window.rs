@@ -99,10 +99,9 @@ pub(super) fn side_of<I: Isa>(cell: &Cell, other: &Cell, cells: &Cells) -> Plane
     if tolerance.has_play() {
         clear += 2.0 * MAX_PLAY * tolerance.max_play(plane.normal);
         // A small cell's plane may then tilt far from a large one that it ties with.
-        far = if cell.shape == Shape::Area {
-            f64::INFINITY
-        } else {
-            AT_AN_ANGLE * clear
+        far = match cell.shape {
+            Shape::Area => f64::INFINITY,
+            _ => AT_AN_ANGLE * clear,
         };
     }
     let [x, y, z] = &cell.rows;
@@ -113,7 +112,7 @@ pub(super) fn side_of<I: Isa>(cell: &Cell, other: &Cell, cells: &Cells) -> Plane
     let behind = I::F64x4::splat(0.0).lt(heights).bits();
     let in_front = heights.lt(I::F64x4::splat(0.0)).bits();
     let sizes = heights.abs();
-    let on = sizes.le(I::F64x4::splat(tolerance.min_depth())).bits();
+    let on = sizes.le(I::F64x4::splat(tolerance.min_depth)).bits();
     let is_clear = I::F64x4::splat(clear).lt(sizes).bits() == 0b1111;
     let is_steep = I::F64x4::splat(far).lt(sizes).bits() != 0;
     let is_area = other.shape == Shape::Area;

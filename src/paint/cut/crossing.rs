@@ -23,34 +23,31 @@ pub(crate) enum Remedy {
 /// A cell's rank as a cutter, in 30 bits. An area is never cut by a line.
 #[inline]
 pub(crate) fn rank(scene: &Scene, cell: u32) -> u32 {
-    let is_area = scene.cells.all[cell as usize].shape == Shape::Area;
+    let is_area = scene.cells[cell].shape == Shape::Area;
     u32::from(is_area) << 29 | scene.part_of(cell).rank
 }
 
 /// Cuts the first cell's part if it can, else the second's, else settles their order as they are.
 pub(crate) fn part_crossing(scene: &mut Scene, [first, second]: [u32; 2]) -> Result<Remedy> {
-    let [a, b] = [first, second].map(|cell| scene.cells.all[cell as usize]);
     // The second is cut only by one of its own shape.
-    for (victim, cutter) in [(a, b), (b, a)] {
-        if victim.shape == a.shape
-            && let Some(remedy) = try_cut(scene, victim.part, &Plane::of(&cutter, &scene.cells))?
+    for (victim, cutter) in [(first, second), (second, first)] {
+        if scene.cells[victim].shape == scene.cells[first].shape
+            && let Some(remedy) = try_cut(scene, victim, scene.cells.plane(cutter))?
         {
             return Ok(remedy);
         }
     }
     // One pokes through by no more than the other's thickness, so the larger gap decides.
     let [first, second] = [first.min(second), first.max(second)];
-    let found = contact(&scene.cells, [first, second], |_| {});
+    let found = contact(&scene.cells, [first, second], None);
     let is_behind = found.is_some_and(|found| found.gap[0] + found.gap[1] > 0.0);
-    Ok(Remedy::Waive(if is_behind {
-        [second, first]
-    } else {
-        [first, second]
-    }))
+    let waived = [[first, second], [second, first]][usize::from(is_behind)];
+    Ok(Remedy::Waive(waived))
 }
 
-/// Cuts a part, unless the plane only grazes it.
-pub(crate) fn try_cut(scene: &mut Scene, part: u32, plane: &Plane) -> Result<Option<Remedy>> {
-    let cells = scene.cut(part, plane)?;
-    Ok(cells.map(|cells| Remedy::Cut(part, cells)))
+/// Cuts a cell's part, unless the plane only grazes it.
+pub(crate) fn try_cut(scene: &mut Scene, cell: u32, plane: Plane) -> Result<Option<Remedy>> {
+    let part = scene.cells[cell].part;
+    let pieces = scene.cut(part, &plane)?;
+    Ok(pieces.map(|cells| Remedy::Cut(part, cells)))
 }

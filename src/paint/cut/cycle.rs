@@ -11,18 +11,17 @@
 //! then choose the same plane, and none can pass through it. A cut along the line of sight breaks only
 //! its own cycle, so the members at one joint of a frame would be cut again and again.
 
-use std::cmp::Reverse;
-
 use super::crossing::{Remedy, rank, try_cut};
 use crate::Result;
 use crate::memory;
 use crate::paint::budget::{CLIP, PLANES};
 use crate::paint::compare::contact::contact;
-use crate::paint::geometry::{Extent, Vector, best, max, min, minus, plus, scaled};
+use crate::paint::geometry::*;
 use crate::paint::model::Form;
 use crate::paint::scene::Scene;
 use crate::paint::scene::cells::{Cells, Shape};
 use crate::paint::scene::plane::Plane;
+use crate::sort::sorted_by_key;
 
 /// The planes of this many faces of a cycle are tried, which keeps the work on a long one linear.
 const MAX_CUTTERS: usize = 8;
@@ -39,34 +38,32 @@ pub(crate) fn break_cycle(scene: &mut Scene, cycle: &[Pair]) -> Result<Remedy> {
     }
     let item = scene.part_of(cycle[0][0]).item;
     scene.budget.spend(3 * CLIP * cycle.len(), item)?;
-    let sites = memory::collected(cycle.iter().map(|&pair| Site::of(scene, pair)))?;
-    let next = |k: usize| (k + 1) % cycle.len();
-    let mut members = memory::collected((0..cycle.len()).map(|k| {
-        let loss = sites[next(k)].depths[0] - sites[k].depths[1];
-        (loss, k)
-    }))?;
-    members.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    let losers = &members[..members.partition_point(|&(loss, _)| loss > 0.0)];
-    let is_area = |&cell: &u32| scene.cells.all[cell as usize].shape == Shape::Area;
-    let mut cutters = memory::collected(cycle.iter().flatten().copied().filter(is_area))?;
-    cutters.sort_unstable_by_key(|&cell| (Reverse(rank(scene, cell)), cell));
+    let sites = memory::collected(cycle.iter().map(|&pair| Site::of(&scene.cells, pair)))?;
+    // A member's cell, and its two sites.
+    let member = |k: usize| (cycle[k][1], [&sites[k], &sites[(k + 1) % cycle.len()]]);
+    let members = sorted_by_key(0..cycle.len() as u32, |k| {
+        let (_, [from, to]) = member(k);
+        from.depths[1] - to.depths[0]
+    })?;
+    let losers = &members[..members.partition_point(|&(gain, _)| gain < 0.0)];
+    let is_area = |&cell: &u32| scene.cells[cell].shape == Shape::Area;
+    let areas = cycle.iter().flatten().copied().filter(is_area);
+    let mut cutters = sorted_by_key(areas, |cell| -f64::from(rank(scene, cell as u32)))?;
     cutters.dedup();
-    for cutter in cutters.into_iter().take(MAX_CUTTERS) {
-        let plane = Plane::of(&scene.cells.all[cutter as usize], &scene.cells);
+    for (_, cutter) in cutters.into_iter().take(MAX_CUTTERS) {
+        let plane = scene.cells.plane(cutter);
         scene.budget.spend(PLANES * losers.len(), item)?;
-        for &(_, k) in losers {
-            let cell = cycle[k][1];
-            if parts_sites(&scene.cells, cell, &plane, [&sites[k], &sites[next(k)]])
-                && let Some(remedy) = try_cut(scene, scene.cells.owners[cell as usize], &plane)?
+        for (cell, sites) in losers.iter().map(|&(_, k)| member(k as usize)) {
+            if parts_sites(&scene.cells, cell, &plane, sites)
+                && let Some(remedy) = try_cut(scene, cell, plane)?
             {
                 return Ok(remedy);
             }
         }
     }
-    for (_, k) in members {
-        let cell = cycle[k][1];
-        if let Some(plane) = parting_line(scene, cell, [&sites[k], &sites[next(k)]])
-            && let Some(remedy) = try_cut(scene, scene.cells.owners[cell as usize], &plane)?
+    for (cell, sites) in members.iter().map(|&(_, k)| member(k as usize)) {
+        if let Some(plane) = parting_line(&scene.cells, cell, sites)
+            && let Some(remedy) = try_cut(scene, cell, plane)?
         {
             return Ok(remedy);
         }
@@ -75,7 +72,7 @@ pub(crate) fn break_cycle(scene: &mut Scene, cycle: &[Pair]) -> Result<Remedy> {
     for &[cell, _] in cycle {
         let any = Plane::upright([1.0, 0.0], 0.0, &scene.cells.tolerance);
         if scene.part_of(cell).form == Form::Bent
-            && let Some(remedy) = try_cut(scene, scene.cells.owners[cell as usize], &any)?
+            && let Some(remedy) = try_cut(scene, cell, any)?
         {
             return Ok(remedy);
         }
@@ -94,27 +91,26 @@ fn break_pair(scene: &mut Scene, pairs: [Pair; 2]) -> Result<Option<Remedy>> {
     }
     let mut choices = pairs.map(|[a, b]| [[a, b], [b, a]]);
     let choices = choices.as_flattened_mut();
+    choices.sort_unstable();
     // The simpler member leaves fewer pieces.
-    choices.sort_unstable_by_key(|&pair| (scene.part_of(pair[0]).cells.len(), pair));
-    for &mut cells in choices {
-        let [victim, cutter] = cells.map(|cell| scene.cells.all[cell as usize]);
-        if cutter.shape == Shape::Area
-            && let Some(remedy) = try_cut(scene, victim.part, &Plane::of(&cutter, &scene.cells))?
+    for (_, k) in sorted_by_key(0..4, |k| scene.part_of(choices[k][0]).cells.len() as f64)? {
+        let [victim, cutter] = choices[k as usize];
+        if scene.cells[cutter].shape == Shape::Area
+            && let Some(remedy) = try_cut(scene, victim, scene.cells.plane(cutter))?
         {
             return Ok(Some(remedy));
         }
     }
     // Level at one site and apart at another: depth decides, as it does within one pair of cells.
     let is_level = |&pair: &Pair| {
-        contact(&scene.cells, pair, |_| {}).is_some_and(|c| c.gap[1] <= c.tolerance + c.play)
+        contact(&scene.cells, pair, None).is_some_and(|c| c.gap[1] <= c.tolerance + c.play)
     };
     Ok(pairs.into_iter().find(is_level).map(Remedy::Waive))
 }
 
 /// Where the two cells of a constraint overlap.
 struct Site {
-    corners: [Vector; 10],
-    count: usize,
+    corners: Convex,
     middle: Vector,
     /// The depth of each cell at the middle.
     depths: [f64; 2],
@@ -123,25 +119,19 @@ struct Site {
 }
 
 impl Site {
-    fn of(scene: &Scene, pair: Pair) -> Self {
-        let (mut corners, mut count) = ([[0.0; 3]; 10], 0);
-        let found = contact(&scene.cells, pair, |corner| {
-            if let Some(slot) = corners.get_mut(count) {
-                (*slot, count) = (corner, count + 1);
-            }
-        });
-        let sum = corners.into_iter().fold([0.0; 3], plus);
-        let middle = scaled(sum, 1.0 / count.max(1) as f64);
-        let depths = pair.map(|number| {
-            let cell = &scene.cells.all[number as usize];
-            let Extent { low, high } = Extent::of(scene.cells.corners(number));
-            let depth = middle[2] - Plane::of(cell, &scene.cells).height(middle);
+    fn of(cells: &Cells, pair: Pair) -> Self {
+        let mut corners = Convex::default();
+        let found = contact(cells, pair, Some(&mut corners));
+        let sum = corners.iter().copied().fold([0.0; 3], plus);
+        let middle = scaled(sum, 1.0 / corners.len().max(1) as f64);
+        let depths = pair.map(|cell| {
+            let Extent { low, high } = Extent::of(cells[cell].corners());
+            let depth = middle[2] - cells.plane(cell).height(middle);
             // A dot has no plane, and gives NaN, which this drops.
             depth.max(low[2]).min(high[2])
         });
         Self {
             corners,
-            count,
             middle,
             depths,
             gap: found.map_or(0.0, |found| found.gap[1]),
@@ -149,26 +139,24 @@ impl Site {
     }
 
     fn edges(&self) -> impl Iterator<Item = Vector> {
-        (0..self.count).map(|k| minus(self.corners[(k + 1) % self.count], self.corners[k]))
+        let ends = self.corners.iter().cycle().skip(1);
+        (self.corners.iter().zip(ends)).map(|(&from, &to)| minus(to, from))
     }
 
     /// The least and the most that it reaches in a direction.
     fn range(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        let corners = self.corners[..self.count].iter();
-        let reaches = corners.map(|corner| x * corner[0] + y * corner[1]);
-        reaches.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], reach| {
-            [min(low, reach), max(high, reach)]
-        })
+        let reaches = Extent::of(self.corners.iter().map(|at| [x * at[0] + y * at[1]]));
+        [reaches.low[0], reaches.high[0]]
     }
 }
 
 /// Whether a plane passes between two sites on a cell's part.
 fn parts_sites(cells: &Cells, cell: u32, plane: &Plane, sites: [&Site; 2]) -> bool {
-    let own = Plane::of(&cells.all[cell as usize], cells);
+    let own = cells.plane(cell);
     let [first, second] = sites.map(|site| {
-        let corners = site.corners[..site.count].iter();
-        let on_own = corners.map(|&[x, y, z]| [x, y, z - own.height([x, y, z])]);
-        let heights = on_own.map(|corner| plane.clear_height(corner, &cells.tolerance));
+        let on_own = |&[x, y, z]: &Vector| [x, y, z - own.height([x, y, z])];
+        let height = |corner| plane.clear_height(on_own(corner), &cells.tolerance);
+        let heights = site.corners.iter().map(height);
         heights.fold([false; 2], |[below, above], height| {
             [below || height < 0.0, above || height > 0.0]
         })
@@ -177,12 +165,11 @@ fn parts_sites(cells: &Cells, cell: u32, plane: &Plane, sites: [&Site; 2]) -> bo
 }
 
 /// A plane along the line of sight that parts two sites on a cell's part, if there is one.
-fn parting_line(scene: &Scene, cell: u32, [first, second]: [&Site; 2]) -> Option<Plane> {
-    if first.count == 0 || second.count == 0 {
+fn parting_line(cells: &Cells, cell: u32, [first, second]: [&Site; 2]) -> Option<Plane> {
+    if first.corners.is_empty() || second.corners.is_empty() {
         return None;
     }
-    let tolerance = &scene.cells.tolerance;
-    let cell = &scene.cells.all[cell as usize];
+    let (cell, tolerance) = (&cells[cell], &cells.tolerance);
     // The direction, the width of the gap, and its middle.
     let line = |[x, y, _]: Vector| {
         let (length, slack) = ((x * x + y * y).sqrt(), tolerance.screen);
@@ -199,9 +186,8 @@ fn parting_line(scene: &Scene, cell: u32, [first, second]: [&Site; 2]) -> Option
         let normals = edges.map(|[x, y, _]| [y, -x, 0.0]).chain([apart]);
         best(normals.filter_map(line), |line| line.1)?
     } else {
-        best([cell.run(), apart].into_iter().filter_map(line), |line| {
-            line.1
-        })?
+        let normals = [cell.run(), apart].into_iter();
+        best(normals.filter_map(line), |line| line.1)?
     };
     Some(Plane::upright(direction, offset, tolerance))
 }

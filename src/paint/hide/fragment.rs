@@ -1,6 +1,6 @@
 //! Convex polygons on the screen, and half-planes to clip them with.
 
-use crate::paint::geometry::{Extent, Vector, max, min};
+use crate::paint::geometry::{Convex, Extent, Vector, max, min};
 use crate::paint::scene::Span;
 
 pub(super) type Point2 = [f64; 2];
@@ -68,8 +68,7 @@ pub(super) fn flat([x, y, _]: Vector) -> Point2 {
 #[derive(Clone, Copy)]
 pub(super) struct Fragment {
     pub(super) bounds: Rect,
-    count: usize,
-    points: [Point2; MAX_CORNERS + 4],
+    corners: Convex<Point2>,
 }
 
 /// Where a fragment lies against a half-plane.
@@ -82,37 +81,25 @@ pub(super) enum Split {
 }
 
 impl Fragment {
-    const EMPTY: Self = Self {
-        bounds: Rect::EMPTY,
-        count: 0,
-        points: [[0.0; 2]; MAX_CORNERS + 4],
-    };
-
-    pub(super) fn of(corners: impl IntoIterator<Item = Point2>) -> Self {
-        let mut fragment = Self::EMPTY;
-        corners.into_iter().for_each(|corner| fragment.push(corner));
+    #[inline]
+    pub(super) fn of(points: impl IntoIterator<Item = Point2>) -> Self {
+        let (bounds, corners) = (Rect::EMPTY, Convex::default());
+        let mut fragment = Self { bounds, corners };
+        points.into_iter().for_each(|point| fragment.push(point));
         fragment
     }
 
-    /// Rounding might make more corners than there is room for, which are dropped.
     #[inline]
     fn push(&mut self, point: Point2) {
-        if let Some(slot) = self.points.get_mut(self.count) {
-            (*slot, self.count) = (point, self.count + 1);
-            self.bounds = self.bounds.with(point);
-        }
-    }
-
-    #[inline]
-    fn corners(&self) -> &[Point2] {
-        &self.points[..self.count]
+        self.corners.push(point);
+        self.bounds = self.bounds.with(point);
     }
 
     /// Itself, or its two halves if it has too many corners to keep.
     pub(super) fn trimmed(self) -> impl Iterator<Item = Self> {
-        let (corners, middle) = (self.corners(), self.count / 2);
+        let (corners, middle) = (&self.corners, self.corners.len() / 2);
         let half = |a: &[Point2], b: &[Point2]| Some(Self::of(a.iter().chain(b).copied()));
-        let halves = match self.count <= MAX_CORNERS {
+        let halves = match corners.len() <= MAX_CORNERS {
             true => [Some(self), None],
             false => [
                 half(&corners[..=middle], &[]),
@@ -125,14 +112,14 @@ impl Fragment {
     /// How far inside a half-plane it reaches.
     #[inline]
     pub(super) fn reach(&self, plane: &HalfPlane) -> f64 {
-        let heights = self.corners().iter().map(|&corner| plane.height(corner));
+        let heights = self.corners.iter().map(|&corner| plane.height(corner));
         heights.fold(f64::NEG_INFINITY, max)
     }
 
     /// A part no thicker than `thin` isn't split off.
     #[inline]
     pub(super) fn split(&self, plane: &HalfPlane, thin: f64) -> Split {
-        let heights = self.corners().iter().map(|&corner| plane.height(corner));
+        let heights = self.corners.iter().map(|&corner| plane.height(corner));
         let [low, high] = heights.fold([0.0; 2], |[low, high], h| [min(low, h), max(high, h)]);
         if high <= thin {
             return Split::Outside;
@@ -140,10 +127,10 @@ impl Fragment {
         if low >= -thin {
             return Split::Inside;
         }
-        let mut sides = [Self::EMPTY; 2];
-        let mut last = self.points[self.count - 1];
+        let mut sides = [Self::of([]); 2];
+        let mut last = self.corners[self.corners.len() - 1];
         let mut before = plane.height(last);
-        for &point in self.corners() {
+        for &point in self.corners.iter() {
             let now = plane.height(point);
             // A corner this near the line goes to both sides, in place of two that nearly coincide.
             let near = thin / 4.0;
@@ -165,8 +152,8 @@ impl Fragment {
 
     /// The stretch of a segment that lies within `slack` of it, if any.
     pub(super) fn span_of(&self, ends: [Point2; 2], slack: f64) -> Option<Span> {
-        let (mut enter, mut leave, mut last) = (0.0, 1.0, self.points[self.count - 1]);
-        for &point in self.corners() {
+        let (mut enter, mut leave, mut last) = (0.0, 1.0, self.corners[self.corners.len() - 1]);
+        for &point in self.corners.iter() {
             let edge = HalfPlane::left_of(last, point);
             let [a, b] = ends.map(|end| edge.height(end) + slack);
             match (a < 0.0, b < 0.0) {

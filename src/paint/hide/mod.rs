@@ -8,12 +8,13 @@ mod fragment;
 mod openings;
 pub(crate) mod retrace;
 
-use super::geometry::{max, min, screen_distance, turn};
+use super::geometry::{max, min, quad_turn, screen_distance};
 use super::model::Form;
-use super::scene::cells::{Shape, edges};
+use super::scene::cells::{Cell, Shape, edges};
 use super::scene::{Placed, Scene, Span, WHOLE};
 use crate::Result;
 use crate::memory::TryGrow;
+use crate::sort::compare_points;
 use fragment::{HalfPlane, Point2, Rect, flat};
 use openings::{Openings, Probe};
 
@@ -28,8 +29,7 @@ pub(crate) struct Coverage {
 
 impl Coverage {
     pub(crate) fn new(scene: &Scene) -> Result<Self> {
-        let cells = 0..scene.cells.all.len() as u32;
-        let extent = Rect::of(cells.flat_map(|cell| scene.cells.corners(cell).map(flat)));
+        let extent = Rect::of(scene.cells.all.iter().flat_map(Cell::corners).map(flat));
         // The frame's unit is about the figure's width, and no tolerance is over four.
         let margin = 0.25 + 64.0 * scene.cells.tolerance.screen;
         Ok(Self {
@@ -76,8 +76,8 @@ impl Coverage {
 
     /// Whether any of a cell shows. If `covers`, an area then hides what lies behind it.
     fn shows(&mut self, scene: &Scene, number: u32, covers: bool) -> Result<bool> {
-        let (cell, slack) = (&scene.cells.all[number as usize], self.slack);
-        let corners @ [a, b, c, d] = scene.cells.corners(number);
+        let (cell, slack) = (&scene.cells[number], self.slack);
+        let corners @ [a, b, c, d] = scene.cells[number].corners();
         let size = screen_distance(a, b) + screen_distance(b, c);
         let crack = scene.cells.crack(cell);
         if cell.shape == Shape::Dot {
@@ -92,7 +92,7 @@ impl Coverage {
                 true => self.openings.cover(&probe)?,
                 false => self.openings.meet(&probe)?,
             };
-            if shows || turn(a, b, c) + turn(a, c, d) > 4.0 * crack * size {
+            if shows || quad_turn(corners) > 4.0 * crack * size {
                 return Ok(shows);
             }
         }
@@ -117,7 +117,7 @@ impl Coverage {
         spans.clear();
         let enough = if is_one_enough { short } else { 1.0 };
         self.openings.spans(ends, self.slack, enough, spans)?;
-        spans.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
+        spans.sort_unstable_by(compare_points);
         spans.dedup_by(|next, last| {
             let joins = next[0] <= last[1] + short;
             if joins {

@@ -4,13 +4,15 @@
 //! once all are placed, since lines that coincide only within the tolerances have no constraint.
 
 use crate::Result;
+use crate::bvh::Aabb;
 use crate::memory::{self, TryGrow};
 use crate::paint::budget::{CLIP, NODE};
-use crate::paint::bvh::{Aabb, Bvh};
+use crate::paint::bvh::{Bvh, rounded_box};
 use crate::paint::geometry::*;
 use crate::paint::scene::plane::Plane;
 use crate::paint::scene::{Placed, Scene, Span};
 use crate::simd::Portable;
+use crate::sort::{compare_points, sorted_by_key};
 
 /// A segment is seen end-on if it is this short on the screen for its length in depth.
 const END_ON: f64 = 1e-3;
@@ -28,7 +30,7 @@ struct Stretch {
 impl Stretch {
     fn of(scene: &Scene, Placed { part, span }: Placed) -> Self {
         let (cells, part) = (&scene.cells, &scene.parts[part as usize]);
-        let (cell, tolerance) = (&cells.all[part.cells.start as usize], &cells.tolerance);
+        let (cell, tolerance) = (&cells[part.cells.start], &cells.tolerance);
         let [a, b, ..] = cell.corners();
         let width = cells.crack(cell) + tolerance.screen_play(a);
         let (mut ends, mut plane) = (span.map(|t| between(a, b, t)), Plane::of(cell, cells));
@@ -52,7 +54,7 @@ impl Stretch {
         let distance = turn(a, b, [0.37, 0.21, 0.0]).abs() / size;
         let Extent { low, high } = Extent::of(self.ends.map(|[x, y, _]| [x, y, distance]));
         let margin = [self.width, self.width, min(32.0 * self.width / size, 8.0)];
-        Aabb::new(minus(low, margin), plus(high, margin))
+        rounded_box(minus(low, margin), plus(high, margin))
     }
 
     /// The share of the way along it at which a point appears. Zero if it is seen end-on.
@@ -96,28 +98,28 @@ pub(crate) fn remove_doubles(scene: &mut Scene, placed: &[Placed]) -> Result<Vec
     let mut starts = memory::reserved(placed.len())?;
     for (number, &piece) in placed.iter().enumerate() {
         starts.try_push(kept.len())?;
-        if doubles.peek().is_none_or(|pair| pair[0] != number) {
+        let is_own = |pair: &[u32; 2]| pair[0] as usize == number;
+        if !doubles.peek().is_some_and(is_own) {
             kept.try_push(piece)?;
             continue;
         }
         let own = Stretch::of(scene, piece);
-        while let Some([_, other]) = doubles.next_if(|pair| pair[0] == number) {
+        while let Some(other) = doubles.next_if(is_own).map(|pair| pair[1] as usize) {
             // Only what is left of the other counts, or close hatching would vanish line by line.
             let left = match other < number {
                 true => &kept[starts[other]..starts[other + 1]],
                 false => &placed[other..=other],
             };
             scene.budget.spend(CLIP * left.len(), own.item)?;
+            // Each span is kept end first, to be sorted by that.
             let yielded = |&other: &Placed| own.yields_to(&Stretch::of(scene, other));
-            lost.try_extend(left.iter().filter_map(yielded))?;
+            lost.try_extend(left.iter().filter_map(yielded).map(|[from, to]| [to, from]))?;
         }
-        lost.sort_unstable_by(|a, b| b[1].total_cmp(&a[1]));
-        let crumb = min(
-            2.0 * own.width / screen_distance(own.ends[0], own.ends[1]),
-            0.5,
-        );
+        lost.sort_unstable_by(compare_points);
+        let size = screen_distance(own.ends[0], own.ends[1]);
+        let crumb = min(2.0 * own.width / size, 0.5);
         let ([first, last], mut end) = (piece.span, 1.0);
-        for [from, to] in lost.drain(..).chain([[0.0; 2]]) {
+        for [to, from] in lost.drain(..).rev().chain([[0.0; 2]]) {
             if end - to > crumb {
                 let span = [to, end].map(|t| (1.0 - t) * first + t * last);
                 kept.try_push(Placed { span, ..piece })?;
@@ -129,25 +131,23 @@ pub(crate) fn remove_doubles(scene: &mut Scene, placed: &[Placed]) -> Result<Vec
 }
 
 /// The numbers of each stretch that yields and of the one that it yields to, in order.
-fn find_doubles(scene: &mut Scene, placed: &[Placed]) -> Result<Vec<[usize; 2]>> {
+fn find_doubles(scene: &mut Scene, placed: &[Placed]) -> Result<Vec<[u32; 2]>> {
     let numbers = (0..placed.len()).filter(|&k| scene.corner_count(placed[k].part) == 2);
-    let lines = memory::collected(numbers.map(|k| (k, Stretch::of(scene, placed[k]))))?;
+    let lines = memory::collected(numbers.map(|k| (k as u32, Stretch::of(scene, placed[k]))))?;
     let boxes = memory::collected(lines.iter().map(|(_, line)| line.aabb()))?;
     let (mut bvh, mut doubles) = (Bvh::new(&boxes)?, Vec::new());
     // The BVH bounds its third axis on one side. Removing boxes in this order bounds the other.
-    let mut order = memory::collected(0..boxes.len())?;
-    order.sort_unstable_by(|&a, &b| boxes[b].low[2].total_cmp(&boxes[a].low[2]));
-    for line in order {
-        bvh.remove(line as u32);
-        let (near, nodes_read) = bvh.not_ahead(Portable, boxes[line], []);
-        let (own, item) = (&lines[line], lines[line].1.item);
-        (scene.budget).spend(NODE * nodes_read + CLIP * near.len(), item)?;
+    for (_, line) in sorted_by_key(0..boxes.len() as u32, |k| -f64::from(boxes[k].low[2]))? {
+        bvh.remove(line);
+        let (own @ (_, Stretch { item, .. }), aabb) = (&lines[line as usize], boxes[line as usize]);
+        let (near, nodes_read) = bvh.not_ahead(Portable, aabb, []);
+        (scene.budget).spend(NODE * nodes_read + CLIP * near.len(), *item)?;
         for other in near.iter().map(|&other| &lines[other as usize]) {
             for ((loser, a), (winner, b)) in [(own, other), (other, own)] {
                 doubles.try_extend(a.yields_to(b).map(|_| [*loser, *winner]))?;
             }
         }
-        scene.budget.check_constraints(doubles.len(), item)?;
+        scene.budget.check_constraints(doubles.len(), *item)?;
     }
     doubles.sort_unstable();
     Ok(doubles)

@@ -1,9 +1,11 @@
 //! Triangles within the outline of a bent polygon that is concave, by ear clipping.
 
-use super::trapezoids::{self, Windings};
+use super::trapezoids::Windings;
 use crate::Result;
 use crate::memory::{self, TryGrow};
+use crate::paint::budget::Spend;
 use crate::paint::geometry::*;
+use crate::sort::sorted_by_key;
 
 /// A quad this thick for its width is a tetrahedron, with no outline to speak of. The cells of a
 /// noisy height field that look concave are at least half as thick as they are wide.
@@ -47,7 +49,7 @@ fn is_twisted([b, c, d]: [Vector; 3], normal: Vector) -> bool {
 pub(super) fn triangulate(
     ring: impl Iterator<Item = Vector>,
     normal: Vector,
-    mut spend: impl FnMut(usize) -> Result<()>,
+    spend: Spend,
 ) -> Result<Vec<[u32; 3]>> {
     let unit = |vector: Vector| scaled(vector, 1.0 / length(vector));
     let mut other = [0.0; 3];
@@ -60,10 +62,7 @@ pub(super) fn triangulate(
         return Ok(Vec::new());
     }
     let mut windings = Windings::default();
-    trapezoids::decompose(&points, slack, &mut spend, |tile| {
-        windings.add_if_wide(&tile, slack);
-        Ok(())
-    })?;
+    windings.add_ring(&points, slack, spend)?;
     match windings.are_simple() {
         true => EarClipper::new(points, slack)?.clip_ears(spend),
         false => Ok(Vec::new()),
@@ -75,8 +74,8 @@ struct EarClipper {
     points: Vec<Vector>,
     /// For each corner, the one before and the one after. `None` once it is clipped.
     neighbours: Vec<Option<[u32; 2]>>,
-    /// The corners that weren't convex at the start, by x. Only these can lie in an ear.
-    reflex: Vec<u32>,
+    /// The corners that weren't convex at the start, each after its x. Only these can lie in an ear.
+    reflex: Vec<(f64, u32)>,
     triangles: Vec<[u32; 3]>,
     slack: f64,
 }
@@ -100,10 +99,7 @@ impl EarClipper {
             }
         }
         let is_reflex = |&k: &u32| outline.corner(k).is_some_and(|c| outline.side(c) <= 0);
-        let mut reflex = memory::collected((0..count).filter(is_reflex))?;
-        let x = |&k: &u32| outline.points[k as usize][0];
-        reflex.sort_unstable_by(|a, b| x(a).total_cmp(&x(b)));
-        outline.reflex = reflex;
+        outline.reflex = sorted_by_key((0..count).filter(is_reflex), |k| outline.points[k][0])?;
         Ok(outline)
     }
 
@@ -133,11 +129,8 @@ impl EarClipper {
         self.triangles.try_push(ear)
     }
 
-    /// 1 for a left turn, -1 for a right turn, and 0 for corners on one line.
     fn side(&self, corners: [u32; 3]) -> i32 {
-        let [a, b, c] = corners.map(|k| self.points[k as usize]);
-        let thin = self.slack * (screen_distance(a, b) + screen_distance(a, c));
-        i32::from(turn(a, b, c) > thin) - i32::from(turn(a, b, c) < -thin)
+        facing(corners.map(|k| self.points[k as usize]), self.slack)
     }
 
     /// Whether no other corner lies in a triangle. Those at the far side of a bridge to a hole
@@ -146,9 +139,10 @@ impl EarClipper {
         let point = |k: u32| self.points[k as usize];
         let corners = triangle.map(point);
         let Extent { low, high } = Extent::of(corners);
-        let first = self.reflex.partition_point(|&k| point(k)[0] < low[0]);
-        let is_near = |&&k: &&u32| point(k)[0] <= high[0];
-        !self.reflex[first..].iter().take_while(is_near).any(|&k| {
+        let first = self.reflex.partition_point(|&(x, _)| x < low[0]);
+        let is_near = |(x, _): &&(f64, u32)| *x <= high[0];
+        let mut near = self.reflex[first..].iter().take_while(is_near);
+        !near.any(|&(_, k)| {
             *steps += 1;
             (low[1]..=high[1]).contains(&point(k)[1])
                 && self.neighbours[k as usize].is_some()
@@ -157,7 +151,7 @@ impl EarClipper {
         })
     }
 
-    fn clip_ears(mut self, mut spend: impl FnMut(usize) -> Result<()>) -> Result<Vec<[u32; 3]>> {
+    fn clip_ears(mut self, spend: Spend) -> Result<Vec<[u32; 3]>> {
         let first = (0..self.points.len() as u32).find(|&k| self.corner(k).is_some());
         let (mut tip, mut failures) = (first.unwrap_or_default(), 0);
         while let Some(corner @ [_, _, after]) = self.corner(tip) {

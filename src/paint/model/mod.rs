@@ -6,6 +6,7 @@ pub(crate) mod ring;
 pub(crate) mod trapezoids;
 pub(crate) mod view;
 
+use super::budget::Spend;
 use super::corner::Corner;
 use super::geometry::*;
 use crate::Result;
@@ -79,11 +80,7 @@ impl<'a> Model<'a> {
         [0, 1, 2].each(|axis| (to[axis] - from[axis]) * self.scale[axis])
     }
 
-    /// Where a corner lies, from the vertex `origin`.
-    pub(crate) fn position(&self, corner: &Corner, origin: u32) -> Vector {
-        self.mixed_offset(corner.shares(), origin)
-    }
-
+    /// Where a mix of vertices lies, from the vertex `origin`.
     fn mixed_offset(&self, shares: impl Iterator<Item = (u32, f64)>, origin: u32) -> Vector {
         shares.fold([0.0; 3], |sum, (vertex, weight)| {
             let offset = self.offset(vertex, origin);
@@ -131,11 +128,7 @@ impl<'a> Model<'a> {
     /// The corner numbers of triangles within the outline of a bent polygon, if its fan would cover
     /// a notch. Otherwise none. Calls `spend` with the steps taken.
     #[inline]
-    pub(crate) fn triangles(
-        &self,
-        vertices: &[u32],
-        spend: impl FnMut(usize) -> Result<()>,
-    ) -> Result<Vec<[u32; 3]>> {
+    pub(crate) fn triangles(&self, vertices: &[u32], spend: Spend) -> Result<Vec<[u32; 3]>> {
         let position = |vertex: u32| self.positions[vertex as usize];
         let points = vertices.iter().map(|&vertex| {
             let offset = minus(position(vertex), position(vertices[0]));

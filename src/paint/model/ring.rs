@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 
 use super::Model;
-use super::trapezoids::{self, Windings, facing_z};
+use super::trapezoids::{Windings, facing_z};
 use crate::Result;
 use crate::memory::{self, TryGrow};
 use crate::paint::corner::Corner;
 use crate::paint::geometry::*;
+use crate::sort::sorted_by_key;
 
 /// The corners of a piece.
 pub(crate) type Ring = Vec<Corner>;
@@ -53,7 +54,7 @@ impl CutRing {
         ring: &[Corner],
         heights: &[f64],
         model: &Model,
-        between: impl Fn(&Corner, &Corner, f64) -> Result<Corner>,
+        between: &dyn Fn(&Corner, &Corner, f64) -> Result<Corner>,
     ) -> Result<Option<Self>> {
         if !heights.iter().any(|&h| h > 0.0) || !heights.iter().any(|&h| h < 0.0) {
             return Ok(None);
@@ -78,24 +79,20 @@ impl CutRing {
                 levels.try_push(0.0)?;
             }
         }
-        if corners.len() <= ring.len() + 2 && !heights.contains(&0.0) {
+        let (mut points, mut axis) = (Vec::new(), 0);
+        let above = if corners.len() <= ring.len() + 2 && !heights.contains(&0.0) {
             let ahead = levels.iter().zip(levels[1..].iter().chain(&levels));
-            return Ok(Some(Self {
-                corners,
-                above: memory::collected(ahead.map(|(from, to)| from + to > 0.0))?,
-                points: Vec::new(),
-                axis: 0,
-                closed,
-            }));
-        }
-        let origin = ring[0].vertex[0];
-        let points =
-            memory::collected(corners.iter().map(|corner| model.position(corner, origin)))?;
-        let on_plane = (0..points.len()).filter(|&k| levels[k] == 0.0);
-        let axis = main_axis(Extent::of(on_plane.map(|k| points[k])).size());
+            memory::collected(ahead.map(|(from, to)| from + to > 0.0))?
+        } else {
+            let position = |corner: &Corner| model.mixed_offset(corner.shares(), ring[0].vertex[0]);
+            points = memory::collected(corners.iter().map(position))?;
+            let on_plane = (0..points.len()).filter(|&k| levels[k] == 0.0);
+            axis = main_axis(Extent::of(on_plane.map(|k| points[k])).size());
+            sides_of_edges(&points, &levels)?
+        };
         Ok(Some(Self {
             corners,
-            above: sides_of_edges(&points, &levels)?,
+            above,
             points,
             axis,
             closed,
@@ -159,14 +156,10 @@ impl CutRing {
     fn are_simple(&self, outlines: Vec<Vec<Vector>>) -> Result<bool> {
         let offsets = self.points.iter().map(|&p| minus(p, self.points[0]));
         let (axis, mut windings) = (main_axis(spanning_normal(offsets)), Windings::default());
-        // The polygon has paid for as many steps already, when it was tiled.
-        let free = |_| Ok(());
         for outline in outlines {
             let outline = memory::collected(outline.iter().map(|&p| facing_z(axis, p)))?;
-            trapezoids::decompose(&outline, ROUNDING, free, |tile| {
-                windings.add_if_wide(&tile, ROUNDING);
-                Ok(())
-            })?;
+            // The polygon has paid for as many steps already, when it was tiled.
+            windings.add_ring(&outline, ROUNDING, &mut |_| Ok(()))?;
         }
         Ok(windings.are_simple())
     }
@@ -178,21 +171,17 @@ impl CutRing {
         if count < 2 || !is_simple {
             return Ok(successors);
         }
-        let sorted = |corner: fn(&(usize, usize)) -> usize| -> Result<Vec<(f64, usize)>> {
-            let along = |chain| self.points[corner(chain) % self.points.len()][self.axis];
-            let mut list = memory::collected(chains.iter().map(along).zip(0..count))?;
-            list.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-            Ok(list)
-        };
-        let (starts, ends) = (sorted(|chain| chain.0)?, sorted(|chain| chain.1)?);
-        let alternate = |first: &[(f64, usize)], second: &[(f64, usize)]| {
-            let before = |(a, b): (&(f64, usize), &(f64, usize))| a.0 <= b.0;
+        let along = |corner: usize| self.points[corner % self.points.len()][self.axis];
+        let starts = sorted_by_key(0..count as u32, |chain| along(chains[chain].0))?;
+        let ends = sorted_by_key(0..count as u32, |chain| along(chains[chain].1))?;
+        let alternate = |first: &[(f64, u32)], second: &[(f64, u32)]| {
+            let before = |(a, b): (&(f64, u32), &(f64, u32))| a.0 <= b.0;
             first.iter().zip(second).all(before) && second.iter().zip(&first[1..]).all(before)
         };
         // They do, unless rounding has swapped two that nearly touch.
         if alternate(&starts, &ends) || alternate(&ends, &starts) {
             for (start, end) in starts.iter().zip(&ends) {
-                successors[end.1] = Some(start.1);
+                successors[end.1 as usize] = Some(start.1 as usize);
             }
         }
         Ok(successors)

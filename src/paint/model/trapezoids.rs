@@ -14,7 +14,8 @@
 
 use crate::Result;
 use crate::memory::{self, TryGrow};
-use crate::paint::geometry::{Vector, between, length, max, min, minus, turn};
+use crate::paint::budget::Spend;
+use crate::paint::geometry::{Vector, between, length, max, min, minus, quad_turn};
 
 /// An edge, with its left end first. The third coordinate is only carried along.
 #[derive(Clone, Copy)]
@@ -74,12 +75,14 @@ impl Windings {
         self.0 = [self.0[0].min(winding), self.0[1].max(winding)];
     }
 
-    /// Counts a trapezoid, unless rounding alone may have made it.
-    pub(crate) fn add_if_wide(&mut self, tile: &Trapezoid, slack: f64) {
-        let [a, b, c, d] = tile.corners;
-        if turn(a, b, c) + turn(a, c, d) > slack * length(minus(b, a)) {
-            self.add(tile.winding);
-        }
+    /// Counts a ring's trapezoids, but not those that rounding alone may have made.
+    pub(crate) fn add_ring(&mut self, ring: &[Vector], slack: f64, spend: Spend) -> Result<()> {
+        decompose(ring, slack, spend, &mut |tile| {
+            if quad_turn(tile.corners) > slack * length(minus(tile.corners[1], tile.corners[0])) {
+                self.add(tile.winding);
+            }
+            Ok(())
+        })
     }
 
     /// Whether each winds once round all of its fill, and always the same way.
@@ -103,8 +106,8 @@ pub(crate) fn facing_axis(axis: usize, point: Vector) -> Vector {
 pub(crate) fn decompose(
     ring: &[Vector],
     slack: f64,
-    mut spend: impl FnMut(usize) -> Result<()>,
-    mut visit: impl FnMut(Trapezoid) -> Result<()>,
+    spend: Spend,
+    visit: &mut dyn FnMut(Trapezoid) -> Result<()>,
 ) -> Result<()> {
     let edges = (0..ring.len()).map(|k| {
         let (a, b) = (ring[k], ring[(k + 1) % ring.len()]);

@@ -29,7 +29,7 @@ pub(super) struct Constraint {
     pub(super) reason: Reason,
 }
 
-pub(super) type List = Vec<Constraint>;
+pub(super) type List = BinaryHeap<Constraint>;
 
 /// The lowest urgency of a firm constraint, and of a crossing that cuts the cell.
 pub(super) const FIRM: u32 = 1 << 30;
@@ -38,7 +38,7 @@ pub(super) const IS_CUT: u32 = 3 << 30;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
     Unseen,
-    /// It is a piece, and the list of this number has its parent's constraints, by blocker.
+    /// It is a piece, and has the inheritance of this number.
     Heir(u32),
     /// All its constraints are known, and kept in the list of this number.
     Waiting(u32),
@@ -53,17 +53,48 @@ pub(super) enum State {
 /// A part on the path. It waits for the blocker of its greatest constraint, which comes next there.
 pub(super) struct Visit {
     pub(super) part: u32,
-    pub(super) constraints: BinaryHeap<Constraint>,
+    pub(super) constraints: List,
+}
+
+/// What a piece knows from its parent.
+#[derive(Default)]
+pub(super) struct Inheritance {
+    /// In order.
+    pub(super) blockers: Vec<u32>,
+    /// Whether they are just those that cut the parent.
+    pub(super) only_crossings: bool,
+}
+
+/// Items that are known by numbers, which are used again.
+#[derive(Default)]
+struct Pool<T> {
+    items: Vec<T>,
+    free: Vec<u32>,
+}
+
+impl<T: Default> Pool<T> {
+    fn keep(&mut self, item: T) -> Result<u32> {
+        let number = self.free.pop().unwrap_or(self.items.len() as u32);
+        match self.items.get_mut(number as usize) {
+            Some(free) => *free = item,
+            None => self.items.try_push(item)?,
+        }
+        Ok(number)
+    }
+
+    fn take(&mut self, number: u32) -> Result<T> {
+        self.free.try_push(number)?;
+        Ok(std::mem::take(&mut self.items[number as usize]))
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Agenda {
     pub(super) states: Vec<State>,
     pub(super) path: Vec<Visit>,
-    lists: Vec<List>,
-    /// The numbers of the lists that are unused.
-    free_lists: Vec<u32>,
-    /// The room for constraints in all lists and visits.
+    waiting: Pool<List>,
+    inheritances: Pool<Inheritance>,
+    /// The room for constraints in all lists, inheritances and visits.
     pub(super) held: usize,
 }
 
@@ -80,10 +111,9 @@ impl Agenda {
         self.states[scene.cells.owners[cell as usize] as usize]
     }
 
-    pub(super) fn push(&mut self, part: u32, list: List) -> Result<()> {
-        self.held += list.capacity();
+    pub(super) fn push(&mut self, part: u32, constraints: List) -> Result<()> {
+        self.held += constraints.capacity();
         self.states[part as usize] = State::OnPath(self.path.len() as u32);
-        let constraints = BinaryHeap::from(list);
         self.path.try_push(Visit { part, constraints })
     }
 
@@ -107,46 +137,42 @@ impl Agenda {
 
     /// Takes the parts after an index off the path, and leaves them waiting.
     pub(super) fn back_up_to(&mut self, index: usize) -> Result<()> {
-        while let Some(&Visit { part, .. }) = self.path[index + 1..].last() {
-            let list = self.take_list(part)?;
-            self.keep_list(part, list, State::Waiting)?;
+        for Visit { part, constraints } in self.path.drain(index + 1..).rev() {
+            self.states[part as usize] = State::Waiting(self.waiting.keep(constraints)?);
         }
         Ok(())
     }
 
-    pub(super) fn keep_list(
-        &mut self,
-        part: u32,
-        list: List,
-        state: fn(u32) -> State,
-    ) -> Result<()> {
-        self.held += list.capacity();
-        let number = self.free_lists.pop().unwrap_or(self.lists.len() as u32);
-        self.states[part as usize] = state(number);
-        match self.lists.get_mut(number as usize) {
-            Some(free) => *free = list,
-            None => self.lists.try_push(list)?,
-        }
+    pub(super) fn bequeath(&mut self, piece: u32, inheritance: Inheritance) -> Result<()> {
+        self.held += inheritance.blockers.capacity();
+        self.states[piece as usize] = State::Heir(self.inheritances.keep(inheritance)?);
         Ok(())
     }
 
-    /// Takes a part's constraints from wherever they are, and leaves it unseen.
+    /// Takes a part's inheritance, if it has one, and then leaves it unseen.
     #[inline]
-    pub(super) fn take_list(&mut self, part: u32) -> Result<List> {
+    pub(super) fn take_inheritance(&mut self, part: u32) -> Result<Option<Inheritance>> {
+        let State::Heir(number) = self.states[part as usize] else {
+            return Ok(None);
+        };
+        let inheritance = self.inheritances.take(number)?;
+        self.states[part as usize] = State::Unseen;
+        self.held -= inheritance.blockers.capacity();
+        Ok(Some(inheritance))
+    }
+
+    /// Takes a part's constraints, if they are known, and leaves it unseen.
+    pub(super) fn take_list(&mut self, part: u32) -> Result<Option<List>> {
         let list = match self.states[part as usize] {
-            State::Waiting(number) | State::Heir(number) => {
-                self.free_lists.try_push(number)?;
-                std::mem::take(&mut self.lists[number as usize])
-            }
+            State::Waiting(number) => Some(self.waiting.take(number)?),
             State::OnPath(index) => {
                 self.back_up_to(index as usize)?;
-                let visit = self.path.pop();
-                visit.map_or(Vec::new(), |visit| visit.constraints.into_vec())
+                self.path.pop().map(|visit| visit.constraints)
             }
-            _ => return Ok(Vec::new()),
+            _ => return self.take_inheritance(part).map(|_| None),
         };
         self.states[part as usize] = State::Unseen;
-        self.held -= list.capacity();
+        self.held -= list.as_ref().map_or(0, List::capacity);
         Ok(list)
     }
 
@@ -159,8 +185,7 @@ impl Agenda {
     ) -> Result<Range<u32>> {
         let pieces = self.states.len() as u32..scene.parts.len() as u32;
         self.states[part as usize] = State::Cut(cells.start, cells.len().min(255) as u8);
-        self.states
-            .try_extend(pieces.clone().map(|_| State::Unseen))?;
+        memory::grow_to(&mut self.states, scene.parts.len(), State::Unseen)?;
         Ok(pieces)
     }
 }

@@ -79,21 +79,25 @@ impl Finder {
         let old = &scene.parts[part as usize];
         old.cells.clone().for_each(|cell| self.bvh.remove(cell));
         scene.budget.spend(CELL * cells.len(), old.item)?;
-        let boxes = cells.map(|cell| self.sweep.aabb(&scene.cells.all[cell as usize]));
+        let boxes = cells.map(|cell| self.sweep.aabb(&scene.cells[cell]));
         self.bvh.graft(old.cells.start, &memory::collected(boxes)?)
     }
 
     /// Finds all the constraints on a part, or for a face that must be cut at least the crossings
     /// that cut it. If it has none, it is left retired.
+    pub(super) fn search(&mut self, scene: &mut Scene, part: u32) -> Result<()> {
+        dispatch_narrow!(|isa| self.search_on(isa, scene, part))
+    }
+
     #[inline(always)]
-    pub(super) fn search<I: Isa>(&mut self, isa: I, scene: &mut Scene, part: u32) -> Result<()> {
+    fn search_on<I: Isa>(&mut self, isa: I, scene: &mut Scene, part: u32) -> Result<()> {
         let own = scene.parts[part as usize].cells.clone();
         let item = scene.parts[part as usize].item;
         own.clone().for_each(|cell| self.bvh.remove(cell));
         self.found.clear();
         let mut min_rank = 0;
         for number in own.clone() {
-            let cell = &scene.cells.all[number as usize];
+            let cell = &scene.cells[number];
             let (candidates, nodes_read) = match self.sweep.search_box(cell, &scene.cells) {
                 (aabb, Some(half_spaces)) => self.bvh.not_ahead(isa, aabb, half_spaces),
                 (aabb, None) => self.bvh.not_ahead(isa, aabb, []),
@@ -125,9 +129,20 @@ impl Finder {
     /// Finds the constraints on a cell from some others, of which those of one part must stand
     /// together. With the parts' `states`, a part that was cut stands for its pieces, and the search stops
     /// and returns false at pieces of many cells.
-    #[inline(always)]
-    pub(super) fn search_among<I: Isa>(
+    pub(super) fn search_among(
         &mut self,
+        scene: &mut Scene,
+        states: Option<&[State]>,
+        cell: u32,
+        blockers: &[u32],
+    ) -> Result<bool> {
+        dispatch_narrow!(|isa| self.search_among_on(isa, scene, states, cell, blockers))
+    }
+
+    #[inline(always)]
+    fn search_among_on<I: Isa>(
+        &mut self,
+        _: I,
         scene: &mut Scene,
         states: Option<&[State]>,
         cell: u32,
@@ -137,7 +152,7 @@ impl Finder {
         let mut count = cull::<I>(&scene.cells, cell, blockers, &mut self.near)?;
         while count > 0 {
             self.heirs.clear();
-            let owner = |cell: u32| scene.cells.all[cell as usize].part as usize;
+            let owner = |cell: u32| scene.cells[cell].part as usize;
             if let Some(states) = states {
                 let near = self.near[..count].iter();
                 near.for_each(|near| prefetch_all(states.as_ptr().wrapping_add(owner(near.0))));
@@ -183,10 +198,7 @@ impl Finder {
         // A crossing is also ranked, and handed on to the pieces.
         *steps += CONSTRAINT * (1 + usize::from(strength == Strength::Crossing));
         let rank = |cell: u32| (crossing::rank(scene, cell), cell);
-        let earliness = !self
-            .sweep
-            .oriented(scene.cells.all[blocker as usize].depth_key)
-            >> 2;
+        let earliness = !self.sweep.oriented(scene.cells[blocker].depth_key) >> 2;
         let (reason, urgency) = match strength {
             Strength::Loose => (Reason::Loose, earliness),
             Strength::Firm => (Reason::Firm, FIRM + earliness),
@@ -215,9 +227,7 @@ fn cull<I: Isa>(
     for &other in candidates {
         prefetch_all(all.as_ptr().wrapping_add(other as usize));
     }
-    if near.len() < candidates.len() {
-        near.try_extend((near.len()..candidates.len()).map(|_| (0, Meeting::Apart)))?;
-    }
+    memory::grow_to(near, candidates.len(), (0, Meeting::Apart))?;
     // No branch depends on a candidate, since they are apart at random.
     let (window, mut count) = (Window::<I>::new(&all[cell as usize], cells), 0);
     for &other in candidates {

@@ -23,7 +23,6 @@ mod agenda;
 mod finder;
 mod sweep;
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
@@ -32,13 +31,12 @@ use super::cut::crossing::{Remedy, part_crossing};
 use super::cut::cycle::break_cycle;
 use super::hide::{Coverage, retrace};
 use super::model::Form;
-use super::scene::plane::Plane;
 use super::scene::{Placed, Scene, WHOLE};
 use crate::Result;
 use crate::array::Each;
 use crate::memory::{self, TryGrow};
-use crate::simd::{Isa, prefetch};
-use agenda::{Agenda, Constraint, IS_CUT, List, Reason, State};
+use crate::simd::prefetch;
+use agenda::{Agenda, Constraint, IS_CUT, Inheritance, List, Reason, State};
 use finder::{FEW_CELLS, Finder};
 
 /// A list longer than this isn't read again each time, just to find a shorter cycle.
@@ -59,8 +57,7 @@ pub(crate) fn back_to_front(scene: &mut Scene, visible_only: bool) -> Result<Vec
         blockers: Vec::new(),
         scene,
     };
-    let all = &mut search;
-    dispatch!(|isa| all.run(isa))?;
+    search.run()?;
     let mut placed = search.placed;
     if visible_only {
         placed = retrace::remove_doubles(scene, &placed)?;
@@ -76,28 +73,28 @@ struct Search<'s, 'a> {
     coverage: Option<Coverage>,
     placed: Vec<Placed>,
     /// The keys of pieces that the sweep hasn't reached.
-    pieces: BinaryHeap<Reverse<u64>>,
+    pieces: BinaryHeap<u64>,
     /// A buffer of cells to test.
     blockers: Vec<u32>,
 }
 
 impl Search<'_, '_> {
-    /// A part's depth key, and then its number. Either way, equal depths are painted in order of number.
+    /// Falls along the sweep: by a part's depth key, and then by its number. Either way, equal depths
+    /// are painted in order of number.
     #[inline]
-    fn queue_key(&self, part: u32) -> Reverse<u64> {
+    fn queue_key(&self, part: u32) -> u64 {
         let key = self.scene.parts[part as usize].depth_key;
         let key = self.finder.sweep.oriented(key);
-        Reverse(u64::from(key) << 32 | u64::from(self.mirrored(part)))
+        u64::from(!key) << 32 | u64::from(self.mirrored(part))
     }
 
     #[inline]
     fn mirrored(&self, part: u32) -> u32 {
         let from_back = self.finder.sweep.from_back;
-        if from_back { part } else { !part }
+        if from_back { !part } else { part }
     }
 
-    #[inline(always)]
-    fn run<I: Isa>(&mut self, isa: I) -> Result<()> {
+    fn run(&mut self) -> Result<()> {
         let parts = 0..self.scene.parts.len() as u32;
         let mut keys = memory::collected(parts.map(|part| self.queue_key(part)))?;
         keys.sort_unstable();
@@ -108,69 +105,71 @@ impl Search<'_, '_> {
                     true => self.pieces.pop(),
                     false => keys.pop(),
                 };
-                let Some(Reverse(key)) = next else {
+                let Some(key) = next else {
                     return Ok(());
                 };
                 Some(self.mirrored(key as u32))
             } else {
-                let search = &mut *self;
-                outlined!(isa, search.advance::<I>())?
+                self.advance()?
             };
             if let Some(part) = part {
-                self.visit(isa, part)?;
+                self.visit(part)?;
             }
         }
     }
 
     /// Asks for the parts that come soon. The sweep meets them in no order of memory.
     #[inline(always)]
-    fn fetch_ahead(&self, keys: &[Reverse<u64>]) {
+    fn fetch_ahead(&self, keys: &[u64]) {
         if let &[.., later, _, _, _, sooner, _, _] = keys {
-            let [later, sooner] =
-                [later, sooner].each(|Reverse(key)| self.mirrored(key as u32) as usize);
+            let [later, sooner] = [later, sooner].each(|key| self.mirrored(key as u32) as usize);
             prefetch(self.scene.parts.as_ptr().wrapping_add(later).cast());
             prefetch(self.agenda.states.as_ptr().wrapping_add(later).cast());
-            self.finder
-                .prefetch(self.scene, self.scene.parts[sooner].cells.start);
+            let cell = self.scene.parts[sooner].cells.start;
+            self.finder.prefetch(self.scene, cell);
         }
     }
 
     /// Drops a part, cuts it, places it, or puts it on the path.
-    #[inline(always)]
-    fn visit<I: Isa>(&mut self, isa: I, part: u32) -> Result<()> {
+    fn visit(&mut self, part: u32) -> Result<()> {
         let state = self.agenda.states[part as usize];
         if matches!(state, State::Done | State::Cut(..)) {
             return Ok(());
         }
-
-        let list = self.agenda.take_list(part)?;
         if let Some(coverage) = &mut self.coverage
             && coverage.hides(self.scene, part)?
         {
+            self.agenda.take_list(part)?;
             self.finder.retire(self.scene, part);
             self.agenda.states[part as usize] = State::Done;
             return Ok(());
         }
-        if matches!(state, State::Waiting(_)) {
-            return self.push(part, list, SHORT_LIST);
+        if matches!(state, State::Waiting(_))
+            && let Some(list) = self.agenda.take_list(part)?
+        {
+            return match list.len() <= SHORT_LIST {
+                true => self.push_updated(part, list.into_vec()),
+                false => self.push(part, list),
+            };
         }
-        let (search, inherited) = (&mut *self, &list);
-        let has_inherited = matches!(state, State::Heir(_))
-            && outlined!(isa, search.search_inherited::<I>(part, inherited))?;
+        let has_inherited = match self.agenda.take_inheritance(part)? {
+            Some(inheritance) => self.search_inherited(part, inheritance)?,
+            None => false,
+        };
         if !has_inherited {
-            self.finder.search(isa, self.scene, part)?;
+            self.finder.search(self.scene, part)?;
             if self.finder.found.is_empty() {
                 return self.place(part);
             }
         }
-        let list = memory::collected(self.finder.found.iter().copied())?;
-        if !self.has_only_crossings(part, &list) {
-            return self.push(part, list, usize::MAX);
+        let found = &self.finder.found;
+        let list = memory::collected(found.iter().copied())?;
+        if !self.has_only_crossings(part, found) {
+            return self.push_updated(part, list);
         }
-        let Constraint { cell, blocker, .. } = list.iter().copied().fold(list[0], Ord::max);
-        let plane = Plane::of(&self.scene.cells.all[blocker as usize], &self.scene.cells);
-        if let Some(cells) = self.scene.cut(part, &plane)? {
-            return self.replace(part, cells, Some(list));
+        let Constraint { cell, blocker, .. } = found.iter().copied().fold(found[0], Ord::max);
+        if let Some(cells) = self.scene.cut(part, &self.scene.cells.plane(blocker))? {
+            return self.replace(part, cells, Some(&list));
         }
         // The list is incomplete, so it is searched for anew. An inherited cutter may be gone.
         if !has_inherited {
@@ -182,35 +181,34 @@ impl Search<'_, '_> {
     fn apply(&mut self, remedy: Remedy) -> Result<()> {
         match remedy {
             Remedy::Cut(part, cells) => {
-                let state = self.agenda.states[part as usize];
-                let is_known = !matches!(state, State::Unseen | State::Heir(_));
                 let list = self.agenda.take_list(part)?;
-                self.replace(part, cells, is_known.then_some(list))
+                self.replace(part, cells, list.as_ref().map(List::as_slice))
             }
             Remedy::Waive(cells) => self.waive(cells),
         }
     }
 
-    /// Puts a part on the path. A list of at most `short` constraints is brought up to date.
-    fn push(&mut self, part: u32, mut list: List, short: usize) -> Result<()> {
-        let (item, agenda) = (self.scene.parts[part as usize].item, &self.agenda);
-        self.scene.budget.check_constraints(agenda.held, item)?;
+    /// Puts a part on the path.
+    fn push(&mut self, part: u32, list: List) -> Result<()> {
+        let item = self.scene.parts[part as usize].item;
+        (self.scene.budget).check_constraints(self.agenda.held, item)?;
         self.scene.budget.spend(4 * CONSTRAINT, item)?;
-        if list.len() <= short {
-            self.scene.budget.spend(list.len(), item)?;
-            list.retain_mut(
-                |constraint| match agenda.state_of(self.scene, constraint.blocker) {
-                    State::Done => false,
-                    // It closes a cycle. The sooner that is cut, the less there is to back out of.
-                    State::OnPath(index) if constraint.reason == Reason::Firm => {
-                        constraint.urgency = IS_CUT - (agenda.path.len() as u32 - index);
-                        true
-                    }
-                    _ => true,
-                },
-            );
-        }
         self.agenda.push(part, list)
+    }
+
+    /// The same, once its constraints are brought up to date.
+    fn push_updated(&mut self, part: u32, mut list: Vec<Constraint>) -> Result<()> {
+        let item = self.scene.parts[part as usize].item;
+        self.scene.budget.spend(list.len(), item)?;
+        list.retain_mut(|constraint| {
+            let state = self.agenda.state_of(self.scene, constraint.blocker);
+            // It closes a cycle. The sooner that is cut, the less there is to back out of.
+            if let (State::OnPath(index), Reason::Firm) = (state, constraint.reason) {
+                constraint.urgency = IS_CUT - (self.agenda.path.len() as u32 - index);
+            }
+            state != State::Done
+        });
+        self.push(part, list.into())
     }
 
     /// Gives a part that is retired the next place.
@@ -224,8 +222,7 @@ impl Search<'_, '_> {
     }
 
     /// Deals with the next constraint at the end of the path. Returns a part to visit, if any.
-    #[inline(always)]
-    fn advance<I: Isa>(&mut self) -> Result<Option<u32>> {
+    fn advance(&mut self) -> Result<Option<u32>> {
         let (last, sweep) = (self.agenda.path.len() - 1, self.finder.sweep);
         let is_waived = |pair| self.finder.waivers.has(sweep.painted(pair));
         let mut until_pruning = 8 + self.agenda.path[last].constraints.len() / 32;
@@ -248,7 +245,7 @@ impl Search<'_, '_> {
             }
         };
         let remedy = match (state, next.reason) {
-            (State::Cut(..), _) => return self.renew::<I>(next).map(|()| None),
+            (State::Cut(..), _) => return self.renew(next).map(|()| None),
             (_, Reason::Cuts | Reason::IsCut) if is_waived([next.cell, next.blocker]) => {
                 self.agenda.path[last].constraints.pop();
                 let reason = Reason::Firm;
@@ -265,8 +262,7 @@ impl Search<'_, '_> {
     }
 
     /// Replaces the next constraint, whose blocker was cut, with those from the pieces.
-    #[inline(always)]
-    fn renew<I: Isa>(&mut self, old: Constraint) -> Result<()> {
+    fn renew(&mut self, old: Constraint) -> Result<()> {
         let last = self.agenda.path.len() - 1;
         let visit = &mut self.agenda.path[last];
         let (part, owners) = (visit.part, &self.scene.cells.owners);
@@ -278,7 +274,7 @@ impl Search<'_, '_> {
         }
         self.finder.found.clear();
         let (finder, states) = (&mut self.finder, Some(&self.agenda.states[..]));
-        if finder.search_among::<I>(self.scene, states, old.cell, &self.blockers)? {
+        if finder.search_among(self.scene, states, old.cell, &self.blockers)? {
             return self.agenda.add(last, &self.finder.found);
         }
         // It is searched for anew when it is visited again, by the sweep or for the part before it.
@@ -349,33 +345,39 @@ impl Search<'_, '_> {
     /// Puts the pieces that have these cells in the place of a part. If its `list` is known, with all
     /// its constraints or at least the crossings that cut it, they inherit that. It is tested against a
     /// piece only at the piece's visit, since many blockers are placed by then.
-    fn replace(&mut self, part: u32, cells: Range<u32>, list: Option<List>) -> Result<()> {
+    fn replace(&mut self, part: u32, cells: Range<u32>, list: Option<&[Constraint]>) -> Result<()> {
         self.finder.replace(self.scene, part, cells.clone())?;
         let form = self.scene.parts[part as usize].form;
         let pieces = self.agenda.record_cut(self.scene, part, cells.clone())?;
         pieces.clone().try_for_each(|piece| self.queue(piece))?;
-        let Some(mut list) = list.filter(|_| cells.len() <= FEW_CELLS) else {
+        let Some(list) = list.filter(|_| cells.len() <= FEW_CELLS) else {
             return Ok(());
         };
-        let only_crossings = self.has_only_crossings(part, &list);
+        let only_crossings = self.has_only_crossings(part, list);
         // The halves of a fan may have to be ordered against each other.
         if form == Form::Bent && !only_crossings {
             return Ok(());
         }
-        list.retain(|constraint| {
+        let is_passed_on = |constraint: &&Constraint| {
             (constraint.reason == Reason::IsCut || !only_crossings)
                 && self.agenda.state_of(self.scene, constraint.blocker) != State::Done
-        });
-        if only_crossings && list.is_empty() {
+        };
+        self.blockers.clear();
+        let passed_on = list.iter().filter(is_passed_on);
+        (self.blockers).try_extend(passed_on.map(|constraint| constraint.blocker))?;
+        if only_crossings && self.blockers.is_empty() {
             return Ok(());
         }
-        list.sort_unstable_by_key(|constraint| constraint.blocker);
-        list.dedup_by_key(|constraint| constraint.blocker);
+        self.blockers.sort_unstable();
+        self.blockers.dedup();
         for piece in pieces {
             let size = |stroke: u32| self.scene.screen_size(stroke);
             if form != Form::Stroke || size(piece) >= SPECK * size(part) {
-                let list = memory::collected(list.iter().copied())?;
-                self.agenda.keep_list(piece, list, State::Heir)?;
+                let inheritance = Inheritance {
+                    blockers: memory::collected(self.blockers.iter().copied())?,
+                    only_crossings,
+                };
+                self.agenda.bequeath(piece, inheritance)?;
             }
         }
         Ok(())
@@ -389,19 +391,15 @@ impl Search<'_, '_> {
     }
 
     /// Finds the constraints on a piece among its parent's, and returns whether they are enough.
-    #[inline(always)]
-    fn search_inherited<I: Isa>(&mut self, piece: u32, list: &[Constraint]) -> Result<bool> {
+    fn search_inherited(&mut self, piece: u32, inheritance: Inheritance) -> Result<bool> {
+        let (mut blockers, only_crossings) = (inheritance.blockers, inheritance.only_crossings);
         // A cutter's plane is the same after it is cut itself.
-        let only_crossings = self.has_only_crossings(piece, list);
         let states = (!only_crossings).then_some(&self.agenda.states[..]);
-        let is_live = |&blocker: &u32| self.agenda.state_of(self.scene, blocker) != State::Done;
-        let blockers = list.iter().map(|constraint| constraint.blocker);
-        self.blockers.clear();
-        self.blockers.try_extend(blockers.filter(is_live))?;
+        blockers.retain(|&blocker| self.agenda.state_of(self.scene, blocker) != State::Done);
         let finder = &mut self.finder;
         finder.found.clear();
         for cell in self.scene.parts[piece as usize].cells.clone() {
-            if !finder.search_among::<I>(self.scene, states, cell, &self.blockers)? {
+            if !finder.search_among(self.scene, states, cell, &blockers)? {
                 return Ok(false);
             }
         }

@@ -1,7 +1,8 @@
 //! The direction in which parts are placed, and the boxes that go with it.
 
-use crate::paint::bvh::{Aabb, HalfSpace};
-use crate::paint::geometry::{Extent, Vector, dot, length, min, minus, plus, scaled, turn};
+use crate::bvh::Aabb;
+use crate::paint::bvh::{HalfSpace, rounded_box};
+use crate::paint::geometry::{Extent, Vector, dot, length, min, minus, plus, quad_turn, scaled};
 use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
 use crate::paint::scene::plane::Plane;
 
@@ -64,7 +65,7 @@ impl Sweep {
     #[inline(always)]
     pub(super) fn aabb(&self, cell: &Cell) -> Aabb {
         let Extent { low, high } = self.extent(cell);
-        Aabb::new(low, high)
+        rounded_box(low, high)
     }
 
     /// A box that meets or lies ahead of each cell that may block this one. Half-spaces narrow it,
@@ -78,10 +79,8 @@ impl Sweep {
             + 4.0 * tolerance.max_play(self.axis)
             + 2.0 * MAX_LEAN * across;
         let wider = plus(high, [across, across, 0.0]);
-        let aabb = Aabb::new(minus(low, [across, across, deep]), wider);
-        let [a, b, c, d] = cell.corners();
-        let is_thin =
-            4.0 * (turn(a, b, c) + turn(a, c, d)) < (high[0] - low[0]) * (high[1] - low[1]);
+        let aabb = rounded_box(minus(low, [across, across, deep]), wider);
+        let is_thin = 4.0 * quad_turn(cell.corners()) < (high[0] - low[0]) * (high[1] - low[1]);
         let is_narrowed = is_thin && matches!(cell.shape, Shape::Area | Shape::Line);
         let narrowed = || self.half_spaces(cell, cells, [across, deep]);
         (aabb, is_narrowed.then(narrowed))

@@ -71,7 +71,7 @@ impl Frame {
         let tolerance = Tolerance {
             screen: in_units(ROUNDING * width + noise[0].max(noise[1]), 0),
             crack: in_units(CRACK * picture, 0),
-            depth: in_units(EQUAL_DEPTH * depth + ROUNDING * full_depth, 2),
+            min_depth: in_units(EQUAL_DEPTH * depth + ROUNDING * full_depth, 2),
             noise: in_units(2.0 * noise[2], 2),
             nearness: [x * unit[0], y * unit[1], z * unit[2], constant],
             shifts: (play != [0.0; 3]).then_some(shifts),

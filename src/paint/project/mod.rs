@@ -6,7 +6,7 @@ mod tolerance;
 pub(crate) use frame::Frame;
 pub(crate) use tolerance::Tolerance;
 
-use super::budget::Budget;
+use super::budget::{Budget, Spend};
 use super::corner::Corner;
 use super::figure::{Figure, Vertices};
 use super::geometry::{Extent, Vector};
@@ -141,7 +141,7 @@ impl NearClipper<'_> {
             }
             let mut left = Vec::new();
             if !vertices.iter().all(is_clipped) {
-                let spend = |steps| budget.spend(steps, item as u32);
+                let spend = &mut |steps| budget.spend(steps, item as u32);
                 self.clip_item(vertices, &mut left, spend)?;
             }
             for corner in left.iter().flatten().filter(|corner| !corner.is_original()) {
@@ -154,12 +154,7 @@ impl NearClipper<'_> {
         Ok(clipped)
     }
 
-    fn clip_item(
-        &self,
-        vertices: &[u32],
-        left: &mut Vec<Ring>,
-        spend: impl FnMut(usize) -> Result<()>,
-    ) -> Result<()> {
+    fn clip_item(&self, vertices: &[u32], left: &mut Vec<Ring>, spend: Spend) -> Result<()> {
         let corners = (0..vertices.len()).map(|k| Corner::original(vertices, k, self.screen));
         let ring = memory::collected(corners)?;
         if self.model.form(vertices) != Form::Bent {
@@ -176,7 +171,7 @@ impl NearClipper<'_> {
     fn clip_ring(&self, ring: Ring, left: &mut Vec<Ring>) -> Result<()> {
         let height = |corner: &Corner| past_near_plane(self.projected(corner.vertex[0]));
         let heights = memory::collected(ring.iter().map(height))?;
-        let cut = CutRing::new(&ring, &heights, self.model, |a, b, t| {
+        let cut = CutRing::new(&ring, &heights, self.model, &|a, b, t| {
             let screen = divide(self.on_edge(a.vertex[0], b.vertex[0], t), a.vertex[0])?;
             Ok(self.model.mix(a, b, t, screen))
         })?;

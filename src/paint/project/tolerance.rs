@@ -9,7 +9,7 @@ pub(crate) struct Tolerance {
     /// A gap between opaque faces that is thinner than this shows nothing. Zero if faces aren't opaque.
     pub(crate) crack: f64,
     /// Depths closer than this are equal anywhere.
-    pub(super) depth: f64,
+    pub(crate) min_depth: f64,
     /// The rounding error of the projection, in the depth of the nearest point.
     pub(super) noise: f64,
     /// Gives the lowest w of the figure over the w of a point, which is linear on the screen.
@@ -32,19 +32,13 @@ impl Tolerance {
     /// Depths closer than this are equal at a point.
     #[inline]
     pub(crate) fn depth_at(&self, point: Vector) -> f64 {
-        self.depth + self.noise * self.nearness(point)
-    }
-
-    /// The least that [`Self::depth_at`] can be.
-    #[inline]
-    pub(crate) fn min_depth(&self) -> f64 {
-        self.depth
+        self.min_depth + self.noise * self.nearness(point)
     }
 
     /// The most that [`Self::depth_at`] can be.
     #[inline]
     pub(crate) fn max_depth(&self) -> f64 {
-        self.depth + self.noise
+        self.min_depth + self.noise
     }
 
     /// Whether the caller gave a tolerance.

@@ -1,5 +1,7 @@
 //! The convex cells that pairs are tested with. A part of the picture has one or more.
 
+use std::ops::Index;
+
 use crate::Result;
 use crate::array::Each;
 use crate::memory::TryGrow;
@@ -71,15 +73,19 @@ pub(crate) struct Cells {
     pub(crate) tolerance: Tolerance,
 }
 
+impl Index<u32> for Cells {
+    type Output = Cell;
+
+    #[inline(always)]
+    fn index(&self, cell: u32) -> &Cell {
+        &self.all[cell as usize]
+    }
+}
+
 impl Cells {
     #[inline(always)]
     pub(crate) fn at<const N: usize>(&self, corners: [u32; N]) -> [Vector; N] {
         corners.each(|corner| self.points[corner as usize])
-    }
-
-    #[inline(always)]
-    pub(crate) fn corners(&self, cell: u32) -> [Vector; 4] {
-        self.all[cell as usize].corners()
     }
 
     /// The widest gap beside a cell that doesn't count.
@@ -96,11 +102,6 @@ impl Cells {
     pub(crate) fn has_siblings(&self, cell: u32) -> bool {
         let part = |cell: u32| self.owners.get(cell as usize);
         part(cell.wrapping_sub(1)) == part(cell) || part(cell + 1) == part(cell)
-    }
-
-    pub(crate) fn add_point(&mut self, point: Vector) -> Result<u32> {
-        self.points.try_push(point)?;
-        Ok(self.points.len() as u32 - 1)
     }
 
     #[inline(always)]
@@ -136,13 +137,8 @@ impl Cells {
         4.0 * self.tolerance.screen
     }
 
-    /// A segment, or a marker if the ends are the same.
-    pub(crate) fn add_line(&mut self, part: u32, [a, b]: [u32; 2]) -> Result<()> {
-        self.add_thin(part, Shape::Line, [a, b, b, b])
-    }
-
     /// A line or a wall, which may be seen end-on.
-    fn add_thin(&mut self, part: u32, shape: Shape, corners: [u32; 4]) -> Result<()> {
+    pub(super) fn add_thin(&mut self, part: u32, shape: Shape, corners: [u32; 4]) -> Result<()> {
         let [width, height, _] = Extent::of(self.at(corners)).size();
         if width + height > self.min_width() {
             return self.add(part, shape, corners, 0.0);
@@ -159,10 +155,7 @@ impl Cells {
     /// Which way a triangle turns on the screen, or zero if it is edge-on.
     #[inline(always)]
     pub(crate) fn facing(&self, corners: [u32; 3]) -> i32 {
-        let [a, b, c] = self.at(corners);
-        let thin = self.min_width() * (screen_distance(a, b) + screen_distance(a, c));
-        let area = turn(a, b, c);
-        i32::from(area > thin) - i32::from(area < -thin)
+        facing(self.at(corners), self.min_width())
     }
 
     #[inline(always)]

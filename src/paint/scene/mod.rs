@@ -17,7 +17,7 @@ use super::model::{Form, Model};
 use super::project::{Frame, Projection};
 use crate::Result;
 use crate::memory::{self, TryGrow};
-use cells::Cells;
+use cells::{Cells, Shape};
 use plane::Plane;
 
 /// A stretch of a segment, as two shares of the way along it on the screen.
@@ -124,7 +124,7 @@ impl<'a> Scene<'a> {
         if form != Form::Bent {
             return self.add_part(item, form, Outline::Whole(start), vertices);
         }
-        let spend = |steps| self.budget.spend(steps, item);
+        let spend = &mut |steps| self.budget.spend(steps, item);
         let triangles = self.model.triangles(vertices, spend)?;
         if triangles.is_empty() && self.unfolded_rim(vertices, 1).end() + 1 == vertices.len() {
             return self.add_part(item, form, Outline::Whole(start), vertices);
@@ -213,18 +213,18 @@ impl<'a> Scene<'a> {
         match (form, points) {
             (_, &[a, b, c]) => self.cells.add_triangle(part, [a, b, c], 0.0)?,
             (Form::Stroke, _) => {
-                let [from, to] = [points[0], points[points.len() - 1]];
-                let ends = [self.biased(from)?, self.biased(to)?];
-                self.cells.add_line(part, ends)?;
+                let from = self.biased(points[0])?;
+                let to = self.biased(points[points.len() - 1])?;
+                self.cells.add_thin(part, Shape::Line, [from, to, to, to])?;
             }
             (Form::Planar | Form::Rounded, _) => {
-                let spend = |steps| self.budget.spend(steps, item);
+                let spend = &mut |steps| self.budget.spend(steps, item);
                 is_simple = self.cells.add_planar(part, points, form, spend)?;
             }
             (Form::Bent, _) => {
                 for rim in points[1..].windows(2) {
-                    self.cells
-                        .add_triangle(part, [points[0], rim[0], rim[1]], 0.0)?;
+                    let triangle = [points[0], rim[0], rim[1]];
+                    self.cells.add_triangle(part, triangle, 0.0)?;
                 }
             }
         }
@@ -250,7 +250,8 @@ impl<'a> Scene<'a> {
             return Ok(point);
         }
         let [x, y, depth] = self.cells.points[point as usize];
-        self.cells.add_point([x, y, depth - self.bias])
+        self.cells.points.try_push([x, y, depth - self.bias])?;
+        Ok(self.cells.points.len() as u32 - 1)
     }
 
     fn whole_ring(&self, vertices: &[u32]) -> Result<Ring> {
@@ -282,7 +283,7 @@ impl<'a> Scene<'a> {
             };
             let heights = memory::collected(ring.iter().map(|corner| height(corner.screen)))?;
             let between = |a: &Corner, b: &Corner, t| Ok(self.model.between_on_screen(a, b, t));
-            let Some(cut) = CutRing::new(ring, &heights, &self.model, between)? else {
+            let Some(cut) = CutRing::new(ring, &heights, &self.model, &between)? else {
                 return Ok(None);
             };
             let mut pieces = cut.side(true, old.is_simple)?;
@@ -309,7 +310,7 @@ impl<'a> Scene<'a> {
 
     /// The length of a stroke on the screen.
     pub(crate) fn screen_size(&self, stroke: u32) -> f64 {
-        let [from, to, ..] = self.cells.corners(self.parts[stroke as usize].cells.start);
+        let [from, to, ..] = self.cells[self.parts[stroke as usize].cells.start].corners();
         screen_distance(from, to)
     }
 

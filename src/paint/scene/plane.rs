@@ -53,6 +53,12 @@ impl Plane {
     }
 }
 
+impl Cells {
+    pub(crate) fn plane(&self, cell: u32) -> Plane {
+        Plane::of(&self[cell], self)
+    }
+}
+
 /// Zero, for a value within `slack` of it.
 #[inline]
 pub(crate) fn snapped(value: f64, slack: f64) -> f64 {

@@ -3,7 +3,7 @@
 use super::cells::{Cells, Shape};
 use crate::Result;
 use crate::memory::{self, TryGrow};
-use crate::paint::budget::CELL;
+use crate::paint::budget::{CELL, Spend};
 use crate::paint::geometry::*;
 use crate::paint::model::Form;
 use crate::paint::model::trapezoids::{self, Windings, facing_axis, facing_z};
@@ -59,7 +59,7 @@ impl Cells {
         part: u32,
         ring: &[u32],
         form: Form,
-        mut spend: impl FnMut(usize) -> Result<()>,
+        spend: Spend,
     ) -> Result<bool> {
         let origin = self.points[ring[0] as usize];
         let point = |&k: &u32| self.points[k as usize];
@@ -94,11 +94,11 @@ impl Cells {
         // For each edge, the width over which it has a cell beside it.
         let mut lined = memory::filled(0.0, ring.len())?;
         let mut windings = Windings::default();
-        let spend = |steps| spend(steps + CELL);
-        trapezoids::decompose(&face_on, slack, spend, |tile| {
+        let spend = &mut |steps| spend(steps + CELL);
+        trapezoids::decompose(&face_on, slack, spend, &mut |tile| {
             let (start, count) = (self.points.len() as u32, self.all.len());
-            self.points
-                .try_extend(tile.corners.map(|point| facing_axis(axis, point)))?;
+            let corners = tile.corners.map(|point| facing_axis(axis, point));
+            self.points.try_extend(corners)?;
             self.add_tile(tiling, [0, 1, 2, 3].map(|k| start + k))?;
             for cell in &mut self.all[count..] {
                 cell.is_filled = tile.winding % 2 != 0;

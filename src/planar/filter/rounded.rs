@@ -38,7 +38,7 @@ impl<I: Isa> Origin<I> {
     /// The lowest and the highest corner of each of two boxes.
     #[inline(always)]
     pub(crate) fn boxes(&self, a: &Bounds, b: &Bounds) -> [[[I::F32x8; 2]; 2]; 2] {
-        let (a, b) = (self.pair(&a.min, &a.max), self.pair(&b.min, &b.max));
+        let (a, b) = (self.pair(&a.low, &a.high), self.pair(&b.low, &b.high));
         let [x, y] = I::F64x4::narrow([a, b, a, b]);
         let (x, y) = (x.to_array(), y.to_array());
         [
@@ -110,10 +110,8 @@ impl<F: LanesOf<f32, WIDTH>> CentredEdges<F> {
     #[inline(always)]
     fn gap(&self, other: &Self) -> F {
         let apart = minus(self.sum, other.sum);
-        let distance = cross(apart, self.step)
-            .abs()
-            .max(cross(apart, other.step).abs());
-        distance - cross(self.step, other.step).abs()
+        let (ours, theirs) = (cross(apart, self.step), cross(apart, other.step));
+        ours.abs().max(theirs.abs()) - cross(self.step, other.step).abs()
     }
 }
 

@@ -17,7 +17,7 @@ use crate::planar::geometry::bounds::{WIDTH, splat};
 use crate::planar::geometry::edges::EdgeLanes;
 use crate::planar::index::Indexed;
 use crate::planar::outline::ring::Ring;
-use crate::simd::{Isa, LanesOf, PlaneOps, set_lanes};
+use crate::simd::{Isa, LanesOf, PlaneOps, set_bits, set_lanes};
 
 /// A bit of a `u64` for each edge.
 const MAX_POINTS: usize = u64::BITS as usize;
@@ -103,12 +103,10 @@ fn in_blocks<I: Isa, const N: usize>(a: &Ring, b: &Ring, enough: Overlap) -> Opt
 /// The same for two shapes that are each [one small ring](Indexed::is_small_ring).
 #[inline(always)]
 pub(crate) fn compare_shapes<I: Isa>(_: I, a: &Indexed, b: &Indexed) -> Option<Filter<I>> {
-    let mut filter = Filter::<I>::new(&a.tree.bounds, &b.tree.bounds)?;
+    let mut filter = Filter::<I>::new(a.bounds(), b.bounds())?;
     let (a, b) = (&a.leaves[0], &b.leaves[0]);
-    let (ours, theirs) = (
-        [round_leaf::<I>(a, a.point(0))],
-        [round_leaf::<I>(b, a.point(0))],
-    );
+    let ours = [round_leaf::<I>(a, a.point(0))];
+    let theirs = [round_leaf::<I>(b, a.point(0))];
     Table::of(&theirs).compare(b.used.into(), &ours[0], &mut filter);
     cast_both_rays(&ours, &theirs, &mut filter);
     Some(filter)
@@ -133,12 +131,10 @@ impl<const N: usize> Table<N> {
 
     /// Compares each edge that has a bit in `rows` with all of `block`.
     #[inline(always)]
-    fn compare<I: Isa>(&self, mut rows: u64, block: &EdgeLanes<I::F32x8>, filter: &mut Filter<I>) {
+    fn compare<I: Isa>(&self, rows: u64, block: &EdgeLanes<I::F32x8>, filter: &mut Filter<I>) {
         let block = CentredEdges::of(block);
-        while rows != 0 {
-            let row = rows.trailing_zeros() as usize % (N * WIDTH);
-            rows &= rows - 1;
-            let number = |column: usize| self.0[column].as_flattened()[row];
+        for row in set_bits(rows) {
+            let number = |column: usize| self.0[column].as_flattened()[row % (N * WIDTH)];
             let (sum, step) = (splat([number(0), number(1)]), splat([number(2), number(3)]));
             filter.compare(&CentredEdges { sum, step }, &block);
         }

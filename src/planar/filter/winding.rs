@@ -13,10 +13,8 @@ const SHORT: usize = 32;
 /// `None` for a bad coordinate, or where the point is within rounding of an edge's line.
 #[inline(always)]
 pub(crate) fn winding<I: Isa>(_: I, ring: &[Point], point: Point) -> Option<i64> {
-    let (at, limit) = (
-        splat::<_, I::F64x4, _>(point),
-        I::F64x4::splat(MAX_COORDINATE),
-    );
+    let at: [I::F64x4; 2] = splat(point);
+    let limit = I::F64x4::splat(MAX_COORDINATE);
     let (mut winding, mut is_sure) = (0, limit.eq(limit));
     let mut first = 0;
     while first < ring.len() {

@@ -3,21 +3,10 @@
 use std::cmp::Ordering;
 
 use super::Point;
-use super::bounds::{Bounds, WIDTH, lanes_meeting, splat};
+use super::bounds::{Bounds, WIDTH, corners, lanes_meeting, splat};
 use crate::exact::plane::{Turns, orient};
 use crate::simd::{LanesOf, Mask};
-
-/// By `x`, then by `y`.
-#[inline(always)]
-pub(crate) fn compare_points(a: &Point, b: &Point) -> Ordering {
-    // Without branches, for the sake of sorting.
-    let is_before = |a: &Point, b: &Point| (a[0] < b[0]) | (a[0] == b[0]) & (a[1] < b[1]);
-    match (is_before(a, b), is_before(b, a)) {
-        (true, _) => Ordering::Less,
-        (false, true) => Ordering::Greater,
-        (false, false) => Ordering::Equal,
-    }
-}
+use crate::sort::compare_points;
 
 /// A closed segment. A lone point is an edge from itself to itself.
 #[derive(Clone, Copy)]
@@ -38,12 +27,7 @@ pub(crate) enum Meeting {
 impl Edge {
     #[inline(always)]
     pub(crate) fn bounds(&self) -> Bounds {
-        Bounds::at(self.from).union(Bounds::at(self.to))
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_point(&self) -> bool {
-        self.from == self.to
+        Bounds::at(self.from).with(self.to)
     }
 
     #[inline(always)]
@@ -130,7 +114,7 @@ impl<F: LanesOf<f64, WIDTH>> EdgeLanes<F> {
     #[inline(always)]
     pub(crate) fn passing_by(&self, query: &Bounds) -> u32 {
         let Self { from, to } = *self;
-        let (min, max) = (splat::<_, F, _>(query.min), splat::<_, F, _>(query.max));
+        let [min, max] = corners::<F>(query);
         let (east, north) = (from[0].lt(to[0]), from[1].lt(to[1]));
         let leftmost = [north.select(min[0], max[0]), east.select(max[1], min[1])];
         let rightmost = [north.select(max[0], min[0]), east.select(min[1], max[1])];
@@ -140,15 +124,9 @@ impl<F: LanesOf<f64, WIDTH>> EdgeLanes<F> {
     /// A bit for each edge that surely misses `edge`, because one lies to a side of the other.
     #[inline(always)]
     pub(crate) fn missing(&self, edge: &Edge) -> u32 {
-        let (from, to) = (splat(edge.from), splat(edge.to));
-        let (a, b) = (
-            Turns::new(from, to, self.from),
-            Turns::new(from, to, self.to),
-        );
-        let (c, d) = (
-            Turns::new(self.from, self.to, from),
-            Turns::new(self.from, self.to, to),
-        );
+        let ([p, q], [r, s]) = ([splat(edge.from), splat(edge.to)], [self.from, self.to]);
+        let (a, b) = (Turns::new(p, q, r), Turns::new(p, q, s));
+        let (c, d) = (Turns::new(r, s, p), Turns::new(r, s, q));
         let left = a.left() & b.left() | c.left() & d.left();
         (left | a.right() & b.right() | c.right() & d.right()).bits()
     }

@@ -37,12 +37,11 @@ impl Grid {
             return Ok(None);
         }
         let cells = seams.len().saturating_mul(CELLS_PER_LEAF).min(1 << 30) as f64;
-        let columns = (cells * extent[0] / extent[1])
-            .sqrt()
-            .clamp(8.0, cells / 8.0);
+        let for_squares = (cells * extent[0] / extent[1]).sqrt();
+        let columns = for_squares.clamp(8.0, cells / 8.0);
         let size = [columns as u32, (cells / columns) as u32];
         let mut grid = Self {
-            origin: tree.bounds.min,
+            origin: tree.bounds.low,
             scale: [0, 1].map(|axis| f64::from(size[axis]) / extent[axis]),
             size,
             cells: Vec::new(),
@@ -71,9 +70,9 @@ impl Grid {
         };
         let mut before = [0; 2];
         for leaf in 0..seams.len() {
-            let Bounds { min, max } = tree.item(leaf);
-            let [west, east] = [min[0], max[0]].map(|x| self.cell(0, x));
-            let [south, north] = [min[1], max[1]].map(|y| self.cell(1, y));
+            let Bounds { low, high } = tree.item(leaf);
+            let [west, east] = [low[0], high[0]].map(|x| self.cell(0, x));
+            let [south, north] = [low[1], high[1]].map(|y| self.cell(1, y));
             for (row, step) in [(south, 1), (north + 1, u32::MAX)] {
                 mark(row, west, step);
                 mark(row, east + 1, step.wrapping_neg());

@@ -4,7 +4,7 @@
 //! Most slots are edges. The others jump from the end of a part to the start of the next.
 
 use crate::planar::geometry::Point;
-use crate::planar::geometry::bounds::{Bounds, WIDTH, lanes_meeting, splat};
+use crate::planar::geometry::bounds::{Bounds, WIDTH, corners, lanes_meeting, splat};
 use crate::planar::geometry::edges::{Edge, EdgeLanes, same};
 use crate::real::{max, min};
 use crate::simd::{Isa, Lanes, set_lanes};
@@ -54,8 +54,8 @@ impl Leaf {
             return boxes.fold(Bounds::EMPTY, Bounds::union);
         }
         Bounds {
-            min: self.rows.map(|row| reduce(row, min)),
-            max: self.rows.map(|row| reduce(row, max)),
+            low: self.rows.map(|row| reduce(row, min)),
+            high: self.rows.map(|row| reduce(row, max)),
         }
     }
 
@@ -83,7 +83,7 @@ impl Leaf {
     /// A bit for each edge whose box meets `query`.
     #[inline(always)]
     pub(crate) fn near<I: Isa>(&self, query: &Bounds) -> u32 {
-        self.lanes::<I>().near([splat(query.min), splat(query.max)]) & self.used
+        self.lanes::<I>().near(corners(query)) & self.used
     }
 
     /// For a leaf that holds one whole ring: whether each edge surely misses all but its neighbours.
@@ -104,7 +104,7 @@ impl Leaf {
     #[inline(always)]
     pub(crate) fn starting_in<I: Isa>(&self, query: &Bounds) -> u32 {
         let from = self.lanes::<I>().from;
-        lanes_meeting([from; 2], [splat(query.min), splat(query.max)]) & self.used
+        lanes_meeting([from; 2], corners(query)) & self.used
     }
 }
 

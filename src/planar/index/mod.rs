@@ -14,13 +14,15 @@ use self::seams::{Seam, Seams};
 use self::slabs::Slabs;
 use self::starts::Starts;
 use super::geometry::bounds::{Bounds, WIDTH};
-use super::geometry::edges::{Edge, compare_points};
+use super::geometry::edges::Edge;
 use super::geometry::{Point, ShapeKind};
 use super::tree::{BoxTree, hilbert};
 use crate::Result;
+use crate::location::Location;
 use crate::memory::{self, TryGrow};
 use crate::shared::Shared;
 use crate::simd::prefetch_all;
+use crate::sort::compare_points;
 
 /// A query on a shape of so few leaves likely reads most, so it asks for them all at once.
 const FEW_LEAVES: usize = 6;
@@ -40,10 +42,10 @@ pub(crate) struct Indexed {
     /// Only an area has seams, a grid or slabs.
     pub(crate) seams: Seams,
     pub(crate) tree: BoxTree,
-    pub(crate) slabs: Option<Shared<Slabs>>,
-    pub(crate) grid: Option<Grid>,
+    slabs: Option<Shared<Slabs>>,
+    grid: Option<Grid>,
     /// The boundary of lines, sorted by [`compare_points`].
-    pub(crate) ends: Vec<Point>,
+    ends: Vec<Point>,
 }
 
 /// The end of each of a part's edges, without those that repeated points make. A part of one
@@ -93,7 +95,7 @@ fn in_order(parts: Vec<&[Point]>) -> Result<Vec<&[Point]>> {
     if parts.len() <= WIDTH {
         return Ok(parts);
     }
-    let boxes = memory::collected(parts.iter().map(|part| Bounds::of(part)))?;
+    let boxes = memory::collected(parts.iter().map(|part| Bounds::of(part.iter().copied())))?;
     let order = hilbert::order(&boxes)?;
     memory::collected(order.iter().map(|&part| parts[part as usize]))
 }
@@ -102,10 +104,7 @@ fn in_order(parts: Vec<&[Point]>) -> Result<Vec<&[Point]>> {
 fn seams_before(leaves: &[Leaf], starts: &[usize]) -> Result<Vec<Seam>> {
     let mut part = 0;
     memory::collected(leaves.iter().enumerate().map(|(index, leaf)| {
-        while starts
-            .get(part + 1)
-            .is_some_and(|&next| next <= index * WIDTH)
-        {
+        while part + 1 < starts.len() && starts[part + 1] <= index * WIDTH {
             part += 1;
         }
         let first = edge_in(leaves, starts[part]).from;
@@ -120,25 +119,38 @@ fn odd_ends(parts: &[&[Point]]) -> Result<Vec<Point>> {
         ends.try_extend([part[0], part[part.len() - 1]])?;
     }
     ends.sort_unstable_by(compare_points);
-    let odd = || {
-        ends.chunk_by(|a, b| a == b)
-            .filter(|same| same.len() % 2 == 1)
-    };
-    let mut kept = memory::reserved(odd().count())?;
-    kept.try_extend(odd().map(|same| same[0]))?;
+    let odd = (ends.chunk_by(|a, b| a == b)).filter(|same| same.len() % 2 == 1);
+    let mut kept = memory::reserved(odd.clone().count())?;
+    kept.try_extend(odd.map(|same| same[0]))?;
     Ok(kept)
 }
 
 impl Indexed {
     /// All coordinates are within the limit.
     pub(crate) fn new(kind: ShapeKind, parts: &[impl AsRef<[Point]>]) -> Result<Self> {
-        let longest = if kind == ShapeKind::Points {
-            1
-        } else {
-            usize::MAX
+        let longest = match kind {
+            ShapeKind::Points => 1,
+            _ => usize::MAX,
         };
         let runs = parts.iter().flat_map(|part| part.as_ref().chunks(longest));
         Self::of_runs(kind, &in_order(memory::collected(runs)?)?)
+    }
+
+    /// One ring of so many edges, with its leaves and nodes not stored. It holds no memory.
+    #[inline(always)]
+    pub(crate) fn unstored(edge_count: usize, bounds: Bounds) -> Self {
+        Self {
+            kind: ShapeKind::Area,
+            simplicity: AtomicU8::new(UNKNOWN),
+            edge_count,
+            leaves: Vec::new(),
+            starts: Starts::default(),
+            seams: Seams::default(),
+            tree: BoxTree::unstored(edge_count.div_ceil(WIDTH), bounds),
+            slabs: None,
+            grid: None,
+            ends: Vec::new(),
+        }
     }
 
     /// No part is empty, and each point of [`ShapeKind::Points`] is a part.
@@ -182,10 +194,38 @@ impl Indexed {
         self.leaves.iter().flat_map(Leaf::edges)
     }
 
+    #[inline(always)]
+    pub(crate) fn is_area(&self) -> bool {
+        self.kind == ShapeKind::Area
+    }
+
+    #[inline(always)]
+    pub(crate) fn bounds(&self) -> &Bounds {
+        &self.tree.bounds
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_one_ring(&self) -> bool {
+        self.is_area() & self.starts.is_one_part()
+    }
+
+    /// Whether an odd number of line ends lie at `point`.
+    pub(crate) fn is_end(&self, point: Point) -> bool {
+        let compare = |end: &Point| compare_points(end, &point);
+        self.ends.binary_search_by(compare).is_ok()
+    }
+
+    /// Where `point`, which is within an area's box, lies, if that is known without a ray.
+    #[inline(always)]
+    pub(crate) fn known_location(&self, point: Point) -> Option<Location> {
+        let in_grid = self.grid.as_ref().and_then(|grid| grid.locate(point));
+        in_grid.or_else(|| Some(self.slabs.as_ref()?.locate(&self.leaves, point)))
+    }
+
     /// Whether this is one ring in one leaf.
     #[inline(always)]
     pub(crate) fn is_small_ring(&self) -> bool {
-        (self.kind == ShapeKind::Area) & self.starts.is_one_part() & (self.leaves.len() == 1)
+        self.is_one_ring() & (self.leaves.len() == 1)
     }
 
     /// Whether it is also sure not to touch itself.
@@ -193,7 +233,7 @@ impl Indexed {
     pub(crate) fn is_small_simple_ring(&self) -> bool {
         if self.simplicity.load(Relaxed) == UNKNOWN {
             let is_simple =
-                self.is_small_ring() && dispatch!(|isa| self.leaves[0].is_simple_ring(isa));
+                self.is_small_ring() && dispatch_narrow!(|isa| self.leaves[0].is_simple_ring(isa));
             self.simplicity.store(is_simple.into(), Relaxed);
         }
         self.simplicity.load(Relaxed) == 1
@@ -222,10 +262,7 @@ impl Indexed {
             + self.ends.capacity() * size_of::<Point>()
             + self.tree.heap_bytes()
             + self.seams.heap_bytes()
-            + self
-                .slabs
-                .as_ref()
-                .map_or(0, |slabs| Shared::<Slabs>::BYTES + slabs.heap_bytes())
+            + self.slabs.as_deref().map_or(0, Slabs::bytes)
             + self.grid.as_ref().map_or(0, Grid::heap_bytes)
     }
 }

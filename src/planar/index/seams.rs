@@ -39,7 +39,7 @@ impl Seams {
     }
 
     /// A bit for each child of `node` whose edges cross the line just above `y` an odd number of
-    /// times.
+    /// times. The tree's nodes are stored.
     #[inline(always)]
     pub(crate) fn odd_children<I: Isa>(&self, tree: &BoxTree, node: NodeId, y: f64) -> u32 {
         let mut odd = 0;

@@ -11,10 +11,12 @@ use crate::Result;
 use crate::location::Location;
 use crate::memory::{self, TryGrow};
 use crate::planar::geometry::bounds::{Bounds, WIDTH};
-use crate::planar::geometry::edges::{Edge, compare_points};
+use crate::planar::geometry::edges::Edge;
 use crate::planar::geometry::{FillRule, Point};
 use crate::planar::tree::BoxTree;
+use crate::shared::Shared;
 use crate::simd::Portable;
+use crate::sort::{compare_points, sort_keyed};
 
 /// Fewer parts than this can't hold a point many times over.
 const MIN_PARTS: usize = 256;
@@ -32,9 +34,8 @@ pub(crate) struct Slabs {
     /// the slabs.
     nodes: Vec<Run>,
     slots: Vec<u32>,
-    /// The horizontal edges, by height and then by their west end, as that end's `y, x`. Beside
-    /// it, how far east any up to this one reaches at that height.
-    horizontals: Vec<(Point, f64)>,
+    /// The west ends of the horizontal edges, and their east ends, each as `y, x` and in order.
+    horizontals: [Vec<Point>; 2],
 }
 
 /// A node's part of the slots: edges in order, and then *strays*, which cross others.
@@ -63,13 +64,10 @@ pub(crate) fn are_needed(part_count: usize, leaves: &[Leaf], tree: &BoxTree) -> 
 
 #[inline(always)]
 fn rising(leaves: &[Leaf], slot: u32) -> Edge {
-    let Edge { from, to } = edge_in(leaves, slot as usize);
-    let [from, to] = if from[1] < to[1] {
-        [from, to]
-    } else {
-        [to, from]
-    };
-    Edge { from, to }
+    match edge_in(leaves, slot as usize) {
+        Edge { from, to } if from[1] < to[1] => Edge { from, to },
+        Edge { from, to } => Edge { from: to, to: from },
+    }
 }
 
 /// Whether one rising edge is nowhere east of another, over the heights that they share.
@@ -101,15 +99,22 @@ impl Slabs {
         if leaves.len() > u32::MAX as usize / 64 / WIDTH {
             return Ok(None);
         }
-        let edges = leaves.iter().flat_map(Leaf::edges);
-        let mut heights = memory::collected(edges.map(|edge| edge.from[1]))?;
-        heights.sort_unstable_by(f64::total_cmp);
+        let edges = || leaves.iter().flat_map(Leaf::edges);
+        let mut heights = memory::collected(edges().map(|edge| [edge.from[1], 0.0]))?;
+        heights.sort_unstable_by(compare_points);
         heights.dedup();
+        let horizontals = || edges().filter(|edge| edge.from[1] == edge.to[1]);
+        let ends = |side: usize| -> Result<Vec<Point>> {
+            let mut ends = memory::reserved(horizontals().count())?;
+            ends.try_extend(horizontals().map(|edge| [edge.from[1], edge.sorted_ends()[side][0]]))?;
+            ends.sort_unstable_by(compare_points);
+            Ok(ends)
+        };
         let mut slabs = Self {
             nodes: memory::filled(Run::default(), 2 * heights.len().next_power_of_two())?,
-            heights: memory::collected(heights.iter().copied())?,
+            heights: memory::collected(heights.iter().map(|&[y, _]| y))?,
             slots: Vec::new(),
-            horizontals: horizontals_of(leaves)?,
+            horizontals: [ends(0)?, ends(1)?],
         };
         slabs.list_edges(leaves)?;
         Ok(slabs.sort_nodes(leaves)?.then_some(slabs))
@@ -144,15 +149,11 @@ impl Slabs {
     /// Sorts by a rounded `x` halfway up each node, and then checks each neighbour exactly. False
     /// if that leaves too many strays.
     fn sort_nodes(&mut self, leaves: &[Leaf]) -> Result<bool> {
-        let (first_slab, mut strays_left) =
-            (self.nodes.len() / 2, self.slots.len() / ENTRIES_PER_STRAY);
+        let first_slab = self.nodes.len() / 2;
+        let mut strays_left = self.slots.len() / ENTRIES_PER_STRAY;
         let mut keyed: Vec<(f64, u32)> = Vec::new();
-        for (node, run) in self
-            .nodes
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, run)| run.start < run.end)
-        {
+        let runs = self.nodes.iter_mut().enumerate();
+        for (node, run) in runs.filter(|(_, run)| run.start < run.end) {
             let height = |node: usize, shift: u32| self.heights[(node << shift) - first_slab];
             let shift = first_slab.ilog2() - node.ilog2();
             let y = 0.5 * (height(node, shift) + height(node + 1, shift));
@@ -160,12 +161,10 @@ impl Slabs {
             keyed.clear();
             keyed.try_extend(slots.iter().map(|&slot| {
                 let Edge { from, to } = rising(leaves, slot);
-                (
-                    from[0] + (to[0] - from[0]) * ((y - from[1]) / (to[1] - from[1])),
-                    slot,
-                )
+                let share = (y - from[1]) / (to[1] - from[1]);
+                (from[0] + (to[0] - from[0]) * share, slot)
             }))?;
-            keyed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            sort_keyed(&mut keyed);
             let (mut kept, mut strays) = (0, slots.len());
             for &(_, slot) in &keyed {
                 if kept == 0 || is_west_of(&rising(leaves, slots[kept - 1]), &rising(leaves, slot))
@@ -190,10 +189,8 @@ impl Slabs {
     /// Where `point`, which is within the area's box, lies. `leaves` are those it was made from.
     #[inline(never)]
     pub(crate) fn locate(&self, leaves: &[Leaf], point: Point) -> Location {
-        let slab = self
-            .heights
-            .partition_point(|&y| y <= point[1])
-            .saturating_sub(1);
+        let above = self.heights.partition_point(|&y| y <= point[1]);
+        let slab = above.saturating_sub(1);
         // Edges that end at this very height are in the slab below, or are horizontal.
         let is_on_an_end = self.heights[slab] == point[1]
             && (self.is_on_a_horizontal(point)
@@ -213,11 +210,8 @@ impl Slabs {
             let in_order = &self.slots[start as usize..strays as usize];
             let rest = &in_order[in_order.partition_point(|slot| side(slot) < 0.0)..];
             count += rest.len().saturating_sub(1);
-            for slot in rest
-                .iter()
-                .take(1)
-                .chain(&self.slots[strays as usize..end as usize])
-            {
+            let strays = &self.slots[strays as usize..end as usize];
+            for slot in rest.iter().take(1).chain(strays) {
                 match side(slot) {
                     0.0 => return None,
                     side => count += usize::from(side > 0.0),
@@ -228,41 +222,19 @@ impl Slabs {
         Some(count)
     }
 
+    /// Whether more have begun by this point than have ended before it.
     fn is_on_a_horizontal(&self, [x, y]: Point) -> bool {
-        let begun = self
-            .horizontals
-            .partition_point(|horizontal| compare_points(&horizontal.0, &[y, x]).is_le());
-        let last = self.horizontals[..begun].last();
-        last.is_some_and(|&([height, _], reach)| height == y && x <= reach)
+        let [west, east] = &self.horizontals;
+        west.partition_point(|end| compare_points(end, &[y, x]).is_le())
+            > east.partition_point(|end| compare_points(end, &[y, x]).is_lt())
     }
 
-    pub(crate) fn heap_bytes(&self) -> usize {
-        self.heights.capacity() * size_of::<f64>()
+    /// Its own allocation included.
+    pub(crate) fn bytes(&self) -> usize {
+        Shared::<Self>::BYTES
+            + self.heights.capacity() * size_of::<f64>()
             + self.nodes.capacity() * size_of::<Run>()
             + self.slots.capacity() * size_of::<u32>()
-            + self.horizontals.capacity() * size_of::<(Point, f64)>()
+            + 2 * self.horizontals[0].capacity() * size_of::<Point>()
     }
-}
-
-fn horizontals_of(leaves: &[Leaf]) -> Result<Vec<(Point, f64)>> {
-    let horizontal = || {
-        leaves
-            .iter()
-            .flat_map(Leaf::edges)
-            .filter(|edge| edge.from[1] == edge.to[1])
-    };
-    let mut horizontals = memory::reserved(horizontal().count())?;
-    horizontals.try_extend(horizontal().map(|edge| {
-        let Bounds { min, max } = edge.bounds();
-        ([min[1], min[0]], max[0])
-    }))?;
-    horizontals.sort_unstable_by(|a, b| compare_points(&a.0, &b.0));
-    for at_one_height in horizontals.chunk_by_mut(|a, b| a.0[0] == b.0[0]) {
-        let mut furthest = f64::NEG_INFINITY;
-        for (_, reach) in at_one_height {
-            furthest = furthest.max(*reach);
-            *reach = furthest;
-        }
-    }
-    Ok(horizontals)
 }

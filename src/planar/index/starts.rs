@@ -8,6 +8,7 @@ use crate::shared::Shared;
 use crate::simd::Isa;
 
 /// `None` for one part, which starts at slot 0.
+#[derive(Default)]
 pub(crate) struct Starts(Option<Shared<Several>>);
 
 struct Several {
@@ -22,10 +23,8 @@ impl Starts {
         if parts.len() == 1 {
             return Ok(Self(None));
         }
-        let tree = BoxTree::new(parts.chunks(WIDTH).map(|group| {
-            let boxes = group.iter().map(|part| Bounds::at(part[0]));
-            boxes.fold(Bounds::EMPTY, Bounds::union)
-        }))?;
+        let firsts = |group: &[&[Point]]| Bounds::of(group.iter().map(|part| part[0]));
+        let tree = BoxTree::new(parts.chunks(WIDTH).map(firsts))?;
         Ok(Self(Some(Shared::new(Several { slots, tree })?)))
     }
 

@@ -2,8 +2,8 @@
 //!
 //! A ray runs an infinitesimal distance above its point, so it never meets a vertex.
 
-use std::borrow::Borrow;
 use std::cmp::Ordering;
+use std::mem::MaybeUninit;
 
 use super::{Budget, Outline, STEPS_TO_ORIENT};
 use crate::exact::plane::{Turns, orient};
@@ -18,29 +18,26 @@ use crate::simd::{Isa, Lanes, set_lanes};
 /// go to `through`. For an indexed outline, only the parity is right.
 #[inline(always)]
 fn winding<I: Isa>(
-    area: &impl Outline,
+    area: &Outline,
     point: Point,
     budget: &mut Budget,
     mut through: impl FnMut(Edge),
 ) -> i64 {
-    let mut winding = i64::from(area.is_exterior());
-    let ray = Bounds {
-        min: point,
-        max: [f64::INFINITY, point[1]],
-    };
+    let mut winding = i64::from(area.is_exterior);
+    let ray = Bounds::new(point, [f64::INFINITY, point[1]]);
     let at: [I::F64x8; 2] = splat(point);
-    let mut walk = Walk::below(area.root());
+    let mut walk = Walk::below(area.tree.root());
     while let Some(index) = walk.next(
         #[inline(always)]
         |node| {
             budget.spend(1);
             winding += i64::from(area.children_crossed::<I>(node, point).count_ones());
-            area.children_near::<I>(node, &Bounds::at(point))
+            area.children_near::<I>(node, &Bounds::at(point), budget)
         },
     ) {
         budget.spend(1);
-        let leaf = area.leaf::<I>(index);
-        let leaf = leaf.borrow();
+        let room = &mut MaybeUninit::uninit();
+        let leaf = area.leaf(index, room);
         let near = leaf.near::<I>(&ray);
         if near == 0 {
             continue;
@@ -70,7 +67,7 @@ fn winding<I: Isa>(
 /// Where `point`, which may be any pair of numbers, lies in an area.
 #[inline(always)]
 pub(crate) fn locate<I: Isa>(
-    area: &impl Outline,
+    area: &Outline,
     point: Point,
     rule: FillRule,
     budget: &mut Budget,
@@ -82,7 +79,7 @@ pub(crate) fn locate<I: Isa>(
     match known {
         Some(Location::OnBoundary) => return Location::OnBoundary,
         Some(side) => {
-            return rule.location(((side == Location::Inside) ^ area.is_exterior()).into());
+            return rule.location(((side == Location::Inside) ^ area.is_exterior).into());
         }
         None => {}
     }
@@ -104,19 +101,13 @@ pub(crate) struct Sides {
     pub(crate) right: bool,
 }
 
-impl Sides {
-    pub(crate) fn in_interior(self) -> bool {
-        !self.on_outline && self.left
-    }
-}
-
 /// The sides of the segments from `point`, which is within the area's box, to each of `targets`.
 ///
 /// The ray gives the fill just above due east. From there, turning left, each edge that leaves
 /// `point` switches it.
 #[inline(always)]
 pub(crate) fn sides<I: Isa>(
-    area: &impl Outline,
+    area: &Outline,
     point: Point,
     targets: [Option<Point>; 2],
     budget: &mut Budget,

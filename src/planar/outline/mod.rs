@@ -1,73 +1,114 @@
 //! What the searches need from a shape, be it indexed or a ring in the caller's array.
 
 pub(super) mod cast;
-pub(super) mod region;
 pub(super) mod ring;
 
-use std::borrow::Borrow;
+use std::mem::MaybeUninit;
+use std::ops::Deref;
 
-use super::geometry::bounds::{Bounds, Boxes, WIDTH};
+use super::geometry::Point;
+use super::geometry::bounds::{Bounds, WIDTH};
 use super::geometry::edges::Edge;
-use super::geometry::{Point, ShapeKind};
+use super::index::Indexed;
 use super::index::leaf::Leaf;
 use super::tree::{NodeId, Walk};
-use crate::location::Location;
 use crate::simd::{Isa, set_lanes};
 
 /// The edges of a shape, in the leaves of a BVH.
-pub(crate) trait Outline {
-    fn kind(&self) -> ShapeKind;
+#[derive(Clone, Copy)]
+pub(crate) struct Outline<'a> {
+    shape: &'a Indexed,
+    /// If the shape is [unstored](Indexed::unstored), its leaves and nodes are worked out from this.
+    pub(crate) ring: &'a [Point],
+    /// Whether it stands for all that is outside its shape, with the same edges.
+    pub(crate) is_exterior: bool,
+}
 
-    /// Whether it stands for all that is outside its shape, with the same outline.
-    fn is_exterior(&self) -> bool;
+impl Deref for Outline<'_> {
+    type Target = Indexed;
 
-    /// The box of the edges.
-    fn bounds(&self) -> &Bounds;
+    #[inline(always)]
+    fn deref(&self) -> &Indexed {
+        self.shape
+    }
+}
 
-    fn root(&self) -> NodeId;
+impl<'a> Outline<'a> {
+    #[inline(always)]
+    pub(crate) fn of(shape: &'a Indexed) -> Self {
+        Self {
+            shape,
+            ring: &[],
+            is_exterior: false,
+        }
+    }
 
-    fn children<I: Isa>(&self, node: NodeId) -> impl Borrow<Boxes>;
-
-    /// What [`Self::children`] costs, in the steps of a [`Budget`].
-    fn steps_to_open(&self, node: NodeId) -> usize;
+    /// The same edges, with the fill on their other side.
+    #[inline(always)]
+    pub(crate) fn exterior(self) -> Self {
+        let is_exterior = true;
+        Self {
+            is_exterior,
+            ..self
+        }
+    }
 
     /// A bit for each child whose box meets `query`, and maybe for others: for a single search.
-    fn children_near<I: Isa>(&self, node: NodeId, query: &Bounds) -> u32;
+    #[inline(always)]
+    fn children_near<I: Isa>(&self, node: NodeId, query: &Bounds, budget: &mut Budget) -> u32 {
+        if let Some(boxes) = self.tree.stored(node) {
+            return boxes.meeting::<I>(query);
+        }
+        let count = ring::child_count(self.ring, node);
+        // Working out the boxes above the leaves would read the points once more for each level.
+        if node.level > 1 {
+            return (1 << count) - 1;
+        }
+        budget.spend(count);
+        // With no seams, a ray must open all that lies to its east.
+        let reach = Bounds::new(query.low, [f64::INFINITY, query.high[1]]);
+        let mut near = 0;
+        for lane in 0..count {
+            near |= u32::from(ring::child::<I>(self.ring, node, lane).meets(&reach)) << lane;
+        }
+        near
+    }
 
-    /// Among the children that are not near `point`, a bit for each that a ray from there due east
-    /// crosses an odd number of times. Only for an area.
-    fn children_crossed<I: Isa>(&self, node: NodeId, point: Point) -> u32;
+    /// Among an area's children that are not near a point, a bit for each that a ray from there due
+    /// east crosses an odd number of times.
+    #[inline(always)]
+    fn children_crossed<I: Isa>(&self, node: NodeId, [x, y]: Point) -> u32 {
+        match self.tree.stored(node) {
+            Some(boxes) => {
+                boxes.east_of::<I>(x) & self.seams.odd_children::<I>(&self.tree, node, y)
+            }
+            None => 0,
+        }
+    }
 
-    fn leaf<I: Isa>(&self, index: usize) -> impl Borrow<Leaf>;
-
-    /// Where `point`, which is within the box, lies among the rings, if that is known without a
-    /// ray. It is the same for an exterior.
-    fn known_location(&self, point: Point) -> Option<Location>;
-
-    /// Whether `test` holds for the first edge of any part, among those that start in `query` at
-    /// least.
-    fn any_start<I: Isa>(&self, query: &Bounds, test: impl FnMut(Edge) -> bool) -> bool;
-
-    fn is_one_ring(&self) -> bool;
-
-    /// Whether an odd number of line ends lie at `point`.
-    fn is_end(&self, point: Point) -> bool;
+    #[inline(always)]
+    pub(crate) fn leaf<'r>(&'r self, index: usize, room: &'r mut MaybeUninit<Leaf>) -> &'r Leaf {
+        match self.leaves.get(index) {
+            Some(leaf) => leaf,
+            None => room.write(ring::leaf(self.ring, index)),
+        }
+    }
 
     /// The first answer that `test` gives for a slot and its edge, whose box meets `query`.
     #[inline(always)]
-    fn find_near<I: Isa, T>(
+    pub(crate) fn find_near<I: Isa, T>(
         &self,
         query: &Bounds,
         budget: &mut Budget,
         mut test: impl FnMut(usize, Edge) -> Option<T>,
     ) -> Option<T> {
-        let mut walk = Walk::below(self.root());
+        let mut walk = Walk::below(self.tree.root());
         while let Some(index) = walk.next(
             #[inline(always)]
-            |node| self.children_near::<I>(node, query),
+            |node| self.children_near::<I>(node, query, budget),
         ) {
-            let leaf = self.leaf::<I>(index);
-            let leaf = leaf.borrow();
+            let room = &mut MaybeUninit::uninit();
+            let leaf = self.leaf(index, room);
             let near = leaf.near::<I>(query);
             budget.spend(1 + near.count_ones() as usize);
             for lane in set_lanes(near) {

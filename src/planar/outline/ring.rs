@@ -1,14 +1,14 @@
 //! A ring in the caller's array, as an outline whose boxes are worked out when they are needed.
 
-use std::borrow::Borrow;
+use std::mem::ManuallyDrop;
 
 use super::Outline;
-use crate::location::Location;
 use crate::planar::geometry::bounds::{Bounds, Boxes, WIDTH};
-use crate::planar::geometry::edges::{Edge, EdgeLanes};
-use crate::planar::geometry::{MAX_COORDINATE, Point, ShapeKind};
+use crate::planar::geometry::edges::EdgeLanes;
+use crate::planar::geometry::{MAX_COORDINATE, Point};
+use crate::planar::index::Indexed;
 use crate::planar::index::leaf::Leaf;
-use crate::planar::tree::{NodeId, height_over};
+use crate::planar::tree::NodeId;
 use crate::simd::{Isa, Lanes, PlaneOps};
 
 #[derive(Clone, Copy)]
@@ -43,8 +43,8 @@ fn measure<I: Isa>(points: &[Point], last: Point) -> (Bounds, bool) {
     }
     let [min_x, min_y, ..] = min.min(min.swap_halves()).to_array();
     let [max_x, max_y, ..] = max.max(max.swap_halves()).to_array();
-    let (min, max) = ([min_x, min_y], [max_x, max_y]);
-    (Bounds { min, max }, valid.bits() == 0b1111)
+    let bounds = Bounds::new([min_x, min_y], [max_x, max_y]);
+    (bounds, valid.bits() == 0b1111)
 }
 
 /// Four edges of a ring, from `first` on. Those past the ring's last edge repeat it.
@@ -77,108 +77,61 @@ impl<'a> Ring<'a> {
         valid.then_some(Self { points, bounds })
     }
 
+    /// Runs a job on its outline, with no allocation.
     #[inline(always)]
-    pub(crate) fn edge(&self, index: usize) -> Edge {
-        let next = if index + 1 < self.points.len() {
-            index + 1
-        } else {
-            0
-        };
-        Edge {
-            from: self.points[index],
-            to: self.points[next],
-        }
-    }
-
-    /// The first edge of a node, how many lie under each full child, and how many children it has.
-    #[inline(always)]
-    fn span(&self, node: NodeId) -> (usize, usize, usize) {
-        let shift = WIDTH.ilog2() * node.level;
-        let first = (node.index * WIDTH) << shift;
-        let children = ((self.points.len() - first - 1) >> shift) + 1;
-        (first, 1 << shift, children.min(WIDTH))
+    pub(crate) fn with_outline<R>(&self, job: impl FnOnce(Outline) -> R) -> R {
+        // It holds no memory, so there is no need to look for any to free.
+        let shape = ManuallyDrop::new(Indexed::unstored(self.points.len(), self.bounds));
+        let ring = self.points;
+        job(Outline {
+            ring,
+            ..Outline::of(&shape)
+        })
     }
 }
 
-impl Outline for Ring<'_> {
-    #[inline(always)]
-    fn kind(&self) -> ShapeKind {
-        ShapeKind::Area
-    }
+/// The first edge of a node, and the logarithm of how many lie under each full child.
+#[inline(always)]
+fn span(node: NodeId) -> (usize, u32) {
+    let shift = WIDTH.ilog2() * node.level;
+    ((node.index * WIDTH) << shift, shift)
+}
 
-    #[inline(always)]
-    fn is_exterior(&self) -> bool {
-        false
-    }
+#[inline(always)]
+pub(super) fn child_count(ring: &[Point], node: NodeId) -> usize {
+    let (first, shift) = span(node);
+    WIDTH.min((ring[first + 1..].len() >> shift) + 1)
+}
 
-    #[inline(always)]
-    fn bounds(&self) -> &Bounds {
-        &self.bounds
-    }
+/// What the boxes of all a node's children cost, in the steps of a [`Budget`](super::Budget).
+#[inline(always)]
+pub(crate) fn steps_to_open(ring: &[Point], node: NodeId) -> usize {
+    (child_count(ring, node) << span(node).1) / WIDTH
+}
 
-    #[inline(always)]
-    fn root(&self) -> NodeId {
-        let level = height_over(self.points.len().div_ceil(WIDTH));
-        NodeId { level, index: 0 }
-    }
+#[inline(always)]
+pub(super) fn child<I: Isa>(ring: &[Point], node: NodeId, lane: usize) -> Bounds {
+    let (first, shift) = span(node);
+    let start = first + (lane << shift);
+    let end = ring.len().min(start + (1 << shift));
+    measure::<I>(&ring[start..end], *ring.get(end).unwrap_or(&ring[0])).0
+}
 
-    #[inline(always)]
-    fn steps_to_open(&self, node: NodeId) -> usize {
-        let (_, each, children) = self.span(node);
-        each / WIDTH * children
+#[inline(always)]
+pub(crate) fn children<I: Isa>(ring: &[Point], node: NodeId) -> Boxes {
+    let mut boxes = Boxes::EMPTY;
+    for lane in 0..child_count(ring, node) {
+        boxes.set(lane, child::<I>(ring, node, lane));
     }
+    boxes
+}
 
-    #[inline(always)]
-    fn children<I: Isa>(&self, node: NodeId) -> impl Borrow<Boxes> {
-        let (first, each, children) = self.span(node);
-        let mut boxes = Boxes::EMPTY;
-        for lane in 0..children {
-            let start = first + lane * each;
-            let end = self.points.len().min(start + each);
-            let (bounds, _) = measure::<I>(&self.points[start..end], self.edge(end - 1).to);
-            boxes.set(lane, bounds);
-        }
-        boxes
+#[inline(always)]
+pub(super) fn leaf(ring: &[Point], index: usize) -> Leaf {
+    let (mut leaf, rest) = (Leaf::default(), &ring[index * WIDTH..]);
+    for place in 0..=WIDTH {
+        leaf.set_point(place, *rest.get(place).unwrap_or(&ring[0]));
     }
-
-    /// All of them: working out a box costs as much as looking at its edges.
-    #[inline(always)]
-    fn children_near<I: Isa>(&self, node: NodeId, _: &Bounds) -> u32 {
-        (1 << self.span(node).2) - 1
-    }
-
-    #[inline(always)]
-    fn children_crossed<I: Isa>(&self, _: NodeId, _: Point) -> u32 {
-        0
-    }
-
-    #[inline(always)]
-    fn leaf<I: Isa>(&self, index: usize) -> impl Borrow<Leaf> {
-        let (mut leaf, rest) = (Leaf::default(), &self.points[index * WIDTH..]);
-        for place in 0..=WIDTH {
-            leaf.set_point(place, *rest.get(place).unwrap_or(&self.points[0]));
-        }
-        leaf.used = (1 << rest.len().min(WIDTH)) - 1;
-        leaf
-    }
-
-    #[inline(always)]
-    fn known_location(&self, _: Point) -> Option<Location> {
-        None
-    }
-
-    #[inline(always)]
-    fn any_start<I: Isa>(&self, _: &Bounds, mut test: impl FnMut(Edge) -> bool) -> bool {
-        test(self.edge(0))
-    }
-
-    #[inline(always)]
-    fn is_one_ring(&self) -> bool {
-        true
-    }
-
-    #[inline(always)]
-    fn is_end(&self, _: Point) -> bool {
-        false
-    }
+    leaf.used = (1 << rest.len().min(WIDTH)) - 1;
+    leaf
 }

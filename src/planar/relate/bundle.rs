@@ -75,7 +75,7 @@ impl Crossing {
 /// that end. Both the fill and the exterior then reach it.
 #[inline(always)]
 pub(super) fn borders_fill<I: Isa>(
-    area: &impl Outline,
+    area: &Outline,
     edge: Edge,
     end: Point,
     budget: &mut Budget,
@@ -88,13 +88,13 @@ pub(super) fn borders_fill<I: Isa>(
         }
         None
     });
-    !edge.is_point() && (before || after)
+    edge.from != edge.to && (before || after)
 }
 
 /// Whether `test` holds for a vertex in `query` that [`borders_fill`], before the budget runs out.
 #[inline(always)]
 pub(super) fn any_on_border<I: Isa>(
-    area: &impl Outline,
+    area: &Outline,
     query: &Bounds,
     budget: &mut Budget,
     test: impl Fn(Point, &mut Budget) -> bool,

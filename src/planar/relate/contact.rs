@@ -8,12 +8,12 @@
 
 use super::bundle::{Crossing, FIRST, SECOND};
 use crate::planar::geometry::edges::{Edge, Meeting};
-use crate::planar::geometry::{Overlap, Point, ShapeKind};
+use crate::planar::geometry::{Overlap, Point};
 use crate::planar::outline::{Budget, Outline, cast};
 use crate::simd::Isa;
 
 /// An edge with its shape.
-type ShapeEdge<'a, O> = (&'a O, &'a Edge);
+type ShapeEdge<'a> = (&'a Outline<'a>, &'a Edge);
 
 /// The least that two shapes do, as far as one place shows.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,10 +33,10 @@ impl Contact {
 }
 
 #[inline(always)]
-pub(super) fn judge<I: Isa, O: Outline>(
+pub(super) fn judge<I: Isa>(
     isa: I,
-    a: ShapeEdge<O>,
-    b: ShapeEdge<O>,
+    a: ShapeEdge,
+    b: ShapeEdge,
     enough: Overlap,
     budget: &mut Budget,
 ) -> Contact {
@@ -44,7 +44,7 @@ pub(super) fn judge<I: Isa, O: Outline>(
         Meeting::Apart => Contact::Apart,
         _ if enough == Overlap::Touching => Contact::Touch,
         Meeting::Crossing => outlined!(isa, at_crossing(isa, a, b, budget)),
-        Meeting::Ends(ends) if has_area(a, b) => {
+        Meeting::Ends(ends) if a.0.is_area() || b.0.is_area() => {
             let mut contact = Contact::Touch;
             if ends[0] {
                 contact = at_vertex(isa, a, b, a.1.from, budget);
@@ -64,31 +64,26 @@ pub(super) fn judge<I: Isa, O: Outline>(
     }
 }
 
-#[inline(always)]
-fn has_area<O: Outline>(a: ShapeEdge<O>, b: ShapeEdge<O>) -> bool {
-    a.0.kind() == ShapeKind::Area || b.0.kind() == ShapeKind::Area
-}
-
 /// For lines and points.
-fn is_interior_to_both<O: Outline>(a: ShapeEdge<O>, b: ShapeEdge<O>, point: Point) -> bool {
+fn is_interior_to_both(a: ShapeEdge, b: ShapeEdge, point: Point) -> bool {
     !a.0.is_end(point) && !b.0.is_end(point)
 }
 
 /// Edges that cross show an overlap, unless a hole, a part or a line's end has a vertex just there.
 /// For an exterior, all other edges through the point count too.
 #[inline(always)]
-pub(super) fn at_crossing<I: Isa, O: Outline>(
+pub(super) fn at_crossing<I: Isa>(
     isa: I,
-    a: ShapeEdge<O>,
-    b: ShapeEdge<O>,
+    a: ShapeEdge,
+    b: ShapeEdge,
     budget: &mut Budget,
 ) -> Contact {
-    let (a, b) = if b.0.is_exterior() { (b, a) } else { (a, b) };
+    let (a, b) = if b.0.is_exterior { (b, a) } else { (a, b) };
     let query = a.1.bounds().common(b.1.bounds());
     let is_on_both = |&end: &Point| query.holds(end) && a.1.holds(end) && b.1.holds(end);
     let mut crossing = Crossing::default();
     for (outline, shape) in [(a.0, FIRST), (b.0, SECOND)] {
-        let counts = a.0.is_exterior() && outline.kind() == ShapeKind::Area;
+        let counts = a.0.is_exterior && outline.is_area();
         let vertex = outline.find_near::<I, _>(&query, budget, |_, edge| {
             if counts {
                 crossing.count([a.1, b.1], edge, shape);
@@ -96,29 +91,30 @@ pub(super) fn at_crossing<I: Isa, O: Outline>(
             [edge.from, edge.to].into_iter().find(is_on_both)
         });
         match vertex {
-            Some(vertex) if has_area(a, b) => return at_vertex(isa, a, b, vertex, budget),
+            Some(vertex) if a.0.is_area() || b.0.is_area() => {
+                return at_vertex(isa, a, b, vertex, budget);
+            }
             Some(vertex) => return Contact::Touch.overlap_or(is_interior_to_both(a, b, vertex)),
             // The first shape's edges alone mostly settle it.
             None if counts && crossing.is_uncovered() => return Contact::Overlap,
             None => {}
         }
     }
-    Contact::InnerEdge.overlap_or(!a.0.is_exterior())
+    Contact::InnerEdge.overlap_or(!a.0.is_exterior)
 }
 
 /// What the stretch of either edge that begins at `point`, which lies on both, shows.
 #[inline(always)]
-fn at_vertex<I: Isa, O: Outline>(
+fn at_vertex<I: Isa>(
     isa: I,
-    a: ShapeEdge<O>,
-    b: ShapeEdge<O>,
+    a: ShapeEdge,
+    b: ShapeEdge,
     point: Point,
     budget: &mut Budget,
 ) -> Contact {
     // Where an edge of an area ends the next begins, and that one is judged in its place.
-    let is_over = |(outline, edge): ShapeEdge<O>| {
-        outline.kind() == ShapeKind::Area && edge.to == point && edge.from != point
-    };
+    let is_over =
+        |(outline, edge): ShapeEdge| outline.is_area() && edge.to == point && edge.from != point;
     if is_over(a) || is_over(b) {
         return Contact::Touch;
     }
@@ -126,7 +122,7 @@ fn at_vertex<I: Isa, O: Outline>(
         let ahead = [a.1.to, b.1.to].map(|to| (to != point).then_some(to));
         let mut seen = [[cast::Sides::default(); 2]; 2];
         for (outline, sides) in [a.0, b.0].into_iter().zip(&mut seen) {
-            if outline.kind() == ShapeKind::Area {
+            if outline.is_area() {
                 budget.spend(4);
                 *sides = cast::sides::<I>(outline, point, ahead, budget);
             }
@@ -136,8 +132,8 @@ fn at_vertex<I: Isa, O: Outline>(
             let (own, other) = (seen[edge][edge], seen[1 - edge][edge]);
             if own.left & other.left | own.right & other.right {
                 return Contact::Overlap;
-            } else if other.in_interior() {
-                let is_exterior = [a.0, b.0][edge].is_exterior();
+            } else if !other.on_outline && other.left {
+                let is_exterior = [a.0, b.0][edge].is_exterior;
                 contact = contact.max(Contact::InnerEdge.overlap_or(!is_exterior));
             }
         }

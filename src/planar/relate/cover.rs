@@ -1,18 +1,17 @@
 //! Whether lines or points cover a shape. They have no fill, so they must hold it edge by edge.
 
 use super::bundle;
+use crate::planar::geometry::Point;
 use crate::planar::geometry::bounds::Bounds;
-use crate::planar::geometry::edges::compare_points;
-use crate::planar::geometry::{Point, ShapeKind};
-use crate::planar::outline::region::Region;
 use crate::planar::outline::{Budget, Outline};
 use crate::simd::Isa;
+use crate::sort::compare_points;
 
 /// Whether the edges of `a` hold every point of `b`, or `None` if the budget runs out.
 #[inline(always)]
-pub(super) fn by_edges<I: Isa>(_: I, a: &Region, b: &Region, mut budget: Budget) -> Option<bool> {
+pub(super) fn by_edges<I: Isa>(_: I, a: &Outline, b: &Outline, mut budget: Budget) -> Option<bool> {
     // An area can be covered only if it has no fill, as when a face is seen edge-on.
-    if b.kind == ShapeKind::Area {
+    if b.is_area() {
         if bundle::any_on_border::<I>(b, b.bounds(), &mut budget, |_, _| true) {
             return Some(false);
         } else if budget.is_spent() {
@@ -23,10 +22,8 @@ pub(super) fn by_edges<I: Isa>(_: I, a: &Region, b: &Region, mut budget: Budget)
     for edge in b.edges() {
         // A route through a network goes on along the same part, one way or the other.
         let is_copy = |&next: &usize| a.edge(next).is_some_and(|ours| ours.has_ends_of(&edge));
-        if let Some(next) = [slot.wrapping_add(1), slot.wrapping_sub(1)]
-            .into_iter()
-            .find(is_copy)
-        {
+        let beside = [slot.wrapping_add(1), slot.wrapping_sub(1)];
+        if let Some(next) = beside.into_iter().find(is_copy) {
             slot = next;
             continue;
         }
@@ -51,7 +48,7 @@ pub(super) fn by_edges<I: Isa>(_: I, a: &Region, b: &Region, mut budget: Budget)
 /// not before it in the order of [`compare_points`]. On one line, that is the order of position.
 #[inline(always)]
 fn furthest_along<I: Isa>(
-    lines: &Region,
+    lines: &Outline,
     from: Point,
     to: Point,
     budget: &mut Budget,

@@ -13,7 +13,6 @@ mod traversal;
 use super::filter::small;
 use super::geometry::{Overlap, ShapeKind};
 use super::index::Indexed;
-use super::outline::region::Region;
 use super::outline::ring::Ring;
 use super::outline::{Budget, Outline};
 
@@ -35,20 +34,15 @@ fn budget(sizes: [usize; 2], steps_each: u64) -> Budget {
     Budget::of(size.saturating_mul(steps_each).saturating_add(FREE_STEPS))
 }
 
-#[inline(always)]
-fn descend<O: Outline>(a: &O, b: &O, enough: Overlap, budget: Budget) -> Option<Overlap> {
-    dispatch!(|isa| traversal::relate(isa, a, b, enough, budget))
-}
-
 #[inline(never)]
 pub(crate) fn rings(a: &Ring, b: &Ring, enough: Overlap) -> Overlap {
-    let budget = budget([a.points.len(), b.points.len()], STEPS_TO_INDEX);
-    descend(a, b, enough, budget).unwrap_or_else(|| {
+    let descend = |budget| a.with_outline(|a| b.with_outline(|b| traverse(&a, &b, enough, budget)));
+    descend(budget([a.points.len(), b.points.len()], STEPS_TO_INDEX)).unwrap_or_else(|| {
         let index = |ring: &Ring| Indexed::new(ShapeKind::Area, &[ring.points]);
         match index(a).and_then(|a| Ok((a, index(b)?))) {
             Ok((a, b)) => shapes(&a, &b, enough),
             // When the allocator refuses: slow, but right.
-            Err(_) => descend(a, b, enough, Budget::UNLIMITED).unwrap_or_default(),
+            Err(_) => descend(Budget::UNLIMITED).unwrap_or_default(),
         }
     })
 }
@@ -60,7 +54,7 @@ pub(crate) fn shapes(a: &Indexed, b: &Indexed, enough: Overlap) -> Overlap {
     {
         return verdict;
     }
-    regions(Region::of(a), Region::of(b), enough)
+    outlines(Outline::of(a), Outline::of(b), enough)
 }
 
 /// Whether `a`, whose box covers that of `b`, covers it: whether `b` stays out of its exterior.
@@ -73,11 +67,12 @@ pub(crate) fn covers(a: &Indexed, b: &Indexed) -> bool {
     {
         return is_nested;
     }
-    regions(Region::outside(a), Region::of(b), Overlap::Overlapping) != Overlap::Overlapping
+    let exterior = Outline::of(a).exterior();
+    outlines(exterior, Outline::of(b), Overlap::Overlapping) != Overlap::Overlapping
 }
 
 #[inline(always)]
-fn regions(a: Region, b: Region, enough: Overlap) -> Overlap {
+fn outlines(a: Outline, b: Outline, enough: Overlap) -> Overlap {
     a.prefetch();
     b.prefetch();
     let budget = budget([a.edge_count, b.edge_count], STEPS_TO_SWEEP);
@@ -86,18 +81,18 @@ fn regions(a: Region, b: Region, enough: Overlap) -> Overlap {
 
 /// By the BVHs, with no allocation.
 #[inline(always)]
-fn traverse(a: &Region, b: &Region, enough: Overlap, budget: Budget) -> Option<Overlap> {
-    if a.is_exterior() && a.kind != ShapeKind::Area {
+fn traverse(a: &Outline, b: &Outline, enough: Overlap, budget: Budget) -> Option<Overlap> {
+    if a.is_exterior && !a.is_area() {
         let is_covered = dispatch!(|isa| cover::by_edges(isa, a, b, budget))?;
         return Some([Overlap::Overlapping, Overlap::Touching][usize::from(is_covered)]);
     }
-    descend(a, b, enough, budget)
+    dispatch!(|isa| traversal::relate(isa, a, b, enough, budget))
 }
 
 /// A sweep is slow on shapes that cross themselves everywhere, where a traversal may not be. Taking
 /// turns with a growing budget costs a constant times the better of the two.
 #[cold]
-fn alternate(a: Region, b: Region, enough: Overlap) -> Overlap {
+fn alternate(a: Outline, b: Outline, enough: Overlap) -> Overlap {
     let mut steps_each = STEPS_TO_SWEEP;
     loop {
         steps_each = steps_each.saturating_mul(8);

@@ -11,18 +11,17 @@
 //!
 //! The recursion goes one level down a hierarchy at each step, so it is under 40 calls deep.
 
-use std::borrow::Borrow;
+use std::mem::MaybeUninit;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::border::Joints;
 use super::contact::Contact;
 use super::{border, bundle, contact};
 use crate::location::Location;
-use crate::planar::geometry::bounds::Bounds;
-use crate::planar::geometry::edges::Edge;
-use crate::planar::geometry::{FillRule, Overlap, ShapeKind};
+use crate::planar::geometry::bounds::{Bounds, Boxes, WIDTH};
+use crate::planar::geometry::{FillRule, Overlap};
 use crate::planar::index::leaf::Leaf;
-use crate::planar::outline::{Budget, Outline, STEPS_TO_ORIENT, cast};
+use crate::planar::outline::{Budget, Outline, STEPS_TO_ORIENT, cast, ring};
 use crate::planar::tree::NodeId;
 use crate::simd::{Isa, set_lanes};
 
@@ -32,10 +31,10 @@ const STEPS_TO_JOIN: usize = 2;
 /// The verdict on two outlines whose boxes meet, or `None` if the budget runs out. The search
 /// stops at a verdict of `enough`, so the truth may then be higher. Only `a` may be an exterior.
 #[inline(always)]
-pub(super) fn relate<I: Isa, O: Outline>(
+pub(super) fn relate<I: Isa>(
     isa: I,
-    a: &O,
-    b: &O,
+    a: &Outline,
+    b: &Outline,
     enough: Overlap,
     budget: Budget,
 ) -> Option<Overlap> {
@@ -60,18 +59,18 @@ struct Traversal<I> {
 }
 
 /// A node with its box.
-struct Branch<'a, O> {
-    outline: &'a O,
+struct Branch<'a> {
+    outline: &'a Outline<'a>,
     node: NodeId,
     bounds: Bounds,
 }
 
-impl<'a, O: Outline> Branch<'a, O> {
+impl<'a> Branch<'a> {
     #[inline(always)]
-    fn root(outline: &'a O) -> Self {
+    fn root(outline: &'a Outline<'a>) -> Self {
         Self {
             outline,
-            node: outline.root(),
+            node: outline.tree.root(),
             bounds: *outline.bounds(),
         }
     }
@@ -94,7 +93,7 @@ impl<'a, O: Outline> Branch<'a, O> {
 
 impl<I: Isa> Traversal<I> {
     #[inline(always)]
-    fn run<O: Outline>(&mut self, a: &O, b: &O) -> ControlFlow<()> {
+    fn run(&mut self, a: &Outline, b: &Outline) -> ControlFlow<()> {
         // A shape within the other's box is often inside it, which one point shows.
         let is_within = [b.bounds().covers(a.bounds()), a.bounds().covers(b.bounds())];
         for (is_within, parts, area) in [(is_within[0], a, b), (is_within[1], b, a)] {
@@ -109,7 +108,7 @@ impl<I: Isa> Traversal<I> {
                 self.starts_inside(parts, area)?;
             }
         }
-        if a.is_exterior() && self.has_inner_edges && b.kind() == ShapeKind::Area {
+        if a.is_exterior && self.has_inner_edges && b.is_area() {
             let budget = &mut self.budget;
             let is_inside = inlined!(|vertex, budget: &mut Budget| {
                 cast::locate::<I>(b, vertex, FillRule::EvenOdd, budget) == Location::Inside
@@ -149,27 +148,23 @@ impl<I: Isa> Traversal<I> {
     }
 
     #[inline(always)]
-    fn starts_inside<O: Outline>(&mut self, parts: &O, area: &O) -> ControlFlow<()> {
-        if area.kind() != ShapeKind::Area {
+    fn starts_inside(&mut self, parts: &Outline, area: &Outline) -> ControlFlow<()> {
+        if !area.is_area() {
             return Continue(());
         }
-        let stopped = outlined!(
-            self.isa,
-            parts.any_start::<I>(
-                area.bounds(),
-                #[inline(always)]
-                |start| self.start_stops(parts, start, area),
-            )
-        );
+        let isa = self.isa;
+        let stops = inlined!(|slot| self.start_stops(parts, slot, area));
+        let stopped = outlined!(isa, parts.starts.any::<I>(area.bounds(), stops));
         if stopped { Break(()) } else { Continue(()) }
     }
 
     #[inline(always)]
-    fn start_stops<O: Outline>(&mut self, parts: &O, start: Edge, area: &O) -> bool {
-        let budget = &mut self.budget;
+    fn start_stops(&mut self, parts: &Outline, slot: usize, area: &Outline) -> bool {
+        let room = &mut MaybeUninit::uninit();
+        let (start, budget) = (parts.leaf(slot / WIDTH, room).get(slot), &mut self.budget);
         let contact = match cast::locate::<I>(area, start.from, FillRule::EvenOdd, budget) {
             Location::Inside => Contact::InnerEdge.overlap_or(
-                !parts.is_exterior() || bundle::borders_fill::<I>(parts, start, start.from, budget),
+                !parts.is_exterior || bundle::borders_fill::<I>(parts, start, start.from, budget),
             ),
             Location::OnBoundary => Contact::Touch,
             Location::Outside => return budget.is_spent(),
@@ -179,28 +174,44 @@ impl<I: Isa> Traversal<I> {
 
     /// Two branches whose boxes meet.
     #[inline(always)]
-    fn branches<O: Outline>(&mut self, a: &Branch<O>, b: &Branch<O>) -> ControlFlow<()> {
+    fn branches(&mut self, a: &Branch, b: &Branch) -> ControlFlow<()> {
         let (a, b) = if b.node.level == 0 { (b, a) } else { (a, b) };
         if a.node.level > 0 {
             return entered!(self.isa, self.nodes(a, b));
         }
-        entered!(self.isa, {
-            let leaf = a.outline.leaf::<I>(a.node.index);
-            self.leaf_and_branch(a, leaf.borrow(), b)
-        })
+        let room = &mut MaybeUninit::uninit();
+        self.enter_leaf(a, a.outline.leaf(a.node.index, room), b)
+    }
+
+    /// The only call of [`Self::leaf_and_branch`], so that it is compiled once.
+    #[inline(always)]
+    fn enter_leaf(&mut self, a: &Branch, leaf: &Leaf, b: &Branch) -> ControlFlow<()> {
+        entered!(self.isa, self.leaf_and_branch(a, leaf, b))
+    }
+
+    /// The boxes of a node's children. Those that aren't stored are written to `room`.
+    #[inline(always)]
+    fn open<'r>(
+        &mut self,
+        branch: &Branch<'r>,
+        room: &'r mut MaybeUninit<Boxes>,
+    ) -> ControlFlow<(), &'r Boxes> {
+        let Branch { outline, node, .. } = *branch;
+        if let Some(boxes) = outline.tree.stored(node) {
+            self.spend(1)?;
+            return Continue(boxes);
+        }
+        self.spend(ring::steps_to_open(outline.ring, node))?;
+        Continue(room.write(ring::children::<I>(outline.ring, node)))
     }
 
     /// Opens the larger of two nodes, or both if they are alike.
     #[inline(always)]
-    fn nodes<O: Outline>(&mut self, a: &Branch<O>, b: &Branch<O>) -> ControlFlow<()> {
-        let (large, small) = if a.half_perimeter() < b.half_perimeter() {
-            (b, a)
-        } else {
-            (a, b)
-        };
-        self.spend(large.outline.steps_to_open(large.node))?;
-        let ours = large.outline.children::<I>(large.node);
-        let ours = ours.borrow();
+    fn nodes(&mut self, a: &Branch, b: &Branch) -> ControlFlow<()> {
+        let is_smaller = a.half_perimeter() < b.half_perimeter();
+        let (large, small) = if is_smaller { (b, a) } else { (a, b) };
+        let [our_room, their_room] = &mut [MaybeUninit::uninit(); 2];
+        let ours = self.open(large, our_room)?;
         let near = ours.meeting::<I>(&small.bounds);
         if near == 0 || large.half_perimeter() > 4.0 * small.half_perimeter() {
             for i in set_lanes(near) {
@@ -208,9 +219,7 @@ impl<I: Isa> Traversal<I> {
             }
             return Continue(());
         }
-        self.spend(small.outline.steps_to_open(small.node))?;
-        let theirs = small.outline.children::<I>(small.node);
-        let theirs = theirs.borrow();
+        let theirs = self.open(small, their_room)?;
         for i in set_lanes(near) {
             let child = large.child(i, ours.get(i));
             for j in set_lanes(theirs.meeting::<I>(&child.bounds)) {
@@ -222,42 +231,36 @@ impl<I: Isa> Traversal<I> {
 
     /// `leaf` holds the edges of `a`.
     #[inline(always)]
-    fn leaf_and_branch<O: Outline>(
-        &mut self,
-        a: &Branch<O>,
-        leaf: &Leaf,
-        b: &Branch<O>,
-    ) -> ControlFlow<()> {
+    fn leaf_and_branch(&mut self, a: &Branch, leaf: &Leaf, b: &Branch) -> ControlFlow<()> {
         self.spend(1)?;
         let near = leaf.near::<I>(&b.bounds);
         if near == 0 {
             return Continue(());
         }
         if b.node.level == 0 {
-            let other = b.outline.leaf::<I>(b.node.index);
-            return self.leaves((a.outline, leaf), near, (b.outline, other.borrow()));
+            let room = &mut MaybeUninit::uninit();
+            let other = b.outline.leaf(b.node.index, room);
+            return self.leaves((a.outline, leaf), near, (b.outline, other));
         }
         // The box of a long, slanted edge may hold much that the edge is nowhere near.
         if b.node.level > 1 && near & !leaf.lanes::<I>().passing_by(&b.bounds) == 0 {
             return Continue(());
         }
-        self.spend(b.outline.steps_to_open(b.node))?;
-        let children = b.outline.children::<I>(b.node);
-        let children = children.borrow();
+        let room = &mut MaybeUninit::uninit();
+        let children = self.open(b, room)?;
         for lane in set_lanes(children.meeting::<I>(&a.bounds)) {
-            let (child, this) = (&b.child(lane, children.get(lane)), &mut *self);
-            entered!(this.isa, this.leaf_and_branch(a, leaf, child))?;
+            self.enter_leaf(a, leaf, &b.child(lane, children.get(lane)))?;
         }
         Continue(())
     }
 
     /// The edges `near` of one leaf against all of another.
     #[inline(always)]
-    fn leaves<O: Outline>(
+    fn leaves(
         &mut self,
-        (a, ours): (&O, &Leaf),
+        (a, ours): (&Outline, &Leaf),
         near: u32,
-        (b, theirs): (&O, &Leaf),
+        (b, theirs): (&Outline, &Leaf),
     ) -> ControlFlow<()> {
         for i in set_lanes(near) {
             self.budget.spend(1);
@@ -274,7 +277,7 @@ impl<I: Isa> Traversal<I> {
                 if leave_start | leave_end != 0 {
                     return self.record(Contact::Touch);
                 }
-            } else if a.kind() == ShapeKind::Area && b.kind() == ShapeKind::Area {
+            } else if a.is_area() && b.is_area() {
                 self.budget.spend(STEPS_TO_JOIN);
                 joints = border::joints::<I>(ours, i, theirs);
                 if joints.all != 0 {

@@ -38,7 +38,7 @@ fn sort_on_curve(entries: &mut [u64], boxes: &[Bounds]) {
     let (mut centres, mut sizes) = (Bounds::EMPTY, [0.0; 2]);
     for &entry in entries.iter() {
         let bounds = boxes[entry as u32 as usize];
-        centres = centres.union(Bounds::at(bounds.centre()));
+        centres = centres.with(bounds.centre());
         sizes = [0, 1].map(|axis| sizes[axis] + bounds.size()[axis]);
     }
     // Cells take the shape of the mean box, so that long, thin boxes are grouped side by side.
@@ -51,7 +51,7 @@ fn sort_on_curve(entries: &mut [u64], boxes: &[Bounds]) {
         let item = *entry as u32;
         let centre = boxes[item as usize].centre();
         // With no spread this is NaN, which the cast turns into cell 0.
-        let [x, y] = [0, 1].map(|axis| ((centre[axis] - centres.min[axis]) * scale[axis]) as u16);
+        let [x, y] = [0, 1].map(|axis| ((centre[axis] - centres.low[axis]) * scale[axis]) as u16);
         *entry = u64::from(place_on_curve(x, y)) << 32 | u64::from(item);
     }
     entries.sort_unstable();
@@ -67,10 +67,8 @@ static STEPS: [u16; 1024] = {
         let (mut state, mut place, mut bit) = (index >> 8, 0, 4);
         while bit > 0 {
             bit -= 1;
-            let (x, y) = (
-                (index >> (4 + bit) ^ state >> 1) & 1,
-                (index >> bit ^ state >> 1) & 1,
-            );
+            let x = (index >> (4 + bit) ^ state >> 1) & 1;
+            let y = (index >> bit ^ state >> 1) & 1;
             let (x, y) = if state & 1 == 1 { (y, x) } else { (x, y) };
             place = place << 2 | ((3 * x) ^ y);
             if y == 0 {

@@ -12,12 +12,12 @@ use crate::simd::{Isa, prefetch_all};
 use crate::{Result, memory};
 
 /// The most items that a tree holds.
-pub(crate) const MAX_ITEMS: usize = u32::MAX as usize;
+const MAX_ITEMS: usize = u32::MAX as usize;
 const MAX_HEIGHT: usize = height_over(MAX_ITEMS) as usize;
 
 /// How many levels of nodes stand above so many items.
 #[inline(always)]
-pub(crate) const fn height_over(items: usize) -> u32 {
+const fn height_over(items: usize) -> u32 {
     let bits = usize::BITS - items.saturating_sub(1).leading_zeros();
     bits.div_ceil(WIDTH.ilog2())
 }
@@ -94,36 +94,41 @@ impl BoxTree {
     pub(crate) fn new(mut items: impl ExactSizeIterator<Item = Bounds>) -> Result<Self> {
         let count = items.len();
         check_count(count)?;
-        let height = height_over(count);
-        let mut offsets = [0; MAX_HEIGHT];
+        let mut tree = Self::unstored(count, Bounds::EMPTY);
+        let offsets = &mut tree.offsets[..tree.height as usize];
         let (mut total, mut in_level) = (0, count);
-        for offset in &mut offsets[..height as usize] {
+        for offset in &mut *offsets {
             *offset = total as u32;
             in_level = in_level.div_ceil(WIDTH);
             total += in_level;
         }
+        if total == 0 {
+            return Ok(Self::unstored(count, items.next().unwrap_or(Bounds::EMPTY)));
+        }
         let mut nodes = memory::filled(Boxes::EMPTY, total)?;
-        let bounds = if height == 0 {
-            items.next().unwrap_or(Bounds::EMPTY)
-        } else {
-            for (item, bounds) in items.enumerate() {
-                nodes[item / WIDTH].set(item % WIDTH, bounds);
+        for (item, bounds) in items.enumerate() {
+            nodes[item / WIDTH].set(item % WIDTH, bounds);
+        }
+        for pair in offsets.windows(2) {
+            let (below, above) = (pair[0] as usize, pair[1] as usize);
+            for child in 0..above - below {
+                let bounds = nodes[below + child].union();
+                nodes[above + child / WIDTH].set(child % WIDTH, bounds);
             }
-            for pair in offsets[..height as usize].windows(2) {
-                let (below, above) = (pair[0] as usize, pair[1] as usize);
-                for child in 0..above - below {
-                    let bounds = nodes[below + child].union();
-                    nodes[above + child / WIDTH].set(child % WIDTH, bounds);
-                }
-            }
-            nodes[total - 1].union()
-        };
-        Ok(Self {
+        }
+        (tree.bounds, tree.nodes) = (nodes[total - 1].union(), nodes);
+        Ok(tree)
+    }
+
+    /// A tree over so many items that holds none of its nodes.
+    #[inline(always)]
+    pub(crate) fn unstored(count: usize, bounds: Bounds) -> Self {
+        Self {
             bounds,
-            nodes,
-            height,
-            offsets,
-        })
+            nodes: Vec::new(),
+            height: height_over(count),
+            offsets: [0; MAX_HEIGHT],
+        }
     }
 
     #[inline(always)]
@@ -148,6 +153,12 @@ impl BoxTree {
     #[inline(always)]
     pub(crate) fn children(&self, node: NodeId) -> &Boxes {
         &self.nodes[self.position(node)]
+    }
+
+    /// As [`Self::children`], or `None` if the nodes aren't stored.
+    #[inline(always)]
+    pub(crate) fn stored(&self, node: NodeId) -> Option<&Boxes> {
+        self.nodes.get(self.position(node))
     }
 
     /// The box of one item, in a tree of several.

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use super::{BoxTree, NodeId, Walk, hilbert};
 use crate::Result;
 use crate::planar::geometry::bounds::{Bounds, WIDTH};
-use crate::simd::{Isa, places_of, set_lanes};
+use crate::simd::{Isa, places_of, set_bits, set_lanes};
 
 /// Boxes, known by their place in the input. Visits come in the same order on every CPU.
 pub(crate) struct RTree {
@@ -22,6 +22,8 @@ const FRONTIER: usize = QUERIES + WIDTH;
 
 /// Takes boxes' places, each with the number of a query that meets it.
 type Visit<'a> = dyn FnMut(&[(usize, usize)]) -> ControlFlow<()> + 'a;
+
+pub(crate) type VisitPair<'a> = dyn FnMut(usize, usize) -> ControlFlow<()> + 'a;
 
 /// Boxes on one level of the tree, each with the number of a query that meets it.
 struct Frontier {
@@ -64,18 +66,13 @@ impl RTree {
 
     /// Gives `visit` the boxes that meet each of up to [`QUERIES`] queries, in the queries' order, a
     /// frontier at a time.
-    #[inline(always)]
-    pub(crate) fn search<I: Isa>(
-        &self,
-        isa: I,
-        queries: &[Bounds],
-        visit: &mut Visit<'_>,
-    ) -> ControlFlow<()> {
+    pub(crate) fn search(&self, queries: &[Bounds], visit: &mut Visit<'_>) -> ControlFlow<()> {
         let (mut roots, mut count) = (Frontier::EMPTY, 0);
         for (number, query) in queries.iter().enumerate() {
             count = roots.push(count, self.tree.bounds.meets(query).into(), 0, number);
         }
-        self.descend(isa, (self.tree.root().level, &roots, count), queries, visit)
+        let roots = (self.tree.root().level, &roots, count);
+        dispatch!(|isa| self.descend(isa, roots, queries, visit))
     }
 
     /// A whole frontier goes down a level together, so that no branch depends on a box.
@@ -109,21 +106,13 @@ impl RTree {
     }
 
     /// Visits each pair `a < b` of boxes that meet, once.
-    pub(crate) fn pairs<B>(
-        &self,
-        mut visit: impl FnMut(usize, usize) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        let visit = &mut visit;
+    pub(crate) fn pairs(&self, visit: &mut VisitPair<'_>) -> ControlFlow<()> {
         dispatch!(|isa| self.pairs_on(isa, visit))
     }
 
     /// Each group of eight boxes looks for the groups that it meets, from itself on.
     #[inline(always)]
-    fn pairs_on<I: Isa, B>(
-        &self,
-        _: I,
-        visit: &mut impl FnMut(usize, usize) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
+    fn pairs_on<I: Isa>(&self, _: I, visit: &mut VisitPair<'_>) -> ControlFlow<()> {
         let Some(level) = self.tree.root().level.checked_sub(1) else {
             return ControlFlow::Continue(());
         };
@@ -150,9 +139,7 @@ impl RTree {
                     let before = if other == group { (1 << j) - 1 } else { !0 };
                     met |= u64::from(ours.meeting::<I>(&theirs.get(j)) & before) << (WIDTH * j);
                 }
-                while met != 0 {
-                    let bit = met.trailing_zeros() as usize;
-                    met &= met - 1;
+                for bit in set_bits(met) {
                     let a = self.items[group * WIDTH + bit % WIDTH] as usize;
                     let b = self.items[other * WIDTH + bit / WIDTH] as usize;
                     visit(a.min(b), a.max(b))?;
@@ -180,13 +167,13 @@ mod tests {
                     match random.random_range(0..40) {
                         0 => Bounds::EMPTY,
                         1 => Bounds::at([1e60, min[1]]),
-                        _ => Bounds { min, max },
+                        _ => Bounds::new(min, max),
                     }
                 })
                 .collect();
             let index = RTree::new(&boxes).unwrap();
             let (mut pairs, mut expected) = (Vec::new(), Vec::new());
-            let _ = index.pairs::<()>(|a, b| {
+            let _ = index.pairs(&mut |a, b| {
                 pairs.push((a, b));
                 ControlFlow::Continue(())
             });

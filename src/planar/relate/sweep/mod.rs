@@ -24,12 +24,12 @@ use super::contact::{self, Contact};
 use crate::Result;
 use crate::exact::plane::{compare_crossing, orient};
 use crate::memory::{self, TryGrow};
-use crate::planar::geometry::edges::{Edge, compare_points};
+use crate::planar::geometry::edges::Edge;
 use crate::planar::geometry::{Overlap, Point, ShapeKind};
-use crate::planar::outline::region::Region;
 use crate::planar::outline::{Budget, Outline};
 use crate::planar::tree::check_count;
 use crate::simd::Portable;
+use crate::sort::compare_points;
 
 /// What one edge costs at one vertex, in the steps of a [`Budget`].
 const STEPS_PER_EDGE: usize = 8;
@@ -92,8 +92,8 @@ impl Eq for Leaving {}
 /// As [`super::traversal::relate`], but it allocates. `a` may also be the exterior of lines or
 /// points, which fills both sides of each edge.
 pub(super) fn relate(
-    a: Region,
-    b: Region,
+    a: Outline,
+    b: Outline,
     enough: Overlap,
     budget: Budget,
 ) -> Result<Option<Overlap>> {
@@ -103,11 +103,11 @@ pub(super) fn relate(
     let mut vertices = memory::reserved(edges)?;
     let mut areas = 0;
     let floor = Segment {
-        fill_above: a.is_exterior().into(),
+        fill_above: a.is_exterior.into(),
         ..Segment::default()
     };
     for (outline, shape) in [(a, FIRST), (b, SECOND)] {
-        if outline.kind() == ShapeKind::Area {
+        if outline.is_area() {
             areas |= shape;
         }
         for edge in outline.edges() {
@@ -119,7 +119,7 @@ pub(super) fn relate(
                 ..Segment::default()
             })?;
             vertices.try_push(edge.from)?;
-            if outline.kind() == ShapeKind::Lines {
+            if outline.kind == ShapeKind::Lines {
                 vertices.try_push(edge.to)?;
             }
         }
@@ -131,7 +131,7 @@ pub(super) fn relate(
     let sweep = Sweep {
         outlines: [a, b],
         areas,
-        enterable: if a.is_exterior() { FIRST } else { BOTH },
+        enterable: if a.is_exterior { FIRST } else { BOTH },
         waiting: &segments,
         vertices: &vertices,
         now: 0,
@@ -145,7 +145,7 @@ pub(super) fn relate(
 }
 
 struct Sweep<'a> {
-    outlines: [Region<'a>; 2],
+    outlines: [Outline<'a>; 2],
     areas: Shapes,
     /// The fills that the other outline overlaps by entering them. An exterior's outline is no part
     /// of it, and overlaps nothing.
@@ -187,7 +187,7 @@ impl Sweep<'_> {
     }
 
     fn has_no_fill(&self) -> bool {
-        self.areas == 0 && !self.outlines[0].is_exterior()
+        self.areas == 0 && !self.outlines[0].is_exterior
     }
 
     /// The handle above `lower`, if their segments have yet to cross.
@@ -210,7 +210,7 @@ impl Sweep<'_> {
             return Ok(());
         };
         if lower.shape != upper.shape {
-            let overlapping = !self.outlines[0].is_exterior() || self.is_uncovered([lower, upper]);
+            let overlapping = !self.outlines[0].is_exterior || self.is_uncovered([lower, upper]);
             self.record(overlapping);
         }
         self.swaps.try_reserve(1)?;
@@ -220,16 +220,13 @@ impl Sweep<'_> {
 
     /// For segments of both shapes that cross between vertices. Their bundles rule out most, but
     /// only the BVHs can tell what else passes through the point.
-    fn is_uncovered(&mut self, mut pair: [Segment; 2]) -> bool {
-        pair.sort_unstable_by_key(|segment| segment.shape);
+    fn is_uncovered(&mut self, [p, q]: [Segment; 2]) -> bool {
+        let pair = if p.shape == FIRST { [p, q] } else { [q, p] };
         let (bundles, odd) = (pair.map(|segment| segment.bundle), self.areas);
-        let edges = pair.map(
-            |Segment {
-                 first: from,
-                 last: to,
-                 ..
-             }| Edge { from, to },
-        );
+        let edges = pair.map(|segment| Edge {
+            from: segment.first,
+            to: segment.last,
+        });
         let [a, b] = [0, 1].map(|shape| (&self.outlines[shape], &edges[shape]));
         Crossing { bundles, odd }.is_uncovered()
             && contact::at_crossing(Portable, a, b, &mut self.budget) == Contact::Overlap
@@ -242,10 +239,8 @@ impl Sweep<'_> {
             return Ok(());
         };
         let (lower, upper) = (self.status[handle], self.status[above]);
-        if lower
-            .compare_crossing(&upper, self.vertices[self.now])
-            .is_ge()
-        {
+        let vertex = self.vertices[self.now];
+        if lower.compare_crossing(&upper, vertex).is_ge() {
             return Ok(());
         }
         (self.status[handle], self.status[above]) = (upper, lower);
@@ -283,8 +278,8 @@ impl Sweep<'_> {
             meet(segment)?;
             self.waiting = rest;
         }
-        self.budget
-            .spend(STEPS_PER_EDGE * (arriving + leaving.len()));
+        let edges = arriving + leaving.len();
+        self.budget.spend(STEPS_PER_EDGE * edges);
 
         // Unlike a slice's sort, a heap's doesn't panic when underflow makes the order inconsistent.
         let mut leaving = BinaryHeap::from(leaving).into_sorted_vec();
@@ -301,7 +296,7 @@ impl Sweep<'_> {
         self.record(fill & !present & self.enterable != 0 || fill == BOTH);
         if present == BOTH {
             self.verdict = self.verdict.max(Overlap::Touching);
-            let is_end = |outline: &Region| outline.is_end(vertex);
+            let is_end = |outline: &Outline| outline.is_end(vertex);
             self.record(self.has_no_fill() && !self.outlines.iter().any(is_end));
         }
     }

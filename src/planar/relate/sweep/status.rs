@@ -22,6 +22,18 @@ struct Entry<T> {
     above: Handle,
 }
 
+impl<T> Entry<T> {
+    fn new(item: T) -> Self {
+        Self {
+            item,
+            parent: NONE,
+            children: [NONE; 2],
+            below: NONE,
+            above: NONE,
+        }
+    }
+}
+
 pub(super) struct Status<T> {
     entries: Vec<Entry<T>>,
     root: Handle,
@@ -45,15 +57,8 @@ impl<T> std::ops::IndexMut<Handle> for Status<T> {
 
 impl<T> Status<T> {
     pub(super) fn new(floor: T) -> Result<Self> {
-        let floor = Entry {
-            item: floor,
-            parent: NONE,
-            children: [NONE; 2],
-            below: NONE,
-            above: NONE,
-        };
         Ok(Self {
-            entries: memory::collected([floor])?,
+            entries: memory::collected([Entry::new(floor)])?,
             root: FLOOR,
             free: NONE,
         })
@@ -97,19 +102,12 @@ impl<T> Status<T> {
     pub(super) fn insert_above(&mut self, below: Handle, item: T) -> Result<Handle> {
         self.splay(below);
         let (above, upper) = (self.entry(below).above, self.entry(below).children[1]);
-        let entry = Entry {
-            item,
-            parent: NONE,
-            children: [NONE; 2],
-            below,
-            above,
-        };
         let mut handle = self.free;
         if handle == NONE {
             handle = self.entries.len() as Handle;
-            self.entries.try_push(entry)?;
+            self.entries.try_push(Entry::new(item))?;
         } else {
-            self.free = std::mem::replace(self.entry_mut(handle), entry).parent;
+            self.free = std::mem::replace(self.entry_mut(handle), Entry::new(item)).parent;
         }
         self.entry_mut(below).children[1] = NONE;
         self.adopt(handle, 0, below);
@@ -122,12 +120,8 @@ impl<T> Status<T> {
 
     pub(super) fn remove(&mut self, handle: Handle) {
         self.splay(handle);
-        let &Entry {
-            below,
-            above,
-            children: [lower, upper],
-            ..
-        } = self.entry(handle);
+        let Entry { below, above, .. } = *self.entry(handle);
+        let [lower, upper] = self.entry(handle).children;
         self.entry_mut(lower).parent = NONE;
         self.splay(below);
         self.adopt(below, 1, upper);

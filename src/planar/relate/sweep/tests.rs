@@ -16,8 +16,8 @@ fn fuzz(count: usize, generate: impl Fn(&mut StdRng) -> [Geometry; 2]) {
     for seed in 0..kousa_kit::cases(count) {
         let [a, b] = generate(&mut StdRng::seed_from_u64(seed as u64));
         let (truth, p, q) = (oracle::overlap(&a, &b), indexed(&a), indexed(&b));
-        let run = |p, enough| relate(p, Region::of(&q), enough, Budget::UNLIMITED);
-        let sweep = |enough| run(Region::of(&p), enough).unwrap().unwrap();
+        let run = |p, enough| relate(p, Outline::of(&q), enough, Budget::UNLIMITED);
+        let sweep = |enough| run(Outline::of(&p), enough).unwrap().unwrap();
         let answer = kousa_kit::flush::to_zero(|| sweep(Overlap::Overlapping));
         assert!(
             truth.accepts(answer as u32),
@@ -28,7 +28,7 @@ fn fuzz(count: usize, generate: impl Fn(&mut StdRng) -> [Geometry; 2]) {
             truth.exact != 0
         );
         if b.points().next().is_some() {
-            let escape = run(Region::outside(&p), Overlap::Overlapping).unwrap();
+            let escape = run(Outline::of(&p).exterior(), Overlap::Overlapping).unwrap();
             let answer = escape != Some(Overlap::Overlapping);
             assert_eq!(answer, oracle::covers(&a, &b), "\n{a:?}\n{b:?}");
         }
