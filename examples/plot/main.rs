@@ -312,10 +312,9 @@ mod tests {
 
     #[test]
     fn a_refusal_names_the_options_to_try() {
-        let plot = Plot {
-            drawing: kousa_kit::figures::crossing_planes(5000),
-            ..gallery::built_in().remove(0)
-        };
+        // Too many indices are refused at once and unread, where too much work would take seconds.
+        let mut plot = gallery::built_in().remove(0);
+        plot.drawing.indices = vec![0; (1 << 28) + 1];
         let error = draw(plot, &Options::parse_from(["plot"])).unwrap_err();
         assert!(
             error

@@ -4,14 +4,14 @@
 use kousa::NO_ID;
 use kousa::paint::{Painting, Piece};
 use kousa_kit::figures::{Drawing, Point};
-use kousa_kit::vector::{cross, dot, length, minus, mix};
+use kousa_kit::vector::{cross, dot, minus, mix};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::Matrix;
 use crate::grid::{Grid, Spot};
 use crate::pieces::size_and_magnitude;
 use crate::truth::{Truth, encloses};
+use crate::{Matrix, length};
 
 /// What lies under a sample.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +69,7 @@ pub fn check(
         level: 1e-12 * size,
         apart: 1e-8 * size + noise,
     };
-    let truth_grid = Grid::new(&test.truth.outlines(&test.grid));
+    let truth_grid = Grid::new(&test.truth.outlines());
 
     let mut random = StdRng::seed_from_u64(1);
     let strokes: Vec<&Vec<Point>> = outlines
@@ -98,7 +98,7 @@ pub fn check(
         test.at([x, y], &truth_grid, Some(stroke))?;
         for &other in test
             .grid
-            .near([x, y])
+            .in_square([x, y])
             .iter()
             .filter(|&&other| outlines[other].len() == 2)
             .take(8)
@@ -141,7 +141,7 @@ impl Test<'_> {
     fn at(&self, spot: Spot, truth_grid: &Grid, stroke: Option<&Vec<Point>>) -> Result<(), String> {
         let mut layers: Vec<(Layer, bool)> = Vec::new();
         let mut in_doubt = Vec::new();
-        for &number in self.grid.near(spot) {
+        for number in self.grid.near(spot) {
             let (item, outline) = (self.pieces[number].item, &self.outlines[number]);
             let (distance, layer) = self.layer(item, outline, spot);
             if distance <= self.near {
@@ -151,35 +151,34 @@ impl Test<'_> {
             layers.extend(layer.map(|layer| (layer, is_sampled)));
         }
 
-        let mut truth: Vec<(u32, f64)> = Vec::new();
-        for &item in truth_grid
-            .near(spot)
-            .iter()
-            .filter(|&&item| !in_doubt.contains(&(item as u32)))
-        {
-            truth.extend(
-                self.truth
-                    .depths(item, spot)
-                    .into_iter()
-                    .map(|depth| (item as u32, depth)),
-            );
+        in_doubt.sort_unstable();
+        let is_sure = |item: u32| in_doubt.binary_search(&item).is_err();
+
+        // By item. Each depth is taken when a piece is found for it.
+        let mut truth: Vec<(u32, Option<f64>)> = Vec::new();
+        for item in truth_grid.near(spot).filter(|&item| is_sure(item as u32)) {
+            let depths = self.truth.depths(item, spot).into_iter();
+            truth.extend(depths.map(|depth| (item as u32, Some(depth))));
         }
-        for (layer, _) in layers
-            .iter_mut()
-            .filter(|(layer, _)| !in_doubt.contains(&layer.item))
-        {
+        for (layer, _) in layers.iter_mut().filter(|(layer, _)| is_sure(layer.item)) {
             let allowed = self.apart + self.near * layer.slope;
-            let miss = |k: usize| (truth[k].1 - layer.depth).abs();
-            let found = (0..truth.len())
-                .filter(|&k| truth[k].0 == layer.item && miss(k) <= allowed)
+            let miss = |k: usize| {
+                truth[k]
+                    .1
+                    .map_or(f64::NAN, |depth| (depth - layer.depth).abs())
+            };
+            let found = (truth.partition_point(|&(item, _)| item < layer.item)..truth.len())
+                .take_while(|&k| truth[k].0 == layer.item)
+                .filter(|&k| miss(k) <= allowed)
                 .min_by(|&a, &b| miss(a).total_cmp(&miss(b)))
                 .ok_or_else(|| format!("at {spot:?}, {layer:?} is no part of its item"))?;
-            layer.depth = truth.swap_remove(found).1;
+            layer.depth = truth[found].1.take().unwrap();
         }
-        if let Some(lost) = truth.first() {
+        if let Some(lost) = truth.iter().find(|(_, depth)| depth.is_some()) {
             return Err(format!("at {spot:?}, no piece covers {lost:?}"));
         }
 
+        let has_stroke = layers.iter().any(|(layer, _)| !layer.is_face);
         for (k, &(later, later_sampled)) in layers.iter().enumerate() {
             for &(earlier, earlier_sampled) in &layers[k.saturating_sub(12)..k] {
                 let pair = [(earlier, earlier_sampled), (later, later_sampled)];
@@ -196,7 +195,7 @@ impl Test<'_> {
                     self.near * (later.slope + earlier.slope),
                 );
                 let rank = |layer: Layer| (!layer.is_face, layer.item);
-                let by_chance = !is_sampled && layers.iter().any(|(layer, _)| !layer.is_face);
+                let by_chance = !is_sampled && has_stroke;
                 let is_level = gap.abs() <= self.level
                     && doubt < 100.0 * self.apart
                     && !by_chance
@@ -224,7 +223,7 @@ impl Test<'_> {
             return Ok(());
         }
         let ([x, y, depth], slope) = (mix(from, to, share), rise.abs() / across.hypot(up));
-        for &other in self.grid.near([x, y]) {
+        for other in self.grid.near([x, y]) {
             let (_, layer) = self.layer(self.pieces[other].item, &self.outlines[other], [x, y]);
             let Some(face) = layer.filter(|layer| layer.is_face && !layer.at_edge) else {
                 continue;
@@ -256,9 +255,12 @@ impl Test<'_> {
             let slope = if run[2] == 0.0 {
                 0.0
             } else {
-                run[2].abs() / run[0].hypot(run[1])
+                run[2].abs() / length([run[0], run[1], 0.0])
             };
-            let at_edge = points.len() == 2 && points.iter().any(|p| p[0].hypot(p[1]) <= self.near);
+            let at_edge = points.len() == 2
+                && points
+                    .iter()
+                    .any(|p| length([p[0], p[1], 0.0]) <= self.near);
             let layer = Layer {
                 item,
                 depth,
@@ -303,8 +305,9 @@ impl Test<'_> {
         // The triangle of the fan that holds the sample best.
         let fan = fan.filter(|&corners| is_wide(corners)).map(|[a, b, c]| {
             let normal = cross(minus(b, a), minus(c, a));
-            let weights = [cross(b, c), cross(c, a), cross(a, b)].map(|n| n[2] / normal[2]);
-            let slope = normal[0].hypot(normal[1]) / normal[2].abs();
+            let weight = |p, q| cross(p, q)[2] / normal[2];
+            let weights = [weight(b, c), weight(c, a), weight(a, b)];
+            let slope = length([normal[0], normal[1], 0.0]) / normal[2].abs();
             let depth = a[2] + weights[1] * (b[2] - a[2]) + weights[2] * (c[2] - a[2]);
             let direction = normal.map(|x| x / normal[2]);
             let layer = Layer {

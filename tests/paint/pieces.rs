@@ -3,9 +3,9 @@
 use kousa::NO_ID;
 use kousa::paint::{Corner, Painting};
 use kousa_kit::figures::{Drawing, Point, project};
-use kousa_kit::vector::{cross, length, minus};
+use kousa_kit::vector::{cross, minus};
 
-use crate::Matrix;
+use crate::{Matrix, length};
 
 /// The largest side of the points' box, and their largest coordinate.
 pub fn size_and_magnitude(points: impl Iterator<Item = Point>) -> (f64, f64) {

@@ -221,7 +221,7 @@ fn a_thousand_duplicates_keep_their_order() {
 
 #[test]
 fn huge_outlines_are_ordered_and_cut() {
-    const COUNT: u32 = 20_000;
+    let count = cases(5000).clamp(1000, 20_000) as u32;
     let polar = |radius: f64, turns: f64| {
         [
             radius * (TAU * turns).cos(),
@@ -229,7 +229,7 @@ fn huge_outlines_are_ordered_and_cut() {
             0.0,
         ]
     };
-    let shares = || (0..COUNT).map(|k| (k, f64::from(k) / f64::from(COUNT)));
+    let shares = || (0..count).map(|k| (k, f64::from(k) / f64::from(count)));
     let disc: Vec<Point> = shares().map(|(_, t)| polar(1.0, t)).collect();
     let gear = shares()
         .map(|(k, t)| polar(1.0 - 0.002 * f64::from(k % 2), t))

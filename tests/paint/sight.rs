@@ -1,14 +1,16 @@
 //! An independent test of what is visible, by lines of sight through the input.
 
+use std::sync::LazyLock;
+
 use kousa::paint::{Painting, Piece};
 use kousa_kit::figures::{Drawing, Point, project};
-use kousa_kit::vector::{cross, dot, length, minus, mix};
+use kousa_kit::vector::{cross, dot, minus, mix};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::grid::{Grid, Spot};
 use crate::truth::{Truth, encloses};
-use crate::{Matrix, figure};
+use crate::{Matrix, figure, length};
 
 /// Samples this near an outline, on a screen two units wide, may fall on either side.
 const BESIDE: f64 = 3e-6;
@@ -41,7 +43,7 @@ impl<'a> Sight<'a> {
             drawing,
             matrix,
             pieces: painting.pieces().collect(),
-            truth_grid: Grid::new(&truth.outlines(&grid)),
+            truth_grid: Grid::new(&truth.outlines()),
             outlines,
             grid,
             truth,
@@ -53,8 +55,7 @@ impl<'a> Sight<'a> {
         let depths = self
             .truth_grid
             .near(spot)
-            .iter()
-            .flat_map(|&item| self.truth.depths(item, spot));
+            .flat_map(|item| self.truth.depths(item, spot));
         depths.fold(f64::INFINITY, f64::min)
     }
 
@@ -63,7 +64,7 @@ impl<'a> Sight<'a> {
         let covers = |&number: &usize| {
             self.outlines[number].len() > 2 && encloses(&self.outlines[number], spot)
         };
-        self.grid.near(spot).iter().copied().rfind(covers)
+        self.grid.near(spot).rfind(covers)
     }
 
     fn shows_the_nearest_face(&self, spot: Spot) -> bool {
@@ -88,7 +89,7 @@ impl<'a> Sight<'a> {
         reach: f64,
         inset: f64,
     ) -> Vec<(usize, f64)> {
-        let passes = |&number: &usize| {
+        let passes = |number: usize| {
             let [from, to] = self.outlines[number][..] else {
                 return None;
             };
@@ -102,7 +103,7 @@ impl<'a> Sight<'a> {
             (is_on && self.pieces[number].item as usize != item)
                 .then(|| (number, mix(from, to, ahead / size)[2]))
         };
-        self.grid.near([x, y]).iter().filter_map(passes).collect()
+        self.grid.near([x, y]).filter_map(passes).collect()
     }
 
     /// Checks the middle of every stretch that came back: it isn't hidden, and no other runs over it.
@@ -134,14 +135,14 @@ impl<'a> Sight<'a> {
         item: usize,
         point @ [x, y, depth]: Point,
     ) -> Result<Option<bool>, String> {
-        let holds = |&&number: &&usize| {
+        let holds = |&number: &usize| {
             let ends = &self.outlines[number];
             let (from, to) = (ends[0], ends[ends.len() - 1]);
             let detour =
                 length(minus(point, from)) + length(minus(to, point)) - length(minus(to, from));
             self.pieces[number].item as usize == item && detour < 1e-12
         };
-        let stretch = self.grid.near([x, y]).iter().find(holds);
+        let stretch = self.grid.near([x, y]).find(holds);
         let fronts = around([x, y]).map(|spot| self.front(spot));
         let spread = fronts
             .iter()
@@ -162,7 +163,7 @@ impl<'a> Sight<'a> {
                 Err(format!("item {item} is lost at {point:?}"))
             }
             Some(_) if is_hidden => Err(format!("item {item} is kept at {point:?}")),
-            Some(&number)
+            Some(number)
                 if is_visible
                     && around([x, y])
                         .iter()
@@ -239,9 +240,12 @@ impl<'a> Sight<'a> {
 
 /// A spot, and others all round it.
 fn around([x, y]: Spot) -> [Spot; 9] {
-    std::array::from_fn(|k| {
-        let (sin, cos) = (0.1 + 0.79 * k as f64).sin_cos();
-        let reach = if k == 0 { 0.0 } else { BESIDE };
-        [x + reach * cos, y + reach * sin]
-    })
+    static STEPS: LazyLock<[Spot; 9]> = LazyLock::new(|| {
+        std::array::from_fn(|k| {
+            let (sin, cos) = (0.1 + 0.79 * k as f64).sin_cos();
+            let reach = if k == 0 { 0.0 } else { BESIDE };
+            [reach * cos, reach * sin]
+        })
+    });
+    STEPS.map(|[across, up]| [x + across, y + up])
 }

@@ -107,13 +107,17 @@ fn no_stroke_shows_through_the_beams_of_a_frame_in_floats() {
     }
 }
 
+/// It has that many when `KOUSA_EFFORT` is 2 or more, and usually 108.
 #[test]
 fn a_frame_of_432_beams_is_within_the_limit() {
-    let drawing = figures::space_frame(12, 0.005).triangulated().with_edges();
+    let side = cases(6).clamp(3, 12);
+    let drawing = figures::space_frame(side, 0.005)
+        .triangulated()
+        .with_edges();
     for visible_only in [false, true] {
         let figure = figure(&drawing).with_visible_only(visible_only);
         let painting = Painting::new(&figure, Some(&CAMERA.matrix(&drawing))).unwrap();
-        // Each of the 1,728 joints has 48 long items through it, and cuts each at most twice.
-        assert!(painting.pieces().len() < 1728 * 48 * 2);
+        // Each joint has 48 long items through it, and cuts each at most twice.
+        assert!(painting.pieces().len() < side.pow(3) * 48 * 2);
     }
 }

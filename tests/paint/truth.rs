@@ -2,19 +2,20 @@
 
 use kousa::paint::Painting;
 use kousa_kit::figures::{Camera, Drawing, Point, project};
-use kousa_kit::vector::{cross, dot, length, minus};
+use kousa_kit::vector::{cross, dot, minus};
 
-use crate::grid::{Grid, Spot};
-use crate::{Matrix, figure};
+use crate::grid::Spot;
+use crate::{Matrix, figure, length};
 
 /// By the even-odd rule.
 pub fn encloses(ring: &[Point], [x, y]: Spot) -> bool {
-    let edges = ring.iter().zip(ring.iter().cycle().skip(1));
-    let crossed = edges.filter(|&(&a, &b)| {
-        let [a, b] = [a, b].map(|end| minus(end, [x, y, 0.0]));
-        (a[1] > 0.0) != (b[1] > 0.0) && (cross(a, b)[2] > 0.0) == (b[1] > a[1])
-    });
-    crossed.count() % 2 == 1
+    let relative = |&[a, b, _]: &Point| [a - x, b - y];
+    let (mut a, mut is_inside) = (ring.last().map_or([0.0; 2], relative), false);
+    for b in ring.iter().map(relative) {
+        is_inside ^= (a[1] > 0.0) != (b[1] > 0.0) && (a[0] * b[1] > a[1] * b[0]) == (b[1] > a[1]);
+        a = b;
+    }
+    is_inside
 }
 
 /// The triangles that a bent polygon stands for. They are its fan, unless that reaches outside its
@@ -88,8 +89,8 @@ impl Truth {
         }
     }
 
-    /// For each item, points whose box holds it: the whole of `grid`, if it is partly clipped.
-    pub fn outlines(&self, grid: &Grid) -> Vec<Vec<Point>> {
+    /// For each item, points whose box holds it: the whole plane, if it is partly clipped.
+    pub fn outlines(&self) -> Vec<Vec<Point>> {
         let outline = |corners: &Vec<[f64; 4]>| {
             let clipped = corners
                 .iter()
@@ -101,7 +102,7 @@ impl Truth {
                     .iter()
                     .map(|[x, y, _, w]| [x / w, y / w, 0.0])
                     .collect(),
-                _ => grid.bounds.map(|[x, y]| [x, y, 0.0]).to_vec(),
+                _ => vec![[f64::NEG_INFINITY; 3], [f64::INFINITY; 3]],
             }
         };
         self.corners.iter().map(outline).collect()
@@ -110,10 +111,13 @@ impl Truth {
     /// The depths at which the line of sight through a spot meets a face.
     pub fn depths(&self, item: usize, [x, y]: Spot) -> Vec<f64> {
         let corners = &self.corners[item];
+        if corners.len() < 3 {
+            return Vec::new();
+        }
         let seen = |p: [f64; 4]| [p[0] - x * p[3], p[1] - y * p[3], 0.0];
-        let hits = self.triangles[item].iter().filter_map(|triangle| {
-            let triangle = triangle.map(|k| corners[k]);
-            let [a, b, c] = triangle.map(seen);
+        let hit = |&[i, j, k]: &[usize; 3]| {
+            let triangle = [corners[i], corners[j], corners[k]];
+            let [a, b, c] = [seen(triangle[0]), seen(triangle[1]), seen(triangle[2])];
             // A sample on a diagonal must count for just one of the triangles beside it.
             let sides = [
                 cross(b, c)[2] >= 0.0,
@@ -121,27 +125,29 @@ impl Truth {
                 cross(a, b)[2] >= 0.0,
             ];
             let weights = [cross(b, c)[2], cross(c, a)[2], cross(a, b)[2]];
-            let [z, w] =
-                [2, 3].map(|row| (0..3).map(|k| weights[k] * triangle[k][row]).sum::<f64>());
+            let mixed = |row: usize| (0..3).map(|k| weights[k] * triangle[k][row]).sum::<f64>();
+            let (z, w) = (mixed(2), mixed(3));
             let sum: f64 = weights.iter().sum();
             let is_seen = w / sum > 0.0 && (!self.clips || z / w >= -1.0);
             let reach = length(minus(b, a)).max(length(minus(c, a)));
             let is_wide = sum.abs() > 1e-13 * reach.max(length(a)).powi(2);
             let hold = weights
-                .map(|weight| weight / sum)
-                .into_iter()
-                .fold(1.0, f64::min);
+                .iter()
+                .fold(1.0, |least, weight| (weight / sum).min(least));
             is_wide.then_some((sides == [sides[0]; 3], hold, is_seen.then_some(z / w)))
-        });
+        };
+        let hits = self.triangles[item].iter().filter_map(hit);
         if !self.is_planar[item] {
             return hits.filter(|hit| hit.0).filter_map(|hit| hit.2).collect();
         }
         // The fan's diagonals may coincide, so the outline decides, and the fan gives only the depth.
         let outline: Vec<Point> = corners.iter().copied().map(seen).collect();
-        let best = hits.max_by(|a, b| a.1.total_cmp(&b.1));
+        if !encloses(&outline, [0.0; 2]) {
+            return Vec::new();
+        }
         Vec::from_iter(
-            best.and_then(|hit| hit.2)
-                .filter(|_| encloses(&outline, [0.0; 2])),
+            hits.max_by(|a, b| a.1.total_cmp(&b.1))
+                .and_then(|hit| hit.2),
         )
     }
 }

@@ -285,7 +285,7 @@ unsafe extern "C" fn call<F: FnMut(usize, usize) -> bool>(
     b: usize,
     user: *mut c_void,
 ) -> bool {
-    // SAFETY: by the caller's word.
+    // SAFETY: `user` points to the `F` that came with this function, and nothing else borrows it.
     unsafe { (*user.cast::<F>())(a, b) }
 }
 

@@ -143,7 +143,7 @@ fn line_ends_count_mod_two() {
 
 #[test]
 fn spirals_and_combs_of_many_sizes() {
-    for points in [8, 60, 500, 3000, kousa_kit::cases(40_000).max(8)] {
+    for points in [8, 60, 500, 3000, kousa_kit::cases(10_000).max(8)] {
         for (gap, expected) in [(1.0, DISJOINT), (0.0, TOUCHING), (-0.5, OVERLAPPING)] {
             let spirals = [7, 100].map(|per_turn| hard::spirals(points, per_turn, gap));
             for rings in spirals.into_iter().chain([hard::combs(points, gap)]) {

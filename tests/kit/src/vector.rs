@@ -31,7 +31,8 @@ pub fn dot<T: Float>(p: [T; 3], q: [T; 3]) -> T {
 
 /// `p x q`.
 pub fn cross<T: Float>(p: [T; 3], q: [T; 3]) -> [T; 3] {
-    [(1, 2), (2, 0), (0, 1)].map(|(i, j)| p[i] * q[j] - p[j] * q[i])
+    let term = |i: usize, j: usize| p[i] * q[j] - p[j] * q[i];
+    [term(1, 2), term(2, 0), term(0, 1)]
 }
 
 /// The 2-norm, with no overflow on the way.
