@@ -58,7 +58,7 @@ impl InstanceTree {
 impl Store for InstanceTree {
     #[inline(always)]
     fn quad(&self, address: Address) -> Quad<'_> {
-        let leaf = &self.bvh().leaves()[address.instance as usize].leaves[address.leaf];
+        let leaf = &self.bvh().leaves()[address.instance as usize].leaves()[address.leaf];
         let (instance, placement) = self.instance(address.instance);
         Quad {
             instance: Some(instance),
@@ -69,10 +69,10 @@ impl Store for InstanceTree {
 }
 
 #[derive(Clone, Copy)]
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 pub(crate) struct PlacedMesh<'a> {
-    pub(crate) tree: Tree<'a, Leaf>,
-    pub(crate) leaves: &'a [Leaf],
+    /// It has a leaf.
+    mesh: &'a Bvh<Leaf>,
     pub(crate) hidden_from: u32,
     /// Its place in the caller's array.
     pub(crate) index: u32,
@@ -89,9 +89,8 @@ pub(crate) struct PlacedMesh<'a> {
     radius: f32,
     /// Its box in the world.
     pub(crate) bounds: Aabb,
-    /// The inverse transform's four columns, each entry good to fourteen roundings, and a zero that
-    /// lets the last be read as a vector.
-    inverse: [f64; 13],
+    /// The inverse transform's four columns, each entry good to fourteen roundings.
+    inverse: [f64; 12],
 }
 
 /// A ray in a scene, with what taking it into instances needs.
@@ -156,16 +155,16 @@ fn world_error<V: Lanes<Real = f32>>(farthest: V, error: V) -> V {
 }
 
 impl<'a> PlacedMesh<'a> {
-    /// `determinant` is the transform's, and not zero. `bounds` holds the instance in the world.
-    /// It is hidden from no ray, and not opaque. `None` if the mesh has no leaf.
-    #[inline]
+    /// `mesh` has a leaf. `determinant` is the transform's, and not zero. `bounds` holds the instance
+    /// in the world. It is hidden from no ray, and not opaque.
+    #[inline(always)]
     pub(crate) fn new(
         mesh: &'a Bvh<Leaf>,
         transform: Affine,
         determinant: f64,
         bounds: Aabb,
         index: u32,
-    ) -> Option<(Self, Placement)> {
+    ) -> (Self, Placement) {
         let [x, y, z, translation] = transform.columns;
         let rows =
             [cross(y, z), cross(z, x), cross(x, y)].each(|row| scaled(row, 1.0 / determinant));
@@ -181,8 +180,7 @@ impl<'a> PlacedMesh<'a> {
         };
         let reach = max_norm(translation) + max_norm(widen([bounds.radius(); 3]));
         let placed = Self {
-            tree: mesh.tree()?,
-            leaves: mesh.leaves(),
+            mesh,
             hidden_from: 0,
             index,
             zero_axes: from_fn(zero_axes),
@@ -197,11 +195,20 @@ impl<'a> PlacedMesh<'a> {
             bounds,
             inverse: from_fn(|entry| match entry {
                 ..9 => rows[entry % 3][entry / 3],
-                9..12 => -dot(rows[entry % 3], translation),
-                _ => 0.0,
+                _ => -dot(rows[entry % 3], translation),
             }),
         };
-        Some((placed, Placement::new(transform, determinant)))
+        (placed, Placement::new(transform, determinant))
+    }
+
+    #[inline(always)]
+    pub(crate) fn tree(&self) -> Tree<'a, Leaf> {
+        self.mesh.tree().expect("a placed mesh has a leaf")
+    }
+
+    #[inline(always)]
+    pub(crate) fn leaves(&self) -> &'a [Leaf] {
+        self.mesh.leaves()
     }
 
     /// [`Contents::flat`](crate::bvh::Contents::flat) in the world, given that of its mesh.
@@ -224,8 +231,8 @@ impl<'a> PlacedMesh<'a> {
         let plane = self.bounds.first_corner(world.is_backward)[axis];
         let shift = max((plane - outer.origin[axis]) * world.inverse, 0.0);
         // Each axis has a lane, and the fourth comes to nothing that is used.
-        let column =
-            inlined!(|k: usize| I::F64x4::load(&from_fn(|lane| self.inverse[3 * k + lane])));
+        let entry = |place: usize| self.inverse.get(place).copied().unwrap_or_default();
+        let column = inlined!(|k: usize| I::F64x4::load(&from_fn(|lane| entry(3 * k + lane))));
         let given = [splat::<I::F64x4>(ray.origin), splat(ray.direction)];
         let [origin, low, direction] =
             transformed::<I::F32x4, _, 4>(column, given, Lanes::splat(shift.into()));

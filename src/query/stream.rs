@@ -180,7 +180,7 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, I, ANY> {
                 *slabs = SlabRay::new::<I>(&ray);
             }
         }
-        Ok(placed.tree)
+        Ok(placed.tree())
     }
 
     #[inline(always)]

@@ -331,7 +331,7 @@ fn brute_force(target: Target<'_>, search: &mut Search, query: &mut Query<'_>, a
         Target::Scene(scene) => scene.bvh().leaves().iter().zip(0..).any(|(placed, leaf)| {
             let index = placed.index;
             search.ray.kinds & placed.hidden_from == 0
-                && InstanceKey { leaf, index }.brute_force(placed.leaves, search, query, any)
+                && InstanceKey { leaf, index }.brute_force(placed.leaves(), search, query, any)
         }),
     }
 }
@@ -360,7 +360,7 @@ pub(super) fn trace_scene<'a, I: Isa, const ANY: bool>(
                 slabs,
             ),
         };
-        in_mesh.trace_in_line::<I, ANY>(isa, (placed.tree, slabs), search, query, t_max)
+        in_mesh.trace_in_line::<I, ANY>(isa, (placed.tree(), slabs), search, query, t_max)
     });
     entered!(isa, tree.trace::<I, ANY>(slabs, t_max, visit))
 }
@@ -379,12 +379,12 @@ pub(super) fn enter<I: Isa, const ANY: bool>(
         return Err(false);
     }
     let (map, instance) = (world.ray.map, InstanceKey::of(placed));
-    placed.tree.prefetch_root();
+    placed.tree().prefetch_root();
     if !placed.is_moved {
         return Ok(None);
     }
     let Some(ray) = placed.enter::<I>(world) else {
-        let ended = instance.brute_force(placed.leaves, search, query, ANY);
+        let ended = instance.brute_force(placed.leaves(), search, query, ANY);
         search.lower(t_max, map);
         return Err(ended);
     };

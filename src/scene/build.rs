@@ -132,7 +132,7 @@ impl<'a> Checked<'a> {
     }
 
     #[inline(always)]
-    fn leaf(&self) -> Option<(PlacedMesh<'a>, Placement)> {
+    fn leaf(&self) -> (PlacedMesh<'a>, Placement) {
         let transform = Affine::of_matrix(self.instance.transform.each(f32::widen));
         let (mut placed, placement) = PlacedMesh::new(
             self.bvh,
@@ -140,10 +140,10 @@ impl<'a> Checked<'a> {
             self.determinant,
             self.bounds,
             self.index,
-        )?;
+        );
         (placed.hidden_from, placed.is_opaque) =
             (self.instance.hidden_from, self.instance.is_opaque);
-        Some((placed, placement))
+        (placed, placement)
     }
 }
 
@@ -202,7 +202,7 @@ impl<'a> Primitives for Shown<'_, 'a> {
 
     fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh<'a>, Placement, Contents)) {
         for checked in leaves.iter().map(|numbers| &self.0[numbers[0] as usize]) {
-            let (leaf, placement) = checked.leaf().expect("a mesh that has bounds has a leaf");
+            let (leaf, placement) = checked.leaf();
             let contents = Contents {
                 flat: leaf.flat(checked.bvh.flat()),
                 ..Contents::solid(checked.bounds)

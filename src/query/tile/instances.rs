@@ -123,7 +123,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
 
     #[inline(always)]
     fn visit(&mut self, placed: LeafRef<'a, PlacedMesh<'a>>, mut rays: u64) -> u64 {
-        placed.tree.prefetch_root();
+        placed.tree().prefetch_root();
         if placed.hidden_from != 0 {
             for group in groups::<N>(rays) {
                 let hidden = self.worlds[group]
@@ -149,7 +149,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
             placed,
             skip_instances: self.skip_instances,
         };
-        triangles::trace::<I, N, ANY>(self.tile, lanes, members, placed.tree, Some(inside));
+        triangles::trace::<I, N, ANY>(self.tile, lanes, members, placed.tree(), Some(inside));
         self.tile.found
     }
 }
@@ -189,7 +189,7 @@ fn brute_force<I: Wide<N>, const N: usize>(
         isa,
         for ray in set_bits(rays) {
             tile.alone(ray, |search, _, query, _| {
-                instance.brute_force(placed.leaves, search, query, any)
+                instance.brute_force(placed.leaves(), search, query, any)
             });
         }
     );
