@@ -1,6 +1,6 @@
 //! From instances to a scene.
 
-use std::array::from_fn;
+use std::mem::MaybeUninit;
 
 use super::{Instance, Scene};
 use crate::array::Each;
@@ -8,11 +8,11 @@ use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives, WIDTH};
 use crate::error::error;
 use crate::exact::{Affine, Placement};
 use crate::geometry::{InstanceTree, Leaf, PlacedMesh};
-use crate::memory::{Pages, reserved};
-use crate::real::{Float, min, power_of_two};
-use crate::simd::prefetch_all;
-use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
-use crate::{Build, Result};
+use crate::memory::{Pages, TryGrow, collected, reserved};
+use crate::real::{Float, max, min, widened};
+use crate::simd::{Isa, Lanes, prefetch_all};
+use crate::vector::{Vector, max_norm, minus, plus, scaled};
+use crate::{Build, Mesh, Result};
 
 /// Instances that one task checks.
 const CHUNK: usize = 1024;
@@ -47,34 +47,53 @@ impl Scene {
             ));
         }
         let mut all = Pages::with_capacity(count)?;
-        let chunks = all.spare_capacity_mut().chunks_mut(CHUNK).enumerate();
-        build.map(chunks, |(chunk, slots)| {
-            for (slot, index) in slots.iter_mut().zip(chunk * CHUNK..) {
-                slot.write(Checked::new(index, instance(index))?);
-            }
-            Ok(())
+        let room = all.spare_capacity_mut();
+        let chunks = build.map(room.chunks_mut(CHUNK).enumerate(), |(chunk, slots)| {
+            dispatch!(|isa| check(isa, slots, chunk * CHUNK, instance))
         })?;
-        // SAFETY: each task has filled its chunk.
-        unsafe { all.set_len(count) };
-        let (mut meshes, mut shown) = (reserved(count)?, 0);
-        for index in 0..count {
-            meshes.push(all[index].instance.mesh.clone());
-            if !all[index].bounds.is_empty() {
-                if shown < index {
-                    all[shown] = all[index];
-                }
-                shown += 1;
-            }
+        let (mut meshes, mut shown) = (Vec::new(), 0);
+        for (chunk, (length, own)) in chunks.into_iter().enumerate() {
+            room.copy_within(chunk * CHUNK..chunk * CHUNK + length, shown);
+            shown += length;
+            meshes.try_extend(own.into_iter().cloned())?;
         }
-        let bvh = Bvh::build(&Shown(&all[..shown]), build)?;
+        // SAFETY: what the tasks wrote has been moved to that many first places.
+        unsafe { all.set_len(shown) };
+        let bvh = Bvh::build(&&all[..], build)?;
         // SAFETY: the scene keeps a share of each mesh, which pins it and makes a refit copy it.
         let instances = unsafe { InstanceTree::new(bvh) };
         Ok(Self { instances, meshes })
     }
 }
 
+/// Checks an instance for each slot, from `first` on, and writes those that have something to hit to
+/// the first slots. Returns their number, and the distinct meshes.
+#[inline(always)]
+fn check<'a, I: Isa>(
+    _: I,
+    slots: &mut [MaybeUninit<Checked<'a>>],
+    first: usize,
+    instance: &dyn Fn(usize) -> Instance<'a>,
+) -> Result<(usize, Vec<&'a Mesh>)> {
+    let (mut meshes, mut shown) = (reserved(slots.len())?, 0);
+    for index in first..first + slots.len() {
+        let checked = slots[shown].write(Checked::new::<I>(index, instance(index))?);
+        shown += usize::from(!checked.bounds.is_empty());
+        meshes.push(checked.instance.mesh);
+    }
+    Ok((shown, distinct(meshes)?))
+}
+
+fn distinct(mut meshes: Vec<&Mesh>) -> Result<Vec<&Mesh>> {
+    let address = |mesh: &Mesh| std::ptr::from_ref(&*mesh.data);
+    meshes.sort_unstable_by_key(|mesh| address(mesh));
+    meshes.dedup_by_key(|mesh| address(mesh));
+    collected(meshes)
+}
+
 /// An instance that has passed its checks.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Checked<'a> {
     instance: Instance<'a>,
     bvh: &'a Bvh<Leaf>,
@@ -85,15 +104,15 @@ struct Checked<'a> {
 }
 
 impl<'a> Checked<'a> {
-    #[inline]
-    fn new(index: usize, instance: Instance<'a>) -> Result<Self> {
+    #[inline(always)]
+    fn new<I: Isa>(index: usize, instance: Instance<'a>) -> Result<Self> {
         let Some(bvh) = instance.mesh.data.triangles.bvh.floats() else {
             return Err(error!(
                 InvalidArgument,
                 "instance {index}: its mesh is in doubles, but a scene takes floats"
             ));
         };
-        let transform = Affine::from_matrix(instance.transform.each(f32::widen), f32::LARGEST)
+        let transform = Affine::from_matrix(widened([&instance.transform])[0], f32::LARGEST)
             .map_err(|fault| fault.error(format_args!("instance {index}: transform")))?;
         let determinant = transform.determinant_of_floats();
         let checked = |bounds: Aabb| Self {
@@ -106,17 +125,12 @@ impl<'a> Checked<'a> {
         let Some([low, high]) = instance.mesh.bounds().filter(|_| determinant != 0.0) else {
             return Ok(checked(Aabb::EMPTY));
         };
-        let [x, y, z, _] = transform.columns;
-        let magnitudes = Affine {
-            columns: [abs(x), abs(y), abs(z), [0.0; 3]],
-        };
-        let (centre, half) = (scaled(plus(low, high), 0.5), scaled(minus(high, low), 0.5));
-        let mut reach = max_norm(plus(abs(transform.apply(centre)), magnitudes.apply(half)));
-        // Terms this large may have cancelled, and left the sum far from the truth.
-        if max_norm(magnitudes.apply(abs(centre))) > f32::LIMIT * power_of_two(20) {
-            reach = transform.exact_reach([low, high]);
-        }
-        if reach > f32::LIMIT {
+        // The terms may cancel, and only exact sums tell by how much.
+        let farthest = max(max_norm(low), max_norm(high));
+        if max_norm(transform.terms([farthest; 3])) > f32::LIMIT
+            && let reach = transform.exact_reach([low, high])
+            && reach > f32::LIMIT
+        {
             return Err(error!(
                 BadCoordinate,
                 "instance {index}: its box reaches to {reach:.3e}, but must stay within {:e}",
@@ -124,69 +138,50 @@ impl<'a> Checked<'a> {
             ));
         }
         // The padding of a mesh's boxes covers the roundings. What cancels past 2^61 is cut off there.
-        let corners = placed_bounds(bvh, &transform);
+        let corners = placed_bounds::<I>(bvh, &transform);
         let clamped = |x: f64| x.clamp(-2.0 * f32::LIMIT, 2.0 * f32::LIMIT);
         Ok(checked(Aabb::around(
             corners.each(|corner| corner.each(clamped)),
         )))
     }
-
-    #[inline(always)]
-    fn leaf(&self) -> (PlacedMesh<'a>, Placement) {
-        let transform = Affine::of_matrix(self.instance.transform.each(f32::widen));
-        let (mut placed, placement) = PlacedMesh::new(
-            self.bvh,
-            transform,
-            self.determinant,
-            self.bounds,
-            self.index,
-        );
-        (placed.hidden_from, placed.is_opaque) =
-            (self.instance.hidden_from, self.instance.is_opaque);
-        (placed, placement)
-    }
 }
 
 /// The bounds of the boxes in a tree's root, once they are moved. A turned mesh fills those far
 /// better than its one box, so fewer rays enter it in vain.
-#[inline]
-fn placed_bounds(bvh: &Bvh<Leaf>, transform: &Affine) -> [Vector; 2] {
-    let planes = bvh.top_boxes().each(|row| row.each(f64::from));
+#[inline(always)]
+fn placed_bounds<I: Isa>(bvh: &Bvh<Leaf>, transform: &Affine) -> [Vector; 2] {
+    let planes = bvh.top_boxes();
     let lowest = inlined!(|factors: Vector| {
-        let [x, y, z] = [0, 1, 2].each(|k| &planes[2 * k + usize::from(factors[k] < 0.0)]);
-        let sums: [f64; WIDTH] = from_fn(|slot| dot(factors, [x[slot], y[slot], z[slot]]));
-        // An empty slot gives infinity or a NaN, which `min` passes over.
-        let lowest = |k: usize| {
-            (k..WIDTH)
-                .step_by(4)
-                .fold(f64::INFINITY, |all, slot| min(sums[slot], all))
-        };
-        min(min(lowest(0), lowest(2)), min(lowest(1), lowest(3)))
+        let mut least = I::F64x8::splat(f64::INFINITY);
+        for part in 0..WIDTH / 8 {
+            let [x, y, z] = [0, 1, 2].each(inlined!(|k: usize| {
+                let row = planes[2 * k + usize::from(factors[k] < 0.0)].as_chunks().0[part];
+                I::F64x8::load(&row.each(f64::from)) * I::F64x8::splat(factors[k])
+            }));
+            // An empty slot gives infinity or a NaN, which is passed over.
+            let sums = x + y + z;
+            least = sums.lt(least).select(sums, least);
+        }
+        let [a, b, c, d, e, f, g, h] = least.to_array();
+        min(min(min(a, e), min(c, g)), min(min(b, f), min(d, h)))
     });
     let [x, y, z, shift] = transform.columns;
-    let mut bounds = [shift; 2];
-    for axis in 0..3 {
-        let row = [x[axis], y[axis], z[axis]];
-        bounds[0][axis] += lowest(row);
-        bounds[1][axis] -= lowest(scaled(row, -1.0));
-    }
-    bounds
+    let rows = [0, 1, 2].each(|axis| [x[axis], y[axis], z[axis]]);
+    let below_negated = rows.each(inlined!(|row| lowest(scaled(row, -1.0))));
+    [plus(shift, rows.each(lowest)), minus(shift, below_negated)]
 }
 
-/// The instances that have something to hit.
-struct Shown<'s, 'a>(&'s [Checked<'a>]);
-
-impl<'a> Primitives for Shown<'_, 'a> {
+impl<'a> Primitives for &[Checked<'a>] {
     type Leaf = PlacedMesh<'a>;
     type Extra = Placement;
     const LEAF_SIZE: usize = 1;
 
     fn count(&self) -> usize {
-        self.0.len()
+        self.len()
     }
 
     fn place(&self, first: usize, places: &mut [Place]) {
-        for (place, &Checked { bounds, .. }) in places.iter_mut().zip(&self.0[first..]) {
+        for (place, &Checked { bounds, .. }) in places.iter_mut().zip(&self[first..]) {
             *place = Place {
                 bounds,
                 idle: false,
@@ -196,16 +191,25 @@ impl<'a> Primitives for Shown<'_, 'a> {
 
     fn prefetch(&self, numbers: &[u32]) {
         for &number in numbers {
-            prefetch_all(&self.0[number as usize]);
+            prefetch_all(&self[number as usize]);
         }
     }
 
     fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh<'a>, Placement, Contents)) {
-        for checked in leaves.iter().map(|numbers| &self.0[numbers[0] as usize]) {
-            let (leaf, placement) = checked.leaf();
+        for checked in leaves.iter().map(|numbers| &self[numbers[0] as usize]) {
+            let Checked {
+                instance,
+                bvh,
+                index,
+                bounds,
+                determinant,
+            } = *checked;
+            let transform = Affine::of_matrix(widened([&instance.transform])[0]);
+            let (mut leaf, placement) = PlacedMesh::new(bvh, transform, determinant, bounds, index);
+            (leaf.hidden_from, leaf.is_opaque) = (instance.hidden_from, instance.is_opaque);
             let contents = Contents {
-                flat: leaf.flat(checked.bvh.flat()),
-                ..Contents::solid(checked.bounds)
+                flat: leaf.flat(bvh.flat()),
+                ..Contents::solid(bounds)
             };
             put(leaf, placement, contents);
         }

@@ -73,7 +73,7 @@ impl<'a> Instance<'a> {
 pub struct Scene {
     /// Its leaves point into `meshes`.
     pub(crate) instances: InstanceTree,
-    /// Each instance's mesh. One that is shared never changes.
+    /// A share of each mesh, at least once. One that is shared never changes.
     meshes: Vec<Mesh>,
 }
 
@@ -96,7 +96,7 @@ impl Scene {
 impl fmt::Debug for Scene {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Scene")
-            .field("instances", &self.meshes.len())
+            .field("instances", &self.instances.bvh().count())
             .field("bytes", &self.bytes())
             .finish_non_exhaustive()
     }
