@@ -45,7 +45,7 @@ impl Bvh {
             })
         })?;
         let all = unions.into_iter().fold(Aabb::EMPTY, Aabb::union);
-        let boxes = bvh::Bvh::build(&Boxes(boxes), build)?;
+        let boxes = bvh::Bvh::build(&boxes, build)?;
         Ok(Self {
             space: Space::new(None, boxes.bounds().radius()),
             bounds: (!all.is_empty()).then(|| [all.low, all.high].map(widen)),
@@ -54,24 +54,10 @@ impl Bvh {
     }
 }
 
-/// It compares integers, since flush-to-zero would make subnormal floats equal.
+/// It compares doubles, since flush-to-zero would make subnormal floats equal.
 #[inline]
 fn is_inside_out([low, high]: &Corners) -> bool {
-    (0..3).any(|axis| {
-        let [low, high] = [low[axis], high[axis]].map(|x| (x.is_nan(), ordered(x)));
-        !low.0 && !high.0 && low.1 > high.1
-    })
-}
-
-/// An integer that orders floats, with both zeros equal.
-#[inline]
-fn ordered(x: f32) -> i32 {
-    let magnitude = x.abs().to_bits().cast_signed();
-    if x.is_sign_negative() {
-        -magnitude
-    } else {
-        magnitude
-    }
+    (0..3).any(|axis| low[axis].widen() > high[axis].widen())
 }
 
 #[inline]
@@ -103,20 +89,18 @@ fn check(index: usize, corners: &Corners) -> Result<()> {
     }
 }
 
-struct Boxes<'a>(&'a [Corners]);
-
-impl Primitives for Boxes<'_> {
+impl Primitives for &[Corners] {
     type Leaf = BoxLeaf;
     type Extra = ();
     const LEAF_SIZE: usize = 1;
 
     fn count(&self) -> usize {
-        self.0.len()
+        self.len()
     }
 
     fn place(&self, first: usize, places: &mut [Place]) {
         for (index, place) in (first..).zip(places) {
-            let (bounds, x) = (usable(&self.0[index]), index as f32);
+            let (bounds, x) = (usable(&self[index]), index as f32);
             *place = Place {
                 // Any boxes that differ let the build part the idle ones.
                 bounds: bounds.unwrap_or(Aabb {
@@ -130,13 +114,13 @@ impl Primitives for Boxes<'_> {
 
     fn prefetch(&self, numbers: &[u32]) {
         for &number in numbers {
-            prefetch_all(&self.0[number as usize]);
+            prefetch_all(&self[number as usize]);
         }
     }
 
     fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(BoxLeaf, (), Contents)) {
         for index in leaves.iter().map(|numbers| numbers[0]) {
-            match usable(&self.0[index as usize]) {
+            match usable(&self[index as usize]) {
                 Some(bounds) => put(BoxLeaf { index }, (), Contents::solid(bounds)),
                 None => put(BoxLeaf { index: NO_ID }, (), Contents::NOTHING),
             }

@@ -46,7 +46,7 @@ pub struct Bvh {
 /// The box itself lies in the parent node.
 #[derive(Clone, Copy)]
 #[repr(align(32))]
-struct BoxLeaf {
+pub(crate) struct BoxLeaf {
     /// [`NO_ID`] if the box is never visited.
     index: u32,
 }
