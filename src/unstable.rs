@@ -17,21 +17,12 @@ use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::Vector;
 #[cfg(debug_assertions)]
 pub use crate::work::{Step, measure};
-use crate::{Build, Mesh, NO_ID, Ray, Result, Scene, SceneRay};
+use crate::{Build, Instance, Mesh, NO_ID, Ray, Result, Scene, SceneRay};
 
-/// A ray whose flags and skipped ids are known to be none, so that its kernels test for none.
+/// A ray that has no flags and skips no id, so that its kernels test for none.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct BareRay(SceneRay);
-
-impl BareRay {
-    /// `kinds` is as in a [`SceneRay`].
-    #[inline(always)]
-    pub fn new(origin: [f32; 3], direction: [f32; 3], range: [f32; 2], kinds: u32) -> Self {
-        let ray = Ray::new(origin, direction).within(range[0]..=range[1]);
-        Self(SceneRay::new(ray).of_kinds(kinds))
-    }
-}
+pub struct BareRay(pub SceneRay);
 
 impl GivenRay for BareRay {
     type Hit = LocalHit;
@@ -133,6 +124,19 @@ pub fn mesh_from_fn(
         Some(mut mesh) => mesh.refit_from_source(&source, build).map(|()| mesh),
         None => Mesh::from_source(&source, build),
     }
+}
+
+/// As [`Scene::new_with`], with no array of the instances.
+///
+/// # Errors
+/// As for [`Scene::new`].
+#[inline]
+pub fn scene_from_fn<'a>(
+    count: usize,
+    instance: &(dyn Fn(usize) -> Instance<'a> + Sync),
+    build: &Build<'_>,
+) -> Result<Scene> {
+    Scene::from_fn(count, instance, build)
 }
 
 /// The numbers of the triangles that were dropped or have no area.

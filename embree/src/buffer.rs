@@ -1,10 +1,10 @@
 //! Buffers, and the views of them that geometries have.
 
 use std::alloc::{self, Layout};
-use std::sync::Arc;
 
 use crate::device::{Charge, Device};
 use crate::error::{Error, Result, require};
+use crate::memory::Arc;
 
 /// Hosts count on Embree's alignment, and on reading a whole vector at the last item.
 const VECTOR: usize = 16;

@@ -1,13 +1,16 @@
 //! The threads that share one scene's commit: the host's own that join it, and those that it starts.
 
-use std::cell::Cell;
+use std::cell::RefCell;
+use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::{from_ref, null, null_mut};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::device::Device;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::unlocked::lock;
 
 /// A build's passes follow each other sooner than a sleeping thread wakes, so an idle one polls this long.
@@ -31,7 +34,6 @@ struct Board {
     next: usize,
     count: usize,
     running: usize,
-    has_panicked: bool,
 }
 
 impl Crew {
@@ -48,22 +50,18 @@ impl Crew {
             return Ok(());
         }
         drop(board);
-        thread::scope(|scope| {
-            let _ending = Ending(self);
-            let started = Cell::new(0);
-            commit(&|count, task| {
-                for _ in 0..device.take_threads(count.saturating_sub(1 + started.get())) {
-                    let helper = move || {
-                        drop(self.work(lock(&self.board), |board| board.round != round));
-                        device.return_thread();
-                    };
-                    match thread::Builder::new().spawn_scoped(scope, helper) {
-                        Ok(_) => started.set(started.get() + 1),
-                        Err(_) => device.return_thread(),
-                    }
-                }
-                self.share(count, task);
-            })
+        let shift = Shift {
+            crew: self,
+            device,
+            round,
+        };
+        let helpers = Helpers {
+            shift: &shift,
+            threads: RefCell::default(),
+        };
+        commit(&|count, task| {
+            helpers.grow_to(count.saturating_sub(1));
+            self.share(count, task);
         })
     }
 
@@ -73,11 +71,7 @@ impl Crew {
         board.task = Some(unsafe { std::mem::transmute::<Task<'_>, Task<'static>>(task) });
         (board.next, board.count) = (0, count);
         self.changed.notify_all();
-        let mut board = self.work(board, |board| board.running == 0);
-        board.task = None;
-        if std::mem::take(&mut board.has_panicked) {
-            abandon(Error::Unknown("a fault in kousa-embree"));
-        }
+        self.work(board, |board| board.running == 0).task = None;
     }
 
     /// Runs tasks, until there is none to take and `is_done`.
@@ -93,9 +87,9 @@ impl Crew {
                 idle_since = None;
                 (board.next, board.running) = (index + 1, board.running + 1);
                 drop(board);
-                let has_panicked = catch_unwind(AssertUnwindSafe(|| task(index))).is_err();
+                // The build sees that a task hasn't finished, and panics on the thread that leads.
+                _ = catch_unwind(AssertUnwindSafe(|| task(index)));
                 board = lock(&self.board);
-                board.has_panicked |= has_panicked;
                 board.running -= 1;
                 if board.running == 0 && board.next == board.count {
                     self.changed.notify_all();
@@ -116,18 +110,65 @@ impl Crew {
     }
 }
 
-/// Leaves a build from its `parallel_for`, which can return no error. The boundary raises this one.
-pub fn abandon(error: Error) -> ! {
-    std::panic::resume_unwind(Box::new(error))
+/// What a helper is started for.
+struct Shift<'a> {
+    crew: &'a Crew,
+    device: &'a Device,
+    round: u64,
 }
 
-/// Sends the helpers home, however the commit ends.
-struct Ending<'a>(&'a Crew);
+/// The threads that one commit has started. They are the system's own, since the standard library's abort
+/// the host if they find no memory.
+struct Helpers<'a> {
+    shift: &'a Shift<'a>,
+    threads: RefCell<Vec<libc::pthread_t>>,
+}
 
-impl Drop for Ending<'_> {
+impl Helpers<'_> {
+    /// Starts as many as the device and the system allow.
+    fn grow_to(&self, count: usize) {
+        extern "C" fn help(shift: *mut c_void) -> *mut c_void {
+            // SAFETY: it is the shift of the `Helpers` that join this thread before they end.
+            let Shift {
+                crew,
+                device,
+                round,
+            } = unsafe { &*shift.cast::<Shift<'_>>() };
+            drop(crew.work(lock(&crew.board), |board| board.round != *round));
+            device.return_thread();
+            null_mut()
+        }
+        let (mut threads, device) = (self.threads.borrow_mut(), self.shift.device);
+        for _ in 0..device.take_threads(count.saturating_sub(threads.len())) {
+            let (mut thread, shift) = (
+                MaybeUninit::uninit(),
+                from_ref(self.shift).cast_mut().cast(),
+            );
+            // SAFETY: `help` takes a shift, and a thread that has been made is written.
+            unsafe {
+                if threads.try_reserve(1).is_ok()
+                    && libc::pthread_create(thread.as_mut_ptr(), null(), help, shift) == 0
+                {
+                    threads.push(thread.assume_init());
+                } else {
+                    device.return_thread();
+                }
+            }
+        }
+    }
+}
+
+/// Sends all helpers home, however the commit ends.
+impl Drop for Helpers<'_> {
     fn drop(&mut self) {
-        let mut board = lock(&self.0.board);
+        let crew = self.shift.crew;
+        let mut board = lock(&crew.board);
         (board.is_committing, board.round) = (false, board.round + 1);
-        self.0.changed.notify_all();
+        crew.changed.notify_all();
+        drop(board);
+        for &mut thread in self.threads.get_mut() {
+            // SAFETY: each was made joinable, and is joined only here.
+            unsafe { libc::pthread_join(thread, null_mut()) };
+        }
     }
 }

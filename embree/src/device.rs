@@ -1,15 +1,16 @@
 //! A device: where errors go, who watches memory, and how many threads may build.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::ffi::{CString, c_char, c_void};
+use std::cell::{Cell, RefCell};
+use std::collections::hash_map::{Entry, HashMap};
+use std::ffi::c_void;
 use std::io::Write;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
-use std::thread::{self, ThreadId};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::thread;
 
 use crate::abi::*;
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result, require};
+use crate::memory::{Arc, has_headroom, try_box, try_push};
 use crate::unlocked::lock;
 
 /// A function of the host's, and the pointer to pass it.
@@ -29,26 +30,54 @@ impl<F> Callback<F> {
 }
 
 /// A thread's first error since it last asked.
-#[derive(Default)]
 pub struct Pending {
     pub code: u32,
-    message: CString,
+    pub message: Message,
 }
 
 impl Pending {
-    pub fn message(&self) -> *const c_char {
-        self.message.as_ptr()
-    }
+    const NONE: Self = Self {
+        code: ERROR_NONE,
+        message: Message::EMPTY,
+    };
 }
 
 thread_local! {
-    static WITHOUT_DEVICE: RefCell<Pending> = RefCell::default();
+    static WITHOUT_DEVICE: RefCell<Pending> = const { RefCell::new(Pending::NONE) };
+}
+
+/// As a `ThreadId`, which would be allocated on a thread of the host's.
+fn thread_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    thread_local!(static OWN: Cell<u64> = const { Cell::new(0) });
+    if OWN.get() == 0 {
+        OWN.set(NEXT.fetch_add(1, Ordering::Relaxed));
+    }
+    OWN.get()
+}
+
+struct Errors {
+    /// Of each thread that has had one. The host may keep a pointer to the message.
+    by_thread: HashMap<u64, Box<Pending>>,
+    /// Shared by the threads for which there was no memory.
+    spare: Pending,
+}
+
+impl Errors {
+    fn add_thread(&mut self) -> Result {
+        self.by_thread.try_reserve(1)?;
+        if let Entry::Vacant(entry) = self.by_thread.entry(thread_number()) {
+            let own = entry.insert(try_box(Pending::NONE)?);
+            std::mem::swap(&mut **own, &mut self.spare);
+        }
+        Ok(())
+    }
 }
 
 pub struct Device {
     pub error_function: Mutex<Option<Callback<ErrorFunction>>>,
     pub memory_monitor: Mutex<Option<Callback<MemoryMonitor>>>,
-    errors: Mutex<HashMap<ThreadId, Pending>>,
+    errors: Mutex<Errors>,
     is_verbose: bool,
     /// How many more threads its commits may start, all together.
     spare_threads: AtomicUsize,
@@ -56,27 +85,34 @@ pub struct Device {
 
 impl Device {
     /// `config` is like `threads=4,verbose=1`. The options that tune Embree's kernels have no effect.
-    pub fn new(config: &str) -> Self {
-        let words: Vec<_> = config
-            .split([',', '=', ' ', '\t', '\n'])
-            .filter(|word| !word.is_empty())
-            .collect();
+    pub fn new(config: &[u8]) -> Result<Self> {
+        let words = config
+            .split(|byte| b",= \t\n".contains(byte))
+            .filter(|word| !word.is_empty());
         let option = |name: &str| {
-            let pair = words.windows(2).rfind(|pair| pair[0] == name);
-            pair.and_then(|pair| pair[1].parse::<usize>().ok())
-                .filter(|&value| value > 0)
+            let pairs = words.clone().zip(words.clone().skip(1));
+            let (_, value) = pairs.filter(|(key, _)| *key == name.as_bytes()).last()?;
+            str::from_utf8(value)
+                .ok()?
+                .parse()
+                .ok()
+                .filter(|&value: &usize| value > 0)
         };
+        require(has_headroom(), Error::OutOfMemory)?;
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let threads = option("threads").map_or(cores, |threads| threads.min(cores));
-        Self {
+        Ok(Self {
             error_function: Mutex::default(),
             memory_monitor: Mutex::default(),
-            errors: Mutex::default(),
+            errors: Mutex::new(Errors {
+                by_thread: HashMap::new(),
+                spare: Pending::NONE,
+            }),
             is_verbose: option("verbose").is_some(),
             spare_threads: threads
                 .saturating_sub(option("user_threads").unwrap_or(1))
                 .into(),
-        }
+        })
     }
 
     pub fn property(property: u32) -> Result<isize> {
@@ -132,26 +168,25 @@ impl Device {
     }
 }
 
-/// Runs `job` on the calling thread's pending error. `None` if the thread is ending.
-pub fn with_pending<T>(device: Option<&Device>, job: impl FnOnce(&mut Pending) -> T) -> Option<T> {
-    match device {
-        Some(device) => Some(job(lock(&device.errors)
-            .entry(thread::current().id())
-            .or_default())),
-        None => WITHOUT_DEVICE
-            .try_with(|pending| job(&mut pending.borrow_mut()))
-            .ok(),
-    }
+/// Runs `job` on the calling thread's pending error.
+pub fn with_pending<T>(device: Option<&Device>, job: impl FnOnce(&mut Pending) -> T) -> T {
+    let Some(device) = device else {
+        return WITHOUT_DEVICE.with_borrow_mut(job);
+    };
+    let Errors { by_thread, spare } = &mut *lock(&device.errors);
+    job(by_thread.get_mut(&thread_number()).map_or(spare, |own| own))
 }
 
 /// Records an error, and tells the host. Its error function may throw.
 #[cold]
 #[inline(never)]
 pub fn raise(device: Option<&Device>, error: &Error) {
-    let (code, message) = (error.code(), error.message());
+    let (code, message) = (error.code(), Message::of(error));
+    if let Some(device) = device {
+        _ = lock(&device.errors).add_thread();
+    }
     with_pending(device, |pending| {
         if pending.code == ERROR_NONE {
-            let message = message.clone();
             *pending = Pending { code, message };
         }
     });
@@ -160,7 +195,7 @@ pub fn raise(device: Option<&Device>, error: &Error) {
         || (callback.is_none() && error.is_a_surprise() && is_new(&message))
     {
         // A closed stream is no reason to panic.
-        _ = writeln!(std::io::stderr(), "{}", message.to_string_lossy());
+        _ = writeln!(std::io::stderr(), "{error}");
     }
     if let Some(callback) = callback {
         // SAFETY: the host's own function and pointer, and a string that outlives the call.
@@ -168,11 +203,13 @@ pub fn raise(device: Option<&Device>, error: &Error) {
     }
 }
 
-fn is_new(message: &CString) -> bool {
-    static PRINTED: Mutex<Vec<CString>> = Mutex::new(Vec::new());
+fn is_new(message: &Message) -> bool {
+    static PRINTED: Mutex<Vec<Message>> = Mutex::new(Vec::new());
     let mut printed = lock(&PRINTED);
     let is_new = !printed.contains(message);
-    printed.extend(is_new.then(|| message.clone()));
+    if is_new {
+        _ = try_push(&mut printed, *message);
+    }
     is_new
 }
 

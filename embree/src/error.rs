@@ -1,13 +1,14 @@
 //! Why a call failed, in Embree's codes.
 
 use std::collections::TryReserveError;
-use std::ffi::CString;
+use std::ffi::c_char;
+use std::fmt;
+use std::io::Write;
 
 use crate::abi::*;
 
 pub type Result<T = ()> = std::result::Result<T, Error>;
 
-#[derive(Clone)]
 pub enum Error {
     InvalidArgument(&'static str),
     InvalidOperation(&'static str),
@@ -43,18 +44,39 @@ impl Error {
     pub fn is_a_surprise(&self) -> bool {
         matches!(self, Self::Unsupported(_) | Self::Refused(_))
     }
+}
 
-    pub fn message(&self) -> CString {
-        let text = match self {
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
             Self::InvalidArgument(text) | Self::InvalidOperation(text) | Self::Unknown(text) => {
-                (*text).to_owned()
+                f.write_str(text)
             }
-            Self::OutOfMemory => "out of memory".to_owned(),
-            Self::Cancelled => "the progress monitor cancelled the commit".to_owned(),
-            Self::Unsupported(feature) => format!("kousa-embree does not support {feature}"),
-            Self::Refused(cause) => format!("kousa-embree cannot build the scene: {cause}"),
-        };
-        CString::new(text).unwrap_or_default()
+            Self::OutOfMemory => f.write_str("out of memory"),
+            Self::Cancelled => f.write_str("the progress monitor cancelled the commit"),
+            Self::Unsupported(feature) => write!(f, "kousa-embree does not support {feature}"),
+            Self::Refused(cause) => write!(f, "kousa-embree cannot build the scene: {cause}"),
+        }
+    }
+}
+
+/// An error's text as a C string, which needs no allocation.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Message([u8; Self::ROOM + 1]);
+
+impl Message {
+    const ROOM: usize = 303;
+    pub const EMPTY: Self = Self([0; Self::ROOM + 1]);
+
+    pub fn of(error: &Error) -> Self {
+        let mut message = Self::EMPTY;
+        // What doesn't fit is cut off.
+        _ = write!(&mut message.0[..Self::ROOM], "{error}");
+        message
+    }
+
+    pub fn as_ptr(&self) -> *const c_char {
+        self.0.as_ptr().cast()
     }
 }
 
@@ -76,11 +98,4 @@ impl From<kousa::Error> for Error {
 /// Fails unless `condition` holds.
 pub fn require(condition: bool, otherwise: Error) -> Result {
     if condition { Ok(()) } else { Err(otherwise) }
-}
-
-/// `push` that reports a refused allocation, where the standard one aborts the host.
-pub fn try_push<T>(items: &mut Vec<T>, item: T) -> Result {
-    items.try_reserve(1)?;
-    items.push(item);
-    Ok(())
 }

@@ -1,13 +1,12 @@
 //! A geometry, as the host has set it up.
 
-use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::sync::Arc;
 
 use crate::abi::*;
 use crate::buffer::{Reader, View};
 use crate::device::Device;
 use crate::error::{Error, Result, require};
+use crate::memory::{Arc, try_box, try_push};
 use crate::scene::Scene;
 use crate::transform::Transform;
 use crate::unlocked::Unlocked;
@@ -20,7 +19,26 @@ pub enum Kind {
     Instance,
     InstanceArray,
     /// It takes buffers and an id, so that a host that never checks goes on. Nothing hits it.
-    Unsupported(&'static str),
+    Unsupported(Feature),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Feature {
+    Grids,
+    Subdivision,
+    Points,
+    Curves,
+}
+
+impl Feature {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Grids => "grids",
+            Self::Subdivision => "subdivision surfaces",
+            Self::Points => "points",
+            Self::Curves => "curves",
+        }
+    }
 }
 
 impl Kind {
@@ -31,17 +49,19 @@ impl Kind {
             GEOMETRY_TYPE_USER => Self::User,
             GEOMETRY_TYPE_INSTANCE => Self::Instance,
             GEOMETRY_TYPE_INSTANCE_ARRAY => Self::InstanceArray,
-            GEOMETRY_TYPE_GRID => Self::Unsupported("grids"),
-            GEOMETRY_TYPE_SUBDIVISION => Self::Unsupported("subdivision surfaces"),
+            GEOMETRY_TYPE_GRID => Self::Unsupported(Feature::Grids),
+            GEOMETRY_TYPE_SUBDIVISION => Self::Unsupported(Feature::Subdivision),
             GEOMETRY_TYPE_SPHERE_POINT..=GEOMETRY_TYPE_ORIENTED_DISC_POINT => {
-                Self::Unsupported("points")
+                Self::Unsupported(Feature::Points)
             }
             GEOMETRY_TYPE_CONE_LINEAR_CURVE..=GEOMETRY_TYPE_FLAT_LINEAR_CURVE
             | GEOMETRY_TYPE_ROUND_BEZIER_CURVE..=GEOMETRY_TYPE_NORMAL_ORIENTED_BEZIER_CURVE
             | GEOMETRY_TYPE_ROUND_BSPLINE_CURVE..=GEOMETRY_TYPE_NORMAL_ORIENTED_BSPLINE_CURVE
             | GEOMETRY_TYPE_ROUND_HERMITE_CURVE..=GEOMETRY_TYPE_NORMAL_ORIENTED_HERMITE_CURVE
             | GEOMETRY_TYPE_ROUND_CATMULL_ROM_CURVE
-                ..=GEOMETRY_TYPE_NORMAL_ORIENTED_CATMULL_ROM_CURVE => Self::Unsupported("curves"),
+                ..=GEOMETRY_TYPE_NORMAL_ORIENTED_CATMULL_ROM_CURVE => {
+                Self::Unsupported(Feature::Curves)
+            }
             _ => return Err(Error::Unknown("that is no type of geometry")),
         })
     }
@@ -64,28 +84,51 @@ pub struct Geometry {
     pub state: Unlocked<State>,
 }
 
-/// Each pair holds what `rtcIntersect` calls, and then what `rtcOccluded` does.
+/// What an instance needs. It is small, since a scene may have millions.
 pub struct State {
     pub kind: Kind,
     pub user: *mut c_void,
-    pub filters: [Option<FilterFunction>; 2],
     pub takes_argument_filter: bool,
+    pub mask: u32,
+    pub wants_refit: bool,
+    pub is_enabled: bool,
+    pub is_committed: bool,
+    /// Counts the changes that a scene's next commit must take in.
+    pub edits: u32,
+    pub time_steps: u8,
+    pub transform: Transform,
+    pub scene: Option<Arc<Scene>>,
+    details: Option<Box<Details>>,
+}
+
+/// What the other kinds need. Each pair holds what `rtcIntersect` calls, and then what `rtcOccluded` does.
+pub struct Details {
+    pub filters: [Option<FilterFunction>; 2],
     pub user_functions: [Option<UserFunction>; 2],
     pub point_function: Option<PointFunction>,
     pub bounds_function: Option<BoundsFunction>,
     pub user_count: u32,
-    pub mask: u32,
-    pub quality: u32,
-    pub is_enabled: bool,
-    pub is_committed: bool,
+    pub attribute_count: u32,
     /// It changes with each commit and each new buffer.
     pub version: u64,
-    pub time_steps: u32,
-    pub attribute_count: u32,
-    /// By type and slot.
-    buffers: BTreeMap<(u32, u32), View>,
-    pub transform: Transform,
+    /// With their types and slots.
+    buffers: Vec<([u32; 2], View)>,
+    /// Those of an instance array.
     pub scenes: Vec<Option<Arc<Scene>>>,
+}
+
+impl Details {
+    const NONE: Self = Self {
+        filters: [None; 2],
+        user_functions: [None; 2],
+        point_function: None,
+        bounds_function: None,
+        user_count: 0,
+        attribute_count: 0,
+        version: 0,
+        buffers: Vec::new(),
+        scenes: Vec::new(),
+    };
 }
 
 impl Geometry {
@@ -93,22 +136,16 @@ impl Geometry {
         let state = Unlocked::new(State {
             kind,
             user: std::ptr::null_mut(),
-            filters: [None; 2],
             takes_argument_filter: false,
-            user_functions: [None; 2],
-            point_function: None,
-            bounds_function: None,
-            user_count: 0,
             mask: 1,
-            quality: BUILD_QUALITY_MEDIUM,
+            wants_refit: false,
             is_enabled: true,
             is_committed: false,
-            version: 0,
+            edits: 0,
             time_steps: 1,
-            attribute_count: 0,
-            buffers: BTreeMap::new(),
             transform: Transform::IDENTITY,
-            scenes: Vec::new(),
+            scene: None,
+            details: None,
         });
         Self { device, state }
     }
@@ -117,6 +154,39 @@ impl Geometry {
 const NO_SLOT: &str = "the geometry has no buffer in that slot";
 
 impl State {
+    #[inline(always)]
+    pub fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(const { &Details::NONE })
+    }
+
+    pub fn details_mut(&mut self) -> Result<&mut Details> {
+        let details = self
+            .details
+            .take()
+            .map_or_else(|| try_box(Details::NONE), Ok)?;
+        Ok(self.details.insert(details))
+    }
+
+    pub fn count_edit(&mut self) {
+        self.edits = self.edits.wrapping_add(1);
+    }
+
+    fn count_version(&mut self) {
+        self.count_edit();
+        if let Some(details) = &mut self.details {
+            details.version += 1;
+        }
+    }
+
+    /// Those that it instances.
+    #[inline]
+    pub fn scenes(&self) -> &[Option<Arc<Scene>>] {
+        match self.scene {
+            Some(_) => std::slice::from_ref(&self.scene),
+            None => &self.details().scenes,
+        }
+    }
+
     /// Fails unless this kind of geometry has such a buffer.
     pub fn check_slot(&self, buffer_type: u32, slot: u32) -> Result {
         let slots = match (self.kind, buffer_type) {
@@ -124,8 +194,10 @@ impl State {
             (Kind::User | Kind::Instance, _) => return Err(Error::WRONG_KIND),
             (_, BUFFER_TYPE_INDEX) => 1,
             (Kind::Triangles | Kind::Quads, BUFFER_TYPE_VERTEX)
-            | (Kind::InstanceArray, BUFFER_TYPE_TRANSFORM) => self.time_steps,
-            (Kind::Triangles | Kind::Quads, BUFFER_TYPE_VERTEX_ATTRIBUTE) => self.attribute_count,
+            | (Kind::InstanceArray, BUFFER_TYPE_TRANSFORM) => self.time_steps.into(),
+            (Kind::Triangles | Kind::Quads, BUFFER_TYPE_VERTEX_ATTRIBUTE) => {
+                self.details().attribute_count
+            }
             _ => {
                 return Err(Error::InvalidArgument(
                     "the geometry has no buffer of that type",
@@ -150,8 +222,12 @@ impl State {
             };
         self.is_committed &=
             !sets_count || view.items.count == self.reader(buffer_type, slot).count;
-        self.version += 1;
-        Ok(self.buffers.insert((buffer_type, slot), view))
+        self.count_version();
+        let (buffers, place) = (&mut self.details_mut()?.buffers, [buffer_type, slot]);
+        match buffers.iter_mut().find(|(own, _)| *own == place) {
+            Some((_, old)) => Ok(Some(std::mem::replace(old, view))),
+            None => try_push(buffers, (place, view)).map(|()| None),
+        }
     }
 
     /// Of several faults, it names the one that Embree does, with Embree's code.
@@ -171,7 +247,7 @@ impl State {
             (Kind::Triangles | Kind::Quads, BUFFER_TYPE_VERTEX) => format == FORMAT_FLOAT3,
             (Kind::Triangles | Kind::Quads, BUFFER_TYPE_VERTEX_ATTRIBUTE) => {
                 require(
-                    slot < self.attribute_count,
+                    slot < self.details().attribute_count,
                     Error::InvalidOperation(NO_SLOT),
                 )?;
                 (FORMAT_FLOAT..=FORMAT_FLOAT16).contains(&format)
@@ -187,11 +263,14 @@ impl State {
     }
 
     /// Its format is one that [`Self::set_buffer`] takes.
+    #[inline]
     pub fn buffer(&self, buffer_type: u32, slot: u32) -> Option<&View> {
-        self.buffers.get(&(buffer_type, slot))
+        let mut buffers = self.details().buffers.iter();
+        buffers.find_map(|(place, view)| (*place == [buffer_type, slot]).then_some(view))
     }
 
     /// It has no items if that buffer isn't set.
+    #[inline]
     pub fn reader(&self, buffer_type: u32, slot: u32) -> Reader<'_> {
         self.buffer(buffer_type, slot)
             .map(View::reader)
@@ -200,7 +279,7 @@ impl State {
 
     pub fn commit(&mut self) -> Result {
         require(
-            !self.kind.is_instance() || !self.scenes.is_empty(),
+            !self.kind.is_instance() || !self.scenes().is_empty(),
             Error::InvalidOperation("the instance has no scene"),
         )?;
         if self.kind == Kind::InstanceArray {
@@ -208,7 +287,7 @@ impl State {
                 self.reader(BUFFER_TYPE_INDEX, 0).count,
                 self.instance_count(),
             );
-            let has_indices = indices == transforms || (indices == 0 && self.scenes.len() == 1);
+            let has_indices = indices == transforms || (indices == 0 && self.scenes().len() == 1);
             require(
                 has_indices,
                 Error::InvalidOperation(
@@ -216,10 +295,12 @@ impl State {
                 ),
             )?;
         }
-        (self.is_committed, self.version) = (true, self.version + 1);
+        self.is_committed = true;
+        self.count_version();
         Ok(())
     }
 
+    #[inline]
     pub fn instance_count(&self) -> usize {
         match self.kind {
             Kind::Instance => 1,
@@ -229,6 +310,7 @@ impl State {
     }
 
     /// The transform of an element of an instance array, or of element 0 of an instance.
+    #[inline(always)]
     pub fn transform_of(&self, element: usize) -> Result<Transform> {
         require(self.kind.is_instance(), Error::WRONG_KIND)?;
         require(
@@ -238,80 +320,17 @@ impl State {
         let Some(view) = self.buffer(BUFFER_TYPE_TRANSFORM, 0) else {
             return Ok(self.transform);
         };
+        let reader = view.reader();
         // SAFETY: `read` asks only for words that the format has.
-        let number = |place| unsafe { view.reader().get(element, place) }.map_or(f32::NAN, |[x]| x);
+        let number = |place| unsafe { reader.get(element, place) }.map_or(f32::NAN, |[x]| x);
         Transform::read(view.items.format, number)
     }
 
     /// Which of its scenes an element shows.
+    #[inline]
     pub fn scene_index_of(&self, element: usize) -> usize {
         // SAFETY: an index has at least one word.
         unsafe { self.reader(BUFFER_TYPE_INDEX, 0).get::<u32, 1>(element, 0) }
             .map_or(0, |[index]| index as usize)
     }
-}
-
-/// The triangles of a geometry of triangles or quads. A quad is two.
-#[derive(Clone, Copy)]
-pub struct Faces<'a> {
-    indices: Reader<'a>,
-    vertices: Reader<'a>,
-    are_quads: bool,
-}
-
-impl<'a> Faces<'a> {
-    pub fn of(state: &'a State) -> Result<Self> {
-        require(state.kind.is_surface(), Error::WRONG_KIND)?;
-        Ok(Self {
-            indices: state.reader(BUFFER_TYPE_INDEX, 0),
-            vertices: state.reader(BUFFER_TYPE_VERTEX, 0),
-            are_quads: state.kind == Kind::Quads,
-        })
-    }
-
-    pub fn triangle_count(&self) -> usize {
-        self.indices.count << usize::from(self.are_quads)
-    }
-
-    /// A quad's triangles are its corners (0, 1, 3) and (2, 3, 1).
-    #[inline(always)]
-    pub fn vertex_indices(&self, triangle: usize) -> Option<[u32; 3]> {
-        // SAFETY: the format of the indices is that of the geometry's kind.
-        unsafe {
-            if !self.are_quads {
-                return self.indices.get(triangle, 0);
-            }
-            let [a, b, c, d] = self.indices.get(triangle / 2, 0)?;
-            Some(if triangle.is_multiple_of(2) {
-                [a, b, d]
-            } else {
-                [c, d, b]
-            })
-        }
-    }
-
-    /// A corner whose index is bad is NaN.
-    #[inline(always)]
-    pub fn corners(&self, triangle: usize) -> [[f32; 3]; 3] {
-        // SAFETY: a vertex has three floats.
-        let vertex =
-            |index: u32| unsafe { self.vertices.get(index as usize, 0) }.unwrap_or([f32::NAN; 3]);
-        let [a, b, c] = self.vertex_indices(triangle).unwrap_or([u32::MAX; 3]);
-        [vertex(a), vertex(b), vertex(c)]
-    }
-
-    /// As [`Self::corners`], but with a NaN too if the other half of its quad is invalid.
-    #[inline(always)]
-    pub fn valid_corners(&self, triangle: usize) -> [[f32; 3]; 3] {
-        match self.are_quads && !is_valid(&self.corners(triangle ^ 1)[0]) {
-            true => [[f32::NAN; 3]; 3],
-            false => self.corners(triangle),
-        }
-    }
-}
-
-/// Embree leaves out, with no error, whatever has a coordinate that isn't.
-#[inline(always)]
-pub fn is_valid(coordinates: &[f32]) -> bool {
-    coordinates.iter().all(|x| x.abs() < 1.844e18)
 }

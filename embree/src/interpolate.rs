@@ -2,7 +2,8 @@
 
 use crate::abi::*;
 use crate::error::{Error, Result, require};
-use crate::geometry::{Faces, Kind, State};
+use crate::faces::Faces;
+use crate::geometry::{Kind, State};
 
 /// Writes each wanted value and derivative, `step` floats after the last.
 ///
@@ -10,7 +11,7 @@ use crate::geometry::{Faces, Kind, State};
 /// Each output is null or has room for them, and an item of the buffer has that many values.
 pub unsafe fn interpolate(state: &State, asked: &InterpolateArguments, step: usize) -> Result {
     if let Kind::Unsupported(feature) = state.kind {
-        return Err(Error::Unsupported(feature));
+        return Err(Error::Unsupported(feature.name()));
     }
     let (faces, mut triangle) = (Faces::of(state)?, asked.primitive as usize);
     let has_vertices = matches!(

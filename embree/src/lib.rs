@@ -6,7 +6,7 @@
 //! query      rays and points through a snapshot
 //! scene      which geometries are attached, and when to commit
 //! commit     from geometries to a snapshot: Kousa's trees, and the tables that name their hits
-//! geometry   what the host has set; buffer, device and error lie below it
+//! geometry   what the host has set; buffer, device, memory and error lie below it
 //! ```
 //!
 //! Its soundness rests on the *host's contract*, which Embree's manual states: handles are live, other
@@ -19,8 +19,10 @@ mod commit;
 mod crew;
 mod device;
 mod error;
+mod faces;
 mod geometry;
 mod interpolate;
+mod memory;
 mod query;
 mod scene;
 mod transform;

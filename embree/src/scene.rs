@@ -3,22 +3,25 @@
 use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use kousa::{Build, Quality};
 
 use crate::abi::*;
-use crate::commit::{Attached, Inputs, Snapshot};
-use crate::crew::{Crew, Task, abandon};
+use crate::commit::{Inputs, Snapshot};
+use crate::crew::{Crew, Task};
 use crate::device::{Callback, Device};
-use crate::error::{Error, Result, require, try_push};
+use crate::error::{Error, Result, require};
 use crate::geometry::Geometry;
+use crate::memory::{Arc, has_headroom, try_arc};
 use crate::unlocked::{Unlocked, lock};
 
 pub struct Scene {
     pub device: Arc<Device>,
     /// Only the thread that leads a commit changes it.
     snapshot: Unlocked<Option<Arc<Snapshot>>>,
+    /// How many times that has been replaced.
+    generation: Unlocked<u64>,
     /// By id. It changes only under the lock of `settings`.
     geometries: Unlocked<Vec<Option<Arc<Geometry>>>>,
     pub settings: Mutex<Settings>,
@@ -52,6 +55,7 @@ impl Scene {
         Self {
             device,
             snapshot: Unlocked::default(),
+            generation: Unlocked::default(),
             geometries: Unlocked::default(),
             settings,
             crew: Crew::default(),
@@ -66,6 +70,17 @@ impl Scene {
     #[inline]
     pub fn geometry(&self, id: u32) -> Option<&Arc<Geometry>> {
         self.geometries.get(id as usize)?.as_ref()
+    }
+
+    pub fn generation(&self) -> u64 {
+        *self.generation
+    }
+
+    /// Each that is attached, with its id.
+    pub fn geometries(&self) -> impl Iterator<Item = (u32, &Arc<Geometry>)> {
+        (0..)
+            .zip(self.geometries.iter())
+            .filter_map(|(id, slot)| Some((id, slot.as_ref()?)))
     }
 
     /// Without an id, it takes the lowest that is free.
@@ -120,64 +135,62 @@ impl Scene {
     }
 
     fn lead_commit(&self, parallel_for: &dyn Fn(usize, Task<'_>)) -> Result {
-        let settings = lock(&self.settings);
-        let mut attached = Vec::new();
-        for (geometry, id) in self.geometries.iter().zip(0..) {
-            if let Some(geometry) = geometry
-                .as_ref()
-                .filter(|geometry| geometry.state.is_enabled)
-            {
-                require(
-                    geometry.state.is_committed,
-                    Error::InvalidOperation("a geometry of the scene is not committed"),
-                )?;
-                try_push(&mut attached, Attached::new(id, geometry))?;
-            }
-        }
+        let mut settings = lock(&self.settings);
         let quality = match settings.quality {
             BUILD_QUALITY_LOW => Quality::Quick,
             BUILD_QUALITY_HIGH => Quality::Thorough,
             _ => Quality::Balanced,
         };
-        let (is_robust, monitor) = (
-            settings.flags & SCENE_FLAG_ROBUST != 0,
-            settings.progress_monitor,
-        );
-        drop(settings);
-        let inputs = Inputs::new(attached, quality, is_robust)?;
-        let mut outcome = Ok(());
-        if self
-            .snapshot()
-            .is_none_or(|snapshot| snapshot.inputs != inputs)
+        let inputs = Inputs::new(self, quality, settings.flags & SCENE_FLAG_ROBUST != 0)?;
+        if !settings.is_modified
+            && self
+                .snapshot()
+                .is_some_and(|old| old.inputs.edits == inputs.edits)
         {
-            let report = |progress: f64| {
-                let goes_on = monitor.is_none_or(|Callback { function, user }| {
-                    // SAFETY: the host's own function and pointer.
-                    unsafe { function(user, progress) }
-                });
-                if !goes_on {
-                    abandon(Error::Cancelled);
-                }
-            };
-            // How many passes a build takes isn't known ahead, so each counts as a part of what is left.
-            let left = Cell::new(1.0);
-            let hook = |count: usize, task: Task<'_>| {
-                parallel_for(count, task);
-                left.set(left.get() * 0.9);
-                report(1.0 - left.get());
-            };
-            let build = Build::new().quality(quality).parallel_for(&hook);
-            // SAFETY: this thread leads the commit, and by the host's contract no other uses the scene.
-            let old = unsafe { self.snapshot.edit() }.take();
-            lock(&self.settings).is_modified = true;
-            report(0.0);
-            let snapshot = Snapshot::new(&self.device, inputs, old, &build)?;
-            report(1.0);
-            outcome = snapshot.omission.clone().map_or(Ok(()), Err);
-            // SAFETY: as above.
-            *unsafe { self.snapshot.edit() } = Some(Arc::new(snapshot));
+            return Ok(());
         }
+        settings.is_modified = true;
+        let monitor = settings.progress_monitor;
+        drop(settings);
+        let report = |progress: f64| {
+            // SAFETY: the host's own function and pointer.
+            let goes_on = monitor
+                .is_none_or(|Callback { function, user }| unsafe { function(user, progress) });
+            require(goes_on, Error::Cancelled)
+        };
+        // How many passes a build takes isn't known ahead, so each counts as a part of what is left.
+        let left = Cell::new(1.0);
+        let hook = |count: usize, task: Task<'_>| {
+            parallel_for(count, task);
+            left.set(left.get() * 0.9);
+            report(1.0 - left.get()).unwrap_or_else(abandon);
+        };
+        let build = Build::new().quality(quality).parallel_for(&hook);
+        let old = self.replace_snapshot(None);
+        report(0.0)?;
+        let snapshot = try_arc(Snapshot::new(self, inputs, old, &build)?)?;
+        report(1.0)?;
+        let outcome = snapshot
+            .omission
+            .map_or(Ok(()), |feature| Err(Error::Unsupported(feature)));
+        self.replace_snapshot(Some(snapshot));
         lock(&self.settings).is_modified = false;
         outcome
+    }
+
+    fn replace_snapshot(&self, new: Option<Arc<Snapshot>>) -> Option<Arc<Snapshot>> {
+        // SAFETY: this thread leads the commit, and by the host's contract no other uses the scene.
+        unsafe {
+            *self.generation.edit() += 1;
+            std::mem::replace(self.snapshot.edit(), new)
+        }
+    }
+}
+
+/// Leaves a build from its `parallel_for`, which can return no error. The boundary raises this one.
+/// Without the memory to unwind, the build goes on.
+fn abandon(error: Error) {
+    if has_headroom() {
+        std::panic::resume_unwind(Box::new(error));
     }
 }

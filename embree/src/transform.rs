@@ -1,6 +1,8 @@
 //! An instance's transform, in each of Embree's formats.
 
 use std::array::from_fn;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::abi::*;
 use crate::error::{Error, Result};
@@ -11,11 +13,36 @@ pub type Corners = [[f32; 3]; 2];
 
 pub const EMPTY: Corners = [[f32::INFINITY; 3], [f32::NEG_INFINITY; 3]];
 
+#[inline]
 pub fn union(a: Corners, b: Corners) -> Corners {
     [
         from_fn(|axis| a[0][axis].min(b[0][axis])),
         from_fn(|axis| a[1][axis].max(b[1][axis])),
     ]
+}
+
+/// A box that several threads grow. It soon stops growing, and then they only read it.
+pub struct SharedBounds([[AtomicU32; 3]; 2]);
+
+impl SharedBounds {
+    pub fn new() -> Self {
+        Self(EMPTY.map(|corner| corner.map(|x| x.to_bits().into())))
+    }
+
+    #[inline(always)]
+    pub fn grow(&self, [low, high]: Corners) {
+        for axis in 0..3 {
+            let lowered = |old| (low[axis] < f32::from_bits(old)).then_some(low[axis].to_bits());
+            let raised = |old| (high[axis] > f32::from_bits(old)).then_some(high[axis].to_bits());
+            _ = self.0[0][axis].fetch_update(Relaxed, Relaxed, lowered);
+            _ = self.0[1][axis].fetch_update(Relaxed, Relaxed, raised);
+        }
+    }
+
+    pub fn corners(self) -> Corners {
+        self.0
+            .map(|corner| corner.map(|x| f32::from_bits(x.into_inner())))
+    }
 }
 
 /// The images of the three axes, and then of the origin.
@@ -25,6 +52,7 @@ pub struct Transform<T = f32>([[T; 3]; 4]);
 const BAD_FORMAT: Error = Error::InvalidOperation("that is no format of a transform");
 
 /// How far apart a matrix's columns lie, and its rows.
+#[inline]
 fn steps(format: u32) -> Result<[usize; 2]> {
     match format {
         FORMAT_FLOAT3X4_ROW_MAJOR => Ok([1, 4]),
@@ -36,16 +64,21 @@ fn steps(format: u32) -> Result<[usize; 2]> {
 
 impl Transform {
     pub const IDENTITY: Self = Self([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]]);
+    /// It hides an instance.
+    pub const SINGULAR: Self = Self([[0.0; 3]; 4]);
 
     /// `number` reads only the places that the format has. A matrix's last row is ignored.
+    #[inline(always)]
     pub fn read(format: u32, number: impl Fn(usize) -> f32) -> Result<Self> {
         if format == FORMAT_QUATERNION_DECOMPOSITION {
             return Ok(Self::composed(from_fn(|place| number(place).into())));
         }
         let [across, down] = steps(format)?;
-        Ok(Self(from_fn(|column| {
-            from_fn(|row| number(column * across + row * down))
-        })))
+        let mut columns = [[0.0; 3]; 4];
+        for (place, entry) in columns.as_flattened_mut().iter_mut().enumerate() {
+            *entry = number(place / 3 * across + place % 3 * down);
+        }
+        Ok(Self(columns))
     }
 
     /// A scale, a skew and a shift; then a rotation; then a translation.
@@ -90,17 +123,17 @@ impl Transform {
     }
 
     /// Four by four, by columns.
+    #[inline]
     pub fn matrix(&self) -> [f32; 16] {
-        from_fn(|place| {
-            self.0[place / 4]
-                .get(place % 4)
-                .copied()
-                .unwrap_or(f32::from(place == 15))
-        })
+        let [[a, b, c], [d, e, f], [g, h, i], [x, y, z]] = self.0;
+        [a, b, c, 0.0, d, e, f, 0.0, g, h, i, 0.0, x, y, z, 1.0]
     }
 
+    #[inline]
     pub fn widened(&self) -> Transform<f64> {
-        Transform(self.0.map(|column| column.map(f64::from)))
+        let widened = |[x, y, z]: [f32; 3]| [x.into(), y.into(), z.into()];
+        let [x, y, z, shift] = self.0;
+        Transform([widened(x), widened(y), widened(z), widened(shift)])
     }
 }
 
@@ -141,16 +174,23 @@ impl Transform<f64> {
     }
 
     /// The box round the image of a box, to the nearest floats.
-    pub fn bounds_of(&self, corners: Corners) -> Corners {
-        from_fn(|side| {
-            from_fn(|row| {
-                let term = |k: usize| {
-                    let factor = self.0[k][row];
-                    factor * f64::from(corners[side ^ usize::from(factor < 0.0)][k])
-                };
-                (term(0) + term(1) + term(2) + self.0[3][row]) as f32
-            })
-        })
+    #[inline]
+    pub fn bounds_of(&self, [low, high]: Corners) -> Corners {
+        let mut moved = EMPTY;
+        for (row, shift) in self.0[3].into_iter().enumerate() {
+            let (mut least, mut most) = (shift, shift);
+            for k in 0..3 {
+                let (a, b) = (
+                    self.0[k][row] * f64::from(low[k]),
+                    self.0[k][row] * f64::from(high[k]),
+                );
+                // Unlike `min` and `max`, these keep a NaN.
+                least += if a < b { a } else { b };
+                most += if a > b { a } else { b };
+            }
+            (moved[0][row], moved[1][row]) = (least as f32, most as f32);
+        }
+        moved
     }
 
     /// No length grows by more than the first factor. The second is that by which all grow, or 0 if they

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -175,6 +176,30 @@ static void ends_of_a_ray() {
   rtcReleaseScene(scene), rtcReleaseDevice(device);
 }
 
+// A host counts crossings by their distinct `t`. An edge is one, and two faces that touch are two.
+static void crossings_at_one_t() {
+  const RTCDevice device = rtcNewDevice(nullptr);
+  const RTCGeometry ceiling = new_floor(device, 2, 0);
+  auto *indices = static_cast<unsigned *>(rtcGetGeometryBufferData(ceiling, RTC_BUFFER_TYPE_INDEX, 0));
+  std::reverse(indices, indices + 16);
+  const RTCScene scene = new_scene(device, {new_floor(device, 2, 0), ceiling});
+  static std::set<float> seen;
+  RTCIntersectArguments arguments;
+  rtcInitIntersectArguments(&arguments);
+  arguments.flags = RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER;
+  arguments.filter = [](const RTCFilterFunctionNArguments *given) {
+    seen.insert(RTCRayN_tfar(given->ray, 1, 0)), *given->valid = 0;
+  };
+  const auto crossings = [&](float tfar) {
+    return seen.clear(), rtcCommitScene(scene), drop(scene, 0, tfar, &arguments), seen;
+  };
+  CHECK(crossings(INFINITY) == std::set<float>({10, std::nextafter(10.0f, 11.0f)}));
+  CHECK(crossings(10) == std::set<float>{10});
+  rtcDisableGeometry(ceiling);
+  CHECK(crossings(INFINITY) == std::set<float>{10});
+  rtcReleaseScene(scene), rtcReleaseDevice(device);
+}
+
 static void unsupported_features() {
   const RTCDevice device = rtcNewDevice(nullptr);
   const auto names = [&](const char *feature) {
@@ -240,5 +265,6 @@ int main() {
     commits_while_other_scenes_are_traced(config);
   monitors();
   ends_of_a_ray();
+  crossings_at_one_t();
   unsupported_features();
 }

@@ -1,15 +1,16 @@
 //! Handles, and the one place where errors and panics stop.
 
 use std::any::Any;
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
-use std::sync::Arc;
 
 use crate::buffer::Buffer;
 use crate::device::{Device, raise};
 use crate::error::{Error, Result};
 use crate::geometry::Geometry;
+use crate::memory::{Arc, try_arc};
 use crate::scene::Scene;
 
 /// Exports each function under its own name.
@@ -47,6 +48,11 @@ impl<T> Deref for Live<T> {
 }
 
 impl<T> Live<T> {
+    /// Gives the host a new object.
+    pub fn new(object: T) -> Result<Handle<T>> {
+        try_arc(object).map(Self::give)
+    }
+
     /// Gives the host this count.
     pub fn give(object: Arc<T>) -> Handle<T> {
         NonNull::new(Arc::into_raw(object).cast_mut()).map(Self)
@@ -58,11 +64,9 @@ impl<T> Live<T> {
     }
 
     pub fn share(self) -> Arc<T> {
-        // SAFETY: it points into a live `Arc`, and the result owns the count that is added.
-        unsafe {
-            Arc::increment_strong_count(self.0.as_ptr());
-            Arc::from_raw(self.0.as_ptr())
-        }
+        // SAFETY: it points into a live `Arc`, whose count this borrows and never gives up.
+        let borrowed = ManuallyDrop::new(unsafe { Arc::from_raw(self.0.as_ptr()) });
+        Arc::clone(&borrowed)
     }
 }
 

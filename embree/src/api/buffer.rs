@@ -1,17 +1,16 @@
 //! Buffers, alone and in geometries. On a CPU, each `Device` twin is the same as its host form.
 
-use std::sync::Arc;
-
 use super::boundary::*;
 use super::geometry::edit;
 use crate::buffer::{Buffer, Items, View};
 use crate::device::Device;
 use crate::error::{Error, Result, require};
 use crate::geometry::Geometry;
+use crate::memory::{Arc, try_arc};
 
 fn new_buffer(device: Handle<Device>, size: usize) -> Handle<Buffer> {
     with(device, |device| {
-        Ok(Live::give(Arc::new(Buffer::new(&device.share(), size)?)))
+        Live::new(Buffer::new(&device.share(), size)?)
     })
 }
 
@@ -21,7 +20,7 @@ unsafe fn new_shared_buffer(device: Handle<Device>, data: *mut u8, size: usize) 
     with(device, |device| {
         // SAFETY: the same contract.
         let buffer = unsafe { Buffer::shared(&device.share(), data, size) }?;
-        Ok(Live::give(Arc::new(buffer)))
+        Live::new(buffer)
     })
 }
 
@@ -47,7 +46,7 @@ fn set(
 unsafe fn set_shared(geometry: Handle<Geometry>, place: [u32; 2], items: Items, data: *mut u8) {
     set(geometry, place, items, |device, size| {
         // SAFETY: the same contract.
-        unsafe { Buffer::shared(device, data, size) }.map(Arc::new)
+        unsafe { Buffer::shared(device, data, size) }.and_then(try_arc)
     });
 }
 
@@ -67,7 +66,7 @@ fn set_new(
             stride,
             count,
         },
-        |device, size| Buffer::new(device, size).map(Arc::new),
+        |device, size| Buffer::new(device, size).and_then(try_arc),
     )
 }
 

@@ -1,11 +1,10 @@
 //! Devices and their errors.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::Arc;
 
 use super::boundary::*;
 use crate::abi::*;
-use crate::device::{Callback, Device, Pending, with_pending};
+use crate::device::{Callback, Device, raise, with_pending};
 use crate::error::Error;
 use crate::unlocked::lock;
 
@@ -13,7 +12,7 @@ export! {
     fn rtcNewDevice(config: *const c_char) -> Handle<Device> {
         // SAFETY: by the host's contract, it is null or a string.
         let config = if config.is_null() { c"" } else { unsafe { CStr::from_ptr(config) } };
-        Live::give(Arc::new(Device::new(&config.to_string_lossy())))
+        Device::new(config.to_bytes()).and_then(Live::new).inspect_err(|error| raise(None, error)).unwrap_or(None)
     }
 
     fn rtcRetainDevice(device: Handle<Device>) {
@@ -34,11 +33,11 @@ export! {
     }
 
     fn rtcGetDeviceError(device: Handle<Device>) -> u32 {
-        with_pending(device.as_deref(), |pending| std::mem::take(&mut pending.code)).unwrap_or(ERROR_NONE)
+        with_pending(device.as_deref(), |pending| std::mem::take(&mut pending.code))
     }
 
     fn rtcGetDeviceLastErrorMessage(device: Handle<Device>) -> *const c_char {
-        with_pending(device.as_deref(), |pending| Pending::message(pending)).unwrap_or(c"".as_ptr())
+        with_pending(device.as_deref(), |pending| pending.message.as_ptr())
     }
 
     fn rtcGetErrorString(code: u32) -> *const c_char {

@@ -1,14 +1,15 @@
 //! Geometries and their settings.
 
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::mem::replace;
 
 use super::boundary::*;
 use crate::abi::*;
 use crate::device::{Device, raise};
-use crate::error::{Error, Result, require, try_push};
-use crate::geometry::{Geometry, Kind, State};
+use crate::error::{Error, Result, require};
+use crate::geometry::{Details, Geometry, Kind, State};
 use crate::interpolate::{interpolate, interpolate_many};
+use crate::memory::try_push;
 use crate::scene::Scene;
 use crate::transform::Transform;
 
@@ -22,9 +23,30 @@ pub fn edit<T>(geometry: Handle<Geometry>, body: impl FnOnce(&mut State) -> Resu
 }
 
 /// Sets what needs no commit of the geometry, if its kind `has` that.
-fn set(geometry: Handle<Geometry>, has: fn(Kind) -> bool, body: impl FnOnce(&mut State)) {
+fn set(geometry: Handle<Geometry>, has: fn(Kind) -> bool, body: impl FnOnce(&mut Details)) {
     edit(geometry, |state| {
-        require(has(state.kind), Error::WRONG_KIND).map(|()| body(state))
+        require(has(state.kind), Error::WRONG_KIND)?;
+        state.details_mut().map(body)
+    });
+}
+
+fn set_enabled(geometry: Handle<Geometry>, is_enabled: bool) {
+    edit(geometry, |state| {
+        if replace(&mut state.is_enabled, is_enabled) != is_enabled {
+            state.count_edit();
+        }
+        Ok(())
+    });
+}
+
+fn set_filter(geometry: Handle<Geometry>, any: bool, filter: Option<FilterFunction>) {
+    edit(geometry, |state| {
+        require(!state.kind.is_instance(), Error::WRONG_KIND)?;
+        let old = replace(&mut state.details_mut()?.filters[usize::from(any)], filter);
+        if old.is_some() != filter.is_some() {
+            state.count_edit();
+        }
+        Ok(())
     });
 }
 
@@ -48,17 +70,19 @@ fn is_user(kind: Kind) -> bool {
     kind == Kind::User
 }
 
-fn has_filters(kind: Kind) -> bool {
-    !kind.is_instance()
-}
-
 fn set_scenes(geometry: Handle<Geometry>, has: fn(Kind) -> bool, scenes: Result<&[Handle<Scene>]>) {
     modify(geometry, has, |state| {
-        let mut shared = Vec::new();
-        for scene in scenes? {
+        let (scenes, mut shared) = (scenes?, Vec::new());
+        if state.kind == Kind::Instance {
+            return Ok((
+                replace(&mut state.scene, scenes[0].map(Live::share)),
+                shared,
+            ));
+        }
+        for scene in scenes {
             try_push(&mut shared, scene.map(Live::share))?;
         }
-        Ok(std::mem::replace(&mut state.scenes, shared))
+        Ok((None, replace(&mut state.details_mut()?.scenes, shared)))
     });
 }
 
@@ -78,7 +102,7 @@ unsafe fn set_transform(
         })?;
         require(state.kind == Kind::Instance, Error::WRONG_KIND)?;
         require(
-            time_step < state.time_steps,
+            time_step < state.time_steps.into(),
             Error::InvalidOperation("the geometry has no such time step"),
         )?;
         if time_step == 0 {
@@ -120,9 +144,9 @@ unsafe fn geometry_at(pointer: *const c_void) -> Handle<Geometry> {
 export! {
     fn rtcNewGeometry(device: Handle<Device>, geometry_type: u32) -> Handle<Geometry> {
         if let (Some(device), Ok(Kind::Unsupported(feature))) = (device, Kind::of(geometry_type)) {
-            raise(Some(&device), &Error::Unsupported(feature));
+            raise(Some(&device), &Error::Unsupported(feature.name()));
         }
-        with(device, |device| Ok(Live::give(Arc::new(Geometry::new(device.share(), Kind::of(geometry_type)?)))))
+        with(device, |device| Live::new(Geometry::new(device.share(), Kind::of(geometry_type)?)))
     }
 
     fn rtcRetainGeometry(geometry: Handle<Geometry>) {
@@ -139,19 +163,19 @@ export! {
     }
 
     fn rtcEnableGeometry(geometry: Handle<Geometry>) {
-        set(geometry, any, |state| state.is_enabled = true);
+        set_enabled(geometry, true);
     }
 
     fn rtcDisableGeometry(geometry: Handle<Geometry>) {
-        set(geometry, any, |state| state.is_enabled = false);
+        set_enabled(geometry, false);
     }
 
     fn rtcSetGeometryTimeStepCount(geometry: Handle<Geometry>, count: u32) {
         edit(geometry, |state| {
             require(count <= MAX_TIME_STEP_COUNT, Error::InvalidArgument("that is too many time steps"))?;
-            state.is_committed &= count == state.time_steps;
+            state.is_committed &= count == state.time_steps.into();
             // The later steps are taken and not used, so that a host that never checks gets the first.
-            state.time_steps = count;
+            state.time_steps = count as u8;
             require(count <= 1, Error::Unsupported("motion blur"))
         });
     }
@@ -163,35 +187,35 @@ export! {
 
     fn rtcSetGeometryVertexAttributeCount(geometry: Handle<Geometry>, count: u32) {
         modify(geometry, |kind| kind.is_surface() || kind.is_unsupported(), |state| {
-            Ok(std::mem::replace(&mut state.attribute_count, count))
+            Ok(replace(&mut state.details_mut()?.attribute_count, count))
         });
     }
 
     fn rtcSetGeometryMask(geometry: Handle<Geometry>, mask: u32) {
-        modify(geometry, any, |state| Ok(std::mem::replace(&mut state.mask, mask)));
+        modify(geometry, any, |state| Ok(replace(&mut state.mask, mask)));
     }
 
     fn rtcSetGeometryBuildQuality(geometry: Handle<Geometry>, quality: u32) {
         modify(geometry, any, |state| {
             require(quality <= BUILD_QUALITY_REFIT, Error::Unknown("that is no build quality"))?;
-            Ok(std::mem::replace(&mut state.quality, quality))
+            Ok(replace(&mut state.wants_refit, quality == BUILD_QUALITY_REFIT))
         });
     }
 
     fn rtcSetGeometryIntersectFilterFunction(geometry: Handle<Geometry>, filter: Option<FilterFunction>) {
-        set(geometry, has_filters, |state| state.filters[0] = filter);
+        set_filter(geometry, false, filter);
     }
 
     fn rtcSetGeometryOccludedFilterFunction(geometry: Handle<Geometry>, filter: Option<FilterFunction>) {
-        set(geometry, has_filters, |state| state.filters[1] = filter);
+        set_filter(geometry, true, filter);
     }
 
     fn rtcSetGeometryEnableFilterFunctionFromArguments(geometry: Handle<Geometry>, is_enabled: bool) {
-        set(geometry, any, |state| state.takes_argument_filter = is_enabled);
+        edit(geometry, |state| Ok(replace(&mut state.takes_argument_filter, is_enabled)));
     }
 
     fn rtcSetGeometryUserData(geometry: Handle<Geometry>, user: *mut c_void) {
-        set(geometry, any, |state| state.user = user);
+        edit(geometry, |state| Ok(replace(&mut state.user, user)));
     }
 
     fn rtcGetGeometryUserData(geometry: Handle<Geometry>) -> *mut c_void {
@@ -199,29 +223,28 @@ export! {
     }
 
     fn rtcSetGeometryPointQueryFunction(geometry: Handle<Geometry>, function: Option<PointFunction>) {
-        set(geometry, any, |state| state.point_function = function);
+        set(geometry, any, |details| details.point_function = function);
     }
 
     fn rtcSetGeometryUserPrimitiveCount(geometry: Handle<Geometry>, count: u32) {
         edit(geometry, |state| {
             require(is_user(state.kind), Error::WRONG_KIND)?;
-            state.is_committed &= count == state.user_count;
-            state.user_count = count;
+            state.is_committed &= count == replace(&mut state.details_mut()?.user_count, count);
             Ok(())
         });
     }
 
     /// Embree passes the function the geometry's user data, and never this pointer.
     fn rtcSetGeometryBoundsFunction(geometry: Handle<Geometry>, function: Option<BoundsFunction>, _user: *mut c_void) {
-        set(geometry, is_user, |state| state.bounds_function = function);
+        set(geometry, is_user, |details| details.bounds_function = function);
     }
 
     fn rtcSetGeometryIntersectFunction(geometry: Handle<Geometry>, function: Option<UserFunction>) {
-        set(geometry, is_user, |state| state.user_functions[0] = function);
+        set(geometry, is_user, |details| details.user_functions[0] = function);
     }
 
     fn rtcSetGeometryOccludedFunction(geometry: Handle<Geometry>, function: Option<UserFunction>) {
-        set(geometry, is_user, |state| state.user_functions[1] = function);
+        set(geometry, is_user, |details| details.user_functions[1] = function);
     }
 
     fn rtcSetGeometryInstancedScene(geometry: Handle<Geometry>, scene: Handle<Scene>) {

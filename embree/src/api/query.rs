@@ -22,7 +22,7 @@ macro_rules! single_rays {
     ($($any:literal: $($name:ident)*;)*) => {export! {$($(
         fn $name(scene: Handle<Scene>, ray: *mut u32, arguments: Option<&RayArguments>) {
             with(scene, |scene| {
-                let call = Call { snapshot: snapshot(&scene)?, arguments };
+                let call = Call { scene: &scene, snapshot: snapshot(&scene)?, arguments };
                 // SAFETY: by the host's contract, it is null or valid.
                 non_null(ray).map(|()| unsafe { trace_one::<$any>(call, ray) })
             })
@@ -46,6 +46,7 @@ unsafe fn packet<const N: usize, const ANY: bool>(
 ) {
     with(scene, |scene| {
         let call = Call {
+            scene: &scene,
             snapshot: snapshot(&scene)?,
             arguments,
         };
@@ -85,7 +86,7 @@ unsafe fn point(
 ) -> Result<bool> {
     non_null(query).and(non_null(context))?;
     // SAFETY: the same contract.
-    Ok(unsafe { find_near(snapshot(scene)?, query, context, function, user) })
+    Ok(unsafe { find_near(scene, snapshot(scene)?, query, context, function, user) })
 }
 
 #[repr(C, align(16))]

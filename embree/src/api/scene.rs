@@ -1,7 +1,6 @@
 //! Scenes. A traversable is its scene, as it is in Embree on a CPU.
 
 use std::ffi::c_void;
-use std::sync::Arc;
 
 use super::boundary::*;
 use super::geometry::get_transform;
@@ -9,6 +8,7 @@ use crate::abi::*;
 use crate::device::{Callback, Device};
 use crate::error::{Error, Result, require};
 use crate::geometry::Geometry;
+use crate::memory::Arc;
 use crate::scene::{NOT_COMMITTED, Scene};
 use crate::unlocked::lock;
 
@@ -42,7 +42,7 @@ unsafe fn transform(scene: Handle<Scene>, id: u32, format: u32, matrix: *mut f32
 
 export! {
     fn rtcNewScene(device: Handle<Device>) -> Handle<Scene> {
-        with(device, |device| Ok(Live::give(Arc::new(Scene::new(device.share())))))
+        with(device, |device| Live::new(Scene::new(device.share())))
     }
 
     fn rtcGetSceneDevice(scene: Handle<Scene>) -> Handle<Device> {

@@ -2,13 +2,13 @@
 //! the real library. Each declares only the parameters up to the one that leads to its device.
 
 use std::ffi::c_void;
-use std::sync::Arc;
 
 use super::boundary::*;
 use crate::abi::BVH_IN_BUILD_ARGUMENTS;
 use crate::device::{Device, raise};
 use crate::error::{Error, require};
 use crate::geometry::{Geometry, Kind};
+use crate::memory::Arc;
 use crate::scene::Scene;
 
 const BUILDER: Error = Error::Unsupported("rtcBuildBVH");
@@ -65,7 +65,7 @@ macro_rules! half_edges {
     ($($name:ident)*) => {export! {$(
         fn $name(geometry: Handle<Geometry>) -> u32 {
             let edge = with(geometry, |geometry| match geometry.state.kind {
-                Kind::Unsupported(feature) => Err::<Option<u32>, _>(Error::Unsupported(feature)),
+                Kind::Unsupported(feature) => Err::<Option<u32>, _>(Error::Unsupported(feature.name())),
                 _ => Err(Error::WRONG_KIND),
             });
             edge.unwrap_or(u32::MAX)
@@ -84,7 +84,7 @@ export! {
     }
 
     fn rtcNewBVH(device: Handle<Device>) -> Handle<HostBvh> {
-        with(device, |device| Ok(Live::give(Arc::new(HostBvh(device.share())))))
+        with(device, |device| Live::new(HostBvh(device.share())))
     }
 
     fn rtcRetainBVH(bvh: Handle<HostBvh>) {

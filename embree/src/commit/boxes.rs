@@ -5,10 +5,12 @@ use kousa::{Build, Bvh};
 
 use super::parts::{Parts, Primitive};
 use super::surfaces::{Surfaces, corners};
-use super::{Inputs, admits};
+use super::{Inputs, LIMIT, admits};
 use crate::abi::{Bounds, BoundsArguments};
-use crate::error::{Error, Result, try_push};
-use crate::geometry::{Kind, is_valid};
+use crate::error::{Error, Result};
+use crate::faces::is_valid;
+use crate::geometry::Kind;
+use crate::memory::try_push;
 use crate::transform::{Corners, EMPTY, union};
 
 /// The user primitives, and after them the triangles of no area. No ray hits one of those, but it may be
@@ -27,19 +29,24 @@ impl Boxes {
         inputs: &Inputs,
         surfaces: &Surfaces,
         build: &Build<'_>,
-        omission: &mut Option<Error>,
+        omission: &mut Option<&'static str>,
     ) -> Result<Option<Self>> {
         let users = inputs
             .attached
             .iter()
             .filter(|attached| attached.state().kind == Kind::User);
-        let users =
-            Parts::new(users.map(|attached| (attached, attached.state().user_count as usize)))?;
+        let users = Parts::new(
+            users.map(|attached| (attached, attached.state().details().user_count as usize)),
+        )?;
         let (mut boxes, mut flat_triangles) = (Vec::new(), Vec::new());
         boxes.try_reserve_exact(users.count)?;
         for number in 0..users.count as u32 {
             let own = user_bounds(users.primitive(number))?;
-            boxes.push(if admits(&own, omission) { own } else { EMPTY });
+            boxes.push(if admits(&own, LIMIT, omission) {
+                own
+            } else {
+                EMPTY
+            });
         }
         let corners_of = corners(&surfaces.parts)?;
         for number in unused_triangles(&surfaces.mesh) {
@@ -51,7 +58,7 @@ impl Boxes {
             // A quad that repeats its last corner is a triangle, which its first half holds whole.
             let is_spare =
                 surfaces.parts.primitive(number).is_second_half && corners[0] == corners[1];
-            if !is_spare && is_valid(corners.as_flattened()) && admits(&own, omission) {
+            if !is_spare && is_valid(corners.as_flattened()) && admits(&own, LIMIT, omission) {
                 try_push(&mut boxes, own)?;
                 try_push(&mut flat_triangles, number)?;
             }
@@ -91,9 +98,12 @@ impl Boxes {
 
 fn user_bounds(primitive: Primitive<'_>) -> Result<Corners> {
     let (state, mut bounds) = (primitive.attached.state(), Bounds::new(EMPTY));
-    let function = state.bounds_function.ok_or(Error::InvalidOperation(
-        "a user geometry has no bounds function",
-    ))?;
+    let function = state
+        .details()
+        .bounds_function
+        .ok_or(Error::InvalidOperation(
+            "a user geometry has no bounds function",
+        ))?;
     let arguments = BoundsArguments {
         user: state.user,
         primitive: primitive.id,

@@ -12,14 +12,14 @@ mod instances;
 mod parts;
 mod surfaces;
 
-use std::sync::Arc;
-
 use kousa::unstable::Target;
 use kousa::{Build, Mesh};
 
-use crate::device::{Charge, Device};
-use crate::error::{Error, Result};
-use crate::geometry::is_valid;
+use crate::device::Charge;
+use crate::error::Result;
+use crate::faces::is_valid;
+use crate::memory::Arc;
+use crate::scene::Scene;
 use crate::transform::{Corners, union};
 pub use boxes::Boxes;
 pub use inputs::{Attached, Inputs, Visibility};
@@ -27,9 +27,15 @@ pub use instances::{Instances, Placed};
 pub use parts::Primitive;
 pub use surfaces::Surfaces;
 
+/// The largest coordinate that Kousa takes.
+const LIMIT: f32 = 1e18;
+
 pub struct Snapshot {
     /// Every triangle that a ray can hit, those of instances included.
     pub target: Target,
+    /// A ray whose mask has one of these bits takes every triangle, and meets nothing else. The first are
+    /// for `rtcIntersect`, and the second for `rtcOccluded`.
+    pub plain_bits: [u32; 2],
     pub visibility: Visibility,
     pub surfaces: Surfaces,
     pub boxes: Option<Boxes>,
@@ -39,28 +45,31 @@ pub struct Snapshot {
     pub has_user_geometry: bool,
     pub bounds: Corners,
     pub inputs: Inputs,
-    /// Why some valid geometry is not in it.
-    pub omission: Option<Error>,
+    /// The unsupported feature for which some valid geometry is not in it.
+    pub omission: Option<&'static str>,
     _charge: Charge,
 }
 
 impl Snapshot {
     /// It takes over the mesh of the `old` snapshot, if that can serve.
     pub fn new(
-        device: &Arc<Device>,
+        scene: &Scene,
         inputs: Inputs,
         old: Option<Arc<Self>>,
         build: &Build<'_>,
     ) -> Result<Self> {
-        let mut omission = inputs.unsupported();
+        let mut omission = inputs.unsupported;
         let surfaces = Surfaces::new(&inputs, old, build)?;
         let boxes = Boxes::new(&inputs, &surfaces, build, &mut omission)?;
-        let instances = Instances::new(&inputs, build, &mut omission)?;
-        let target = match instances.placed.is_empty() {
-            true => Target::Mesh(surfaces.mesh.clone()),
-            false => Target::Scene(instances.scene(&inputs, &surfaces.mesh, build)?),
-        };
-        let mut bounds = union(bounds_of(&surfaces.mesh), instances.bounds);
+        let instances = Instances::new(scene, &inputs, build, &mut omission)?;
+        let (mut target, mut bounds) = (
+            Target::Mesh(surfaces.mesh.clone()),
+            bounds_of(&surfaces.mesh),
+        );
+        if !instances.placed.is_empty() {
+            let (built, moved) = instances.build(scene, &surfaces.mesh, build, &mut omission)?;
+            (target, bounds) = (Target::Scene(built), union(bounds, moved));
+        }
         let mut bytes = surfaces.bytes() + instances.bytes() + size_of_val(&inputs.attached[..]);
         if let Some(boxes) = &boxes {
             (bounds, bytes) = (union(bounds, boxes.bounds), bytes + boxes.bytes());
@@ -68,20 +77,32 @@ impl Snapshot {
         if let Target::Scene(scene) = &target {
             bytes += scene.bytes();
         }
+        let children = || instances.children.iter();
+        let has_triangles = surfaces.parts.count > 0 || children().any(|child| child.has_triangles);
+        let has_user_geometry = boxes.as_ref().is_some_and(Boxes::has_user_geometry)
+            || children().any(|child| child.has_user_geometry);
+        let visibility = Visibility::new(&inputs, &instances);
+        let is_plain =
+            |any: usize| has_triangles && !has_user_geometry && !visibility.has_filters[any];
         Ok(Self {
             target,
-            visibility: inputs.visibility(),
-            has_triangles: surfaces.parts.count > 0
-                || inputs.children.iter().any(|child| child.has_triangles),
-            has_user_geometry: boxes.as_ref().is_some_and(Boxes::has_user_geometry)
-                || inputs.children.iter().any(|child| child.has_user_geometry),
+            plain_bits: [0, 1].map(|any| {
+                if is_plain(any) {
+                    visibility.common_bits
+                } else {
+                    0
+                }
+            }),
+            visibility,
+            has_triangles,
+            has_user_geometry,
             surfaces,
             boxes,
             instances,
             bounds,
             inputs,
             omission,
-            _charge: Charge::after(device, bytes)?,
+            _charge: Charge::after(&scene.device, bytes)?,
         })
     }
 }
@@ -92,14 +113,13 @@ fn bounds_of(mesh: &Mesh) -> Corners {
 }
 
 /// Whether a box goes into a tree. One that only Kousa would refuse is noted as an omission.
-fn admits(corners: &Corners, omission: &mut Option<Error>) -> bool {
+#[inline(always)]
+fn admits(corners: &Corners, limit: f32, omission: &mut Option<&'static str>) -> bool {
     let ([low, high], coordinates) = (corners, corners.as_flattened());
-    if !is_valid(coordinates) || (0..3).any(|axis| low[axis] > high[axis]) {
-        return false;
+    let is_box = (0..3).all(|axis| low[axis] <= high[axis]);
+    let is_within_limit = coordinates.iter().all(|x| x.abs() <= limit);
+    if is_box && !is_within_limit && is_valid(coordinates) {
+        *omission = Some("coordinates past 1e18");
     }
-    let is_within_limit = coordinates.iter().all(|x| x.abs() <= 1e18);
-    if !is_within_limit {
-        *omission = Some(Error::Unsupported("coordinates past 1e18"));
-    }
-    is_within_limit
+    is_box && is_within_limit
 }

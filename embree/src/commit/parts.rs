@@ -1,13 +1,15 @@
 //! The primitives of several geometries, numbered in one sequence.
 
 use super::Attached;
-use crate::error::{Error, Result, require, try_push};
+use crate::error::{Error, Result, require};
 use crate::geometry::Kind;
+use crate::memory::try_push;
 
 /// One geometry's run of numbers.
 pub struct Part {
     pub attached: Attached,
     pub first: u32,
+    count: u32,
     /// Each primitive has two numbers.
     is_quads: bool,
 }
@@ -25,6 +27,8 @@ pub struct Primitive<'a> {
     pub attached: &'a Attached,
     /// Its `primID`.
     pub id: u32,
+    /// How many numbers its geometry has.
+    pub count: u32,
     pub is_quad: bool,
     pub is_second_half: bool,
 }
@@ -40,6 +44,7 @@ impl Parts {
                 Part {
                     attached: attached.clone(),
                     first: count as u32,
+                    count: own as u32,
                     is_quads,
                 },
             )?;
@@ -87,11 +92,15 @@ impl Parts {
     pub fn primitive(&self, number: u32) -> Primitive<'_> {
         let (place, within) = self.locate(number);
         let Part {
-            attached, is_quads, ..
+            attached,
+            is_quads,
+            count,
+            ..
         } = &self.parts[place];
         Primitive {
             attached,
             id: within >> u32::from(*is_quads),
+            count: *count,
             is_quad: *is_quads,
             is_second_half: within & u32::from(*is_quads) != 0,
         }

@@ -1,15 +1,13 @@
 //! A scene's triangles and quads. They trace fastest as one mesh, whose ids a table takes apart.
 
-use std::sync::Arc;
-
 use kousa::unstable::mesh_from_fn;
 use kousa::{Build, Mesh};
 
 use super::parts::{Part, Parts};
 use super::{Inputs, Snapshot};
-use crate::abi::BUILD_QUALITY_REFIT;
-use crate::error::{Result, try_push};
-use crate::geometry::Faces;
+use crate::error::Result;
+use crate::faces::Faces;
+use crate::memory::{Arc, try_push};
 
 pub struct Surfaces {
     pub mesh: Mesh,
@@ -30,10 +28,9 @@ impl Surfaces {
                 let pairs = || before.parts.iter().zip(&now.parts);
                 let is_unchanged = |(a, b): (&Part, &Part)| a.attached.is_same_version(&b.attached);
                 let can_refit = |(a, b): (&Part, &Part)| {
-                    let wants_refit = b.attached.state().quality == BUILD_QUALITY_REFIT;
                     a.first == b.first
                         && a.attached.is_same_geometry(&b.attached)
-                        && (wants_refit || is_unchanged((a, b)))
+                        && (b.attached.state().wants_refit || is_unchanged((a, b)))
                 };
                 let fits = (before.count, before.parts.len()) == (now.count, now.parts.len())
                     && pairs().all(can_refit);

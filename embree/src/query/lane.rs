@@ -4,6 +4,8 @@ use std::array::from_fn;
 use std::ffi::c_int;
 
 use kousa::Ray;
+use wide::bytemuck::cast;
+use wide::{f32x4, i32x4};
 
 use crate::abi::row;
 use crate::transform::Transform;
@@ -75,33 +77,18 @@ impl<const N: usize> Lane<N> {
         }
     }
 
-    /// The closed range of `t`. Nothing lies behind the origin.
-    #[inline(always)]
-    fn range(self, includes_tnear: bool) -> [f32; 2] {
-        // A whole step lets a host go on from its last hit's `t`, however that was rounded.
-        let (least, step) = if includes_tnear {
-            (0.0, 0)
-        } else {
-            (f32::MIN_POSITIVE, 1)
-        };
-        // The ray waits for this, and integers are quicker. Their order is that of positive floats.
-        let start = self
-            .word(row::TNEAR)
-            .cast_signed()
-            .max(least.to_bits().cast_signed());
-        [f32::from_bits(start.cast_unsigned() + step), self.tfar()]
-    }
-
     /// Sets a ray's line and range to this one's.
     #[inline(always)]
     pub fn copy_to(self, ray: &mut Ray, includes_tnear: bool) {
-        let ([origin, direction], [tnear, tfar]) = (self.line(), self.range(includes_tnear));
-        let quads = std::ptr::from_mut(ray).cast::<[f32; 4]>();
-        // SAFETY: a `Ray` starts with these eight floats, as Kousa's C interface promises.
-        unsafe {
-            store_together(quads, origin, tnear);
-            store_together(quads.add(1), direction, tfar);
-        }
+        let quad = |first: usize| cast::<[u32; 4], i32x4>(from_fn(|k| self.word(first + k)));
+        // `tnear` follows the origin, and `tfar` takes the place of the time.
+        let origin = start_range(
+            quad(row::ORIGIN),
+            i32x4::from_array([0, 0, 0, -1]),
+            includes_tnear,
+        );
+        let [x, y, z, _] = cast(quad(row::DIRECTION));
+        set_quads(ray, [origin, f32x4::from_array([x, y, z, self.tfar()])]);
     }
 
     #[inline(always)]
@@ -119,8 +106,8 @@ impl<const N: usize> Lane<N> {
 
     /// Runs `job` with the ray in the space of an instance, as callbacks expect it.
     #[inline(always)]
-    pub fn inside<T>(self, to_world: Option<&Transform>, job: impl FnOnce() -> T) -> T {
-        let in_world = to_world.map(|to_world| self.enter(to_world));
+    pub fn inside<T>(self, to_world: Option<Transform>, job: impl FnOnce() -> T) -> T {
+        let in_world = to_world.map(|to_world| self.enter(&to_world));
         let result = job();
         if let Some(line) = in_world {
             self.set_line(line);
@@ -138,21 +125,72 @@ impl<const N: usize> Lane<N> {
     }
 }
 
-/// Stores four floats as one vector. Kousa loads a ray so, and that load would stall if they had just
-/// been stored apart.
-///
-/// # Safety
-/// `place` is valid for a write.
+/// Four lanes of a packet, from one whose index is a multiple of four.
+#[derive(Clone, Copy)]
+pub struct Quad<const N: usize>(Lane<N>);
+
+impl<const N: usize> Quad<N> {
+    /// The one that holds a lane.
+    #[inline(always)]
+    pub fn of(lane: Lane<N>) -> Self {
+        const { assert!(N.is_multiple_of(4)) };
+        Self(Lane {
+            index: lane.index & !3,
+            ..lane
+        })
+    }
+
+    #[inline(always)]
+    pub fn row(self, row: usize) -> f32x4 {
+        // SAFETY: the four lanes lie in the lane's packet.
+        unsafe { self.0.place(row).cast::<f32x4>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    pub fn set_row(self, row: usize, words: f32x4) {
+        // SAFETY: as above.
+        unsafe { self.0.place(row).cast::<f32x4>().write_unaligned(words) }
+    }
+
+    /// For each lane, what [`set_quads`] takes.
+    #[inline(always)]
+    pub fn rays(self, includes_tnear: bool) -> [[f32x4; 2]; 4] {
+        let tnear = start_range(cast(self.row(row::TNEAR)), i32x4::splat(-1), includes_tnear);
+        let quads = |first: usize, last: f32x4| {
+            f32x4::transpose([
+                self.row(first),
+                self.row(first + 1),
+                self.row(first + 2),
+                last,
+            ])
+        };
+        let origins = quads(row::ORIGIN, tnear);
+        let directions = quads(row::DIRECTION, self.row(row::TFAR));
+        from_fn(|lane| [origins[lane], directions[lane]])
+    }
+}
+
+/// Turns `tnear`, in the lanes of a mask, into the start of a closed range. Nothing lies behind the origin.
 #[inline(always)]
-unsafe fn store_together(place: *mut [f32; 4], [x, y, z]: [f32; 3], last: f32) {
-    // SAFETY: the same contract, and every x86-64 has SSE.
+fn start_range(bits: i32x4, lanes: i32x4, includes_tnear: bool) -> f32x4 {
+    // A whole step lets a host go on from its last hit's `t`, however that was rounded.
+    let (least, step) = match includes_tnear {
+        true => (0, 0),
+        false => (cast(f32::MIN_POSITIVE), 1),
+    };
+    // Integers have the order of positive floats, and none of them is flushed to zero.
+    let least = lanes & i32x4::splat(least) | !lanes & i32x4::splat(i32::MIN);
+    cast(bits.max(least) + (lanes & i32x4::splat(step)))
+}
+
+/// Stores a ray's origin and start, and its direction and end, as two vectors. Kousa loads a ray so, and
+/// that load would stall if they had just been stored apart.
+#[inline(always)]
+pub fn set_quads(ray: &mut Ray, quads: [f32x4; 2]) {
+    // SAFETY: a `Ray` starts with these eight floats, as Kousa's C interface promises.
     unsafe {
-        #[cfg(target_arch = "x86_64")]
-        std::arch::x86_64::_mm_storeu_ps(
-            place.cast(),
-            std::arch::x86_64::_mm_setr_ps(x, y, z, last),
-        );
-        #[cfg(not(target_arch = "x86_64"))]
-        place.write([x, y, z, last]);
+        let place = std::ptr::from_mut(ray).cast::<f32x4>();
+        place.write_unaligned(quads[0]);
+        place.add(1).write_unaligned(quads[1]);
     }
 }

@@ -1,6 +1,6 @@
 //! A point query: each primitive within a radius is offered to the host, which may lower the radius.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ffi::c_void;
 use std::ops::ControlFlow;
 
@@ -9,6 +9,7 @@ use kousa::unstable::{Target, instances_near, triangles_near};
 
 use crate::abi::*;
 use crate::commit::{Placed, Primitive, Snapshot};
+use crate::scene::Scene;
 use crate::transform::{Point, Transform};
 
 /// Says whether a callback has changed the query.
@@ -16,6 +17,7 @@ use crate::transform::{Point, Transform};
 /// # Safety
 /// `query` and `context` are valid, and `function` takes `user`.
 pub unsafe fn find_near(
+    scene: &Scene,
     snapshot: &Snapshot,
     query: *mut f32,
     context: *mut PointContext,
@@ -58,19 +60,26 @@ pub unsafe fn find_near(
     search.in_triangles(snapshot, world);
     search.in_boxes(snapshot, world);
     let instances = &snapshot.instances;
-    if let Target::Scene(scene) = &snapshot.target {
-        instances_near(scene, search.ball(world), &mut |index, radius| {
+    if let Target::Scene(target) = &snapshot.target {
+        instances_near(target, search.ball(world), &mut |index, radius| {
             if let Some(placed) = instances.placed.get(index as usize) {
-                search.inside(snapshot, placed, Search::in_triangles);
+                search.inside(
+                    instances.child(placed),
+                    placed,
+                    placed.transform(scene),
+                    Search::in_triangles,
+                );
                 *radius = search.ball(world).1;
             }
         });
     }
     if let Some((bvh, places)) = &instances.with_boxes {
         search.each_box(bvh, world, |search, index| {
+            let placed = &instances.placed[places[index as usize] as usize];
             search.inside(
-                snapshot,
-                &instances.placed[places[index as usize] as usize],
+                instances.child(placed),
+                placed,
+                placed.transform(scene),
                 Search::in_boxes,
             );
         });
@@ -117,13 +126,15 @@ impl Search {
     }
 
     fn in_triangles(&mut self, owner: &Snapshot, space: Space) {
-        let mut offered_quads = BTreeSet::new();
+        let mut offered_quads = HashSet::new();
         triangles_near(
             &owner.surfaces.mesh,
             self.ball(space),
             &mut |number, radius| {
                 let primitive = owner.surfaces.parts.primitive(number);
+                // Without the memory to note a quad, it may be offered twice.
                 if !primitive.is_quad
+                    || offered_quads.try_reserve(1).is_err()
                     || offered_quads.insert(number - u32::from(primitive.is_second_half))
                 {
                     self.offer(primitive, space);
@@ -156,25 +167,22 @@ impl Search {
     /// Runs `job` on an instance's scene, with a context that describes the instance.
     fn inside(
         &mut self,
-        snapshot: &Snapshot,
+        child: &Snapshot,
         placed: &Placed,
+        to_world: Transform,
         job: fn(&mut Self, &Snapshot, Space),
     ) {
-        let to_instance = placed.transform.widened().inverse();
+        let to_instance = to_world.widened().inverse();
         let entered = PointContext {
             to_instance: to_instance.narrowed().matrix(),
-            to_world: placed.transform.matrix(),
+            to_world: to_world.matrix(),
             instance: placed.names.instance,
             element: placed.names.element,
             depth: 1,
         };
         // SAFETY: the context is valid.
         unsafe { self.context.write(entered) };
-        job(
-            self,
-            &snapshot.inputs.children[placed.child as usize],
-            Space::new(self.point, &to_instance),
-        );
+        job(self, child, Space::new(self.point, &to_instance));
         let left = PointContext {
             instance: INVALID_GEOMETRY_ID,
             element: INVALID_GEOMETRY_ID,
@@ -195,9 +203,12 @@ impl Search {
             context: self.context,
             similarity_scale: space.similarity_scale,
         };
-        for function in [self.function, primitive.attached.state().point_function]
-            .into_iter()
-            .flatten()
+        for function in [
+            self.function,
+            primitive.attached.state().details().point_function,
+        ]
+        .into_iter()
+        .flatten()
         {
             // SAFETY: the host's own function, with the arguments that Embree's manual describes.
             self.has_changed |= unsafe { function(&raw mut arguments) };

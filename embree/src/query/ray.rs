@@ -3,13 +3,14 @@
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 
-use kousa::SceneHit;
 use kousa::unstable::{BareRay, LocalHit};
+use kousa::{Hit, Ray, SceneHit, SceneRay, Side};
 
 use super::lane::{Aligned, HitWords, Lane};
 use super::user::trace_users;
 use crate::abi::*;
 use crate::commit::{Placed, Primitive, Snapshot};
+use crate::scene::Scene;
 
 const OUTSIDE: RayContext = RayContext {
     instance: INVALID_GEOMETRY_ID,
@@ -19,6 +20,7 @@ const OUTSIDE: RayContext = RayContext {
 /// What the rays of one call share.
 #[derive(Clone, Copy)]
 pub struct Call<'a> {
+    pub scene: &'a Scene,
     pub snapshot: &'a Snapshot,
     /// Its context is null or valid.
     pub arguments: Option<&'a RayArguments>,
@@ -26,12 +28,21 @@ pub struct Call<'a> {
 
 /// A hit on a triangle, by Embree's names.
 pub(super) struct Named<'a> {
-    primitive: Primitive<'a>,
+    pub(super) primitive: Primitive<'a>,
     placed: Option<&'a Placed>,
     found: &'a SceneHit,
 }
 
 impl<'a> Call<'a> {
+    /// As [`Snapshot::plain_bits`], with this call's filter.
+    #[inline(always)]
+    pub(super) fn plain_bits<const ANY: bool>(self) -> u32 {
+        match self.arguments.and_then(|arguments| arguments.filter) {
+            Some(_) => 0,
+            None => self.snapshot.plain_bits[usize::from(ANY)],
+        }
+    }
+
     /// Whether a ray with this mask takes every triangle that it meets.
     #[inline(always)]
     pub(super) fn is_unfiltered<const ANY: bool>(self, ray_mask: u32) -> bool {
@@ -76,7 +87,9 @@ impl<'a> Call<'a> {
         // isn't written to.
         let set = |names| unsafe { context.write(names) };
         placed.inspect(|placed| set(placed.names));
-        let result = lane.inside(placed.map(|placed| &placed.transform), || job(context));
+        let result = lane.inside(placed.map(|placed| placed.transform(self.scene)), || {
+            job(context)
+        });
         placed.inspect(|_| set(outer));
         result
     }
@@ -85,7 +98,7 @@ impl<'a> Call<'a> {
     pub(super) fn name(self, found: &'a SceneHit) -> Named<'a> {
         let placed = self.snapshot.instances.placed.get(found.instance as usize);
         let owner = placed.map_or(self.snapshot, |placed| {
-            &self.snapshot.inputs.children[placed.child as usize]
+            self.snapshot.instances.child(placed)
         });
         Named {
             primitive: owner.surfaces.parts.primitive(found.hit.id),
@@ -127,10 +140,8 @@ impl<'a> Call<'a> {
         kinds: u32,
         room: &mut MaybeUninit<BareRay>,
     ) -> &BareRay {
-        let bare = room.write(BareRay::new([0.0; 3], [0.0; 3], [0.0; 2], kinds));
-        // SAFETY: it is a transparent `SceneRay`, which starts with a `Ray`. Its flags stay as they are.
-        let ray = unsafe { &mut *std::ptr::from_mut(bare).cast() };
-        lane.copy_to(ray, self.snapshot.inputs.is_robust);
+        let bare = room.write(blank_ray(kinds));
+        lane.copy_to(&mut bare.0.ray, self.snapshot.inputs.is_robust);
         bare
     }
 
@@ -141,10 +152,7 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn trace_triangles<const N: usize, const ANY: bool>(self, lane: Lane<N>) {
-        if !self.is_unfiltered::<ANY>(lane.mask()) {
-            return self.trace_filtered::<N, ANY>(lane);
-        }
+    fn trace_unfiltered<const N: usize, const ANY: bool>(self, lane: Lane<N>) {
         let (room, mut found) = (&mut MaybeUninit::uninit(), MaybeUninit::uninit());
         let (target, ray) = (&self.snapshot.target, self.bare_ray(lane, 0, room));
         if ANY {
@@ -164,7 +172,8 @@ impl<'a> Call<'a> {
         let room = &mut MaybeUninit::uninit();
         let ray = self.bare_ray(lane, if mask.is_power_of_two() { mask } else { 0 }, room);
         // Each hit that is accepted is the nearest so far, and is written at once.
-        let filter = &mut |found: &LocalHit, _| self.offer::<N, ANY>(lane, &found.0);
+        let mut crossing = Crossing::NONE;
+        let filter = &mut |found: &LocalHit, _| self.offer::<N, ANY>(lane, &found.0, &mut crossing);
         if !ANY {
             target.nearest(ray, Some(filter), &mut MaybeUninit::uninit());
         } else if target.any(ray, Some(filter)) {
@@ -174,7 +183,12 @@ impl<'a> Call<'a> {
 
     /// Puts a hit to the masks and the filters, and says whether they accept it.
     #[inline(always)]
-    fn offer<const N: usize, const ANY: bool>(self, lane: Lane<N>, found: &SceneHit) -> bool {
+    fn offer<const N: usize, const ANY: bool>(
+        self,
+        lane: Lane<N>,
+        found: &SceneHit,
+        crossing: &mut Crossing,
+    ) -> bool {
         let (named, mask, tfar) = (self.name(found), lane.mask(), lane.tfar());
         let is_hidden = named.primitive.attached.mask & mask == 0
             || named.placed.is_some_and(|placed| placed.mask & mask == 0);
@@ -188,13 +202,14 @@ impl<'a> Call<'a> {
                 || arguments.flags & RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER != 0
         };
         let filters = [
-            state.filters[usize::from(ANY)],
+            state.details().filters[usize::from(ANY)],
             self.arguments
                 .filter(applies)
                 .and_then(|arguments| arguments.filter),
         ];
         lane.set_tfar(found.hit.t);
         if filters.iter().any(Option::is_some) {
+            lane.set_tfar(crossing.shown_t(&found.hit, tfar));
             let (index, user) = (lane.index % N, state.user);
             let (mut valid, mut hits) = (lane.alone(), Aligned(hit.map(|word| [word; N])));
             let is_accepted = self.inside(lane, named.placed, |context| {
@@ -226,16 +241,72 @@ impl<'a> Call<'a> {
     }
 }
 
+/// The first hit that filters saw at their latest `t`.
+struct Crossing {
+    t: f32,
+    side: Side,
+}
+
+impl Crossing {
+    const NONE: Self = Self {
+        t: f32::NAN,
+        side: Side::Front,
+    };
+
+    /// Hosts that count crossings take hits at one `t` for the two sides of an edge. Where solids touch,
+    /// the ray crosses twice at one `t`, so the face that is turned the other way is shown a step later.
+    #[inline(always)]
+    fn shown_t(&mut self, hit: &Hit, tfar: f32) -> f32 {
+        let (t, side) = (hit.t, hit.side());
+        if t != self.t {
+            *self = Self { t, side };
+        }
+        match side == self.side {
+            true => t,
+            false => t.next_up().min(tfar),
+        }
+    }
+}
+
+/// A ray whose line and range are yet to be set.
+#[inline(always)]
+pub(super) fn blank_ray(kinds: u32) -> BareRay {
+    BareRay(SceneRay::new(Ray::new([0.0; 3], [0.0; 3])).of_kinds(kinds))
+}
+
 /// # Safety
 /// `ray` is valid for a ray, and but for `ANY` for its hit too.
 #[inline(always)]
 pub unsafe fn trace_one<const ANY: bool>(call: Call<'_>, ray: *mut u32) {
     // SAFETY: the same contract.
     let lane = unsafe { Lane::<1>::new(ray, 0) };
-    if call.snapshot.has_triangles {
-        call.trace_triangles::<1, ANY>(lane);
+    if lane.mask() & call.plain_bits::<ANY>() != 0 {
+        call.trace_unfiltered::<1, ANY>(lane);
+    } else {
+        trace_with_care::<ANY>(call.scene, call.snapshot, call.arguments, lane);
     }
-    if call.snapshot.has_user_geometry {
+}
+
+/// It takes the parts of a call, which go in registers, so that a plain ray doesn't store them.
+#[inline(never)]
+fn trace_with_care<const ANY: bool>(
+    scene: &Scene,
+    snapshot: &Snapshot,
+    arguments: Option<&RayArguments>,
+    lane: Lane<1>,
+) {
+    let call = Call {
+        scene,
+        snapshot,
+        arguments,
+    };
+    if snapshot.has_triangles {
+        match call.is_unfiltered::<ANY>(lane.mask()) {
+            true => call.trace_unfiltered::<1, ANY>(lane),
+            false => call.trace_filtered::<1, ANY>(lane),
+        }
+    }
+    if snapshot.has_user_geometry {
         trace_users::<1, ANY>(call, lane);
     }
 }

@@ -24,12 +24,7 @@ pub(super) fn trace_users<const N: usize, const ANY: bool>(call: Call<'_>, lane:
         each_box(bvh, lane, |index| {
             let placed = &snapshot.instances.placed[places[index as usize] as usize];
             if placed.mask & lane.mask() != 0 {
-                trace_own::<N, ANY>(
-                    call,
-                    lane,
-                    &snapshot.inputs.children[placed.child as usize],
-                    Some(placed),
-                );
+                trace_own::<N, ANY>(call, lane, snapshot.instances.child(placed), Some(placed));
             }
         });
     }
@@ -57,7 +52,7 @@ fn trace_own<const N: usize, const ANY: bool>(
                 return;
             };
             let (attached, state) = (primitive.attached, primitive.attached.state());
-            let function = given.or(state.user_functions[usize::from(ANY)]);
+            let function = given.or(state.details().user_functions[usize::from(ANY)]);
             let Some(function) = function.filter(|_| attached.mask & lane.mask() != 0) else {
                 return;
             };
@@ -72,7 +67,7 @@ fn trace_own<const N: usize, const ANY: bool>(
                     width: N as u32,
                     geometry: attached.id,
                 },
-                filter: state.filters[usize::from(ANY)],
+                filter: state.details().filters[usize::from(ANY)],
             };
             // SAFETY: the host's own function, with the arguments that Embree's manual describes.
             unsafe { function((&raw const extended).cast()) };
