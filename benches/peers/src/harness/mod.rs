@@ -1,5 +1,6 @@
 //! What the `rays` and `building` programs share: their options, models, entrants and tables.
 
+pub mod memory;
 pub mod models;
 pub mod ours;
 pub mod stage;

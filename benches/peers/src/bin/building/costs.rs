@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use kousa_kit::meshes::{Obj, crowd};
 use kousa_peers::embree::{Device, Mode, Scene};
+use kousa_peers::harness::memory::resident;
 use kousa_peers::harness::models::cloud;
 use kousa_peers::harness::ours::{Build, Library, Mesh, ParallelFor, Quality, Task, instances};
 use kousa_peers::harness::table::{Row, Table};
@@ -198,13 +199,4 @@ pub fn memory(bench: &Bench) {
     };
     measure("balanced, in doubles", &|| library.double_mesh(&doubles));
     table.finish();
-}
-
-fn resident(field: &str) -> f64 {
-    let status = fs::read_to_string("/proc/self/status").unwrap();
-    let line = status
-        .lines()
-        .find_map(|line| line.strip_prefix(field))
-        .unwrap();
-    1024.0 * line.trim_end_matches("kB").trim().parse::<f64>().unwrap()
 }

@@ -2,10 +2,13 @@
 
 use std::slice::from_ref;
 
+use kousa_kit::forest::forest;
+use kousa_kit::instances::Matrix;
 use kousa_kit::layout::Layout;
 use kousa_kit::meshes::{Obj, corners, shuffled, sphere};
 use kousa_kit::vector::along;
 use kousa_peers::embree::{Device, Mode, Scene};
+use kousa_peers::harness::memory::resident_in_use;
 use kousa_peers::harness::stage::Stage;
 use kousa_peers::harness::table::{Row, Table};
 use kousa_peers::harness::work::WAYS;
@@ -135,16 +138,60 @@ pub fn commits(bench: &Bench) {
             });
         }
         for stage in bench.scenes() {
-            let Layout { parts, instances } = stage.layout();
-            add(&stage.name, &|device| {
-                let parts = Vec::from_iter(
-                    parts
-                        .iter()
-                        .map(|part| Scene::on(device, part, Mode::Default)),
-                );
-                Scene::of_instances(device, &parts, instances, Mode::Default)
-            });
+            for (form, make) in FORMS {
+                add(&format!("{}, {form}", stage.name), &|device| {
+                    let layout = stage.layout();
+                    make(
+                        device,
+                        &parts_on(device, layout),
+                        &layout.instances,
+                        Mode::Default,
+                    )
+                });
+            }
         }
     }
     table.finish();
+}
+
+/// All that the calls from `rtcNewScene` to its commit add to the process's resident set. The memory
+/// monitor hears of only a part of that.
+pub fn memory(bench: &Bench) {
+    let Some(path) = &bench.options.drop_in else {
+        return;
+    };
+    let mut table = Table::new("Memory of the drop-in's instances");
+    let devices = [Device::of_library(path, 1), Device::new(1)];
+    for count in [10_000, 1_000_000] {
+        let layout = forest(count);
+        for (form, make) in FORMS {
+            let [ours, embree] = devices.each_ref().map(|device| {
+                let (parts, before) = (parts_on(device, &layout), resident_in_use());
+                let _scene = make(device, &parts, &layout.instances, Mode::Default);
+                (resident_in_use() - before) / count as f64
+            });
+            let row = Row::new([("Instances", &count.to_string()), ("Form", form)]);
+            table.add(
+                row.cost("Our bytes for each", Some(ours))
+                    .cost("Embree's", Some(embree)),
+            );
+        }
+    }
+    table.finish();
+}
+
+type OfInstances = fn(&Device, &[Scene], &[(usize, Matrix)], Mode) -> Scene;
+
+const FORMS: [(&str, OfInstances); 2] = [
+    ("geometries", Scene::of_instances),
+    ("array", Scene::of_array),
+];
+
+fn parts_on(device: &Device, layout: &Layout) -> Vec<Scene> {
+    Vec::from_iter(
+        layout
+            .parts
+            .iter()
+            .map(|part| Scene::on(device, part, Mode::Default)),
+    )
 }

@@ -18,8 +18,8 @@ use kousa_peers::harness::{Bench, Options};
 #[derive(Parser)]
 struct Arguments {
     /// Any of single, batches, scenes, filters, foliage, instance, doubles, flags, mesh-cliffs,
-    /// scene-cliffs, double-cliffs and leaks; with --drop-in, also drop-in-rays, drop-in-callbacks and
-    /// drop-in-commits [default: all]
+    /// scene-cliffs, double-cliffs and leaks; with --drop-in, also drop-in-rays, drop-in-callbacks,
+    /// drop-in-commits and drop-in-memory [default: all]
     tables: Vec<String>,
     #[command(flatten)]
     options: Options,
@@ -29,7 +29,7 @@ type Section = fn(&Bench);
 
 fn main() {
     let Arguments { tables, options } = Arguments::parse();
-    let sections: [(&str, Section); 15] = [
+    let sections: [(&str, Section); 16] = [
         ("single", tracing::single),
         ("batches", tracing::batches),
         ("scenes", tracing::scenes),
@@ -45,6 +45,7 @@ fn main() {
         ("drop-in-rays", drop_in::rays),
         ("drop-in-callbacks", drop_in::callbacks),
         ("drop-in-commits", drop_in::commits),
+        ("drop-in-memory", drop_in::memory),
     ];
     let (sections, bench) = (named(&sections, &tables), Bench::new(options));
     sections.iter().for_each(|section| section(&bench));
