@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! at a node   one test in interval arithmetic picks the children that any ray may meet;
-//!             each ray tests their boxes, and they are pushed, farthest first, with masks of rays
+//!             if there are several, each ray tests their boxes, and they are pushed with masks of rays
 //! at a leaf   let the caller test it against the rays of its mask
 //! then        pop a child, and drop from its mask the rays that have since found a nearer hit
 //! ```
@@ -113,8 +113,8 @@ struct Waiting {
 }
 
 impl<'a, L> Tree<'a, L> {
-    /// Visits each leaf with those rays of the bundle that meet its box; with `ANY`, only until they
-    /// have a hit. Returns how much cheaper that was than a stream, in lanes of box tests.
+    /// Visits each leaf with all rays of the bundle that meet its box, and perhaps others; with `ANY`,
+    /// only until they have a hit. Returns how much cheaper that was than a stream, in lanes of box tests.
     #[inline(always)]
     pub(crate) fn trace_tile<I: Wide<N>, const N: usize, const ANY: bool>(
         self,
@@ -146,6 +146,11 @@ impl<'a, L> Tree<'a, L> {
                 let parent = unsafe { self.node(child) };
                 let [entry, exit] = intervals.spans(parent, rows);
                 let slots = parent.crossable(entry.le(exit).bits(), bundle.zero_axes);
+                // Most rays meet a lone child, so testing each would only make the next step wait.
+                if slots.is_power_of_two() {
+                    child = parent.child(slots.trailing_zeros() as usize);
+                    continue;
+                }
                 // The children are tested at once, so that no test waits for another's branch.
                 let keys = distinct(entry);
                 let key_of = keys.to_array();
