@@ -165,7 +165,8 @@ impl Site {
             (entry, exit) = (max(first, entry), min(last, exit));
         }
         let size = min(entry.abs() + exit.abs(), f64::MAX);
-        entry - exit <= SITE_BOUND * size + f64::UNDERFLOW
+        // Both may have overflowed.
+        min(entry, f64::MAX) - max(exit, -f64::MAX) <= SITE_BOUND * size + f64::UNDERFLOW
     }
 }
 

@@ -1,6 +1,6 @@
 //! Meshes of doubles whose parts lie too far apart for one frame, against the rational oracle.
 
-use kousa::{Build, Triangles};
+use kousa::{Build, Ray, Triangles};
 use kousa_kit::rays::{Hard, Point, Precision, RaySpec, World};
 use kousa_kit::vector::{along, minus};
 use kousa_kit::{cases, grids, meshes};
@@ -57,5 +57,18 @@ fn far_sites_and_stray_vertices_change_no_verdict() {
             let tally = judge::<f64>(&exam, &mesh);
             assert!(tally.hits > 96 && tally.ties > 0, "{tally:?}");
         }
+    }
+}
+
+#[test]
+fn a_site_is_hit_where_t_overflows() {
+    let places = [[0.0; 3], [1e12, 0.0, 0.0]];
+    let mesh = mesh_of::<f64>(&World::numbered(&fields(&places)));
+    for (place, step) in places
+        .into_iter()
+        .flat_map(|at| [(at, -1e-240), (at, 1e-240)])
+    {
+        let ray = Ray::new(along(place, [0.06, 1e70, 0.07], 1.0), [0.0, step, 0.0]);
+        assert!(mesh.occluded_d(&ray.within(f64::NEG_INFINITY..=f64::INFINITY)));
     }
 }
