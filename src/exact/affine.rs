@@ -79,7 +79,7 @@ impl Affine {
     }
 
     /// Reads a column-major matrix whose entries are at most `limit` in magnitude.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64) -> Result<Self, MatrixFault> {
         let allowed = |value: &f64| value.abs() <= limit;
         if let Some(place) = matrix.iter().position(|value| !allowed(value)) {
@@ -106,7 +106,7 @@ impl Affine {
     }
 
     /// For entries that are floats: exact in its sign, and good to eight roundings.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn determinant_of_floats(&self) -> f64 {
         // Products of floats are exact, so each cofactor is rounded once.
         let [x, y, z, _] = self.columns;

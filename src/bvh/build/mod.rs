@@ -54,7 +54,7 @@ impl Settings {
                 leaf_size,
                 concave: false,
             },
-            part_size: (count / 64).max(8192),
+            part_size: (count / 64).max(1024 * leaf_size),
             chunk_size: chunk_size(count),
             // In a large mesh, the smallest of those sets still gives thousands of samples.
             stride: if count > 500_000 { 5 } else { 1 },
