@@ -110,6 +110,7 @@ impl Inputs {
 
 /// What may keep a ray from a triangle that it meets, in a scene or in those that it instances.
 pub struct Visibility {
+    /// Those that every mask has.
     pub common_bits: u32,
     /// For `rtcIntersect`, and for `rtcOccluded`.
     pub has_filters: [bool; 2],

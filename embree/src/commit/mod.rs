@@ -33,9 +33,6 @@ const LIMIT: f32 = 1e18;
 pub struct Snapshot {
     /// Every triangle that a ray can hit, those of instances included.
     pub target: Target,
-    /// A ray whose mask has one of these bits takes every triangle, and meets nothing else. The first are
-    /// for `rtcIntersect`, and the second for `rtcOccluded`.
-    pub plain_bits: [u32; 2],
     pub visibility: Visibility,
     pub surfaces: Surfaces,
     pub boxes: Option<Boxes>,
@@ -81,19 +78,9 @@ impl Snapshot {
         let has_triangles = surfaces.parts.count > 0 || children().any(|child| child.has_triangles);
         let has_user_geometry = boxes.as_ref().is_some_and(Boxes::has_user_geometry)
             || children().any(|child| child.has_user_geometry);
-        let visibility = Visibility::new(&inputs, &instances);
-        let is_plain =
-            |any: usize| has_triangles && !has_user_geometry && !visibility.has_filters[any];
         Ok(Self {
             target,
-            plain_bits: [0, 1].map(|any| {
-                if is_plain(any) {
-                    visibility.common_bits
-                } else {
-                    0
-                }
-            }),
-            visibility,
+            visibility: Visibility::new(&inputs, &instances),
             has_triangles,
             has_user_geometry,
             surfaces,

@@ -57,17 +57,17 @@ pub unsafe fn trace_packet<const N: usize, const ANY: bool>(
     // SAFETY: the same contract.
     let first = unsafe { Lane::<N>::new(rays, 0) };
     let mut packet = Packet { first, valid: 0 };
-    let (plain_bits, mut plain) = (u32x4::splat(call.plain_bits::<ANY>()), 0);
+    let visibility = &call.snapshot.visibility;
+    let (common_bits, mut see_all) = (u32x4::splat(visibility.common_bits), 0);
     let nonzero = |words: u32x4| words.simd_eq(u32x4::ZERO).to_bitmask() ^ 0b1111;
     for (quad, &valid) in valid.as_chunks::<4>().0.iter().enumerate() {
         let masks: u32x4 = cast(Quad::of(packet.lane(4 * quad)).row(row::MASK));
         packet.valid |= nonzero(cast(valid)) << (4 * quad);
-        plain |= nonzero(masks & plain_bits) << (4 * quad);
+        see_all |= nonzero(masks & common_bits) << (4 * quad);
     }
-    if packet.valid & !plain == 0
-        || packet
-            .lanes(0..N)
-            .all(|lane| call.is_unfiltered::<ANY>(lane.mask()))
+    let sees_all = |lane: Lane<N>| visibility.shows_all_to(lane.mask());
+    if call.has_no_filter::<ANY>()
+        && (packet.valid & !see_all == 0 || packet.lanes(0..N).all(sees_all))
     {
         trace_together::<N, ANY>(call, packet);
     } else {

@@ -34,24 +34,19 @@ pub(super) struct Named<'a> {
 }
 
 impl<'a> Call<'a> {
-    /// As [`Snapshot::plain_bits`], with this call's filter.
+    /// Whether no filter would be asked about any triangle.
     #[inline(always)]
-    pub(super) fn plain_bits<const ANY: bool>(self) -> u32 {
-        match self.arguments.and_then(|arguments| arguments.filter) {
-            Some(_) => 0,
-            None => self.snapshot.plain_bits[usize::from(ANY)],
-        }
+    pub(super) fn has_no_filter<const ANY: bool>(self) -> bool {
+        !self.snapshot.visibility.has_filters[usize::from(ANY)]
+            && self
+                .arguments
+                .is_none_or(|arguments| arguments.filter.is_none())
     }
 
     /// Whether a ray with this mask takes every triangle that it meets.
     #[inline(always)]
     pub(super) fn is_unfiltered<const ANY: bool>(self, ray_mask: u32) -> bool {
-        let visibility = &self.snapshot.visibility;
-        visibility.shows_all_to(ray_mask)
-            && !visibility.has_filters[usize::from(ANY)]
-            && self
-                .arguments
-                .is_none_or(|arguments| arguments.filter.is_none())
+        self.snapshot.visibility.shows_all_to(ray_mask) && self.has_no_filter::<ANY>()
     }
 
     #[inline(always)]
@@ -152,7 +147,10 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn trace_unfiltered<const N: usize, const ANY: bool>(self, lane: Lane<N>) {
+    fn trace_triangles<const N: usize, const ANY: bool>(self, lane: Lane<N>) {
+        if !self.is_unfiltered::<ANY>(lane.mask()) {
+            return self.trace_filtered::<N, ANY>(lane);
+        }
         let (room, mut found) = (&mut MaybeUninit::uninit(), MaybeUninit::uninit());
         let (target, ray) = (&self.snapshot.target, self.bare_ray(lane, 0, room));
         if ANY {
@@ -280,33 +278,10 @@ pub(super) fn blank_ray(kinds: u32) -> BareRay {
 pub unsafe fn trace_one<const ANY: bool>(call: Call<'_>, ray: *mut u32) {
     // SAFETY: the same contract.
     let lane = unsafe { Lane::<1>::new(ray, 0) };
-    if lane.mask() & call.plain_bits::<ANY>() != 0 {
-        call.trace_unfiltered::<1, ANY>(lane);
-    } else {
-        trace_with_care::<ANY>(call.scene, call.snapshot, call.arguments, lane);
+    if call.snapshot.has_triangles {
+        call.trace_triangles::<1, ANY>(lane);
     }
-}
-
-/// It takes the parts of a call, which go in registers, so that a plain ray doesn't store them.
-#[inline(never)]
-fn trace_with_care<const ANY: bool>(
-    scene: &Scene,
-    snapshot: &Snapshot,
-    arguments: Option<&RayArguments>,
-    lane: Lane<1>,
-) {
-    let call = Call {
-        scene,
-        snapshot,
-        arguments,
-    };
-    if snapshot.has_triangles {
-        match call.is_unfiltered::<ANY>(lane.mask()) {
-            true => call.trace_unfiltered::<1, ANY>(lane),
-            false => call.trace_filtered::<1, ANY>(lane),
-        }
-    }
-    if snapshot.has_user_geometry {
+    if call.snapshot.has_user_geometry {
         trace_users::<1, ANY>(call, lane);
     }
 }
