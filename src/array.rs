@@ -3,20 +3,24 @@
 use std::mem::MaybeUninit;
 use std::slice::from_raw_parts_mut;
 
-/// A map that is sure to be inlined, which the standard one is not.
+/// A map that is sure to be inlined, which the standard one is not. With a large closure it may stay
+/// a loop, so a kernel that needs the results in registers writes out the calls.
 pub(crate) trait Each<T, const N: usize> {
     fn each<U: Copy>(self, f: impl FnMut(T) -> U) -> [U; N];
 }
 
 impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
     #[inline(always)]
+    #[allow(unsafe_code)]
     fn each<U: Copy>(self, mut f: impl FnMut(T) -> U) -> [U; N] {
-        let (mut mapped, mut index) = ([f(self[0]); N], 1);
+        // `f` is called in one place only: each call is a copy to compile, and nested maps multiply those.
+        let (mut mapped, mut index) = ([MaybeUninit::<U>::uninit(); N], 0);
         while index < N {
-            mapped[index] = f(self[index]);
+            mapped[index] = MaybeUninit::new(f(self[index]));
             index += 1;
         }
-        mapped
+        // SAFETY: all `N` have been written.
+        unsafe { *(&raw const mapped).cast() }
     }
 }
 
