@@ -38,13 +38,16 @@ impl Packed for f64 {
     #[inline(always)]
     fn pack<I: Isa>(corners: &Rows<f64>, frame: &Frame) -> (Rows<f32>, Rows<f64>) {
         let splat = I::F64x8::splat;
-        let local = inlined!(|axis: usize| corners[axis].each(inlined!(|row| {
-            let local = (I::F64x8::load(&row) - splat(frame.centre[axis])) * splat(frame.scale);
-            // Only a triangle of zero area can lie outside the frame.
-            let local = local.max(splat(-2.0)).min(splat(2.0));
-            local.to_array().each(f32::of)
-        })));
-        ([local(0), local(1), local(2)], *corners)
+        let mut local = [[[0.0; LEAF]; 3]; 3];
+        for axis in 0..3 {
+            for (local, row) in local[axis].iter_mut().zip(&corners[axis]) {
+                let row = (I::F64x8::load(row) - splat(frame.centre[axis])) * splat(frame.scale);
+                // Only a triangle of zero area can lie outside the frame.
+                let row = row.max(splat(-2.0)).min(splat(2.0));
+                *local = row.to_array().each(f32::of);
+            }
+        }
+        (local, *corners)
     }
 }
 

@@ -27,8 +27,10 @@ impl<I: Isa> Shapes<I> {
     #[inline(always)]
     pub(super) fn new<T: Real>(given: &mut Given<T>) -> Self {
         let [[a, b, c], [d, e, f], [g, h, i]] = &given.corners;
-        let rows = widened([a, b, c, d, e, f, g, h, i]).each(inlined!(|row| I::F64x8::load(&row)));
-        let mut corners = [0, 3, 6].each(inlined!(|k: usize| [rows[k], rows[k + 1], rows[k + 2]]));
+        let rows = &widened([a, b, c, d, e, f, g, h, i]);
+        let row = inlined!(|k: usize| I::F64x8::load(&rows[k]));
+        let axis = inlined!(|k: usize| [row(k), row(k + 1), row(k + 2)]);
+        let mut corners = [axis(0), axis(3), axis(6)];
         let limit = I::F64x8::splat(T::of(T::LIMIT).into_f64());
         let mut is_allowed = limit.le(limit);
         for row in corners.as_flattened() {
@@ -59,7 +61,8 @@ impl<I: Isa> Shapes<I> {
     /// A bit for each lane whose triangle has an area, and the 1-norms of their normals, roughly.
     #[inline(always)]
     pub(super) fn areas(&self) -> (u32, I::F64x8) {
-        let corner = inlined!(|k: usize| self.corners.each(inlined!(|row: [I::F64x8; 3]| row[k])));
+        let [x, y, z] = self.corners;
+        let corner = inlined!(|k: usize| [x[k], y[k], z[k]]);
         let (p, q) = (minus(corner(1), corner(0)), minus(corner(2), corner(0)));
         let (mut used, mut areas) = (0, I::F64x8::splat(0.0));
         for (i, j) in [(1, 2), (2, 0), (0, 1)] {

@@ -108,7 +108,7 @@ impl GapQuery {
             centre: splat(partner.bounds.centre),
             half: splat(partner.bounds.half),
         };
-        [0, 1].each(inlined!(|eight: usize| {
+        let keys_of = inlined!(|eight: usize| {
             let plane = inlined!(|row: usize| {
                 F::load(&node.planes[row].as_chunks::<8>().0[eight].each(f64::from)) * F::splat(0.5)
             });
@@ -122,7 +122,8 @@ impl GapQuery {
             };
             let is_empty = children.half[0].lt(F::splat(0.0));
             is_empty.select(F::splat(f64::INFINITY), keys)
-        }))
+        });
+        [keys_of(0), keys_of(1)]
     }
 }
 

@@ -17,7 +17,7 @@ use crate::mesh::MeshData;
 use crate::mesh::shapes::ends;
 use crate::real::{Float, max, min};
 use crate::simd::vectors::{cross, dot, least, minus, splat};
-use crate::simd::{Isa, Lanes, Mask, Portable, places_of, set_lanes};
+use crate::simd::{Isa, Lanes, LanesOf, Mask, Portable, places_of, set_lanes};
 use crate::vector::{self, Vector};
 use crate::work::{self, Step};
 use crate::{Mesh, NO_ID, Result};
@@ -65,6 +65,13 @@ impl Mesh {
     }
 }
 
+/// A triangle of each mesh, in the first's space.
+#[derive(Clone, Copy)]
+struct Pair {
+    triangles: [[Vector; 3]; 2],
+    ids: [u32; 2],
+}
+
 fn clearance(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Option<[Closest; 2]> {
     if radius < 0.0 {
         return None;
@@ -72,33 +79,50 @@ fn clearance(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Opt
     let mut touching = None;
     pairs(meshes, affine, &mut |[a, b]| {
         let placed = affine.map_or(b.corners, |by| b.corners.map(|corner| by.rounded(corner)));
-        touching = Some(([a.corners, placed], [a.id, b.id]));
+        let (triangles, ids) = ([a.corners, placed], [a.id, b.id]);
+        touching = Some(Pair { triangles, ids });
         ControlFlow::Break(())
     });
     match touching {
-        Some((triangles, ids)) => Some(meeting_points(triangles, ids)),
+        Some(pair) => Some(pair.points::<<Portable as Isa>::F64x1, 1>(true)),
         None if radius == 0.0 => None,
-        None => nearest_points(meshes, affine, radius).filter(|found| found[0].distance <= radius),
+        None => {
+            let pair = nearest_pair(meshes, affine, radius)?;
+            let found = dispatch_narrow!(|isa| pair.measured_again(isa));
+            (found[0].distance <= radius).then_some(found)
+        }
     }
 }
 
-fn meeting_points(triangles: [[Vector; 3]; 2], ids: [u32; 2]) -> [Closest; 2] {
-    let lanes = triangles.map(|corners| corners.map(splat));
-    let mut nearest = NearestPoints::<<Portable as Isa>::F64x1>::of(&lanes);
-    nearest.try_crossings(&lanes);
-    let weights = nearest
-        .weights
-        .map(|both| both.map(|weight| weight.to_array()[0]));
-    [0, 1].map(|side| Closest::on(triangles[side], weights[side], 0.0, ids[side]))
+impl Pair {
+    /// These lanes round as the search's did. Any others could add a second error to its own.
+    #[inline(always)]
+    fn measured_again<I: Isa>(&self, _: I) -> [Closest; 2] {
+        self.points::<I::F64x4, 4>(false)
+    }
+
+    #[inline(always)]
+    fn points<F: LanesOf<f64, N>, const N: usize>(&self, is_touching: bool) -> [Closest; 2] {
+        let lanes = self
+            .triangles
+            .each(inlined!(|corners: [Vector; 3]| corners.each(splat::<F>)));
+        let (mut nearest, first) = (NearestPoints::of(&lanes), inlined!(|x: F| x.to_array()[0]));
+        let distance = if is_touching {
+            nearest.try_crossings(&lanes);
+            0.0
+        } else {
+            max(first(nearest.square).sqrt(), f64::MIN_POSITIVE)
+        };
+        let weights = nearest
+            .weights
+            .each(inlined!(|both: [F; 2]| both.each(first)));
+        [0, 1].map(|k| Closest::on(self.triangles[k], weights[k], distance, self.ids[k]))
+    }
 }
 
 /// For meshes that don't meet. It isn't inlined, so that its path never lies under the exact stage.
 #[inline(never)]
-fn nearest_points(
-    meshes: [&MeshData; 2],
-    affine: Option<Affine>,
-    radius: f64,
-) -> Option<[Closest; 2]> {
+fn nearest_pair(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Option<Pair> {
     let by = affine.unwrap_or(Affine::IDENTITY);
     let corners = [meshes[0].farthest()?, by.terms(meshes[1].farthest()?)];
     let [first, second] = corners.map(|corner| vector::dot(corner, corner));
@@ -126,12 +150,12 @@ struct PairSearch<'a> {
     margin: f64,
     /// No pair at this distance or beyond is wanted.
     distance: f64,
-    nearest: Option<[Closest; 2]>,
+    nearest: Option<Pair>,
 }
 
 impl PairSearch<'_> {
     #[inline(always)]
-    fn run<I: Isa>(&mut self, isa: I, query: &GapQuery) -> Option<[Closest; 2]> {
+    fn run<I: Isa>(&mut self, isa: I, query: &GapQuery) -> Option<Pair> {
         let [first, second] = self.meshes.map(|mesh| mesh.triangles.tree());
         let (limit, mut probes, mut until_probe) = (self.limit(), 0, PROBE_INTERVAL);
         let visit = inlined!(|leaves, direction| {
@@ -254,18 +278,15 @@ impl PairSearch<'_> {
                 *row = lanes[side].each(|lane| source[lane]);
             }
         }
-        let nearest = NearestPoints::<F>::of(&[loaded(&gathered[0]), loaded(&gathered[1])]);
-        let (squares, square) = (nearest.square, least(nearest.square));
+        let squares = NearestPoints::<F>::of(&[loaded(&gathered[0]), loaded(&gathered[1])]).square;
+        let square = least(squares);
         if square.sqrt() < self.distance {
             let lane = squares.le(F::splat(square)).bits().trailing_zeros() as usize % LEAF;
             self.distance = square.sqrt();
-            // This is the answer, since to measure the pair again would add a second error.
-            self.nearest = Some([0, 1].each(inlined!(|side: usize| Closest::on(
-                in_lane(&gathered[side], lane),
-                nearest.weights[side].each(inlined!(|x: F| x.to_array()[lane])),
-                max(self.distance, f64::MIN_POSITIVE),
-                leaves[side].ids[lanes[side][lane]],
-            ))));
+            self.nearest = Some(Pair {
+                triangles: [in_lane(&gathered[0], lane), in_lane(&gathered[1], lane)],
+                ids: [0, 1].each(|side: usize| leaves[side].ids[lanes[side][lane]]),
+            });
         }
     }
 }

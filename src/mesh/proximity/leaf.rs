@@ -57,7 +57,8 @@ pub(super) fn triangle_in(rows: Precision<&Rows<f32>, &Rows<f64>>, lane: usize) 
         Precision::Floats(rows) => rows[axis][corner][lane].widen(),
         Precision::Doubles(rows) => rows[axis][corner][lane],
     };
-    [0, 1, 2].each(|corner| [0, 1, 2].each(|axis| coordinate(corner, axis)))
+    let corner = inlined!(|k: usize| [coordinate(k, 0), coordinate(k, 1), coordinate(k, 2)]);
+    [corner(0), corner(1), corner(2)]
 }
 
 /// One of a leaf's blocks of `N` triangles.
@@ -91,7 +92,10 @@ pub(super) fn or_spare<const N: usize, F: LanesOf<f64, N>>(
     values: F,
     spare: f64,
 ) -> F {
-    Mask::from_fn(|lane| ids[lane] == NO_ID).select(F::splat(spare), values)
+    // Signed integers convert in one instruction.
+    let number = |id: u32| f64::from(id.cast_signed());
+    let is_spare = F::load(&ids.each(number)).eq(F::splat(number(NO_ID)));
+    is_spare.select(F::splat(spare), values)
 }
 
 /// Asks for the cache lines that hold a leaf and its true corners.

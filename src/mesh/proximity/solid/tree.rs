@@ -13,15 +13,19 @@ use crate::vector::Vector;
 
 pub(super) type Triangle = [Vector; 3];
 
-/// Every triangle and its number, those of zero area too, in an order that a refit keeps.
+/// Visits every triangle, those of zero area too, in an order that a refit keeps.
 #[inline(always)]
-pub(super) fn numbered_triangles(mesh: &MeshData) -> impl Iterator<Item = (usize, Triangle)> {
-    let leaves = mesh.triangles.numbers().enumerate();
-    leaves.flat_map(|(leaf, numbers)| {
+pub(super) fn for_each_triangle(
+    mesh: &MeshData,
+    mut visit: impl FnMut(usize, Triangle) -> Result<()>,
+) -> Result<()> {
+    for (leaf, numbers) in mesh.triangles.numbers().enumerate() {
         let rows = mesh.triangles.true_corners(leaf);
-        let lanes = numbers.iter().zip(0..LEAF);
-        lanes.map(move |(&number, lane)| (number as usize, triangle_in(rows, lane)))
-    })
+        for (lane, &number) in numbers.iter().enumerate() {
+            visit(number as usize, triangle_in(rows, lane % LEAF))?;
+        }
+    }
+    Ok(())
 }
 
 /// A value for each leaf, from its triangles' numbers.

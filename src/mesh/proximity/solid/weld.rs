@@ -1,6 +1,6 @@
 //! One vertex for all the corners whose coordinates are equal.
 
-use super::tree::numbered_triangles;
+use super::tree::for_each_triangle;
 use crate::Result;
 use crate::memory::{TryGrow, filled, reserved};
 use crate::mesh::MeshData;
@@ -9,7 +9,7 @@ use crate::vector::Vector;
 const VACANT: u32 = u32::MAX;
 
 pub(super) struct Weld {
-    /// Each triangle's vertices, which are numbered in the order of [`numbered_triangles`].
+    /// Each triangle's vertices, which are numbered as [`for_each_triangle`] comes upon them.
     pub(super) triangles: Vec<[u32; 3]>,
     pub(super) vertex_count: usize,
 }
@@ -22,7 +22,7 @@ impl Weld {
         // A closed mesh has about half as many vertices as triangles.
         let mut positions = reserved(count / 2 + count / 8)?;
         let mut table = Table::new(positions.capacity())?;
-        numbered_triangles(mesh).try_for_each(|(number, corners)| {
+        for_each_triangle(mesh, |number, corners| {
             for (vertex, position) in triangles[number].iter_mut().zip(corners) {
                 if positions.len() == table.capacity() {
                     table = Table::new(3 * count)?;
@@ -36,7 +36,7 @@ impl Weld {
                 }
                 *vertex = *slot;
             }
-            Result::Ok(())
+            Ok(())
         })?;
         let weld = Self {
             triangles,
@@ -49,14 +49,15 @@ impl Weld {
     pub(super) fn moved(&self, mesh: &MeshData) -> Result<Option<Vec<Vector>>> {
         let mut positions = filled([0.0; 3], self.vertex_count)?;
         let (mut seen, mut holds) = (0, true);
-        numbered_triangles(mesh).for_each(|(number, corners)| {
+        for_each_triangle(mesh, |number, corners| {
             for (vertex, corner) in self.triangles[number].into_iter().zip(corners) {
                 let (position, is_new) = (&mut positions[vertex as usize], vertex == seen);
                 holds &= is_new | are_equal(*position, corner);
                 *position = corner;
                 seen += u32::from(is_new);
             }
-        });
+            Ok(())
+        })?;
         let holds = holds && Table::new(positions.len())?.insert_all(&positions);
         Ok(holds.then_some(positions))
     }
