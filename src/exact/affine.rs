@@ -2,9 +2,12 @@
 
 use std::fmt;
 
+use ::wide::bytemuck::cast;
+
 use super::Scaled;
 use super::wide::{self, Arena, Big};
 use crate::array::Each;
+use crate::real::{Float, widened};
 use crate::vector::{Vector, abs, cross, dot, plus, scaled};
 use crate::{Error, ErrorKind};
 
@@ -19,8 +22,10 @@ pub(crate) struct Affine {
 
 /// Where an instance puts its triangles. Both they and the transform are in floats.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 pub(crate) struct Placement {
-    pub(crate) transform: Affine,
+    /// The transform's columns, in turn.
+    pub(super) entries: [f32; 12],
     /// The sum of the squares of its linear part.
     pub(crate) squared_norm: f64,
     /// The determinant is negative, so the front is that of the reversed winding.
@@ -40,11 +45,17 @@ impl Placement {
             _ => 3,
         };
         Self {
-            transform,
+            entries: cast(transform.columns.each(|column| column.each(f32::narrow))),
             squared_norm: dot(x, x) + dot(y, y) + dot(z, z),
             mirrors: determinant < 0.0,
             sources: [0, 1, 2].each(source),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn transform(&self) -> Affine {
+        let columns = cast(widened([&self.entries]));
+        Affine { columns }
     }
 }
 

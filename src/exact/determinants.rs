@@ -64,7 +64,7 @@ impl Determinant {
     #[inline(never)]
     fn exact<'a>(self, arena: &'a Arena, line: &Line, triangle: &Placed<'_>) -> Big<'a> {
         let vertex = |k: usize| match triangle.placement {
-            Some(placement) => placement.transform.place(arena, triangle.corners[k % 3]),
+            Some(placement) => placement.transform().place(arena, triangle.corners[k % 3]),
             None => arena.vector(triangle.corners[k % 3]),
         };
         let direction = || match line.point {

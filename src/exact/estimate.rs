@@ -190,7 +190,7 @@ impl Estimates {
             f64::NAN
         });
         if let Some(placement) = quad.placement {
-            let [x, y, z, shift] = placement.transform.columns.each(splat);
+            let [x, y, z, shift] = placement.transform().columns.each(splat);
             p = each!(|k| Terms::of(corners[k]).moved([x, y, z], minus(shift, origin)));
             e = each!(|k| e[k].moved([x, y, z], [zero; 3]));
             bound = constant(PLACED_ESTIMATE_BOUND);

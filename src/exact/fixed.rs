@@ -53,26 +53,23 @@ impl<const N: usize> Fixed<N> {
             None => [lanes(line.direction), zero],
         };
         let start = [origin, direction[0] * all(t), direction[1] * all(t)];
-        let corners = inlined!(|triangle: &Placed<'_>| {
+        let terms = triangles.each(inlined!(|triangle: &Placed<'_>| {
             let [x, y, z, shift] = triangle.transform().columns.each(lanes);
             let terms = inlined!(|[a, b, c]: Vector| [shift, x * all(a), y * all(b), z * all(c)]);
             triangle.corners.each(terms)
-        });
+        }));
         let mut farthest = reach(start);
-        for triangle in triangles {
-            let [a, b, c] = corners(triangle).each(reach);
-            farthest = farthest.max(a).max(b.max(c));
+        for &corner in terms.as_flattened() {
+            farthest = farthest.max(reach(corner));
         }
 
         let (mut of_points, mut of_direction) = (Grid::new(farthest), Grid::new(reach(direction)));
         let start = of_points.sum(start);
-        let mut fixed = Self {
+        let fixed = Self {
             direction: minus(of_direction.sum(direction), of_direction.sum([])),
-            triangles: [[[0; 3]; 3]; N],
+            triangles: terms.each(inlined!(|corners: [_; 3]| corners
+                .each(inlined!(|terms| minus(of_points.sum(terms), start))))),
         };
-        for (whole, triangle) in fixed.triangles.iter_mut().zip(triangles) {
-            *whole = corners(triangle).each(inlined!(|terms| minus(of_points.sum(terms), start)));
-        }
         ((of_points.fits & of_direction.fits).bits() == 0b1111).then_some(fixed)
     }
 }

@@ -24,8 +24,9 @@ impl<V: LanesOf<f64, 4>> Steps<V> {
         let mut edges = [0, 1, 2].each(finest);
         let mut offset = steps_of::<V>(line.origin);
         if let Some(placement) = placement {
-            let [x, y, z, shift] = placement.transform.columns.each(steps_of::<V>);
-            let ([x, y, z], [a, b, c]) = ([x, y, z].each(spread), edges);
+            let steps = inlined!(|column| steps_of::<V>(column));
+            let [x, y, z, shift] = placement.transform().columns.each(steps);
+            let ([x, y, z], [a, b, c]) = ([spread(x), spread(y), spread(z)], edges);
             let placed = inlined!(|k: usize| (x[k] * a).min(y[k] * b).min(z[k] * c));
             edges = [0, 1, 2].each(placed);
             offset = offset.min(shift);

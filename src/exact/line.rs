@@ -58,7 +58,7 @@ impl<'a> Generic for CornerRows<'a> {
 }
 
 /// A point in the precision in which it was given.
-type Point = Precision<[f32; 3], [f64; 3]>;
+type GivenPoint = Precision<[f32; 3], [f64; 3]>;
 
 impl CornerRows<'_> {
     /// Exact, even where the CPU reads subnormal inputs as zero.
@@ -76,25 +76,26 @@ impl CornerRows<'_> {
     #[inline(always)]
     pub(crate) fn holding_exactly(&self, point: Vector) -> u32 {
         let Self::Floats(_) = self else {
-            return self.holding(Point::Doubles(point));
+            return self.holding(GivenPoint::Doubles(point));
         };
         // One that would be subnormal is passed over, which is safe.
         let narrow = point.each(f32::of);
         let is_exact = |axis: usize| f64::from(narrow[axis]).to_bits() == point[axis].to_bits();
-        self.holding(Point::Floats(narrow)) * u32::from(is_exact(0) & is_exact(1) & is_exact(2))
+        self.holding(GivenPoint::Floats(narrow))
+            * u32::from(is_exact(0) & is_exact(1) & is_exact(2))
     }
 
     #[inline(always)]
-    pub(crate) fn point(&self, corner: usize, lane: usize) -> Point {
+    pub(crate) fn point(&self, corner: usize, lane: usize) -> GivenPoint {
         match self {
-            Self::Floats(rows) => Point::Floats(rows[corner % 3].each(|row| row[lane % 4])),
-            Self::Doubles(rows) => Point::Doubles(rows[corner % 3].each(|row| row[lane % 4])),
+            Self::Floats(rows) => GivenPoint::Floats(rows[corner % 3].each(|row| row[lane % 4])),
+            Self::Doubles(rows) => GivenPoint::Doubles(rows[corner % 3].each(|row| row[lane % 4])),
         }
     }
 
     /// A bit for each triangle that has a corner with the very bits of a point.
     #[inline(always)]
-    pub(crate) fn holding(&self, point: Point) -> u32 {
+    pub(crate) fn holding(&self, point: GivenPoint) -> u32 {
         macro_rules! compared {
             ($corners:ident, $point:ident as $lanes:ty) => {{
                 let point = $point.each(|x| <$lanes>::splat(x.to_bits()));
@@ -107,8 +108,12 @@ impl CornerRows<'_> {
             }};
         }
         match (self, point) {
-            (Self::Floats(corners), Point::Floats(point)) => compared!(corners, point as u32x4),
-            (Self::Doubles(corners), Point::Doubles(point)) => compared!(corners, point as u64x4),
+            (Self::Floats(corners), GivenPoint::Floats(point)) => {
+                compared!(corners, point as u32x4)
+            }
+            (Self::Doubles(corners), GivenPoint::Doubles(point)) => {
+                compared!(corners, point as u64x4)
+            }
             _ => 0,
         }
     }
@@ -148,10 +153,10 @@ pub(crate) struct Placed<'a> {
 
 impl Placed<'_> {
     #[inline(always)]
-    pub(super) fn transform(&self) -> &Affine {
+    pub(super) fn transform(&self) -> Affine {
         match self.placement {
-            Some(placement) => &placement.transform,
-            None => &Affine::IDENTITY,
+            Some(placement) => placement.transform(),
+            None => Affine::IDENTITY,
         }
     }
 

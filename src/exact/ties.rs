@@ -5,6 +5,7 @@
 
 use super::affine::Placement;
 use super::line::Quad;
+use crate::real::Float;
 use crate::simd::set_lanes;
 
 impl Quad<'_> {
@@ -59,10 +60,7 @@ impl Quad<'_> {
 #[inline(always)]
 fn are_alike(placements: [Option<&Placement>; 2]) -> bool {
     match placements {
-        // Translations differ most often.
-        [Some(a), Some(b)] => {
-            a.transform.columns[3] == b.transform.columns[3] && a.transform == b.transform
-        }
+        [Some(a), Some(b)] => a.entries.map(f32::to_bits) == b.entries.map(f32::to_bits),
         [a, b] => a.is_none() && b.is_none(),
     }
 }
@@ -77,7 +75,7 @@ impl Row {
     #[inline(always)]
     fn of(placement: Option<&Placement>, axis: usize) -> Option<Self> {
         let source = placement.map_or(axis, |by| by.sources[axis].into());
-        let entries = |by: &Placement| [source, 3].map(|k| by.transform.columns[k][axis]);
+        let entries = |by: &Placement| [source, 3].map(|k| by.entries[3 * k + axis].widen());
         (source < 3).then(|| Self {
             source,
             scale_and_shift: placement.map(entries),

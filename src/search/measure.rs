@@ -100,7 +100,7 @@ pub(super) fn exact_t<T: Real>(
     let placed = |corner| {
         triangle
             .placement
-            .map_or(corner, |by| by.transform.apply(corner))
+            .map_or(corner, |by| by.transform().apply(corner))
     };
     let distances = triangle
         .corners
@@ -136,7 +136,7 @@ impl<V: Lanes<Real = f64>> Measures<V> {
             Some(_) => power(-140),
         };
         if let Some(by) = placement {
-            let [x, y, z, shift] = by.transform.columns.each(splat::<V>);
+            let [x, y, z, shift] = by.transform().columns.each(splat::<V>);
             let turned = inlined!(|vector: [V; 3]| [0, 1, 2]
                 .each(inlined!(|k: usize| dot([x[k], y[k], z[k]], vector))));
             (to_corner, edges) = (minus(turned(a), minus(origin, shift)), edges.each(turned));

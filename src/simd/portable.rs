@@ -12,14 +12,14 @@ use super::{Isa, Lanes, Mask, Wide};
 pub(crate) struct Portable;
 
 /// As a method of the kernel, this is compiled with the kernel's own module, and so in parallel.
-trait Kernel<A, B, C, R>: FnOnce(A, B, C) -> R + Sized {
+trait PortableKernel<A, B, C, R>: FnOnce(A, B, C) -> R + Sized {
     #[inline(never)]
     fn apart(self, a: A, b: B, c: C) -> R {
         self(a, b, c)
     }
 }
 
-impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {}
+impl<A, B, C, R, F: FnOnce(A, B, C) -> R> PortableKernel<A, B, C, R> for F {}
 
 impl Isa for Portable {
     type F32x16 = Pair<f32x8>;

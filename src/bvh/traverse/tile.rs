@@ -106,7 +106,7 @@ impl<V: Lanes<Real = f32>> SlabLanes<V> {
 /// A child that has been put off, and the rays that met its box. A scene has two long stacks of them.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
-struct Waiting {
+struct WaitingRays {
     rays: u64,
     /// Its parent's bits, plus its slot there.
     place: u32,
@@ -125,7 +125,7 @@ impl<'a, L> Tree<'a, L> {
         let (rows, mut gain) = (Row::in_order(bundle.octant), 0);
         let intervals = Intervals::<I::F32x16>::of::<L, I::F32, N>(bundle, visitor);
         let mut room = Room::<_, { MAX_PUT_OFF + 2 }>::new();
-        let mut stack = Stack::<Waiting>::new(&mut room);
+        let mut stack = Stack::<WaitingRays>::new(&mut room);
         let (mut child, mut rays, mut found) = (self.root, bundle.rays, 0);
         // A node's children, farthest first: the rays that meet each, and its slot.
         let (mut sorted_rays, mut sorted_slots) = ([0; WIDTH], [0; WIDTH]);
@@ -157,7 +157,7 @@ impl<'a, L> Tree<'a, L> {
                 let mut put_off = inlined!(|rays: u64, slot: usize| {
                     const { assert!((size_of::<Node>() / Child::UNIT).is_multiple_of(WIDTH)) };
                     let place = child.0 + slot as u32;
-                    stack.checked_push_if(rays != 0, Waiting { rays, place });
+                    stack.checked_push_if(rays != 0, WaitingRays { rays, place });
                     stale = if rays != 0 { 0 } else { stale };
                 });
                 for slot in set_lanes(slots).map(|slot| slot % WIDTH) {

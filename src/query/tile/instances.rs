@@ -26,7 +26,7 @@ struct World<I: Wide<N>, const N: usize> {
     kinds: Words<I::F32, N>,
 }
 
-struct Instances<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> {
+struct InstanceVisitor<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> {
     tile: &'s mut Tile<'t, 'a, I, N>,
     outer: &'s [RayLanes<I::F32>],
     worlds: &'s [World<I, N>],
@@ -54,7 +54,7 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
         let local: &mut [MaybeUninit<_>] = local.as_mut();
         let local = fill(local, outer.len(), inlined!(|group: usize| outer[group]));
         while let Some((bundle, [_, _, axis])) = members.next_bundle(outer) {
-            let visitor = &mut Instances::<I, N, ANY> {
+            let visitor = &mut InstanceVisitor::<I, N, ANY> {
                 tile,
                 outer,
                 worlds,
@@ -111,7 +111,7 @@ fn load_world<I: Wide<N>, const N: usize>(
 }
 
 impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh<'a>, I::F32>
-    for Instances<'_, '_, 'a, I, N, ANY>
+    for InstanceVisitor<'_, '_, 'a, I, N, ANY>
 {
     #[inline(always)]
     fn group(&self, group: usize) -> (&SlabLanes<I::F32>, I::F32) {
@@ -154,7 +154,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
     }
 }
 
-impl<I: Wide<N>, const N: usize, const ANY: bool> Instances<'_, '_, '_, I, N, ANY> {
+impl<I: Wide<N>, const N: usize, const ANY: bool> InstanceVisitor<'_, '_, '_, I, N, ANY> {
     /// Takes the groups that hold these rays into an instance, and returns those that are usable there.
     #[inline(always)]
     fn transform(&mut self, placed: &PlacedMesh<'_>, rays: u64) -> u64 {

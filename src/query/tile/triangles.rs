@@ -41,7 +41,7 @@ struct InMesh<'s, 'a, V, const N: usize> {
     has_options: bool,
 }
 
-struct Triangles<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> {
+struct TriangleVisitor<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> {
     tile: &'s mut Tile<'t, 'a, I, N>,
     in_mesh: InMesh<'s, 'a, I::F32, N>,
     /// Whether a filter is to be asked.
@@ -93,7 +93,7 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
                 instance,
                 has_options: tile.has_options,
             };
-            let visitor = &mut Triangles::<I, N, ANY> {
+            let visitor = &mut TriangleVisitor::<I, N, ANY> {
                 tile,
                 in_mesh,
                 is_filtered,
@@ -108,7 +108,7 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
 }
 
 impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F32>
-    for Triangles<'_, '_, 'a, I, N, ANY>
+    for TriangleVisitor<'_, '_, 'a, I, N, ANY>
 {
     #[inline(always)]
     fn group(&self, group: usize) -> (&SlabLanes<I::F32>, I::F32) {
@@ -155,7 +155,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F
     }
 }
 
-impl<I: Wide<N>, const N: usize, const ANY: bool> Triangles<'_, '_, '_, I, N, ANY> {
+impl<I: Wide<N>, const N: usize, const ANY: bool> TriangleVisitor<'_, '_, '_, I, N, ANY> {
     /// Whether a group meets a triangle can't be predicted, so that is first found for all. Returns the
     /// length of the list.
     #[inline(always)]
