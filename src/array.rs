@@ -11,7 +11,6 @@ pub(crate) trait Each<T, const N: usize> {
 
 impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
     #[inline(always)]
-    #[allow(unsafe_code)]
     fn each<U: Copy>(self, mut f: impl FnMut(T) -> U) -> [U; N] {
         // `f` is called in one place only: each call is a copy to compile, and nested maps multiply those.
         let (mut mapped, mut index) = ([MaybeUninit::<U>::uninit(); N], 0);

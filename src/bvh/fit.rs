@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::assemble::{Fitted, assemble};
 use super::node::{Child, Node, WIDTH};
 use super::primitives::{Contents, Primitives};
-use super::topology::{Part, Step, Topology};
+use super::topology::{FitStep, Part, Topology};
 use crate::memory::reserved;
 use crate::{Build, Result};
 
@@ -72,7 +72,7 @@ impl<P: Primitives> Job<'_, P> {
         let mut members = [Fitted::leaf(Child::ROOT, Contents::NOTHING); WIDTH];
         let (mut next_node, mut next_leaf) = (0, 0);
         for step in &self.part.steps {
-            let Step::Node(step) = *step else {
+            let FitStep::Node(step) = *step else {
                 self.waiting
                     .extend(subtrees.next().map(|job| job.waiting[0]));
                 continue;

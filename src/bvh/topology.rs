@@ -20,7 +20,7 @@ pub(crate) struct Topology {
 #[derive(Default)]
 pub(super) struct Part {
     /// Children come before their parent.
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<FitStep>,
     /// The primitives of each leaf, in the order of the steps.
     pub(super) numbers: Vec<u32>,
     pub(super) nodes: usize,
@@ -30,7 +30,7 @@ pub(super) struct Part {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(super) enum FitStep {
     /// The next subtree's result.
     Subtree,
     Node(NodeStep),
@@ -74,7 +74,8 @@ impl Topology {
 
     pub(super) fn bytes(&self) -> usize {
         let of_part = |part: &Part| {
-            part.steps.capacity() * size_of::<Step>() + part.numbers.capacity() * size_of::<u32>()
+            part.steps.capacity() * size_of::<FitStep>()
+                + part.numbers.capacity() * size_of::<u32>()
         };
         self.parts.capacity() * size_of::<Part>() + self.parts.iter().map(of_part).sum::<usize>()
     }
@@ -84,8 +85,8 @@ impl Topology {
         self.parts.iter().flat_map(|part| {
             let mut numbers = &part.numbers[..];
             let nodes = part.steps.iter().filter_map(|step| match step {
-                Step::Subtree => None,
-                Step::Node(node) => Some(node),
+                FitStep::Subtree => None,
+                FitStep::Node(node) => Some(node),
             });
             nodes.flat_map(move |node| node.leaves(&mut numbers))
         })

@@ -2,7 +2,7 @@
 
 use super::binary::{Binary, Link};
 use crate::bvh::node::WIDTH;
-use crate::bvh::topology::{MAX_DEPTH, MAX_PUT_OFF, NodeStep, Part, Step, Topology};
+use crate::bvh::topology::{FitStep, MAX_DEPTH, MAX_PUT_OFF, NodeStep, Part, Topology};
 use crate::memory::{TryGrow, collected};
 use crate::{Build, Result};
 
@@ -84,7 +84,7 @@ impl<'a> Writer<'a> {
                 self.node(fork, put_off, waiting + usize::from(step.nodes))?;
             } else {
                 self.roots.try_push((fork, put_off))?;
-                self.part.steps.try_push(Step::Subtree)?;
+                self.part.steps.try_push(FitStep::Subtree)?;
             }
             step.nodes += 1;
         }
@@ -98,7 +98,7 @@ impl<'a> Writer<'a> {
         self.part.height = self.part.height.max(height);
         self.part.nodes += 1;
         self.part.leaves += usize::from(step.leaves);
-        self.part.steps.try_push(Step::Node(step))
+        self.part.steps.try_push(FitStep::Node(step))
     }
 
     /// Lists what takes the `slots` that are given to a place.

@@ -22,12 +22,12 @@ struct Centred<F> {
 
 /// A node or a leaf.
 #[derive(Clone, Copy)]
-struct Subtree {
+struct CentredSubtree {
     bounds: Centred<f64>,
     child: Child,
 }
 
-impl Subtree {
+impl CentredSubtree {
     #[inline(always)]
     fn new(ends: [[f32; 2]; 3], child: Child) -> Self {
         let bounds = Centred {
@@ -54,7 +54,7 @@ pub(crate) struct GapQuery {
     map: BoxMap,
     /// The lengths that the map gives the second's axes.
     stretch: Vector,
-    roots: [Subtree; 2],
+    roots: [CentredSubtree; 2],
 }
 
 impl GapQuery {
@@ -65,7 +65,7 @@ impl GapQuery {
             unit,
             stretch: [0, 1, 2].map(|axis| vector::dot(column(axis), column(axis)).sqrt()),
             map,
-            roots: radii.map(|radius| Subtree::new([[-radius, radius]; 3], Child::ROOT)),
+            roots: radii.map(|radius| CentredSubtree::new([[-radius, radius]; 3], Child::ROOT)),
         }
     }
 
@@ -103,7 +103,12 @@ impl GapQuery {
 
     /// The keys of a node's children, each with a subtree of the other BVH.
     #[inline(always)]
-    fn open<F: LanesOf<f64, 8>>(&self, node: &Node, is_second: bool, partner: &Subtree) -> [F; 2] {
+    fn open<F: LanesOf<f64, 8>>(
+        &self,
+        node: &Node,
+        is_second: bool,
+        partner: &CentredSubtree,
+    ) -> [F; 2] {
         let partner = Centred {
             centre: splat(partner.bounds.centre),
             half: splat(partner.bounds.half),
@@ -130,7 +135,7 @@ impl GapQuery {
 /// A node of one BVH, whose children are being paired with a subtree of the other in order of their keys.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct OpenNode<'a> {
+struct NodeByGap<'a> {
     keys: [[f64; 8]; 2],
     /// The children's keys again, as floats that sort like integers.
     order: [f32; WIDTH],
@@ -144,7 +149,7 @@ struct OpenNode<'a> {
     is_second: bool,
 }
 
-impl OpenNode<'_> {
+impl NodeByGap<'_> {
     /// Takes the slot of the least key, if that is below the limit.
     #[inline(always)]
     fn next<I: Isa>(&mut self, limit: f64) -> Option<usize> {
@@ -192,7 +197,7 @@ impl<'a, L> Tree<'a, L> {
                 // SAFETY: it is that tree's root or comes from one of its nodes, and is no leaf.
                 let node = unsafe { tree.node(opened.child) };
                 let [low, high] = query.open::<I::F64x8>(node, is_second, &partner);
-                let open = OpenNode {
+                let open = NodeByGap {
                     keys: [low.to_array(), high.to_array()],
                     order: order([low, high]),
                     node,
@@ -206,8 +211,8 @@ impl<'a, L> Tree<'a, L> {
             [first, second] = loop {
                 let Some(open) = path.last_mut() else { return };
                 if let Some(slot) = open.next::<I>(limit) {
-                    let next = Subtree::in_slot(open.node, slot);
-                    let partner = Subtree {
+                    let next = CentredSubtree::in_slot(open.node, slot);
+                    let partner = CentredSubtree {
                         bounds: open.partner_bounds,
                         child: open.partner,
                     };

@@ -56,7 +56,7 @@ impl PointQuery {
     }
 
     #[inline(always)]
-    fn open<'a, F: BoxOps>(&self, node: &'a Node, limit: f32) -> OpenNode<'a> {
+    fn open<'a, F: BoxOps>(&self, node: &'a Node, limit: f32) -> NodeByDistance<'a> {
         let (zero, curve) = (F::splat(0.0), F::splat(self.curve));
         let mut keys = F::splat(f32::UNDERFLOW as f32);
         for axis in 0..3 {
@@ -66,7 +66,7 @@ impl PointQuery {
             let gap = before.max(after).max(zero);
             keys = gap.mul_add(gap.mul_add(curve, F::splat(self.slopes[axis])), keys);
         }
-        OpenNode {
+        NodeByDistance {
             keys: keys.to_array(),
             node,
             slots: keys.le(F::splat(limit)).bits(),
@@ -76,14 +76,14 @@ impl PointQuery {
 
 /// A node whose children are being visited in order of their keys.
 #[derive(Clone, Copy)]
-struct OpenNode<'a> {
+struct NodeByDistance<'a> {
     keys: [f32; WIDTH],
     node: &'a Node,
     /// Those that haven't been taken.
     slots: u32,
 }
 
-impl OpenNode<'_> {
+impl NodeByDistance<'_> {
     /// Takes the child with the least key, and says whether there was any within the limit.
     #[inline(always)]
     fn next<F: BoxOps>(&mut self, limit: f32) -> (Child, bool) {
@@ -167,7 +167,7 @@ impl<'a, L> Tree<'a, L> {
             depth: 0,
         });
         let mut slots = [new_slot(PointQuery::default(), 0.0); POINT_SLOTS];
-        let mut paths = [[MaybeUninit::<OpenNode<'_>>::uninit(); SLOT_DEPTH]; POINT_SLOTS];
+        let mut paths = [[MaybeUninit::<NodeByDistance<'_>>::uninit(); SLOT_DEPTH]; POINT_SLOTS];
         let bit = |wanted: bool, number: usize| u32::from(wanted) << number;
         // Masks of the slots that hold a search, and of those about to visit a node or a leaf.
         let (mut taken, mut at_nodes, mut at_leaves) = (0_u32, 0, 0);

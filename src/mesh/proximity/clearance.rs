@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::Closest;
 use super::features::NearestPoints;
-use super::leaf::{Doubles, LeafLanes, Triangles, in_lane, loaded, placed, stored, triangle_in};
+use super::leaf::{CornerLanes, Doubles, LeafLanes, in_lane, loaded, placed, stored, triangle_in};
 use super::pairs::{box_map, invertible, pairs};
 use crate::array::Each;
 use crate::bvh::LeafRef;
@@ -248,11 +248,11 @@ impl PairSearch<'_> {
 
     /// The lanes that are no gain along the line between their centroids, or along either's normal.
     #[inline(always)]
-    fn are_apart<F: Doubles>(&self, first: Triangles<F>, second: Triangles<F>) -> Mask<F> {
-        let sum = inlined!(|[a, b, c]: Triangles<F>| {
+    fn are_apart<F: Doubles>(&self, first: CornerLanes<F>, second: CornerLanes<F>) -> Mask<F> {
+        let sum = inlined!(|[a, b, c]: CornerLanes<F>| {
             [0, 1, 2].each(inlined!(|axis: usize| a[axis] + b[axis] + c[axis]))
         });
-        let normal = inlined!(|[a, b, c]: Triangles<F>| cross(minus(b, a), minus(c, a)));
+        let normal = inlined!(|[a, b, c]: CornerLanes<F>| cross(minus(b, a), minus(c, a)));
         let along = inlined!(|direction: [F; 3]| {
             let (ours, theirs) = (extent(first, direction), extent(second, direction));
             self.is_too_wide((theirs[0] - ours[1]).max(ours[0] - theirs[1]), direction)
@@ -265,7 +265,7 @@ impl PairSearch<'_> {
     fn measure<F: Doubles>(
         &mut self,
         leaves: [LeafRef<'_, Leaf>; 2],
-        corners: [&Triangles<[f64; LEAF]>; 2],
+        corners: [&CornerLanes<[f64; LEAF]>; 2],
         pairs: &[u8],
     ) {
         work::count(Step::Undecided);
@@ -293,6 +293,6 @@ impl PairSearch<'_> {
 
 /// The least and the greatest product of a direction with a corner.
 #[inline(always)]
-fn extent<F: Doubles>([a, b, c]: Triangles<F>, direction: [F; 3]) -> [F; 2] {
+fn extent<F: Doubles>([a, b, c]: CornerLanes<F>, direction: [F; 3]) -> [F; 2] {
     ends([dot(a, direction), dot(b, direction), dot(c, direction)])
 }

@@ -1,7 +1,7 @@
 //! The nearest points of two triangles, in lanes. docs/proximity.md derives their error.
 
 use super::foot::{on_edge, project, share};
-use super::leaf::Triangles;
+use super::leaf::CornerLanes;
 use crate::array::Each;
 use crate::real::Float;
 use crate::simd::Lanes;
@@ -18,7 +18,7 @@ pub(super) struct NearestPoints<F> {
 impl<F: Lanes<Real = f64>> NearestPoints<F> {
     /// For triangles that don't cross. They are a corner and a point of a face, or lie on two edges.
     #[inline(always)]
-    pub(super) fn of(pair: &[Triangles<F>; 2]) -> Self {
+    pub(super) fn of(pair: &[CornerLanes<F>; 2]) -> Self {
         let zero = F::splat(0.0);
         let mut nearest = Self {
             square: F::splat(f64::INFINITY),
@@ -39,7 +39,7 @@ impl<F: Lanes<Real = f64>> NearestPoints<F> {
     }
 
     /// Also tries the points where an edge passes through the other triangle's plane.
-    pub(super) fn try_crossings(&mut self, pair: &[Triangles<F>; 2]) {
+    pub(super) fn try_crossings(&mut self, pair: &[CornerLanes<F>; 2]) {
         for side in 0..2 {
             let [a, b, c] = pair[1 - side];
             let (ab, ac) = (minus(b, a), minus(c, a));
@@ -58,7 +58,13 @@ impl<F: Lanes<Real = f64>> NearestPoints<F> {
 
     /// From a point of one triangle, which has these weights, to the other.
     #[inline(always)]
-    fn try_point(&mut self, pair: &[Triangles<F>; 2], side: usize, point: [F; 3], weights: [F; 2]) {
+    fn try_point(
+        &mut self,
+        pair: &[CornerLanes<F>; 2],
+        side: usize,
+        point: [F; 3],
+        weights: [F; 2],
+    ) {
         let foot = project(pair[1 - side], point);
         let mut both = [[foot.u, foot.v]; 2];
         both[side] = weights;
@@ -77,7 +83,7 @@ impl<F: Lanes<Real = f64>> NearestPoints<F> {
 
 /// A corner, and the way from it to the next.
 #[inline(always)]
-fn edge_of<F: Lanes<Real = f64>>(corners: &Triangles<F>, k: usize) -> ([F; 3], [F; 3]) {
+fn edge_of<F: Lanes<Real = f64>>(corners: &CornerLanes<F>, k: usize) -> ([F; 3], [F; 3]) {
     (corners[k], minus(corners[(k + 1) % 3], corners[k]))
 }
 

@@ -16,12 +16,12 @@ pub(super) trait Doubles: LanesOf<f64, LEAF> {}
 impl<F: LanesOf<f64, LEAF>> Doubles for F {}
 
 /// By corner and axis, with a triangle in each lane.
-pub(super) type Triangles<F> = [[F; 3]; 3];
+pub(super) type CornerLanes<F> = [[F; 3]; 3];
 
 pub(super) struct LeafLanes<'a, I: Isa> {
     leaf: &'a Leaf,
     /// In true coordinates.
-    pub(super) corners: Triangles<I::F64x8>,
+    pub(super) corners: CornerLanes<I::F64x8>,
 }
 
 impl<'a, I: Isa> LeafLanes<'a, I> {
@@ -67,7 +67,7 @@ pub(super) fn true_corners<const N: usize, F: LanesOf<f64, N>>(
     mesh: &TriangleTree,
     leaf: LeafRef<'_, Leaf>,
     block: usize,
-) -> Triangles<F> {
+) -> CornerLanes<F> {
     match &mesh.bvh {
         Precision::Floats(_) => load(&leaf.corners, block),
         Precision::Doubles(bvh) => load(&bvh.extras()[leaf.index() as usize], block),
@@ -78,7 +78,7 @@ pub(super) fn true_corners<const N: usize, F: LanesOf<f64, N>>(
 fn load<T: Float, const N: usize, F: LanesOf<f64, N>>(
     rows: &Rows<T>,
     block: usize,
-) -> Triangles<F> {
+) -> CornerLanes<F> {
     let row = |k: usize| &rows[k % 3][k / 3].as_chunks().0[block % (LEAF / N)];
     let rows = widened::<T, N, 9>([0, 1, 2, 3, 4, 5, 6, 7, 8].each(row));
     let [a, b, c, d, e, f, g, h, i] = rows;
@@ -108,25 +108,28 @@ pub(super) fn prefetch_leaf(mesh: &TriangleTree, leaf: LeafRef<'_, Leaf>) {
 }
 
 #[inline(always)]
-pub(super) fn stored<F: Lanes>(triangles: Triangles<F>) -> Triangles<F::Array> {
+pub(super) fn stored<F: Lanes>(triangles: CornerLanes<F>) -> CornerLanes<F::Array> {
     triangles.each(inlined!(|corner: [F; 3]| corner.each(F::to_array)))
 }
 
 #[inline(always)]
-pub(super) fn loaded<F: Lanes>([a, b, c]: &Triangles<F::Array>) -> Triangles<F> {
+pub(super) fn loaded<F: Lanes>([a, b, c]: &CornerLanes<F::Array>) -> CornerLanes<F> {
     let corner = inlined!(|[x, y, z]: &[F::Array; 3]| [F::load(x), F::load(y), F::load(z)]);
     [corner(a), corner(b), corner(c)]
 }
 
 #[inline(always)]
-pub(super) fn in_lane<const N: usize>([a, b, c]: &Triangles<[f64; N]>, lane: usize) -> [Vector; 3] {
+pub(super) fn in_lane<const N: usize>(
+    [a, b, c]: &CornerLanes<[f64; N]>,
+    lane: usize,
+) -> [Vector; 3] {
     let corner = |[x, y, z]: &[[f64; N]; 3]| [x[lane % N], y[lane % N], z[lane % N]];
     [corner(a), corner(b), corner(c)]
 }
 
 /// Each term of a coordinate takes at most four roundings.
 #[inline(always)]
-pub(super) fn placed<F: Doubles>([a, b, c]: Triangles<F>, affine: &Affine) -> Triangles<F> {
+pub(super) fn placed<F: Doubles>([a, b, c]: CornerLanes<F>, affine: &Affine) -> CornerLanes<F> {
     let [x, y, z, shift] = affine.columns;
     let on =
         inlined!(|corner, k: usize| dot(splat([x[k], y[k], z[k]]), corner) + F::splat(shift[k]));
@@ -145,7 +148,7 @@ pub(super) struct FromAbove<F> {
 
 impl<F: Doubles> FromAbove<F> {
     #[inline(always)]
-    pub(super) fn new([a, b, c]: Triangles<F>, [x, y, _]: [F; 3]) -> Self {
+    pub(super) fn new([a, b, c]: CornerLanes<F>, [x, y, _]: [F; 3]) -> Self {
         let turn = inlined!(|p: [F; 3], q: [F; 3]| Turns::new([p[0], p[1]], [q[0], q[1]], [x, y]));
         let turns = [turn(b, c), turn(c, a), turn(a, b)];
         let (left, right) = (turns.each(Turns::left), turns.each(Turns::right));

@@ -3,7 +3,7 @@
 //! A corner that two neighbours have in common may lie on that plane. They then share nothing but
 //! that corner, or the edge between two such.
 
-use super::leaf::{Doubles, LeafLanes, Triangles, placed, stored};
+use super::leaf::{CornerLanes, Doubles, LeafLanes, placed, stored};
 use crate::array::Each;
 use crate::error_bounds::{PAIR_AREA_BOUND, PAIR_SLACK_BOUND};
 use crate::exact::corners::{MIN_LENGTH, RoundedAffine};
@@ -63,7 +63,7 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
 
 /// Two leaves, some of whose triangles' boxes overlap.
 struct Leaves {
-    corners: [Triangles<[f64; LEAF]>; 2],
+    corners: [CornerLanes<[f64; LEAF]>; 2],
     /// The longest side of each triangle's box.
     sizes: [[f64; LEAF]; 2],
     /// The first's lanes that face y more than x, and those that face z most.
@@ -116,7 +116,7 @@ impl Leaves {
 
 /// For each axis, the low and the high end of each lane's box.
 #[inline(always)]
-fn boxes_of<F: Doubles>([a, b, c]: Triangles<F>) -> [[F; 2]; 3] {
+fn boxes_of<F: Doubles>([a, b, c]: CornerLanes<F>) -> [[F; 2]; 3] {
     [0, 1, 2].each(inlined!(|axis: usize| ends([a[axis], b[axis], c[axis]])))
 }
 
@@ -147,8 +147,8 @@ impl<F: Lanes<Real = f64>> Errors<F> {
 /// Where each corner of `others` is each corner of `triangles`, in that order of indices.
 #[inline(always)]
 fn common_corners<F: Lanes<Real = f64>>(
-    triangles: Triangles<F>,
-    others: Triangles<F>,
+    triangles: CornerLanes<F>,
+    others: CornerLanes<F>,
 ) -> [[Mask<F>; 3]; 3] {
     let mut common = [[Mask::splat(false); 3]; 3];
     for (masks, [x, y, z]) in common.iter_mut().zip(others) {
@@ -164,8 +164,8 @@ fn common_corners<F: Lanes<Real = f64>>(
 /// opposite corner. Those parallels part the neighbours of a regular grid, whose edges line up.
 #[inline(always)]
 fn shuts_out<F: Lanes<Real = f64>>(
-    [a, b, c]: Triangles<F>,
-    others: Triangles<F>,
+    [a, b, c]: CornerLanes<F>,
+    others: CornerLanes<F>,
     common: [[Mask<F>; 3]; 3],
     errors: Errors<F>,
 ) -> Mask<F> {
