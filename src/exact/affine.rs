@@ -7,7 +7,8 @@ use ::wide::bytemuck::cast;
 use super::Scaled;
 use super::wide::{self, Arena, Big};
 use crate::array::Each;
-use crate::real::{Float, widened};
+use crate::real::Float;
+use crate::simd::rarely;
 use crate::vector::{Vector, abs, cross, dot, plus, scaled};
 use crate::{Error, ErrorKind};
 
@@ -26,6 +27,8 @@ pub(crate) struct Affine {
 pub(crate) struct Placement {
     /// The transform's columns, in turn.
     pub(super) entries: [f32; 12],
+    /// Flush-to-zero could then spoil the quick way to widen them.
+    has_subnormal: bool,
     /// The sum of the squares of its linear part.
     pub(crate) squared_norm: f64,
     /// The determinant is negative, so the front is that of the reversed winding.
@@ -44,8 +47,11 @@ impl Placement {
             [false, false, true] => 2,
             _ => 3,
         };
+        let entries: [f64; 12] = cast(transform.columns);
+        let is_subnormal = |x: &f64| *x != 0.0 && x.abs() < f32::MIN_POSITIVE.into();
         Self {
-            entries: cast(transform.columns.each(|column| column.each(f32::narrow))),
+            entries: entries.each(f32::narrow),
+            has_subnormal: entries.iter().any(is_subnormal),
             squared_norm: dot(x, x) + dot(y, y) + dot(z, z),
             mirrors: determinant < 0.0,
             sources: [0, 1, 2].each(source),
@@ -54,7 +60,10 @@ impl Placement {
 
     #[inline(always)]
     pub(crate) fn transform(&self) -> Affine {
-        let columns = cast(widened([&self.entries]));
+        let columns = cast(match self.has_subnormal {
+            true => rarely(|| self.entries.each(f32::widen)),
+            false => self.entries.each(f64::from),
+        });
         Affine { columns }
     }
 }

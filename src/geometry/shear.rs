@@ -21,7 +21,7 @@ use crate::error_bounds::{
 use crate::ray::RoundedRay;
 use crate::real::power_of_two;
 use crate::simd::vectors::{minus, splat};
-use crate::simd::{Isa, Lanes, max_of_three, read_alone};
+use crate::simd::{Isa, Lanes, max_of_three, opaque, read_alone};
 
 /// A slope counts as at least this, which dwarfs what underflow can take from it.
 pub(super) const MIN_SLOPE: f32 = power_of_two(-40) as f32;
@@ -207,7 +207,7 @@ impl<V: Lanes<Real = f32>> Shear<V> {
             drift * V::splat(U / 4.0) * drift,
         );
         Weights {
-            met: bound.lt(mixed * V::splat(1.0 / U)).clear_bits(),
+            met: opaque(bound.lt(mixed * V::splat(1.0 / U)).bits()) ^ ((1 << V::COUNT) - 1),
             weights,
             corners: [[x0, x1, x2], [y0, y1, y2], [z0, z1, z2]],
             mixed,
