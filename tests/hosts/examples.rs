@@ -63,7 +63,7 @@ fn the_plot_example_writes_its_pieces() {
     assert!(picture.ends_with("</svg>\n"));
 }
 
-static CHECKER: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static CHECKER: LazyLock<PathBuf> = LazyLock::new(|| {
     let flags = ["-O1", "-pthread", "-lkousa_support"];
     compile(
         "check_model",

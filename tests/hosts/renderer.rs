@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use kousa_kit::hosts::{compile, run, run_everywhere, run_on_each_path, scratch};
 
-static RENDERER: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static RENDERER: LazyLock<PathBuf> = LazyLock::new(|| {
     let flags = ["-pthread", "-lkousa_support"];
     compile("render", "c++17", &["c_examples/render/main.cpp"], &flags)
 });
