@@ -9,8 +9,11 @@ mod pages;
 pub(crate) use pages::Pages;
 
 /// `Box::new(value)`.
+///
+/// # Errors
+/// No memory.
 #[allow(unsafe_code)]
-pub(crate) fn boxed<T>(value: T) -> Result<Box<T>> {
+pub fn boxed<T>(value: T) -> Result<Box<T>> {
     const { assert!(size_of::<T>() > 0) };
     // SAFETY: the layout's size is not zero.
     let place = unsafe { alloc::alloc(Layout::new::<T>()) }.cast::<T>();

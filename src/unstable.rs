@@ -9,6 +9,7 @@ use std::ops::ControlFlow;
 use crate::array::Each;
 use crate::boxes::{generous_square, leaves_in_ball};
 use crate::geometry::{LEAF, Leaf, PlacedMesh};
+pub use crate::memory::boxed;
 use crate::mesh::FromFn;
 use crate::query::{self, Answers, Batched, Rays, Slots};
 pub use crate::ray::LocalHit;

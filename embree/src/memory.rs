@@ -1,26 +1,17 @@
 //! Allocations that report a refusal. The standard ones abort the host, so this package makes none.
 
-use std::alloc::{self, Layout};
 use std::hint::black_box;
 
 pub use triomphe::Arc;
 
-use crate::error::{Error, Result, require};
+use crate::error::{Error, Result};
 
 pub fn try_arc<T>(value: T) -> Result<Arc<T>> {
     Arc::try_new(value).map_err(|_| Error::OutOfMemory)
 }
 
 pub fn try_box<T>(value: T) -> Result<Box<T>> {
-    const { assert!(size_of::<T>() > 0) };
-    // SAFETY: the layout's size is not zero.
-    let place = unsafe { alloc::alloc(Layout::new::<T>()) }.cast::<T>();
-    require(!place.is_null(), Error::OutOfMemory)?;
-    // SAFETY: it has just been allocated as a box's is.
-    unsafe {
-        place.write(value);
-        Ok(Box::from_raw(place))
-    }
+    Ok(kousa::unstable::boxed(value)?)
 }
 
 #[inline(always)]

@@ -1,19 +1,16 @@
 //! The first pass over the caller's triangles, which checks them and finds their bounds.
 
-use std::array::from_fn;
 use std::ops::Range;
 
 use super::reader::{Given, Reader, run_of};
 use super::shapes::{Shapes, ends};
 use crate::array::Each;
+use crate::extent::Extent;
 use crate::geometry::LEAF;
 use crate::options::chunks;
-use crate::real::{max, min};
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::Vector;
 use crate::{Build, Real, Result};
-
-const EMPTY: [Vector; 2] = [[f64::INFINITY; 3], [f64::NEG_INFINITY; 3]];
 
 /// The tight box of the triangles that can be hit, or the first fault.
 pub(super) fn check<T: Real>(
@@ -24,16 +21,8 @@ pub(super) fn check<T: Real>(
     let boxes = build.map(chunks(reader.count()), |numbers| {
         dispatch!(|isa| check_chunk(isa, reader, numbers, dropped))
     })?;
-    let all = boxes.into_iter().fold(EMPTY, union);
-    Ok((all != EMPTY).then_some(all))
-}
-
-#[inline(always)]
-fn union(a: [Vector; 2], b: [Vector; 2]) -> [Vector; 2] {
-    [
-        from_fn(|axis| min(a[0][axis], b[0][axis])),
-        from_fn(|axis| max(a[1][axis], b[1][axis])),
-    ]
+    let all = boxes.into_iter().fold(Extent::EMPTY, Extent::union);
+    Ok((!all.is_empty()).then_some([all.low, all.high]))
 }
 
 #[inline(always)]
@@ -42,8 +31,8 @@ fn check_chunk<I: Isa, T: Real>(
     reader: &dyn Reader<T>,
     numbers: Range<usize>,
     dropped: bool,
-) -> Result<[Vector; 2]> {
-    let (mut all, given) = (EMPTY, &mut Given::default());
+) -> Result<Extent> {
+    let (mut all, given) = (Extent::EMPTY, &mut Given::default());
     for first in numbers.clone().step_by(LEAF) {
         let is_read = reader.read(&run_of(first, numbers.end - 1), given);
         let shapes = Shapes::<I>::new(given);
@@ -53,14 +42,14 @@ fn check_chunk<I: Isa, T: Real>(
         }
         let (ends, mut outside) = (shapes.corners.each(ends), 0);
         for (axis, [low, high]) in ends.into_iter().enumerate() {
-            let [least, most] = [all[0][axis], all[1][axis]].each(I::F64x8::splat);
+            let [least, most] = [all.low[axis], all.high[axis]].each(I::F64x8::splat);
             outside |= (low.lt(least) | most.lt(high)).bits();
         }
         if outside != 0 {
             for lane in set_lanes(outside & shapes.areas().0) {
                 let of_lane = inlined!(|row: I::F64x8| row.to_array()[lane % LEAF]);
                 let [x, y, z] = ends.each(inlined!(|ends: [I::F64x8; 2]| ends.each(of_lane)));
-                all = union(all, [[x[0], y[0], z[0]], [x[1], y[1], z[1]]]);
+                all = all.union(Extent::new([x[0], y[0], z[0]], [x[1], y[1], z[1]]));
             }
         }
     }

@@ -114,7 +114,7 @@ impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, I, ANY> {
         if let Some(ray) = self.batch.target.space().moderate(self.isa, ray) {
             return self.begin(slot, &ray, slabs);
         }
-        match self.batch.enter(*index, ray) {
+        match self.batch.target.space().enter_from_afar(ray) {
             Entry::Miss => {}
             Entry::BruteForce => self.batch.trace_alone(*index),
             Entry::Rounded(ray) => return self.begin(slot, &ray, slabs),

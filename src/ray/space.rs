@@ -235,10 +235,10 @@ impl Space {
         }
     }
 
-    /// The result has a direction of about unit length, an origin near the triangles, and no hit at
-    /// a negative `t`.
+    /// [`Self::enter`], for a ray that isn't moderate. The result has a direction of about unit length,
+    /// an origin near the triangles, and no hit at a negative `t`.
     #[inline(never)]
-    fn enter_from_afar(&self, ray: &TrueRay) -> Entry {
+    pub(crate) fn enter_from_afar(&self, ray: &TrueRay) -> Entry {
         let Some(line) = ray.line() else {
             return Entry::Miss;
         };

@@ -9,6 +9,7 @@ use super::angle::WIDTH;
 use super::tree::Triangle;
 use crate::array::Each;
 use crate::error_bounds::SERIES_BOUND;
+use crate::extent::Extent;
 use crate::real::{max, min, power_of_two};
 use crate::simd::vectors as lanes;
 use crate::simd::{LanesOf, to_floats};
@@ -41,7 +42,7 @@ pub(super) struct Cluster {
 impl Cluster {
     pub(super) fn of_triangles(triangles: &[Triangle]) -> Self {
         let corners = triangles.as_flattened();
-        let mut all = Self::around(corners.iter().map(|&corner| [corner; 2]));
+        let mut all = Self::around(Extent::of(corners.iter().copied()));
         let reach = |&corner: &Vector| square(minus(corner, all.centre));
         all.radius = max(corners.iter().map(reach).fold(0.0, max).sqrt(), MIN_RADIUS);
         let per_radius = 1.0 / all.radius;
@@ -61,7 +62,7 @@ impl Cluster {
     }
 
     pub(super) fn of_clusters(parts: &[Self]) -> Self {
-        let mut all = Self::around(parts.iter().map(|part| part.bounds));
+        let mut all = Self::around(Extent::of(parts.iter().flat_map(|part| part.bounds)));
         let reach = |part: &Self| square(minus(part.centre, all.centre)).sqrt() + part.radius;
         let by_box = square(all.half_widths()).sqrt();
         let by_parts = parts.iter().map(reach).fold(0.0, max);
@@ -85,12 +86,7 @@ impl Cluster {
         all
     }
 
-    fn around(boxes: impl Iterator<Item = [Vector; 2]>) -> Self {
-        let (mut low, mut high) = ([f64::INFINITY; 3], [f64::NEG_INFINITY; 3]);
-        for bounds in boxes {
-            low = from_fn(|axis| min(low[axis], bounds[0][axis]));
-            high = from_fn(|axis| max(high[axis], bounds[1][axis]));
-        }
+    fn around(Extent { low, high }: Extent) -> Self {
         Self {
             bounds: [low, high],
             centre: scaled(plus(low, high), 0.5),
