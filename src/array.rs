@@ -3,6 +3,16 @@
 use std::mem::MaybeUninit;
 use std::slice::from_raw_parts_mut;
 
+/// A closure that touches lanes, and so must be inlined.
+macro_rules! inlined {
+    ($closure:expr) => {
+        std::convert::identity(
+            #[inline(always)]
+            $closure,
+        )
+    };
+}
+
 /// A map that is sure to be inlined, which the standard one is not. With a large closure it may stay
 /// a loop, so a kernel that needs the results in registers writes out the calls.
 pub(crate) trait Each<T, const N: usize> {
@@ -21,6 +31,21 @@ impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
         // SAFETY: all `N` have been written.
         unsafe { *(&raw const mapped).cast() }
     }
+}
+
+/// `each!(array, |item| ...)` is [`Each::each`] with a closure that may touch lanes. With no array, it
+/// maps 0, 1 and 2: the axes, or a triangle's corners.
+macro_rules! each {
+    (|$index:ident| $body:expr) => {
+        each!([0_usize, 1, 2], |$index| $body)
+    };
+    ($array:expr, $closure:expr) => {
+        $crate::array::Each::each(
+            $array,
+            #[inline(always)]
+            $closure,
+        )
+    };
 }
 
 /// Writes `item(index)` to each of the first `count` places of `room`, and returns those.
@@ -52,7 +77,6 @@ pub(crate) fn fill_both<'a, A: Copy, B: Copy>(
     });
     let first = fill(first, count, item);
     // SAFETY: as many of the second have been written.
-    (first, unsafe {
-        from_raw_parts_mut(second.as_mut_ptr().cast(), count)
-    })
+    let second = unsafe { from_raw_parts_mut(second.as_mut_ptr().cast(), count) };
+    (first, second)
 }

@@ -22,10 +22,10 @@
 //! ```
 
 use crate::Result;
-use crate::error::error;
+use crate::error::{XYZ, check_number};
 use crate::exact::triangles::has_area;
 use crate::real::MAX_DOUBLE;
-use crate::vector::{Vector, cross, dot, minus};
+use crate::vector::{Vector, cross, dot, is_allowed, max_norm, minus};
 
 /// The margin inside each edge, in barycentric units, and the least `-direction . normal`.
 pub const EPSILON: f64 = 1e-10;
@@ -76,31 +76,21 @@ impl Record {
     /// # Errors
     /// A coordinate is NaN, or above 1e70 in magnitude.
     pub fn new(corners: &[[f64; 3]; 3]) -> Result<Self> {
-        if let Some(place) = bad_coordinate(corners) {
-            let (vertex, axis) = (place / 3, ["x", "y", "z"][place % 3]);
-            let value = corners.as_flattened()[place];
-            return Err(error!(
-                BadCoordinate,
-                "vertex {vertex}: {axis} is {value:e}, but the limit is {MAX_DOUBLE:e}"
-            ));
+        for (place, &value) in corners.as_flattened().iter().enumerate() {
+            let (vertex, axis) = (place / 3, XYZ[place % 3]);
+            check_number(value, MAX_DOUBLE, format_args!("vertex {vertex}: {axis}"))?;
         }
-        let (v0, [e1, e2]) = (corners[0], edges(corners));
+        let (mut record, [e1, e2]) = (Self::default(), edges(corners));
         let normal = cross(e1, e2);
         let [binormal_u, binormal_v] = [binormal(e1, e2, normal), binormal(e2, e1, normal)];
         let finite = binormal_u.iter().chain(&binormal_v).all(|x| x.is_finite());
         // Rounded edges can give corners on one line a normal that isn't zero.
-        if !finite || !has_area(*corners) {
-            return Ok(Self {
-                v0,
-                ..Self::default()
-            });
+        if finite && has_area(*corners) {
+            (record.normal, record.binormal_u, record.binormal_v) =
+                (normal, binormal_u, binormal_v);
         }
-        Ok(Self {
-            v0,
-            normal,
-            binormal_u,
-            binormal_v,
-        })
+        record.v0 = corners[0];
+        Ok(record)
     }
 
     /// Precomputes the binormals `(v2 x v0) / D` and `(v0 x v1) / D`, with `D = (v0 x v1) . v2`.
@@ -126,13 +116,10 @@ impl Record {
         // The same products written with edges, which don't cancel far from the origin.
         let (v0, [e1, e2]) = (record.v0, edges(corners));
         let determinant = dot(v0, record.normal);
-        let size = largest(&record.normal) * largest(corners.as_flattened());
+        let size = max_norm(record.normal) * max_norm(corners.map(max_norm));
         if determinant.abs() * WORST_AMPLIFICATION <= size {
-            return Err(error!(
-                InvalidArgument,
-                "the triangle's plane passes through or too near the world's origin; \
-                 use the other precomputation"
-            ));
+            refuse!(InvalidArgument: "the triangle's plane passes through or too near the world's origin; \
+                 use the other precomputation");
         }
         Ok(Self {
             binormal_u: cross(e2, v0).map(|x| x / determinant),
@@ -160,7 +147,7 @@ pub fn intersect(corners: &[[f64; 3]; 3], ray: &Ray, dist: f64) -> Option<Inters
     let (t, point) = meet_plane(corners[0], normal, ray, dist)?;
     let u = dot(point, binormal(e1, e2, normal));
     let v = dot(point, binormal(e2, e1, normal));
-    inside(normal, t, u, v).filter(|_| bad_coordinate(corners).is_none() && has_area(*corners))
+    inside(normal, t, u, v).filter(|_| corners.iter().all(is_allowed) && has_area(*corners))
 }
 
 /// `t`, and the point relative to `v0`. Here and in [`inside`], NaN fails every comparison.
@@ -184,15 +171,6 @@ fn binormal(along: Vector, across: Vector, normal: Vector) -> Vector {
     let direction = cross(across, normal);
     let scale = dot(along, direction);
     direction.map(|x| x / scale)
-}
-
-fn bad_coordinate(corners: &[Vector; 3]) -> Option<usize> {
-    let mut coordinates = corners.as_flattened().iter();
-    coordinates.position(|x| x.is_nan() || x.abs() > MAX_DOUBLE)
-}
-
-fn largest(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |most, x| most.max(x.abs()))
 }
 
 #[inline(always)]

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::TryReserveError;
-use std::fmt::{self, Write};
+use std::fmt::{self, Arguments, Write};
+
+use crate::real::Float;
 
 /// The result of a call that checks its input.
 pub type Result<T> = std::result::Result<T, Error>;
@@ -41,7 +43,7 @@ impl Error {
 
     #[cold]
     #[inline(never)]
-    pub(crate) fn new(kind: ErrorKind, text: fmt::Arguments<'_>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, text: Arguments<'_>) -> Self {
         // `format!` would abort the host if the allocator refused.
         let mut message = String::new();
         if message.try_reserve(Self::MESSAGE_BYTES).is_err() || message.write_fmt(text).is_err() {
@@ -57,13 +59,37 @@ impl Error {
     }
 }
 
-/// `error!(BadIndex, "triangle {i}: ...")`. Write coordinates as `{x:e}`, which stays short.
+/// `error!(BadIndex: "triangle {i}: ...")`. Write coordinates as `{x:e}`, which stays short.
 macro_rules! error {
-    ($kind:ident, $($text:tt)+) => {
+    ($kind:ident: $($text:tt)+) => {
         $crate::Error::new($crate::ErrorKind::$kind, format_args!($($text)+))
     };
 }
-pub(crate) use error;
+
+/// Returns an [`error!`] from the function.
+macro_rules! refuse {
+    ($($error:tt)+) => { return Err(error!($($error)+).into()) };
+}
+
+/// The names of the axes, for messages.
+pub(crate) const XYZ: [char; 3] = ['x', 'y', 'z'];
+
+/// Refuses a number that is NaN, or past a limit in magnitude.
+#[inline(always)]
+pub(crate) fn check_number<T: Float>(value: T, limit: f64, name: Arguments<'_>) -> Result<()> {
+    if value.magnitude() <= T::of(limit) {
+        return Ok(());
+    }
+    refuse!(BadCoordinate: "{name} is {value:e}, but must be finite and within {:e}", T::of(limit))
+}
+
+/// Refuses more `things` than a limit.
+pub(crate) fn check_count(count: usize, limit: usize, things: &str) -> Result<()> {
+    match count <= limit {
+        true => Ok(()),
+        false => refuse!(TooLarge: "{count} {things}, but the limit is {limit}"),
+    }
+}
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

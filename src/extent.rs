@@ -1,44 +1,41 @@
-//! Closed, axis-aligned boxes (AABBs) in doubles.
+//! Closed, axis-aligned boxes (AABBs).
 
-use crate::real::{max, min};
+use crate::real::{Float, max, min};
 
 /// Boxes that share only a corner meet.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Extent<const N: usize = 3> {
-    pub(crate) low: [f64; N],
-    pub(crate) high: [f64; N],
+pub(crate) struct Extent<const N: usize = 3, T = f64> {
+    pub(crate) low: [T; N],
+    pub(crate) high: [T; N],
 }
 
 /// Joins two points, an axis at a time.
 #[inline(always)]
-fn zip<const N: usize>(mut a: [f64; N], b: [f64; N], join: impl Fn(f64, f64) -> f64) -> [f64; N] {
-    for axis in 0..N {
-        a[axis] = join(a[axis], b[axis]);
-    }
-    a
+fn zip<T: Copy, const N: usize>(a: [T; N], b: [T; N], join: impl Fn(T, T) -> T) -> [T; N] {
+    std::array::from_fn(|axis| join(a[axis], b[axis]))
 }
 
-impl<const N: usize> Extent<N> {
-    /// Holds nothing, and meets no finite box.
-    pub(crate) const EMPTY: Self = Self::new([f64::INFINITY; N], [f64::NEG_INFINITY; N]);
+impl<const N: usize, T: Float> Extent<N, T> {
+    /// Inside out, so that it adds nothing to a union, and meets no finite box.
+    pub(crate) const EMPTY: Self = Self::new([T::ENDS[1]; N], [T::ENDS[0]; N]);
 
     #[inline(always)]
-    pub(crate) const fn new(low: [f64; N], high: [f64; N]) -> Self {
+    pub(crate) const fn new(low: [T; N], high: [T; N]) -> Self {
         Self { low, high }
     }
 
     #[inline(always)]
-    pub(crate) fn at(point: [f64; N]) -> Self {
+    pub(crate) fn at(point: [T; N]) -> Self {
         Self::new(point, point)
     }
 
     #[inline(always)]
-    pub(crate) fn of(points: impl IntoIterator<Item = [f64; N]>) -> Self {
+    pub(crate) fn of(points: impl IntoIterator<Item = [T; N]>) -> Self {
         points.into_iter().fold(Self::EMPTY, Self::with)
     }
 
     #[inline(always)]
-    pub(crate) fn with(self, point: [f64; N]) -> Self {
+    pub(crate) fn with(self, point: [T; N]) -> Self {
         self.union(Self::at(point))
     }
 
@@ -53,7 +50,7 @@ impl<const N: usize> Extent<N> {
         Self::new(zip(self.low, low, max), zip(self.high, high, min))
     }
 
-    pub(crate) fn grown(self, margin: f64) -> Self {
+    pub(crate) fn grown(self, margin: T) -> Self {
         Self::new(self.low.map(|x| x - margin), self.high.map(|x| x + margin))
     }
 
@@ -70,7 +67,6 @@ impl<const N: usize> Extent<N> {
         reach(self, other) & reach(other, self)
     }
 
-    /// `other` is not empty.
     #[inline(always)]
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.meets(&other.reversed())
@@ -78,7 +74,7 @@ impl<const N: usize> Extent<N> {
 
     /// False for NaN.
     #[inline(always)]
-    pub(crate) fn holds(&self, point: [f64; N]) -> bool {
+    pub(crate) fn holds(&self, point: [T; N]) -> bool {
         self.meets(&Self::at(point))
     }
 
@@ -89,17 +85,36 @@ impl<const N: usize> Extent<N> {
 
     /// Zero if the box is empty.
     #[inline(always)]
-    pub(crate) fn size(&self) -> [f64; N] {
-        zip(self.low, self.high, |low, high| max(high - low, 0.0))
+    pub(crate) fn size(&self) -> [T; N] {
+        zip(self.low, self.high, |low, high| max(high - low, T::of(0.0)))
     }
 
     #[inline(always)]
-    pub(crate) fn centre(&self) -> [f64; N] {
-        zip(self.low, self.high, |low, high| 0.5 * low + 0.5 * high)
+    pub(crate) fn centre(&self) -> [T; N] {
+        let half = T::of(0.5);
+        zip(self.low, self.high, |low, high| half * low + half * high)
     }
 
     /// The largest magnitude on each axis, or zero if the box is empty.
-    pub(crate) fn magnitude(&self) -> [f64; N] {
-        zip(self.low, self.high, |low, high| max(max(-low, high), 0.0))
+    #[inline(always)]
+    pub(crate) fn magnitude(&self) -> [T; N] {
+        zip(self.low, self.high, |a, b| max(max(-a, b), T::of(0.0)))
+    }
+
+    /// The nearest point of a box that isn't empty.
+    #[inline(always)]
+    pub(crate) fn clamp(&self, point: [T; N]) -> [T; N] {
+        zip(zip(point, self.low, max), self.high, min)
+    }
+
+    /// Exact, even where the CPU reads subnormal inputs as zero.
+    pub(crate) fn widened(&self) -> Extent<N> {
+        Extent::new(self.low.map(T::widen), self.high.map(T::widen))
+    }
+
+    /// As the public calls give a box.
+    #[inline(always)]
+    pub(crate) fn corners(&self) -> Option<[[T; N]; 2]> {
+        (!self.is_empty()).then_some([self.low, self.high])
     }
 }

@@ -36,18 +36,20 @@
 #![cfg_attr(test, allow(dead_code, unused_imports))]
 
 #[macro_use]
+mod error;
+#[macro_use]
+#[allow(unsafe_code)]
+mod array;
+#[macro_use]
 #[allow(unsafe_code)]
 mod simd;
 
-#[allow(unsafe_code)]
-mod array;
 mod boxes;
 mod bvh;
 #[cfg(all(feature = "capi", not(test)))]
 #[allow(unsafe_code)]
 mod capi;
 pub mod classic;
-mod error;
 mod error_bounds;
 mod exact;
 mod extent;
@@ -65,8 +67,6 @@ mod ray;
 mod real;
 mod scene;
 mod search;
-#[allow(unsafe_code)]
-mod shared;
 mod sort;
 #[doc(hidden)]
 pub mod unstable;

@@ -11,3 +11,11 @@ pub enum Location {
     /// In the interior, which takes in the rest of a line, and each of a set of points.
     Inside = 2,
 }
+
+impl Location {
+    /// For a point that is off the boundary.
+    #[inline(always)]
+    pub(crate) fn inside_if(is_inside: bool) -> Self {
+        [Self::Outside, Self::Inside][usize::from(is_inside)]
+    }
+}

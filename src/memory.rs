@@ -1,4 +1,4 @@
-//! Vectors and boxes that report a refused allocation, where the standard ones abort the host.
+//! Vectors, boxes and shares that report a refused allocation, where the standard ones abort the host.
 
 use std::alloc::{self, Layout};
 
@@ -7,6 +7,17 @@ use crate::{Error, Result};
 #[allow(unsafe_code)]
 mod pages;
 pub(crate) use pages::Pages;
+pub(crate) use triomphe::Arc;
+
+/// `Arc::new(value)`.
+pub(crate) fn shared<T>(value: T) -> Result<Arc<T>> {
+    Arc::try_new(value).map_err(|_| Error::OUT_OF_MEMORY)
+}
+
+/// What [`shared`] allocates: a count, and the value.
+pub(crate) const fn shared_bytes<T>() -> usize {
+    size_of::<(usize, T)>()
+}
 
 /// `Box::new(value)`.
 ///
@@ -25,6 +36,11 @@ pub fn boxed<T>(value: T) -> Result<Box<T>> {
         place.write(value);
         Ok(Box::from_raw(place))
     }
+}
+
+/// The bytes that a vector holds on the heap.
+pub(crate) fn held<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
 }
 
 /// An empty vector with room for exactly `capacity` items.

@@ -86,11 +86,7 @@ impl<'a> Build<'a> {
     }
 
     /// Runs a task on each job, once. If it fails, it has run none.
-    pub(crate) fn for_each<J: Send>(
-        &self,
-        jobs: &mut [J],
-        task: impl Fn(&mut J) + Sync,
-    ) -> Result<()> {
+    pub(crate) fn run<J: Send>(&self, jobs: &mut [J], task: impl Fn(&mut J) + Sync) -> Result<()> {
         let Some(hook) = self.hook.filter(|_| jobs.len() > 1) else {
             jobs.iter_mut().for_each(task);
             return Ok(());
@@ -121,7 +117,7 @@ impl<'a> Build<'a> {
         task: impl Fn(J) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
         let mut slots = collected(jobs.into_iter().map(|job| (Some(job), None)))?;
-        self.for_each(&mut slots, |(job, result)| *result = job.take().map(&task))?;
+        self.run(&mut slots, |(job, result)| *result = job.take().map(&task))?;
         let mut results = reserved(slots.len())?;
         for result in slots.into_iter().filter_map(|(_, result)| result) {
             results.push(result?);
@@ -138,9 +134,7 @@ pub(crate) fn chunk_size(count: usize) -> usize {
 /// The tasks of a pass over `count` items.
 pub(crate) fn chunks(count: usize) -> impl Iterator<Item = Range<usize>> {
     let size = chunk_size(count);
-    (0..count)
-        .step_by(size)
-        .map(move |first| first..count.min(first + size))
+    (0..count.div_ceil(size)).map(move |task| task * size..count.min((task + 1) * size))
 }
 
 impl fmt::Debug for Build<'_> {

@@ -32,6 +32,8 @@ pub(crate) trait Float:
     /// The largest magnitude of a vertex's coordinate.
     const LIMIT: f64;
     const LARGEST: f64;
+    /// Minus infinity, and infinity.
+    const ENDS: [Self; 2];
     /// Sizes and lengths count as at least this, so that an error bound dwarfs a flushed input.
     const MIN_LENGTH: f64;
     /// A normal's component counts as at least this, for the same reason.
@@ -69,13 +71,6 @@ impl<F, D> Precision<F, D> {
             Self::Doubles(_) => None,
         }
     }
-
-    pub(crate) fn doubles(&self) -> Option<&D> {
-        match self {
-            Self::Floats(_) => None,
-            Self::Doubles(doubles) => Some(doubles),
-        }
-    }
 }
 
 /// A type that exists in each precision.
@@ -105,7 +100,7 @@ pub(crate) fn widened<T: Float, const N: usize, const ROWS: usize>(
     if size_of::<T>() == 4 && has_subnormal {
         return rows.each(one_by_one);
     }
-    rows.each(inlined!(|row: &[T; N]| row.each(T::into_f64)))
+    each!(rows, |row| row.each(T::into_f64))
 }
 
 /// The largest magnitude of a coordinate in doubles. A product of four such doesn't overflow.
@@ -142,6 +137,7 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
 macro_rules! alike {
     ($precision:ident, $bits:ty) => {
         type Bits = $bits;
+        const ENDS: [Self; 2] = [Self::NEG_INFINITY, Self::INFINITY];
 
         #[inline(always)]
         fn of(value: f64) -> Self {

@@ -9,11 +9,7 @@ use crate::{Result, memory};
 pub(crate) fn compare_points(a: &[f64; 2], b: &[f64; 2]) -> Ordering {
     // Without branches, for the sake of sorting.
     let is_before = |a: &[f64; 2], b: &[f64; 2]| (a[0] < b[0]) | (a[0] == b[0]) & (a[1] < b[1]);
-    match (is_before(a, b), is_before(b, a)) {
-        (true, _) => Ordering::Less,
-        (false, true) => Ordering::Greater,
-        (false, false) => Ordering::Equal,
-    }
+    is_before(b, a).cmp(&is_before(a, b))
 }
 
 /// Numbers with their keys, by key and then by number.

@@ -2,7 +2,6 @@
 //!
 //! All of it is generic or inlined, so that it adds no code to this library.
 
-use std::array::from_fn;
 use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
 
@@ -14,6 +13,7 @@ use crate::mesh::FromFn;
 use crate::query::{self, Answers, Batched, Rays, Slots};
 pub use crate::ray::LocalHit;
 use crate::ray::{GivenRay, TrueRay};
+use crate::simd::vectors::ends;
 use crate::simd::{Isa, Lanes, set_lanes};
 use crate::vector::Vector;
 #[cfg(debug_assertions)]
@@ -57,6 +57,9 @@ impl Batched for BareRay {
 
 /// The last word on each hit. The number is the ray's place in a batch.
 pub type Filter<'a> = Option<&'a mut dyn FnMut(&LocalHit, usize) -> bool>;
+
+/// Takes an id or an index, and a radius that it may lower.
+pub type Visit<'a> = &'a mut dyn FnMut(u32, &mut f64);
 
 /// A mesh or a scene.
 pub enum Target {
@@ -153,33 +156,28 @@ pub fn unused_triangles(mesh: &Mesh) -> impl Iterator<Item = u32> {
 
 /// As [`Bvh::near`](crate::Bvh::near), for the boxes of the triangles of a mesh in floats.
 #[inline]
-pub fn triangles_near(mesh: &Mesh, ball: ([f64; 3], f64), visit: &mut dyn FnMut(u32, &mut f64)) {
+pub fn triangles_near(mesh: &Mesh, ball: ([f64; 3], f64), visit: Visit<'_>) {
     let Some(bvh) = mesh.data.triangles.bvh.floats() else {
         return;
     };
     dispatch!(|isa| {
         let visit = inlined!(|leaf: &Leaf, radius: &mut f64| {
-            visit_nearest_first(isa, leaf, (ball.0, radius), visit);
+            nearest_first(isa, leaf, (ball.0, radius), visit);
             ControlFlow::Continue(())
         });
-        leaves_in_ball(isa, bvh, mesh.bounds(), ball, visit)
+        leaves_in_ball(isa, bvh, mesh.data.bounds, ball, visit)
     });
 }
 
 #[inline(always)]
-fn visit_nearest_first<I: Isa>(
-    _: I,
-    leaf: &Leaf,
-    (point, radius): (Vector, &mut f64),
-    visit: &mut dyn FnMut(u32, &mut f64),
-) {
+fn nearest_first<I: Isa>(_: I, leaf: &Leaf, (point, radius): (Vector, &mut f64), visit: Visit) {
     let zero = I::F64x8::splat(0.0);
     let mut squares = zero;
     for (rows, at) in leaf.corners.iter().zip(point) {
-        let [a, b, c] = rows.each(inlined!(|row: [f32; LEAF]| {
-            I::F64x8::load(&from_fn(|lane| row[lane].into())) - Lanes::splat(at)
-        }));
-        let gap = a.min(b).min(c).max(zero - a.max(b).max(c)).max(zero);
+        let gaps = each!(*rows, |row| I::F64x8::load(&row.each(f64::from))
+            - Lanes::splat(at));
+        let [low, high] = ends(gaps);
+        let gap = low.max(zero - high).max(zero);
         squares = gap.mul_add(gap, squares);
     }
     let (keys, mut lanes) = (squares.to_array(), leaf.used::<I>([NO_ID; 2]));
@@ -197,11 +195,11 @@ fn visit_nearest_first<I: Isa>(
 
 /// As [`Bvh::near`](crate::Bvh::near), for the boxes of a scene's instances.
 #[inline]
-pub fn instances_near(scene: &Scene, ball: ([f64; 3], f64), visit: &mut dyn FnMut(u32, &mut f64)) {
+pub fn instances_near(scene: &Scene, ball: ([f64; 3], f64), visit: Visit<'_>) {
     let visit = inlined!(|placed: &PlacedMesh<'_>, radius: &mut f64| {
         visit(placed.index, radius);
         ControlFlow::Continue(())
     });
-    let (bvh, bounds) = (scene.instances.bvh(), scene.bounds());
-    dispatch!(|isa| leaves_in_ball(isa, bvh, bounds, ball, visit));
+    let bvh = scene.instances.bvh();
+    dispatch!(|isa| leaves_in_ball(isa, bvh, bvh.bounds().widened(), ball, visit));
 }

@@ -1,6 +1,8 @@
 //! Vectors of three doubles. Nothing here is fused, so every CPU rounds alike.
 
-use crate::real::{Float, max};
+use std::ops::Sub;
+
+use crate::real::{Float, MAX_DOUBLE, max};
 
 pub(crate) type Vector = [f64; 3];
 
@@ -16,7 +18,7 @@ pub(crate) fn plus(a: Vector, b: Vector) -> Vector {
 }
 
 #[inline(always)]
-pub(crate) fn minus(a: Vector, b: Vector) -> Vector {
+pub(crate) fn minus<T: Copy + Sub<Output = T>>(a: [T; 3], b: [T; 3]) -> [T; 3] {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
@@ -37,6 +39,25 @@ pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
         a[2] * b[0] - a[0] * b[2],
         a[0] * b[1] - a[1] * b[0],
     ]
+}
+
+/// `(b - a) x (c - a)`.
+#[inline(always)]
+pub(crate) fn normal([a, b, c]: [Vector; 3]) -> Vector {
+    cross(minus(b, a), minus(c, a))
+}
+
+/// Whether each coordinate is within the limit, which no NaN is.
+#[inline(always)]
+pub(crate) fn is_allowed<const N: usize>(point: &[f64; N]) -> bool {
+    (0..N).fold(true, |all, axis| all & (point[axis].abs() <= MAX_DOUBLE))
+}
+
+/// The first axis on which a vector is longest.
+#[inline(always)]
+pub(crate) fn main_axis<T: Float>(vector: [T; 3]) -> usize {
+    let [x, y, z] = each!(vector, |part| part.magnitude());
+    if z > max(x, y) { 2 } else { usize::from(y > x) }
 }
 
 #[inline(always)]

@@ -2,12 +2,11 @@
 
 use super::{BoxLeaf, Bvh};
 use crate::bvh::{self, Aabb, Contents, MAX_PRIMITIVES, Place, Primitives};
-use crate::error::error;
+use crate::error::{XYZ, check_count, check_number};
 use crate::options::chunks;
 use crate::ray::Space;
 use crate::real::Float;
 use crate::simd::prefetch_all;
-use crate::vector::widen;
 use crate::{Build, NO_ID, Result};
 
 /// A box's low corner and its high one.
@@ -30,25 +29,20 @@ impl Bvh {
     /// As for [`Self::new`].
     pub fn new_with(boxes: &[[[f32; 3]; 2]], build: &Build<'_>) -> Result<Self> {
         let count = boxes.len();
-        if count > MAX_PRIMITIVES {
-            return Err(error!(
-                TooLarge,
-                "{count} boxes; a BVH's limit is {MAX_PRIMITIVES}"
-            ));
-        }
+        check_count(count, MAX_PRIMITIVES, "boxes")?;
         let drops = build.drops_bad_triangles;
         let unions = build.sized(count).map(chunks(count), |mut indices| {
             indices.try_fold(Aabb::EMPTY, |all, index| match usable(&boxes[index]) {
                 Some(bounds) => Ok(all.union(bounds)),
-                None if drops => Ok(all),
+                None if drops || is_inside_out(&boxes[index]) => Ok(all),
                 None => check(index, &boxes[index]).map(|()| all),
             })
         })?;
         let all = unions.into_iter().fold(Aabb::EMPTY, Aabb::union);
-        let boxes = bvh::Bvh::build(&boxes, build)?;
+        let boxes = bvh::Bvh::build(&boxes, None, build)?;
         Ok(Self {
             space: Space::new(None, boxes.bounds().radius()),
-            bounds: (!all.is_empty()).then(|| [all.low, all.high].map(widen)),
+            bounds: all.widened(),
             boxes,
         })
     }
@@ -60,33 +54,25 @@ fn is_inside_out([low, high]: &Corners) -> bool {
     (0..3).any(|axis| low[axis].widen() > high[axis].widen())
 }
 
-#[inline]
-fn is_allowed(coordinate: f32) -> bool {
-    coordinate.abs() <= f32::LIMIT as f32
-}
-
 /// The box, if a query can visit it.
 #[inline]
-fn usable(corners: &Corners) -> Option<Aabb> {
-    let &[low, high] = corners;
-    (corners.as_flattened().iter().all(|&x| is_allowed(x)) && !is_inside_out(corners))
+fn usable(corners @ &[low, high]: &Corners) -> Option<Aabb> {
+    let is_allowed = |x: &f32| x.abs() <= f32::LIMIT as f32;
+    (corners.as_flattened().iter().all(is_allowed) && !is_inside_out(corners))
         .then_some(Aabb { low, high })
 }
 
 #[cold]
 fn check(index: usize, corners: &Corners) -> Result<()> {
-    let coordinates = corners.as_flattened();
-    match coordinates.iter().position(|&x| !is_allowed(x)) {
-        Some(place) if !is_inside_out(corners) => Err(error!(
-            BadCoordinate,
-            "box {index}: its {} {} is {:e}, but a coordinate must be finite and within {:e}",
-            ["low", "high"][place / 3],
-            ['x', 'y', 'z'][place % 3],
-            coordinates[place],
-            f32::LIMIT
-        )),
-        _ => Ok(()),
+    for (place, &value) in corners.as_flattened().iter().enumerate() {
+        let (end, axis) = (["low", "high"][place / 3], XYZ[place % 3]);
+        check_number(
+            value,
+            f32::LIMIT,
+            format_args!("box {index}: its {end} {axis}"),
+        )?;
     }
+    Ok(())
 }
 
 impl Primitives for &[Corners] {
@@ -100,15 +86,8 @@ impl Primitives for &[Corners] {
 
     fn place(&self, first: usize, places: &mut [Place]) {
         for (index, place) in (first..).zip(places) {
-            let (bounds, x) = (usable(&self[index]), index as f32);
-            *place = Place {
-                // Any boxes that differ let the build part the idle ones.
-                bounds: bounds.unwrap_or(Aabb {
-                    low: [x, 0.0, 0.0],
-                    high: [x + 1.0, 1.0, 1.0],
-                }),
-                idle: bounds.is_none(),
-            };
+            *place =
+                usable(&self[index]).map_or(Place::nowhere(index), |own| Place::of(own, false));
         }
     }
 

@@ -7,10 +7,10 @@ mod trace;
 use std::fmt;
 use std::ops::ControlFlow;
 
-use crate::bvh;
+use crate::extent::Extent;
 use crate::ray::Space;
 use crate::vector::Vector;
-use crate::{NO_ID, Ray};
+use crate::{NO_ID, Ray, bvh};
 pub(crate) use ball::{generous_square, leaves_in_ball};
 
 /// A BVH over boxes, for spheres, curves and whatever else the caller intersects by itself.
@@ -40,8 +40,11 @@ pub struct Bvh {
     boxes: bvh::Bvh<BoxLeaf>,
     space: Space,
     /// The union of the boxes that can be visited.
-    bounds: Option<[Vector; 2]>,
+    bounds: Extent,
 }
+
+/// Takes a box's index, and the limit of the search.
+type Visit<'a, T> = &'a mut dyn FnMut(u32, &mut T) -> ControlFlow<()>;
 
 /// The box itself lies in the parent node.
 #[derive(Clone, Copy)]
@@ -75,20 +78,15 @@ impl Bvh {
         radius: f64,
         mut visit: impl FnMut(u32, &mut f64) -> ControlFlow<()>,
     ) -> bool {
-        self.near_erased(point, radius, &mut visit)
+        self.near_erased((point, radius), &mut visit)
     }
 
-    fn near_erased(
-        &self,
-        point: Vector,
-        radius: f64,
-        visit: &mut dyn FnMut(u32, &mut f64) -> ControlFlow<()>,
-    ) -> bool {
+    fn near_erased(&self, ball: (Vector, f64), visit: Visit<'_, f64>) -> bool {
         let visit = inlined!(|leaf: &BoxLeaf, radius: &mut f64| match leaf.index {
             NO_ID => ControlFlow::Continue(()),
             index => visit(index, radius),
         });
-        dispatch!(|isa| leaves_in_ball(isa, &self.boxes, self.bounds, (point, radius), visit))
+        dispatch!(|isa| leaves_in_ball(isa, &self.boxes, self.bounds, ball, visit))
     }
 
     /// The memory that it keeps.

@@ -1,8 +1,6 @@
 //! A ray through the caller's boxes.
 
-use std::ops::ControlFlow;
-
-use super::{BoxLeaf, Bvh};
+use super::{BoxLeaf, Bvh, Visit};
 use crate::bvh::LeafRef;
 use crate::bvh::traverse::SlabRay;
 use crate::ray::{Entry, SpaceRay, TrueRay};
@@ -10,14 +8,12 @@ use crate::real::{Float, max, min};
 use crate::simd::Isa;
 use crate::{NO_ID, Ray};
 
-type Visit<'a> = &'a mut dyn FnMut(u32, &mut f32) -> ControlFlow<()>;
-
-pub(super) fn trace(bvh: &Bvh, ray: &Ray, visit: Visit<'_>) -> bool {
+pub(super) fn trace(bvh: &Bvh, ray: &Ray, visit: Visit<'_, f32>) -> bool {
     dispatch!(|isa, bvh, ray, visit| trace_in_lanes(isa, bvh, ray, visit))
 }
 
 #[inline(always)]
-fn trace_in_lanes<I: Isa>(isa: I, bvh: &Bvh, given: &Ray, visit: Visit<'_>) -> bool {
+fn trace_in_lanes<I: Isa>(isa: I, bvh: &Bvh, given: &Ray, visit: Visit<'_, f32>) -> bool {
     let (Some(ray), Some(tree)) = (TrueRay::of(given), bvh.boxes.tree()) else {
         return false;
     };
@@ -51,7 +47,7 @@ struct Visitor<'a, 'v> {
     ray: &'a TrueRay,
     /// The end of the range, as the caller has left it.
     t_max: f32,
-    visit: Visit<'v>,
+    visit: Visit<'v, f32>,
     has_stopped: bool,
 }
 

@@ -3,22 +3,13 @@
 use std::array::from_fn;
 
 use crate::error_bounds::{BOX_PAD, BOX_UNDERFLOW_PAD, DRIFT_PAD};
+use crate::extent::Extent;
 use crate::real::{max, min};
 use crate::simd::LanesOf;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Aabb {
-    pub(crate) low: [f32; 3],
-    pub(crate) high: [f32; 3],
-}
+pub(crate) type Aabb = Extent<3, f32>;
 
 impl Aabb {
-    /// Inside out, so that it adds nothing to a union.
-    pub(crate) const EMPTY: Self = Self {
-        low: [f32::INFINITY; 3],
-        high: [f32::NEG_INFINITY; 3],
-    };
-
     /// A box that holds a box of doubles, even if each of those is off by a few roundings.
     #[inline(always)]
     pub(crate) fn around(corners: [[f64; 3]; 2]) -> Self {
@@ -30,29 +21,14 @@ impl Aabb {
     #[inline(always)]
     pub(crate) fn stepped_outward(self) -> Self {
         let step = |x: f32| min(x.abs(), f32::MAX) * f32::EPSILON + BOX_UNDERFLOW_PAD;
-        Self {
-            low: from_fn(|axis| self.low[axis] - step(self.low[axis])),
-            high: from_fn(|axis| self.high[axis] + step(self.high[axis])),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn is_empty(&self) -> bool {
-        self.low[0] > self.high[0]
+        let low = each!(self.low, |x| x - step(x));
+        Self::new(low, each!(self.high, |x| x + step(x)))
     }
 
     /// The corner whose plane a ray meets first on an axis.
     #[inline(always)]
     pub(crate) fn first_corner(&self, is_backward: bool) -> &[f32; 3] {
         if is_backward { &self.high } else { &self.low }
-    }
-
-    #[inline(always)]
-    pub(crate) fn union(self, other: Self) -> Self {
-        Self {
-            low: from_fn(|axis| min(self.low[axis], other.low[axis])),
-            high: from_fn(|axis| max(self.high[axis], other.high[axis])),
-        }
     }
 
     /// The largest magnitude of a coordinate; 0 if it is empty.
@@ -64,7 +40,7 @@ impl Aabb {
     /// Half the surface area, in a type where it can't overflow or underflow; 0 if it is empty.
     #[inline(always)]
     pub(crate) fn area(&self) -> f64 {
-        let [x, y, z] = from_fn(|axis| f64::from(max(self.high[axis] - self.low[axis], 0.0)));
+        let [x, y, z] = each!(self.size(), |side| f64::from(side));
         x * (y + z) + y * z
     }
 
@@ -89,11 +65,6 @@ pub(super) fn pad<V: LanesOf<f32, N>, const N: usize>(planes: &mut [[f32; N]; 6]
     let drift = radius * V::splat(DRIFT_PAD) + V::splat(BOX_UNDERFLOW_PAD);
     for (index, row) in planes.iter_mut().enumerate() {
         let (plane, pad) = (V::load(row), sizes[index] * V::splat(BOX_PAD) + drift);
-        *row = if index % 2 == 0 {
-            plane - pad
-        } else {
-            plane + pad
-        }
-        .to_array();
+        *row = [plane - pad, plane + pad][index % 2].to_array();
     }
 }

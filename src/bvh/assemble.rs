@@ -18,27 +18,22 @@ pub(super) struct Fitted {
 
 impl Fitted {
     #[inline(always)]
-    pub(super) fn leaf(child: Child, contents: Contents) -> Self {
+    pub(super) fn new(child: Child, contents: Contents, cost_below: f64) -> Self {
         Self {
             child,
             contents,
-            cost: contents.bounds.area(),
+            cost: cost_below + contents.bounds.area(),
         }
     }
 }
 
 /// Writes the node `child`.
 pub(super) fn assemble(members: &[Fitted], child: Child, node: &mut MaybeUninit<Node>) -> Fitted {
-    dispatch!(|isa| assemble_in_lanes(isa, members, child, node))
+    dispatch!(|isa| in_lanes(isa, members, child, node))
 }
 
 #[inline(always)]
-fn assemble_in_lanes<I: Isa>(
-    _: I,
-    members: &[Fitted],
-    child: Child,
-    node: &mut MaybeUninit<Node>,
-) -> Fitted {
+fn in_lanes<I: Isa>(_: I, members: &[Fitted], id: Child, node: &mut MaybeUninit<Node>) -> Fitted {
     // A ray that wants any hit takes the last slot first, so the most hits for each visit go there.
     // The last bits keep two keys from tying.
     let mut keys = [i32::MAX; WIDTH];
@@ -74,9 +69,5 @@ fn assemble_in_lanes<I: Isa>(
     }
     node.crossable = crossable;
     pad::<I::F32x16, WIDTH>(&mut node.planes);
-    Fitted {
-        child,
-        contents,
-        cost: cost + contents.bounds.area(),
-    }
+    Fitted::new(id, contents, cost)
 }

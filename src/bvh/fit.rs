@@ -49,9 +49,8 @@ pub(super) fn fit<P: Primitives>(
         next_leaf += part.leaves;
     }
     let (subtrees, top) = jobs.split_at_mut(topology.parts.len() - 1);
-    build
-        .sized(topology.count)
-        .for_each(subtrees, |job| job.run(primitives, &[]))?;
+    let build = build.sized(topology.count);
+    build.run(subtrees, |job| job.run(primitives, &[]))?;
     top[0].run(primitives, subtrees);
     Ok(top[0].waiting[0].contents)
 }
@@ -68,13 +67,13 @@ struct Job<'a, P: Primitives> {
 
 impl<P: Primitives> Job<'_, P> {
     fn run(&mut self, primitives: &P, subtrees: &[Job<'_, P>]) {
-        let (mut numbers, mut subtrees) = (&self.part.numbers[..], subtrees.iter());
-        let mut members = [Fitted::leaf(Child::ROOT, Contents::NOTHING); WIDTH];
+        let mut numbers = &self.part.numbers[..];
+        let mut subtrees = subtrees.iter().map(|job| job.waiting[0]);
+        let mut members = [Fitted::new(Child::ROOT, Contents::NOTHING, 0.0); WIDTH];
         let (mut next_node, mut next_leaf) = (0, 0);
         for step in &self.part.steps {
             let FitStep::Node(step) = *step else {
-                self.waiting
-                    .extend(subtrees.next().map(|job| job.waiting[0]));
+                self.waiting.extend(subtrees.next());
                 continue;
             };
             let nodes = usize::from(step.nodes);
@@ -88,17 +87,14 @@ impl<P: Primitives> Job<'_, P> {
             let ahead = numbers.get(LOOKAHEAD..LOOKAHEAD + before - numbers.len());
             primitives.prefetch(ahead.unwrap_or_default());
             let mut count = nodes;
-            primitives.pack(
-                &leaves[..step.leaves.into()],
-                #[inline(always)]
-                |leaf, extra, contents| {
-                    self.room.leaves[next_leaf].write(leaf);
-                    self.room.extras[next_leaf].write(extra);
-                    let child = Child::leaf::<P::Leaf>(self.first_leaf + next_leaf);
-                    members[count] = Fitted::leaf(child, contents);
-                    (count, next_leaf) = (count + 1, next_leaf + 1);
-                },
-            );
+            let put = inlined!(|leaf, extra, contents| {
+                self.room.leaves[next_leaf].write(leaf);
+                self.room.extras[next_leaf].write(extra);
+                let child = Child::leaf::<P::Leaf>(self.first_leaf + next_leaf);
+                members[count] = Fitted::new(child, contents, 0.0);
+                (count, next_leaf) = (count + 1, next_leaf + 1);
+            });
+            primitives.pack(&leaves[..step.leaves.into()], put);
             assert!(count == nodes + usize::from(step.leaves));
             let child = Child::node(self.nodes_left - next_node);
             let node = &mut self.room.nodes[next_node];

@@ -1,5 +1,6 @@
 //! A BVH's shape without its boxes: the program that a fit runs.
 
+use crate::memory::held;
 /// No leaf has more nodes above it than this.
 pub(super) const MAX_DEPTH: usize = 56;
 
@@ -55,11 +56,7 @@ impl NodeStep {
         let size = move |leaf: u8| (self.leaf_sizes >> (3 * leaf)) as usize % MAX_LEAF + 1;
         let mut own;
         (own, *numbers) = numbers.split_at((0..self.leaves).map(size).sum());
-        (0..self.leaves).map(move |leaf| {
-            let taken;
-            (taken, own) = own.split_at(size(leaf));
-            taken
-        })
+        (0..self.leaves).map(move |leaf| own.split_off(..size(leaf)).unwrap_or_default())
     }
 }
 
@@ -73,11 +70,8 @@ impl Topology {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let of_part = |part: &Part| {
-            part.steps.capacity() * size_of::<FitStep>()
-                + part.numbers.capacity() * size_of::<u32>()
-        };
-        self.parts.capacity() * size_of::<Part>() + self.parts.iter().map(of_part).sum::<usize>()
+        let of_part = |part: &Part| held(&part.steps) + held(&part.numbers);
+        held(&self.parts) + self.parts.iter().map(of_part).sum::<usize>()
     }
 
     /// The primitives of each leaf, in the order in which the leaves are stored.

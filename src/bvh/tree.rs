@@ -14,10 +14,8 @@ use super::fit::{Storage, fit};
 use super::node::{Child, Node, Planes};
 use super::primitives::Primitives;
 use super::topology::Topology;
-use crate::error::error;
-use crate::memory::Pages;
-use crate::shared::Shared;
-use crate::simd::prefetch;
+use crate::memory::{Arc, Pages, shared, shared_bytes};
+use crate::simd::{bits_of, prefetch};
 use crate::{Build, Result};
 
 #[derive(Clone, Copy)]
@@ -31,31 +29,13 @@ pub(crate) struct Bvh<L, X: Copy = ()> {
     lines: Pages<CacheLine>,
     node_count: usize,
     extras: Pages<MaybeUninit<X>>,
-    topology: Shared<Topology>,
+    topology: Arc<Topology>,
     bounds: Aabb,
     leaves: PhantomData<L>,
 }
 
 impl<L: Copy, X: Copy> Bvh<L, X> {
-    /// A tree over at most [`super::MAX_PRIMITIVES`].
-    pub(crate) fn build(
-        primitives: &impl Primitives<Leaf = L, Extra = X>,
-        build: &Build<'_>,
-    ) -> Result<Self> {
-        let topology = super::build::topology(primitives, build)?;
-        Self::fitted(Shared::new(topology)?, primitives, build)
-    }
-
-    /// A tree of this shape over as many primitives.
-    pub(crate) fn refitted(
-        &self,
-        primitives: &impl Primitives<Leaf = L, Extra = X>,
-        build: &Build<'_>,
-    ) -> Result<Self> {
-        Self::fitted(self.topology.clone(), primitives, build)
-    }
-
-    /// As [`Self::refitted`], in place. An error changes nothing.
+    /// Fits it to as many other primitives. An error changes nothing.
     pub(crate) fn refit(
         &mut self,
         primitives: &impl Primitives<Leaf = L, Extra = X>,
@@ -64,12 +44,10 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
         let nodes = self.lines.as_mut_ptr().cast::<MaybeUninit<Node>>();
         // SAFETY: the lines have room for the nodes and then the leaves, and are aligned for both.
         let room = unsafe {
+            let leaves = nodes.add(self.node_count).cast();
             Storage {
                 nodes: slice::from_raw_parts_mut(nodes, self.node_count),
-                leaves: slice::from_raw_parts_mut(
-                    nodes.add(self.node_count).cast(),
-                    self.extras.len(),
-                ),
+                leaves: slice::from_raw_parts_mut(leaves, self.extras.len()),
                 extras: &mut self.extras,
             }
         };
@@ -77,19 +55,21 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
         Ok(())
     }
 
-    fn fitted(
-        topology: Shared<Topology>,
+    /// A tree over at most [`super::MAX_PRIMITIVES`], in the shape of a `model` over as many, if there is one.
+    pub(crate) fn build(
         primitives: &impl Primitives<Leaf = L, Extra = X>,
+        model: Option<&Self>,
         build: &Build<'_>,
     ) -> Result<Self> {
+        let topology = match model {
+            Some(model) => model.topology.clone(),
+            None => shared(super::build::topology(primitives, build)?)?,
+        };
         let (node_count, leaf_count) = (topology.nodes(), topology.leaves());
         let node_bytes = node_count as u64 * size_of::<Node>() as u64;
         let leaf_bytes = leaf_count as u64 * size_of::<L>() as u64;
         if node_bytes.max(leaf_bytes) > Child::MAX_BYTES {
-            return Err(error!(
-                TooLarge,
-                "the tree's nodes or leaves would take more than 64 GiB"
-            ));
+            refuse!(TooLarge: "the tree's nodes or leaves would take more than 64 GiB");
         }
         let lines = (node_bytes + leaf_bytes).div_ceil(size_of::<CacheLine>() as u64) as usize;
         let mut bvh = Self {
@@ -123,7 +103,7 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
     pub(crate) fn bytes(&self) -> usize {
         size_of_val(&self.lines[..])
             + size_of_val(&self.extras[..])
-            + Shared::<Topology>::BYTES
+            + shared_bytes::<Topology>()
             + self.topology.bytes()
     }
 
@@ -140,15 +120,11 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
     /// As [`Self::tree`], but a lone leaf is its own root, which only one ray's traversal allows.
     #[inline(always)]
     pub(crate) fn shortest_tree(&self) -> Option<Tree<'_, L>> {
-        let root = if self.extras.len() == 1 {
-            Child(0)
-        } else {
-            Child::ROOT
-        };
-        Some(Tree {
-            root,
-            ..self.tree()?
-        })
+        let mut tree = self.tree()?;
+        if self.extras.len() == 1 {
+            tree.root = Child(0);
+        }
+        Some(tree)
     }
 
     #[inline(always)]
@@ -172,9 +148,7 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
     /// [`Contents::flat`](super::Contents::flat) of all its primitives.
     pub(crate) fn flat(&self) -> u8 {
         let crossable = self.nodes()[self.node_count - 1].crossable;
-        (0..8).fold(0, |flat, axes| {
-            flat | u8::from(crossable[axes] == 0) << axes
-        })
+        bits_of(8, |axes| crossable[axes] == 0) as u8
     }
 
     /// Every leaf, those with nothing to meet included.
@@ -212,10 +186,8 @@ unsafe impl<L: Sync> Sync for Tree<'_, L> {}
 impl<'a, L> Tree<'a, L> {
     #[inline(always)]
     fn address(self, child: Child) -> *const u8 {
-        let units = child.0.cast_signed() as isize;
-        self.base
-            .as_ptr()
-            .wrapping_offset(units * Child::UNIT as isize)
+        let offset = child.0.cast_signed() as isize * Child::UNIT as isize;
+        self.base.as_ptr().wrapping_offset(offset)
     }
 
     /// # Safety

@@ -20,7 +20,7 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
         let mut reached = Vec::new();
         let of_leaf = |leaf: usize| contents(leaf, leaves[leaf]);
         let (all, put_off) = self.validate_node(0, 1, &of_leaf, &mut reached);
-        assert!(holds(self.bounds(), padded(all.bounds, 1.0)));
+        assert!(self.bounds().covers(&padded(all.bounds, 1.0)));
         assert_eq!(self.bounds().is_empty(), all.bounds.is_empty());
         assert!(put_off <= MAX_PUT_OFF, "{put_off} children are put off");
 
@@ -70,8 +70,8 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
             };
             let [low, high] = [0, 1].map(|side| [0, 2, 4].map(|row| node.planes[row + side][slot]));
             let (stored, least) = (Aabb { low, high }, padded(contents.bounds, 1.0));
-            assert!(holds(stored, least), "{stored:?} must hold {least:?}");
-            let is_tight = holds(padded(least, 8.0), stored);
+            assert!(stored.covers(&least), "{stored:?} must hold {least:?}");
+            let is_tight = padded(least, 8.0).covers(&stored);
             assert!(is_tight, "{stored:?} is wider than {least:?}");
             for (axes, slots) in node.crossable.into_iter().enumerate().skip(1) {
                 let is_flat = contents.flat >> axes & 1 != 0;
@@ -91,14 +91,8 @@ fn padded(bounds: Aabb, times: f32) -> Aabb {
     }
     let drift = bounds.radius() * 2_f32.powi(-40) + f32::MIN_POSITIVE;
     let pad = |x: f32| times * (x.abs() * 4.0 * f32::EPSILON + drift);
-    Aabb {
-        low: bounds.low.map(|x| x - pad(x)),
-        high: bounds.high.map(|x| x + pad(x)),
-    }
-}
-
-fn holds(outer: Aabb, inner: Aabb) -> bool {
-    (0..3).all(|axis| outer.low[axis] <= inner.low[axis] && inner.high[axis] <= outer.high[axis])
+    let Aabb { low, high } = bounds;
+    Aabb::new(low.map(|x| x - pad(x)), high.map(|x| x + pad(x)))
 }
 
 #[test]

@@ -1,13 +1,16 @@
 //! The one panic boundary, and the one place that checks the caller's pointers.
 
 use std::mem::MaybeUninit;
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
 
 use super::status::*;
-use crate::memory::boxed;
 
 pub(super) type Checked<T> = Result<T, Failure>;
+/// An output array, which may be uninitialised.
+type Room<'a, T> = &'a mut [MaybeUninit<T>];
+type Batch<'a, T, A> = (&'a [T], Room<'a, A>);
 
 /// Runs the body of a function that returns a status.
 #[inline(always)]
@@ -51,6 +54,26 @@ fn bad_array<T>(pointer: *const T, count: usize, name: &str) -> Failure {
     Failure::new(KOUSA_TOO_LARGE, text)
 }
 
+/// Refuses a pointer that is null.
+#[inline(always)]
+pub(super) fn needed<T>(pointer: Option<T>, name: &str) -> Checked<T> {
+    pointer.ok_or_else(|| null(name))
+}
+
+/// Refuses a value that is none of an enum's.
+#[cold]
+pub(super) fn outside_enum<T>(name: &str, value: u32, allowed: &str) -> Checked<T> {
+    refuse!(InvalidArgument: "{name} is {value}, but must be {allowed}")
+}
+
+/// What a visitor's answer means.
+pub(super) fn go_on(answer: bool) -> ControlFlow<()> {
+    match answer {
+        true => ControlFlow::Continue(()),
+        false => ControlFlow::Break(()),
+    }
+}
+
 /// An input array, for queries that leave the last error alone.
 ///
 /// # Safety
@@ -64,15 +87,12 @@ pub(super) unsafe fn try_array<'a, T>(pointer: *const T, count: usize) -> Option
     is_array(pointer, count).then(|| unsafe { slice::from_raw_parts(pointer, count) })
 }
 
-/// An output array, which may be uninitialised, for queries that leave the last error alone.
+/// An output array, for queries that leave the last error alone.
 ///
 /// # Safety
 /// `pointer` is null, or valid for writes of `count` items for `'a`, through no other pointer.
 #[inline(always)]
-pub(super) unsafe fn try_output_array<'a, T>(
-    pointer: *mut T,
-    count: usize,
-) -> Option<&'a mut [MaybeUninit<T>]> {
+pub(super) unsafe fn try_room<'a, T>(pointer: *mut T, count: usize) -> Option<Room<'a, T>> {
     if count == 0 {
         return Some(&mut []);
     }
@@ -80,26 +100,14 @@ pub(super) unsafe fn try_output_array<'a, T>(
     is_array(pointer, count).then(|| unsafe { slice::from_raw_parts_mut(pointer.cast(), count) })
 }
 
-/// # Safety
-/// As for [`try_output_array`], with one item.
-#[inline(always)]
-pub(super) unsafe fn try_output<'a, T>(pointer: *mut T) -> Option<&'a mut MaybeUninit<T>> {
-    // SAFETY: the header asks for pointers that are null or valid.
-    unsafe { pointer.cast::<MaybeUninit<T>>().as_mut() }
-}
-
-/// A batch's inputs, and the slots for its answers.
+/// A batch's inputs, and the slots for its answers. If either array is bad, both are empty.
 ///
 /// # Safety
-/// As for [`try_array`] and [`try_output_array`].
+/// As for [`try_array`] and [`try_room`].
 #[inline(always)]
-pub(super) unsafe fn try_batch<'a, T, A>(
-    inputs: *const T,
-    answers: *mut A,
-    count: usize,
-) -> Option<(&'a [T], &'a mut [MaybeUninit<A>])> {
+pub(super) unsafe fn batch<'a, T, A>(of: *const T, to: *mut A, count: usize) -> Batch<'a, T, A> {
     // SAFETY: the same contract.
-    unsafe { Some((try_array(inputs, count)?, try_output_array(answers, count)?)) }
+    unsafe { try_array(of, count).zip(try_room(to, count)) }.unwrap_or_default()
 }
 
 /// # Safety
@@ -111,43 +119,13 @@ pub(super) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -
 }
 
 /// # Safety
-/// As for [`try_output_array`].
+/// As for [`try_room`].
 #[inline(always)]
-pub(super) unsafe fn output_array<'a, T>(
+pub(super) unsafe fn room<'a, T>(
     pointer: *mut T,
     count: usize,
     name: &str,
-) -> Checked<&'a mut [MaybeUninit<T>]> {
+) -> Checked<Room<'a, T>> {
     // SAFETY: the same contract.
-    unsafe { try_output_array(pointer, count) }.ok_or_else(|| bad_array(pointer, count, name))
-}
-
-/// # Safety
-/// As for [`try_array`], with one item.
-#[inline(always)]
-pub(super) unsafe fn input<'a, T>(pointer: *const T, name: &str) -> Checked<&'a T> {
-    // SAFETY: the header asks for pointers that are null or valid.
-    unsafe { pointer.as_ref() }.ok_or_else(|| null(name))
-}
-
-/// # Safety
-/// As for [`try_output_array`], with one item.
-#[inline(always)]
-pub(super) unsafe fn output<'a, T>(pointer: *mut T, name: &str) -> Checked<&'a mut MaybeUninit<T>> {
-    // SAFETY: the same contract.
-    unsafe { try_output(pointer) }.ok_or_else(|| null(name))
-}
-
-/// Moves an object to the heap.
-pub(super) fn into_handle<T>(object: T) -> Checked<*mut T> {
-    Ok(Box::into_raw(boxed(object)?))
-}
-
-/// # Safety
-/// `handle` is null, or came from [`into_handle`] and is not used again.
-pub(super) unsafe fn free_handle<T>(handle: *mut T) {
-    if !handle.is_null() {
-        // SAFETY: `into_handle` took it from a box.
-        drop(unsafe { Box::from_raw(handle) });
-    }
+    unsafe { try_room(pointer, count) }.ok_or_else(|| bad_array(pointer, count, name))
 }

@@ -4,8 +4,7 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::boundary::Checked;
-use super::status::{Failure, KOUSA_INVALID_ARGUMENT};
+use super::boundary::{Checked, outside_enum};
 use crate::{Build, Quality};
 
 /// How long a build works on its BVH. It changes speed only, never a verdict.
@@ -70,33 +69,24 @@ unsafe extern "C" fn run_task(index: usize, work: *mut c_void) {
 }
 
 /// Runs `body` with the Rust form of `build`.
-///
-/// # Safety
-/// Its `parallel_for` does what the header asks.
-pub(super) unsafe fn with_build<T>(
+pub(super) fn with_build<T>(
     build: Option<&KousaBuild>,
     body: impl FnOnce(&Build<'_>) -> crate::Result<T>,
 ) -> Checked<T> {
     let Some(build) = build else {
         return Ok(body(&Build::new())?);
     };
+    let known = "KOUSA_BALANCED, KOUSA_QUICK or KOUSA_THOROUGH";
     let mut options = Build::new().quality(match build.quality {
         KOUSA_BALANCED => Quality::Balanced,
         KOUSA_QUICK => Quality::Quick,
         KOUSA_THOROUGH => Quality::Thorough,
-        quality => {
-            let known = "KOUSA_BALANCED, KOUSA_QUICK or KOUSA_THOROUGH";
-            let text = format_args!("build: quality is {quality}, not {known}");
-            return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
-        }
+        quality => outside_enum("build: quality", quality, known)?,
     });
     match build.flags {
         0 => {}
         KOUSA_DROP_BAD_TRIANGLES => options = options.dropping_bad_triangles(),
-        flags => {
-            let text = format_args!("build: flags is {flags}, not 0 or KOUSA_DROP_BAD_TRIANGLES");
-            return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
-        }
+        flags => outside_enum("build: flags", flags, "0 or KOUSA_DROP_BAD_TRIANGLES")?,
     }
     let (Some(parallel_for), user) = (build.parallel_for, build.user) else {
         return Ok(body(&options)?);
@@ -104,7 +94,7 @@ pub(super) unsafe fn with_build<T>(
     let hook = |count: usize, task: &(dyn Fn(usize) + Sync)| {
         let panicked = AtomicBool::new(false);
         let work = Work { task, panicked };
-        // SAFETY: the host's own function and pointer. It returns when no task uses `work`.
+        // SAFETY: only the host makes a `KousaBuild`. Its function returns when no task uses `work`.
         unsafe { parallel_for(count, run_task, (&raw const work).cast_mut().cast(), user) };
         // A panic can't cross the host's frames, so it starts again on this side of them.
         assert!(!work.panicked.into_inner(), "a task panicked");

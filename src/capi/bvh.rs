@@ -1,13 +1,14 @@
 //! A BVH over the host's own boxes.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 
 use super::boundary::*;
 use super::build::{KousaBuild, with_build};
-use super::planar::go_on;
-use super::ray::KousaRay;
+use super::ray::{KousaRay, Twin};
 use super::status::KousaStatus;
-use crate::{Bvh, Ray};
+use crate::Bvh;
+use crate::memory::boxed;
 
 /// A BVH over boxes, for spheres, curves and whatever else you intersect by yourself.
 ///
@@ -26,45 +27,43 @@ pub struct KousaBvh(Bvh);
 pub unsafe extern "C" fn kousa_bvh_new(
     boxes: *const f32,
     count: usize,
-    build: *const KousaBuild,
-    bvh: *mut *mut KousaBvh,
+    build: Option<&KousaBuild>,
+    bvh: Option<&mut MaybeUninit<Box<KousaBvh>>>,
 ) -> KousaStatus {
     status(|| {
         // SAFETY: null or valid, as the header asks.
-        let (boxes, slot) = unsafe { (array(boxes.cast(), count, "boxes")?, output(bvh, "bvh")?) };
-        // SAFETY: the same.
-        let made = unsafe { with_build(build.as_ref(), |build| Bvh::new_with(boxes, build)) }?;
-        slot.write(into_handle(KousaBvh(made))?);
+        let boxes = unsafe { array(boxes.cast(), count, "boxes") }?;
+        let slot = needed(bvh, "bvh")?;
+        let made = with_build(build, |build| Bvh::new_with(boxes, build))?;
+        slot.write(boxed(KousaBvh(made))?);
         Ok(())
     })
 }
 
 /// Frees a BVH that no thread is using.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_bvh_free(bvh: *mut KousaBvh) {
-    // SAFETY: null or from `kousa_bvh_new`, as the header asks.
-    unsafe { free_handle(bvh) }
+pub extern "C" fn kousa_bvh_free(bvh: Option<Box<KousaBvh>>) {
+    drop(bvh);
 }
 
 /// The memory that a BVH keeps.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_bvh_bytes(bvh: *const KousaBvh) -> usize {
-    // SAFETY: null or valid, as the header asks.
-    answer(|| Some(unsafe { bvh.as_ref() }?.0.bytes()))
+pub extern "C" fn kousa_bvh_bytes(bvh: Option<&KousaBvh>) -> usize {
+    answer(|| Some(bvh?.0.bytes()))
 }
 
 /// Visits the boxes that a ray meets within its range. `skip_ids` skips indices, KOUSA_TO_POINT
 /// applies, and the other flags have no effect.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_bvh_trace(
-    bvh: *const KousaBvh,
+    bvh: Option<&KousaBvh>,
     ray: *const KousaRay,
     visit: Option<unsafe extern "C" fn(index: u32, t_max: *mut f32, user: *mut c_void) -> bool>,
     user: *mut c_void,
 ) -> bool {
     answer(|| {
         // SAFETY: null or valid, as the header asks. The ray is copied, since `visit` may change it.
-        let (bvh, &ray, visit) = unsafe { (bvh.as_ref()?, ray.cast::<Ray>().as_ref()?, visit?) };
+        let (bvh, &ray, visit) = (bvh?, unsafe { ray.as_ref() }?.twin(), visit?);
         // SAFETY: the host's own function and pointer.
         let visit = |index, t_max: &mut f32| go_on(unsafe { visit(index, t_max, user) });
         Some(bvh.0.trace(&ray, visit))
@@ -75,7 +74,7 @@ pub unsafe extern "C" fn kousa_bvh_trace(
 /// one finds nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_bvh_near(
-    bvh: *const KousaBvh,
+    bvh: Option<&KousaBvh>,
     point: *const f64,
     radius: f64,
     visit: Option<unsafe extern "C" fn(index: u32, radius: *mut f64, user: *mut c_void) -> bool>,
@@ -83,8 +82,7 @@ pub unsafe extern "C" fn kousa_bvh_near(
 ) -> bool {
     answer(|| {
         // SAFETY: null or valid, as the header asks.
-        let (bvh, &point, visit) =
-            unsafe { (bvh.as_ref()?, point.cast::<[f64; 3]>().as_ref()?, visit?) };
+        let (bvh, &point, visit) = (bvh?, unsafe { point.cast::<[f64; 3]>().as_ref() }?, visit?);
         // SAFETY: the host's own function and pointer.
         let visit = |index, radius: &mut f64| go_on(unsafe { visit(index, radius, user) });
         Some(bvh.0.near(point, radius, visit))

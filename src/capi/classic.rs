@@ -1,6 +1,6 @@
 //! The classic scalar routines, for C.
 
-use super::boundary::{answer, input, output, status};
+use super::boundary::{answer, needed, room, status};
 use super::status::KousaStatus;
 use crate::classic::{self, Intersection, Ray, Record};
 
@@ -37,9 +37,12 @@ unsafe fn precompute(
 ) -> KousaStatus {
     status(|| {
         // SAFETY: the header asks for pointers that are null or valid. It is copied, as the output may overlap it.
-        let corners = *unsafe { input(vertices.cast::<Vectors<3>>(), "vertices") }?;
+        let &corners = needed(
+            unsafe { vertices.cast::<Vectors<3>>().as_ref() },
+            "vertices",
+        )?;
         // SAFETY: the header asks for pointers that are null or valid.
-        let slots = unsafe { output(record.cast::<Vectors<4>>(), "record") }?;
+        let slots = &mut unsafe { room(record.cast::<Vectors<4>>(), 1, "record") }?[0];
         let made = method(&corners)?;
         slots.write([made.v0, made.normal, made.binormal_u, made.binormal_v]);
         Ok(())

@@ -1,11 +1,14 @@
 //! Layers of shapes, for C.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 
 use super::boundary::*;
-use super::planar::{KousaShape, go_on, outside_enum, point_array, shape_array};
+use super::planar::{KousaShape, shape_array};
 use super::status::*;
 use crate::NO_ID;
+use crate::error::check_count;
+use crate::memory::boxed;
 use crate::planar::{Layer, Relation};
 
 /// What a layer's shape must do to a given one.
@@ -28,24 +31,21 @@ pub struct KousaLayer(Layer);
 pub unsafe extern "C" fn kousa_layer_new(
     shapes: *const *const KousaShape,
     count: usize,
-    layer: *mut *mut KousaLayer,
+    layer: Option<&mut MaybeUninit<Box<KousaLayer>>>,
 ) -> KousaStatus {
     status(|| {
-        Layer::check_count(count)?;
+        check_count(count, u32::MAX as usize, "shapes")?;
         // SAFETY: `shapes` is null or holds `count` handles, each null or not yet freed.
         let shapes = unsafe { shape_array(shapes, count) }?;
-        // SAFETY: `layer` is null, or writable and overlaps no input.
-        let layer = unsafe { output(layer, "layer") }?;
-        layer.write(into_handle(KousaLayer(Layer::new(shapes)?))?);
+        needed(layer, "layer")?.write(boxed(KousaLayer(Layer::new(shapes)?))?);
         Ok(())
     })
 }
 
 /// Frees a layer. NULL does nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_layer_free(layer: *mut KousaLayer) {
-    // SAFETY: null or from `kousa_layer_new`, and not used again.
-    unsafe { free_handle(layer) }
+pub extern "C" fn kousa_layer_free(layer: Option<Box<KousaLayer>>) {
+    drop(layer);
 }
 
 /// Calls `visit` once for each pair where "the layer's shape `relation` the given one" holds, until
@@ -54,7 +54,7 @@ pub unsafe extern "C" fn kousa_layer_free(layer: *mut KousaLayer) {
 /// that fails has not called `visit`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_layer_query(
-    layer: *const KousaLayer,
+    layer: Option<&KousaLayer>,
     relation: KousaRelation,
     shapes: *const *const KousaShape,
     count: usize,
@@ -64,20 +64,17 @@ pub unsafe extern "C" fn kousa_layer_query(
     user: *mut c_void,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: `layer` is null, or came from `kousa_layer_new` and is not yet freed.
-        let layer = unsafe { input(layer, "layer") }?;
+        let layer = needed(layer, "layer")?;
         // SAFETY: `shapes` is null or holds `count` handles, each null or not yet freed.
         let shapes = unsafe { shape_array(shapes, count) }?;
-        let visit = visit.ok_or_else(|| null("visit"))?;
+        let visit = needed(visit, "visit")?;
+        let allowed = "KOUSA_MEETS, KOUSA_INTERIORS_MEET, KOUSA_COVERS or KOUSA_COVERED_BY";
         let relation = match relation {
             KOUSA_MEETS => Relation::Meets,
             KOUSA_INTERIORS_MEET => Relation::InteriorsMeet,
             KOUSA_COVERS => Relation::Covers,
             KOUSA_COVERED_BY => Relation::CoveredBy,
-            _ => {
-                let allowed = "KOUSA_MEETS, KOUSA_INTERIORS_MEET, KOUSA_COVERS or KOUSA_COVERED_BY";
-                outside_enum("relation", relation, allowed)?
-            }
+            _ => outside_enum("relation", relation, allowed)?,
         };
         // SAFETY: `visit` has this signature, and accepts the `user` that came with it.
         let visit = |in_layer, in_shapes| go_on(unsafe { visit(in_layer, in_shapes, user) });
@@ -90,18 +87,17 @@ pub unsafe extern "C" fn kousa_layer_query(
 /// isn't outside of, or KOUSA_NO_ID. It never allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_layer_locate_many(
-    layer: *const KousaLayer,
+    layer: Option<&KousaLayer>,
     points: *const f64,
     count: usize,
     first: *mut u32,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: `layer` is null, or came from `kousa_layer_new` and is not yet freed.
-        let layer = unsafe { input(layer, "layer") }?;
+        let layer = needed(layer, "layer")?;
         // SAFETY: `points` is null, or holds `count` points until the call returns.
-        let points = unsafe { point_array(points, count, "points") }?;
+        let points = unsafe { array(points.cast(), count, "points") }?;
         // SAFETY: `first` is null, or has room for `count` answers and overlaps no input.
-        let first = unsafe { output_array(first, count, "first") }?;
+        let first = unsafe { room(first, count, "first") }?;
         for (slot, place) in first.iter_mut().zip(layer.0.locate_many(points)?) {
             slot.write(place.map_or(NO_ID, |place| place as u32));
         }

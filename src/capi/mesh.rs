@@ -1,10 +1,16 @@
 //! Making, refitting and freeing a mesh.
 
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+
 use super::boundary::*;
 use super::build::{KousaBuild, with_build};
-use super::ray::{KousaTriangles, KousaTrianglesD, RawTriangles, source};
+use super::ray::{KousaTriangles, KousaTrianglesD, source};
 use super::status::KousaStatus;
-use crate::{Build, Mesh, Real};
+use crate::memory::boxed;
+use crate::mesh::Reader;
+use crate::vector::Vector;
+use crate::{Mesh, Real};
 
 /// Triangles in a BVH, in floats or in doubles. Its answers are those of testing every triangle,
 /// and either kind answers rays of either precision exactly. Triangles of zero area take no part
@@ -14,34 +20,31 @@ pub struct KousaMesh(pub(super) Mesh);
 /// Builds a mesh, on this thread, from a copy of the triangles. It may have none, and at most
 /// 200 million. Free it with kousa_mesh_free.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_new(
-    triangles: *const KousaTriangles,
-    mesh: *mut *mut KousaMesh,
+pub extern "C" fn kousa_mesh_new(
+    triangles: Option<&KousaTriangles>,
+    mesh: Option<&mut MaybeUninit<Box<KousaMesh>>>,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { new::<f32>(triangles.cast(), std::ptr::null(), mesh) }
+    kousa_mesh_new_with(triangles, None, mesh)
 }
 
 /// As kousa_mesh_new, with options. `build` may be NULL.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_new_with(
-    triangles: *const KousaTriangles,
-    build: *const KousaBuild,
-    mesh: *mut *mut KousaMesh,
+pub extern "C" fn kousa_mesh_new_with(
+    triangles: Option<&KousaTriangles>,
+    build: Option<&KousaBuild>,
+    mesh: Option<&mut MaybeUninit<Box<KousaMesh>>>,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { new::<f32>(triangles.cast(), build, mesh) }
+    status(|| new(&source(triangles)?, build, mesh))
 }
 
 /// As kousa_mesh_new_with, for a mesh in doubles, such as a building in map coordinates.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_new_d(
-    triangles: *const KousaTrianglesD,
-    build: *const KousaBuild,
-    mesh: *mut *mut KousaMesh,
+pub extern "C" fn kousa_mesh_new_d(
+    triangles: Option<&KousaTrianglesD>,
+    build: Option<&KousaBuild>,
+    mesh: Option<&mut MaybeUninit<Box<KousaMesh>>>,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { new::<f64>(triangles.cast(), build, mesh) }
+    status(|| new(&source(triangles)?, build, mesh))
 }
 
 /// Moves a mesh's triangles, and keeps the shape of its BVH. It is much faster than a new build.
@@ -53,100 +56,77 @@ pub unsafe extern "C" fn kousa_mesh_new_d(
 /// `build` may be NULL. No other thread may be using this handle. While a scene shares the mesh,
 /// it allocates a copy, and the scene stays as it was. A failed refit changes nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_refit(
-    mesh: *mut KousaMesh,
-    triangles: *const KousaTriangles,
-    build: *const KousaBuild,
+pub extern "C" fn kousa_mesh_refit(
+    mesh: Option<&mut KousaMesh>,
+    triangles: Option<&KousaTriangles>,
+    build: Option<&KousaBuild>,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { refit::<f32>(mesh, triangles.cast(), build) }
+    status(|| refit(needed(mesh, "mesh")?, &source(triangles)?, build))
 }
 
 /// As kousa_mesh_refit, for a mesh in doubles.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_refit_d(
-    mesh: *mut KousaMesh,
-    triangles: *const KousaTrianglesD,
-    build: *const KousaBuild,
+pub extern "C" fn kousa_mesh_refit_d(
+    mesh: Option<&mut KousaMesh>,
+    triangles: Option<&KousaTrianglesD>,
+    build: Option<&KousaBuild>,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { refit::<f64>(mesh, triangles.cast(), build) }
+    status(|| refit(needed(mesh, "mesh")?, &source(triangles)?, build))
 }
 
 /// Frees a mesh whose handle no thread is using. Scenes that share it go on working.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_free(mesh: *mut KousaMesh) {
-    // SAFETY: null or from `new`, as the header asks.
-    unsafe { free_handle(mesh) }
+pub extern "C" fn kousa_mesh_free(mesh: Option<Box<KousaMesh>>) {
+    drop(mesh);
 }
 
 /// The memory that a mesh keeps.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_bytes(mesh: *const KousaMesh) -> usize {
-    // SAFETY: null or valid, as the header asks.
-    answer(|| Some(unsafe { mesh.as_ref() }?.0.bytes()))
+pub extern "C" fn kousa_mesh_bytes(mesh: Option<&KousaMesh>) -> usize {
+    answer(|| Some(mesh?.0.bytes()))
 }
 
 /// Writes the tight box of the triangles' corners: three doubles each to `low` and `high`. If the
 /// mesh has no triangle to hit, it says false and leaves them alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_bounds(
-    mesh: *const KousaMesh,
+    mesh: Option<&KousaMesh>,
     low: *mut f64,
     high: *mut f64,
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
-    answer(|| unsafe { write_bounds(mesh.as_ref()?.0.bounds()?, low, high) })
+    answer(|| unsafe { write_bounds(mesh?.0.bounds()?, low, high) })
 }
 
 /// # Safety
 /// Each pointer is null, or valid for writes of three doubles.
 pub(super) unsafe fn write_bounds(
-    bounds: [[f64; 3]; 2],
+    ends: [Vector; 2],
     low: *mut f64,
     high: *mut f64,
 ) -> Option<bool> {
-    if low.is_null() || high.is_null() {
-        return None;
-    }
+    let places = [NonNull::new(low)?, NonNull::new(high)?];
     // SAFETY: not null, and the header asks that it be valid.
-    unsafe {
-        low.cast::<[f64; 3]>().write(bounds[0]);
-        high.cast::<[f64; 3]>().write(bounds[1]);
-    }
+    (0..2).for_each(|end| unsafe { places[end].cast().write(ends[end]) });
     Some(true)
 }
 
-// In either precision. Each pointer is null, or valid as the header describes it.
-
-unsafe fn new<T: Real>(
-    triangles: *const RawTriangles<T>,
-    build: *const KousaBuild,
-    mesh: *mut *mut KousaMesh,
-) -> KousaStatus {
-    status(|| {
-        // SAFETY: the header asks for pointers that are null or valid.
-        let (source, slot) = unsafe { (source(triangles)?, output(mesh, "mesh")?) };
-        // SAFETY: the same.
-        let made =
-            unsafe { with_build(build.as_ref(), |build| Mesh::from_source(&source, build)) }?;
-        slot.write(into_handle(KousaMesh(made))?);
-        Ok(())
-    })
+fn new<T: Real>(
+    source: &impl Reader<T>,
+    build: Option<&KousaBuild>,
+    mesh: Option<&mut MaybeUninit<Box<KousaMesh>>>,
+) -> Checked<()> {
+    let slot = needed(mesh, "mesh")?;
+    let made = with_build(build, |build| Mesh::from_source(source, build))?;
+    slot.write(boxed(KousaMesh(made))?);
+    Ok(())
 }
 
-unsafe fn refit<T: Real>(
-    mesh: *mut KousaMesh,
-    triangles: *const RawTriangles<T>,
-    build: *const KousaBuild,
-) -> KousaStatus {
-    status(|| {
-        // SAFETY: null or valid, and no other thread uses the mesh, as the header asks.
-        let mesh = &mut unsafe { mesh.as_mut() }.ok_or_else(|| null("mesh"))?.0;
-        // SAFETY: null or valid, as the header asks.
-        let (source, build) = unsafe { (source(triangles)?, build.as_ref()) };
-        let refit = |build: &Build<'_>| mesh.refit_from_source(&source, build);
-        // SAFETY: its `parallel_for` is as the header asks.
-        unsafe { with_build(build.map(KousaBuild::for_a_refit).as_ref(), refit) }
-    })
+fn refit<T: Real>(
+    mesh: &mut KousaMesh,
+    to: &impl Reader<T>,
+    build: Option<&KousaBuild>,
+) -> Checked<()> {
+    let build = build.map(KousaBuild::for_a_refit);
+    with_build(build.as_ref(), |build| mesh.0.refit_from_source(to, build))
 }

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::boundary::{answer, output_array, status, try_array, try_output, try_output_array};
+use super::boundary::*;
 use super::ray::*;
 use super::status::KousaStatus;
 use crate::packet::{self, Packet, Width};
@@ -30,31 +30,30 @@ pub struct KousaPacket4D {
     opaque: [f64; 80],
 }
 
-const _: () = {
-    assert!(size_of::<KousaPacket8>() == size_of::<Packet<f32, 8>>());
-    assert!(size_of::<KousaPacket4>() == size_of::<Packet<f32, 4>>());
-    assert!(size_of::<KousaPacket4D>() == size_of::<Packet<f64, 4>>());
-    assert!(align_of::<KousaPacket4D>() == align_of::<Packet<f64, 4>>());
-};
+twins! {
+    KousaPacket8 = Packet<f32, 8>:;
+    KousaPacket4 = Packet<f32, 4>:;
+    KousaPacket4D = Packet<f64, 4>:;
+}
 
 /// Fills (triangle_count + 7) / 8 packets, in input order. Spare lanes never hit.
 /// `capacity` is the room in `packets`, in packets; any beyond those needed are left alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_pack8(
-    triangles: *const KousaTriangles,
+    triangles: Option<&KousaTriangles>,
     packets: *mut KousaPacket8,
     capacity: usize,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { pack::<f32, 8>(triangles.cast(), packets.cast(), capacity) }
+    // SAFETY: each array is null or valid, as the header asks.
+    unsafe { pack(triangles, packets, capacity) }
 }
 
 /// The nearest hit in one packet: the call for a leaf of your own tree. A miss leaves `*hit` alone.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn intersect_packet(
-    packet: *const KousaPacket8,
-    ray: *const KousaRay,
-    hit: *mut KousaHit,
+pub extern "C" fn intersect_packet(
+    packet: Option<&KousaPacket8>,
+    ray: Option<&KousaRay>,
+    hit: Option<&mut MaybeUninit<KousaHit>>,
 ) -> bool {
     /// Only this part can panic. As a C function it doesn't unwind, so it is reached by a jump.
     #[inline(never)]
@@ -62,14 +61,12 @@ pub unsafe extern "C" fn intersect_packet(
         let packets = std::slice::from_ref(packet);
         answer(|| Some(packet::nearest_by_sweep(packets, ray, hit)))
     }
-    let (packet, ray) = (packet.cast::<Packet8>(), ray.cast::<Ray>());
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    match unsafe { (packet.as_ref(), ray.as_ref(), try_output(hit.cast())) } {
-        (Some(packet), Some(ray), Some(slot)) => {
-            packet::nearest_in_one(packet, ray, slot, |p, r, f| general(p, r, f))
-        }
-        _ => false,
-    }
+    let (Some(packet), Some(ray), Some(hit)) = (packet, ray, hit) else {
+        return false;
+    };
+    packet::nearest_in_one(packet.twin(), ray.twin(), slot(hit), |p, r, h| {
+        general(p, r, h)
+    })
 }
 
 /// The nearest hit in `count` packets. A miss leaves `*hit` alone.
@@ -77,11 +74,17 @@ pub unsafe extern "C" fn intersect_packet(
 pub unsafe extern "C" fn kousa_intersect8(
     packets: *const KousaPacket8,
     count: usize,
-    ray: *const KousaRay,
-    hit: *mut KousaHit,
+    ray: Option<&KousaRay>,
+    hit: Option<&mut MaybeUninit<KousaHit>>,
 ) -> bool {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest::<f32, 8>(packets.cast(), count, ray.cast(), hit.cast()) }
+    // SAFETY: each array is null or valid, as the header asks.
+    answer(|| unsafe {
+        Some(packet::nearest(
+            packed(packets, count)?,
+            ray?.twin(),
+            slot(hit?),
+        ))
+    })
 }
 
 /// Whether there is any hit in `count` packets: the call for shadows.
@@ -89,10 +92,10 @@ pub unsafe extern "C" fn kousa_intersect8(
 pub unsafe extern "C" fn kousa_occluded8(
     packets: *const KousaPacket8,
     count: usize,
-    ray: *const KousaRay,
+    ray: Option<&KousaRay>,
 ) -> bool {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any::<f32, 8>(packets.cast(), count, ray.cast()) }
+    // SAFETY: each array is null or valid, as the header asks.
+    answer(|| unsafe { Some(packet::any(packed(packets, count)?, ray?.twin(), None)) })
 }
 
 /// Returns how many hits there are in `count` packets, and writes the nearest `capacity` of them,
@@ -101,23 +104,24 @@ pub unsafe extern "C" fn kousa_occluded8(
 pub unsafe extern "C" fn kousa_intersect_all8(
     packets: *const KousaPacket8,
     count: usize,
-    ray: *const KousaRay,
+    ray: Option<&KousaRay>,
     hits: *mut KousaHit,
     capacity: usize,
 ) -> usize {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { all::<f32, 8>(packets.cast(), count, ray.cast(), hits.cast(), capacity) }
+    // SAFETY: each array is null or valid, as the header asks.
+    let (packets, hits) = unsafe { (packed(packets, count), try_room(hits.cast(), capacity)) };
+    answer(|| Some(packet::all(packets?, ray?.twin(), hits?)))
 }
 
 /// As kousa_pack8, but it fills (triangle_count + 3) / 4 packets.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_pack4(
-    triangles: *const KousaTriangles,
+    triangles: Option<&KousaTriangles>,
     packets: *mut KousaPacket4,
     capacity: usize,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { pack::<f32, 4>(triangles.cast(), packets.cast(), capacity) }
+    // SAFETY: each array is null or valid, as the header asks.
+    unsafe { pack(triangles, packets, capacity) }
 }
 
 /// As kousa_intersect8, for KousaPacket4.
@@ -125,11 +129,17 @@ pub unsafe extern "C" fn kousa_pack4(
 pub unsafe extern "C" fn kousa_intersect4(
     packets: *const KousaPacket4,
     count: usize,
-    ray: *const KousaRay,
-    hit: *mut KousaHit,
+    ray: Option<&KousaRay>,
+    hit: Option<&mut MaybeUninit<KousaHit>>,
 ) -> bool {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest::<f32, 4>(packets.cast(), count, ray.cast(), hit.cast()) }
+    // SAFETY: each array is null or valid, as the header asks.
+    answer(|| unsafe {
+        Some(packet::nearest(
+            packed(packets, count)?,
+            ray?.twin(),
+            slot(hit?),
+        ))
+    })
 }
 
 /// As kousa_occluded8, for KousaPacket4.
@@ -137,10 +147,10 @@ pub unsafe extern "C" fn kousa_intersect4(
 pub unsafe extern "C" fn kousa_occluded4(
     packets: *const KousaPacket4,
     count: usize,
-    ray: *const KousaRay,
+    ray: Option<&KousaRay>,
 ) -> bool {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any::<f32, 4>(packets.cast(), count, ray.cast()) }
+    // SAFETY: each array is null or valid, as the header asks.
+    answer(|| unsafe { Some(packet::any(packed(packets, count)?, ray?.twin(), None)) })
 }
 
 /// As kousa_intersect_all8, for KousaPacket4.
@@ -148,23 +158,24 @@ pub unsafe extern "C" fn kousa_occluded4(
 pub unsafe extern "C" fn kousa_intersect_all4(
     packets: *const KousaPacket4,
     count: usize,
-    ray: *const KousaRay,
+    ray: Option<&KousaRay>,
     hits: *mut KousaHit,
     capacity: usize,
 ) -> usize {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { all::<f32, 4>(packets.cast(), count, ray.cast(), hits.cast(), capacity) }
+    // SAFETY: each array is null or valid, as the header asks.
+    let (packets, hits) = unsafe { (packed(packets, count), try_room(hits.cast(), capacity)) };
+    answer(|| Some(packet::all(packets?, ray?.twin(), hits?)))
 }
 
 /// As kousa_pack8, but it fills (triangle_count + 3) / 4 packets.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_pack4d(
-    triangles: *const KousaTrianglesD,
+    triangles: Option<&KousaTrianglesD>,
     packets: *mut KousaPacket4D,
     capacity: usize,
 ) -> KousaStatus {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { pack::<f64, 4>(triangles.cast(), packets.cast(), capacity) }
+    // SAFETY: each array is null or valid, as the header asks.
+    unsafe { pack(triangles, packets, capacity) }
 }
 
 /// As kousa_intersect8, for KousaPacket4D.
@@ -172,11 +183,17 @@ pub unsafe extern "C" fn kousa_pack4d(
 pub unsafe extern "C" fn kousa_intersect4d(
     packets: *const KousaPacket4D,
     count: usize,
-    ray: *const KousaRayD,
-    hit: *mut KousaHitD,
+    ray: Option<&KousaRayD>,
+    hit: Option<&mut MaybeUninit<KousaHitD>>,
 ) -> bool {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { nearest::<f64, 4>(packets.cast(), count, ray.cast(), hit.cast()) }
+    // SAFETY: each array is null or valid, as the header asks.
+    answer(|| unsafe {
+        Some(packet::nearest(
+            packed(packets, count)?,
+            ray?.twin(),
+            slot(hit?),
+        ))
+    })
 }
 
 /// As kousa_occluded8, for KousaPacket4D.
@@ -184,10 +201,10 @@ pub unsafe extern "C" fn kousa_intersect4d(
 pub unsafe extern "C" fn kousa_occluded4d(
     packets: *const KousaPacket4D,
     count: usize,
-    ray: *const KousaRayD,
+    ray: Option<&KousaRayD>,
 ) -> bool {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { any::<f64, 4>(packets.cast(), count, ray.cast()) }
+    // SAFETY: each array is null or valid, as the header asks.
+    answer(|| unsafe { Some(packet::any(packed(packets, count)?, ray?.twin(), None)) })
 }
 
 /// As kousa_intersect_all8, for KousaPacket4D.
@@ -195,71 +212,37 @@ pub unsafe extern "C" fn kousa_occluded4d(
 pub unsafe extern "C" fn kousa_intersect_all4d(
     packets: *const KousaPacket4D,
     count: usize,
-    ray: *const KousaRayD,
+    ray: Option<&KousaRayD>,
     hits: *mut KousaHitD,
     capacity: usize,
 ) -> usize {
-    // SAFETY: the pointers are as the header asks, and the twin types have the same layout.
-    unsafe { all::<f64, 4>(packets.cast(), count, ray.cast(), hits.cast(), capacity) }
+    // SAFETY: each array is null or valid, as the header asks.
+    let (packets, hits) = unsafe { (packed(packets, count), try_room(hits.cast(), capacity)) };
+    answer(|| Some(packet::all(packets?, ray?.twin(), hits?)))
 }
 
-// The four calls in any width. In each, a pointer is null or valid as the header describes it.
-
+/// # Safety
+/// `packets` is null, or has room for `capacity`.
 unsafe fn pack<T: Width<N>, const N: usize>(
-    triangles: *const RawTriangles<T>,
-    packets: *mut Packet<T, N>,
+    triangles: Option<&impl Twin<Rust = RawTriangles<T>>>,
+    packets: *mut impl Twin<Rust = Packet<T, N>>,
     capacity: usize,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: the header asks for pointers that are null or valid.
-        let source = unsafe { source(triangles) }?;
-        // SAFETY: the same.
-        let slots = unsafe { output_array(packets, capacity, "packets") }?;
-        for (packet, slot) in packet::pack(&source, capacity)?.zip(slots) {
-            slot.write(packet);
+        let source = source(triangles)?;
+        // SAFETY: the same contract.
+        let slots = unsafe { room(packets, capacity, "packets") }?;
+        for (packet, place) in packet::pack(&source, capacity)?.zip(slots) {
+            slot(place).write(packet);
         }
         Ok(())
     })
 }
 
+/// # Safety
+/// As for [`try_array`].
 #[inline(always)]
-unsafe fn nearest<T: Width<N>, const N: usize>(
-    packets: *const Packet<T, N>,
-    count: usize,
-    ray: *const Ray<T>,
-    hit: *mut MaybeUninit<Hit<T>>,
-) -> bool {
-    answer(|| {
-        // SAFETY: the header asks for pointers that are null or valid.
-        let (packets, ray, slot) =
-            unsafe { (try_array(packets, count)?, ray.as_ref()?, hit.as_mut()?) };
-        Some(packet::nearest(packets, ray, slot))
-    })
-}
-
-#[inline(always)]
-unsafe fn any<T: Width<N>, const N: usize>(
-    packets: *const Packet<T, N>,
-    count: usize,
-    ray: *const Ray<T>,
-) -> bool {
-    // SAFETY: the header asks for pointers that are null or valid.
-    answer(|| unsafe { Some(packet::any(try_array(packets, count)?, ray.as_ref()?)) })
-}
-
-#[inline(always)]
-unsafe fn all<T: Width<N>, const N: usize>(
-    packets: *const Packet<T, N>,
-    count: usize,
-    ray: *const Ray<T>,
-    hits: *mut Hit<T>,
-    capacity: usize,
-) -> usize {
-    answer(|| {
-        // SAFETY: the header asks for pointers that are null or valid.
-        let (packets, ray) = unsafe { (try_array(packets, count)?, ray.as_ref()?) };
-        // SAFETY: the same.
-        let slots = unsafe { try_output_array(hits, capacity) }?;
-        Some(packet::all(packets, ray, slots))
-    })
+unsafe fn packed<'a, C: Twin>(packets: *const C, count: usize) -> Option<&'a [C::Rust]> {
+    // SAFETY: the same contract, and that of a twin.
+    unsafe { try_array(packets.cast(), count) }
 }

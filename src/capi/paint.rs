@@ -1,10 +1,10 @@
 //! Painting order, for C.
 
-use std::mem::offset_of;
+use std::mem::MaybeUninit;
 use std::ptr;
 
-use super::boundary::{array, free_handle, input, into_handle, output, status};
-use super::planar::outside_enum;
+use super::boundary::*;
+use super::ray::{Twin, twins};
 use super::status::KousaStatus;
 use crate::memory;
 use crate::paint::{Corner, Figure, Painting};
@@ -56,13 +56,7 @@ pub struct KousaCorner {
 }
 
 // The painting's own corners are handed out, not copies.
-const _: () = assert!(
-    size_of::<KousaCorner>() == size_of::<Corner>()
-        && offset_of!(KousaCorner, screen) == offset_of!(Corner, screen)
-        && offset_of!(KousaCorner, weight) == offset_of!(Corner, weight)
-        && offset_of!(KousaCorner, vertex) == offset_of!(Corner, vertex)
-        && offset_of!(KousaCorner, edge) == offset_of!(Corner, edge)
-);
+twins! { KousaCorner = Corner: screen weight vertex edge; }
 
 /// An item, or a part of one.
 #[repr(C)]
@@ -99,9 +93,9 @@ pub struct KousaPainting {
 /// of planes that all cross.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_painting_new(
-    figure: *const KousaFigure,
+    figure: Option<&KousaFigure>,
     view_projection: *const f64,
-    painting: *mut *mut KousaPainting,
+    painting: Option<&mut MaybeUninit<Box<KousaPainting>>>,
 ) -> KousaStatus {
     // SAFETY: the pointers are passed on unchanged, under the same requirements.
     unsafe { kousa_painting_new_with(figure, view_projection, 0.0, painting) }
@@ -115,15 +109,14 @@ pub unsafe extern "C" fn kousa_painting_new(
 /// corners that far could put it in the polygon's plane. 0 is kousa_painting_new().
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_painting_new_with(
-    figure: *const KousaFigure,
+    figure: Option<&KousaFigure>,
     view_projection: *const f64,
     tolerance: f64,
-    painting: *mut *mut KousaPainting,
+    painting: Option<&mut MaybeUninit<Box<KousaPainting>>>,
 ) -> KousaStatus {
+    let tolerances = [tolerance; 3];
     // SAFETY: the pointers are passed on unchanged, under the same requirements.
-    unsafe {
-        kousa_painting_new_by_axis(figure, view_projection, [tolerance; 3].as_ptr(), painting)
-    }
+    unsafe { kousa_painting_new_by_axis(figure, view_projection, tolerances.as_ptr(), painting) }
 }
 
 /// As kousa_painting_new_with(), with three `tolerances`, for x, y and z of `positions`. NULL is zeros.
@@ -132,16 +125,14 @@ pub unsafe extern "C" fn kousa_painting_new_with(
 /// pass each axis's largest magnitude times FLT_EPSILON / 2.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_painting_new_by_axis(
-    figure: *const KousaFigure,
+    figure: Option<&KousaFigure>,
     view_projection: *const f64,
     tolerances: *const f64,
-    painting: *mut *mut KousaPainting,
+    painting: Option<&mut MaybeUninit<Box<KousaPainting>>>,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: `figure` is null or points to a figure.
-        let figure @ &KousaFigure { flags, .. } = unsafe { input(figure, "figure") }?;
-        // SAFETY: `painting` is null, or writable and overlaps no input.
-        let result = unsafe { output(painting, "painting") }?;
+        let figure @ &KousaFigure { flags, .. } = needed(figure, "figure")?;
+        let result = needed(painting, "painting")?;
         if flags & !KOUSA_VISIBLE_ONLY != 0 {
             outside_enum::<()>("flags", flags, "0 or KOUSA_VISIBLE_ONLY")?;
         }
@@ -174,10 +165,8 @@ pub unsafe extern "C" fn kousa_painting_new_by_axis(
                 corners,
             }
         }))?;
-        result.write(into_handle(KousaPainting {
-            pieces,
-            _corners: ordered,
-        })?);
+        let _corners = ordered;
+        result.write(memory::boxed(KousaPainting { pieces, _corners })?);
         Ok(())
     })
 }
@@ -185,27 +174,19 @@ pub unsafe extern "C" fn kousa_painting_new_by_axis(
 /// The pieces, from back to front, which last until the painting is freed. Their number goes to
 /// `*count`. If there are none, or either argument is NULL, the result is NULL and the number 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_painting_pieces(
-    painting: *const KousaPainting,
-    count: *mut usize,
+pub extern "C" fn kousa_painting_pieces(
+    painting: Option<&KousaPainting>,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> *const KousaPiece {
-    if count.is_null() {
-        return ptr::null();
-    }
-    // SAFETY: a handle that isn't null came from `into_handle`, and lives until it is freed.
-    let pieces = unsafe { painting.as_ref() }.map_or(&[][..], |painting| &painting.pieces);
-    // SAFETY: `count` isn't null, so it points to a writable `size_t`.
-    unsafe { count.write(pieces.len()) };
-    if pieces.is_empty() {
-        ptr::null()
-    } else {
-        pieces.as_ptr()
+    let pieces = painting.map_or(&[][..], |painting| &painting.pieces);
+    match count.map(|count| *count.write(pieces.len())) {
+        Some(1..) => pieces.as_ptr(),
+        _ => ptr::null(),
     }
 }
 
 /// Frees a painting, with its pieces and corners.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_painting_free(painting: *mut KousaPainting) {
-    // SAFETY: a handle that isn't null came from `into_handle`, and freeing is its last use.
-    unsafe { free_handle(painting) }
+pub extern "C" fn kousa_painting_free(painting: Option<Box<KousaPainting>>) {
+    drop(painting);
 }

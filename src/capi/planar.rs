@@ -1,13 +1,11 @@
 //! Shapes in the plane, for C.
 
 use std::ffi::c_void;
-use std::mem::transmute;
-use std::ops::ControlFlow;
+use std::mem::{MaybeUninit, transmute};
 
 use super::boundary::*;
 use super::status::*;
-use crate::error::error;
-use crate::planar::{self, FillRule, Location, Overlap, Point, Shape, ShapeKind};
+use crate::planar::{self, FillRule, Location, Overlap, Shape, ShapeKind};
 
 /// How two shapes meet. The verdict is exact, with one allowance: where a shape's own outline
 /// crosses or runs over itself, a touch at that very place may be called KOUSA_OVERLAPPING.
@@ -70,18 +68,6 @@ unsafe fn shape_of(handle: &*const KousaShape) -> Option<&Shape> {
 }
 
 /// # Safety
-/// As for [`array`], with two doubles an item.
-#[inline(always)]
-pub(super) unsafe fn point_array<'a>(
-    pointer: *const f64,
-    count: usize,
-    name: &str,
-) -> Checked<&'a [Point]> {
-    // SAFETY: a point has the layout and the alignment of two doubles.
-    unsafe { array(pointer.cast(), count, name) }
-}
-
-/// # Safety
 /// As for [`array`], and each item is null or a live shape.
 pub(super) unsafe fn shape_array<'a>(
     shapes: *const *const KousaShape,
@@ -98,20 +84,6 @@ pub(super) unsafe fn shape_array<'a>(
     Ok(shapes.iter().map(live))
 }
 
-/// What a visitor's answer means.
-pub(super) fn go_on(answer: bool) -> ControlFlow<()> {
-    match answer {
-        true => ControlFlow::Continue(()),
-        false => ControlFlow::Break(()),
-    }
-}
-
-/// Refuses a value that is none of an enum's.
-#[cold]
-pub(super) fn outside_enum<T>(name: &str, value: u32, allowed: &str) -> Checked<T> {
-    Err(error!(InvalidArgument, "{name} is {value}, but must be {allowed}").into())
-}
-
 /// Whether two rings (see KOUSA_AREA) share a point. `a` and `b` hold `x, y` pairs, and the counts
 /// are in points. Rings of up to 64 points never allocate. Larger ones do only when they are hard,
 /// and if the allocator refuses, the answer just takes longer.
@@ -121,13 +93,17 @@ pub unsafe extern "C" fn kousa_polygons_intersect(
     a_count: usize,
     b: *const f64,
     b_count: usize,
-    meet: *mut bool,
+    meet: Option<&mut MaybeUninit<bool>>,
 ) -> KousaStatus {
     status(|| {
         // SAFETY: `a` and `b` are each null, or hold their count of points until the call returns.
-        let (a, b) = unsafe { (point_array(a, a_count, "a")?, point_array(b, b_count, "b")?) };
-        // SAFETY: `meet` is null, or writable and overlaps no input.
-        unsafe { output(meet, "meet") }?.write(planar::polygons_intersect(a, b)?);
+        let (a, b) = unsafe {
+            (
+                array(a.cast(), a_count, "a")?,
+                array(b.cast(), b_count, "b")?,
+            )
+        };
+        needed(meet, "meet")?.write(planar::polygons_intersect(a, b)?);
         Ok(())
     })
 }
@@ -139,14 +115,17 @@ pub unsafe extern "C" fn kousa_polygons_overlap(
     a_count: usize,
     b: *const f64,
     b_count: usize,
-    overlap: *mut KousaOverlap,
+    overlap: Option<&mut MaybeUninit<KousaOverlap>>,
 ) -> KousaStatus {
     status(|| {
         // SAFETY: `a` and `b` are each null, or hold their count of points until the call returns.
-        let (a, b) = unsafe { (point_array(a, a_count, "a")?, point_array(b, b_count, "b")?) };
-        // SAFETY: `overlap` is null, or writable and overlaps no input.
-        let overlap = unsafe { output(overlap, "overlap") }?;
-        overlap.write(planar::polygons_overlap(a, b)? as KousaOverlap);
+        let (a, b) = unsafe {
+            (
+                array(a.cast(), a_count, "a")?,
+                array(b.cast(), b_count, "b")?,
+            )
+        };
+        needed(overlap, "overlap")?.write(planar::polygons_overlap(a, b)? as KousaOverlap);
         Ok(())
     })
 }
@@ -159,13 +138,12 @@ pub unsafe extern "C" fn kousa_polygon_locate(
     x: f64,
     y: f64,
     rule: KousaFillRule,
-    location: *mut KousaLocation,
+    location: Option<&mut MaybeUninit<KousaLocation>>,
 ) -> KousaStatus {
     status(|| {
         // SAFETY: `ring` is null, or holds `count` points until the call returns.
-        let ring = unsafe { point_array(ring, count, "ring") }?;
-        // SAFETY: `location` is null, or writable and overlaps no input.
-        let location = unsafe { output(location, "location") }?;
+        let ring = unsafe { array(ring.cast(), count, "ring") }?;
+        let location = needed(location, "location")?;
         let rule = match rule {
             KOUSA_EVEN_ODD => FillRule::EvenOdd,
             KOUSA_NON_ZERO => FillRule::NonZero,
@@ -186,15 +164,14 @@ pub unsafe extern "C" fn kousa_shape_new(
     point_count: usize,
     part_sizes: *const usize,
     part_count: usize,
-    shape: *mut *mut KousaShape,
+    shape: Option<&mut MaybeUninit<*mut KousaShape>>,
 ) -> KousaStatus {
     status(|| {
         // SAFETY: `points` is null, or holds `point_count` points until the call returns.
-        let mut points = unsafe { point_array(points, point_count, "points") }?;
+        let mut points = unsafe { array(points.cast(), point_count, "points") }?;
         // SAFETY: `part_sizes` is null, or holds `part_count` items until the call returns.
         let sizes = unsafe { array(part_sizes, part_count, "part_sizes") }?;
-        // SAFETY: `shape` is null, or writable and overlaps no input.
-        let shape = unsafe { output(shape, "shape") }?;
+        let shape = needed(shape, "shape")?;
         let kind = match kind {
             KOUSA_AREA => ShapeKind::Area,
             KOUSA_LINES => ShapeKind::Lines,
@@ -213,19 +190,14 @@ pub unsafe extern "C" fn kousa_shape_new(
 fn check_sizes(sizes: &[usize], point_count: usize) -> crate::Result<()> {
     let mut left = point_count;
     for (part, &size) in sizes.iter().enumerate() {
-        left = left.checked_sub(size).ok_or_else(|| {
-            error!(
-                InvalidArgument,
-                "part {part}: size {size}, but only {left} of the {point_count} points are left"
-            )
-        })?;
+        if size > left {
+            refuse!(InvalidArgument: "part {part}: size {size}, but only {left} of the {point_count} points are left");
+        }
+        left -= size;
     }
     if left != 0 {
         let sum = point_count - left;
-        return Err(error!(
-            InvalidArgument,
-            "part_sizes add up to {sum}, but there are {point_count} points"
-        ));
+        refuse!(InvalidArgument: "part_sizes add up to {sum}, but there are {point_count} points");
     }
     Ok(())
 }
@@ -298,11 +270,11 @@ pub unsafe extern "C" fn kousa_shape_locate_many(
 ) -> KousaStatus {
     status(|| {
         // SAFETY: `shape` is null, or came from `kousa_shape_new` and is not yet freed.
-        let shape = unsafe { shape_of(&shape) }.ok_or_else(|| null("shape"))?;
+        let shape = needed(unsafe { shape_of(&shape) }, "shape")?;
         // SAFETY: `points` is null, or holds `count` points until the call returns.
-        let points = unsafe { point_array(points, count, "points") }?;
+        let points = unsafe { array(points.cast(), count, "points") }?;
         // SAFETY: `locations` is null, or has room for `count` answers and overlaps no input.
-        let locations = unsafe { output_array(locations, count, "locations") }?;
+        let locations = unsafe { room(locations, count, "locations") }?;
         for (place, location) in locations.iter_mut().zip(shape.locate_many(points)?) {
             place.write(location as KousaLocation);
         }
@@ -325,7 +297,7 @@ pub unsafe extern "C" fn kousa_shapes_pairs(
     status(|| {
         // SAFETY: `shapes` is null or holds `count` handles, each null or not yet freed.
         let shapes = unsafe { shape_array(shapes, count) }?;
-        let visit = visit.ok_or_else(|| null("visit"))?;
+        let visit = needed(visit, "visit")?;
         let at_least = match at_least {
             KOUSA_TOUCHING => Overlap::Touching,
             KOUSA_OVERLAPPING => Overlap::Overlapping,

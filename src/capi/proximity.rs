@@ -1,13 +1,15 @@
 //! Points and meshes against meshes.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 
 use super::boundary::*;
 use super::mesh::KousaMesh;
-use super::planar::{KousaLocation, go_on};
-use super::ray::same_layout;
+use super::planar::KousaLocation;
+use super::ray::{Twin, twins};
 use super::status::{Failure, KousaStatus};
-use crate::{Closest, Mesh};
+use crate::Closest;
 
 /// The point of a mesh that is nearest to another.
 ///
@@ -24,10 +26,7 @@ pub struct KousaClosest {
     id: u32,
 }
 
-// The casts between C's type and Rust's rest on this.
-const _: () = {
-    same_layout!(KousaClosest = Closest: point distance u v id);
-};
+twins! { KousaClosest = Closest: point distance u v id; }
 
 /// Writes how many edges are open: an odd number of triangles have them, going by coordinates. A mesh
 /// with none is closed. Triangles of zero area count here, but an edge whose ends are equal doesn't.
@@ -36,13 +35,12 @@ const _: () = {
 /// mesh, safely among threads, and the mesh keeps the result. A refit keeps the edges' part of it
 /// if the same corners are still equal.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_mesh_open_edges(
-    mesh: *const KousaMesh,
-    count: *mut usize,
+pub extern "C" fn kousa_mesh_open_edges(
+    mesh: Option<&KousaMesh>,
+    count: Option<&mut MaybeUninit<usize>>,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or valid, as the header asks.
-        let (mesh, count) = unsafe { (input(mesh, "mesh")?, output(count, "count")?) };
+        let (mesh, count) = (needed(mesh, "mesh")?, needed(count, "count")?);
         count.write(mesh.0.open_edges()?);
         Ok(())
     })
@@ -62,32 +60,30 @@ pub unsafe extern "C" fn kousa_mesh_open_edges(
 /// If there is no memory for the survey, this goes by parity and sets the last error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_locate(
-    mesh: *const KousaMesh,
+    mesh: Option<&KousaMesh>,
     point: *const f64,
 ) -> KousaLocation {
-    answer(|| {
-        // SAFETY: null or valid, as the header asks.
-        let (mesh, &point) = unsafe { (mesh.as_ref()?, point.cast::<[f64; 3]>().as_ref()?) };
-        let report = |error| _ = Failure::from(error);
-        Some(mesh.0.locate_or_report(point, report) as KousaLocation)
-    })
+    // SAFETY: null or valid, as the header asks.
+    let point = unsafe { point.cast::<[f64; 3]>().as_ref() };
+    let report = |error| _ = Failure::from(error);
+    answer(|| Some(mesh?.0.locate_or_report(*point?, report) as KousaLocation))
 }
 
 /// Writes the location of each of `count` points `x, y, z`, as kousa_mesh_locate gives it. It fails if
 /// there is no memory for the survey.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_locate_many(
-    mesh: *const KousaMesh,
+    mesh: Option<&KousaMesh>,
     points: *const f64,
     count: usize,
     locations: *mut KousaLocation,
 ) -> KousaStatus {
     status(|| {
+        let mesh = needed(mesh, "mesh")?;
         // SAFETY: null or valid, as the header asks.
-        let (mesh, points) =
-            unsafe { (input(mesh, "mesh")?, array(points.cast(), count, "points")?) };
+        let points = unsafe { array(points.cast(), count, "points") }?;
         // SAFETY: the same.
-        let slots = unsafe { output_array(locations, count, "locations") }?;
+        let slots = unsafe { room(locations, count, "locations") }?;
         let write = |place: usize, location| _ = slots[place].write(location as KousaLocation);
         Ok(mesh.0.locate_each(points, write)?)
     })
@@ -97,17 +93,15 @@ pub unsafe extern "C" fn kousa_mesh_locate_many(
 /// If there is none, or the radius is negative, it says false and leaves `*closest` alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_closest(
-    mesh: *const KousaMesh,
+    mesh: Option<&KousaMesh>,
     point: *const f64,
     radius: f64,
     closest: *mut KousaClosest,
 ) -> bool {
-    answer(|| {
-        // SAFETY: null or valid, as the header asks.
-        let (mesh, &point) = unsafe { (mesh.as_ref()?, point.cast::<[f64; 3]>().as_ref()?) };
-        // SAFETY: the same. The point is no longer borrowed, so it may lie in the output.
-        let slot = unsafe { try_output(closest.cast()) }?;
-        slot.write(mesh.0.closest(point, radius)?);
+    // SAFETY: null or valid, as the header asks. The point is copied, so it may lie in the output.
+    answer(|| unsafe {
+        let (&point, slot) = (point.cast::<[f64; 3]>().as_ref()?, NonNull::new(closest)?);
+        slot.cast().write(mesh?.0.closest(point, radius)?);
         Some(true)
     })
 }
@@ -116,21 +110,16 @@ pub unsafe extern "C" fn kousa_mesh_closest(
 /// is none within `radius`. Returns how many were found.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_closest_many(
-    mesh: *const KousaMesh,
+    mesh: Option<&KousaMesh>,
     points: *const f64,
     count: usize,
     radius: f64,
     closest: *mut KousaClosest,
 ) -> usize {
-    answer(|| {
-        // SAFETY: null or valid, as the header asks.
-        let mesh = unsafe { mesh.as_ref() }?;
-        // SAFETY: the same.
-        let (points, slots) = unsafe { try_batch(points.cast(), closest.cast(), count) }?;
-        let write =
-            |k: usize, found: Option<Closest>| _ = slots[k].write(found.unwrap_or_default());
-        Some(mesh.0.closest_each(points, radius, write))
-    })
+    // SAFETY: null or valid, as the header asks.
+    let (points, slots) = unsafe { batch(points.cast(), closest.cast(), count) };
+    let write = |k: usize, found: Option<Closest>| _ = slots[k].write(found.unwrap_or_default());
+    answer(|| Some(mesh?.0.closest_each(points, radius, write)))
 }
 
 /// Calls `visit` once with the ids of each pair of closed triangles that share a point, until it
@@ -140,16 +129,17 @@ pub unsafe extern "C" fn kousa_mesh_closest_many(
 /// rounding. A determinant of zero is refused. A call that fails has not called `visit`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_meshes_pairs(
-    a: *const KousaMesh,
-    b: *const KousaMesh,
+    a: Option<&KousaMesh>,
+    b: Option<&KousaMesh>,
     b_to_a: *const f64,
     visit: Option<unsafe extern "C" fn(in_a: u32, in_b: u32, user: *mut c_void) -> bool>,
     user: *mut c_void,
 ) -> KousaStatus {
     status(|| {
+        let (a, b) = (&needed(a, "a")?.0, &needed(b, "b")?.0);
         // SAFETY: null or valid, as the header asks.
-        let (a, b, b_to_a) = unsafe { two_meshes(a, b, b_to_a) }?;
-        let visit = visit.ok_or_else(|| null("visit"))?;
+        let b_to_a = unsafe { b_to_a.cast::<[f64; 16]>().as_ref() }.copied();
+        let visit = needed(visit, "visit")?;
         // SAFETY: the caller's own function and pointer.
         let visit = |in_a, in_b| go_on(unsafe { visit(in_a, in_b, user) });
         Ok(a.pairs(b, b_to_a.as_ref(), visit)?)
@@ -168,34 +158,21 @@ pub unsafe extern "C" fn kousa_meshes_pairs(
 /// test may go either way, but a radius of 0 is exact. A negative radius finds nothing, and NaN is refused.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_meshes_closest(
-    a: *const KousaMesh,
-    b: *const KousaMesh,
+    a: Option<&KousaMesh>,
+    b: Option<&KousaMesh>,
     b_to_a: *const f64,
     radius: f64,
     closest: *mut KousaClosest,
 ) -> KousaStatus {
     status(|| {
+        let (a, b) = (&needed(a, "a")?.0, &needed(b, "b")?.0);
         // SAFETY: null or valid, as the header asks.
-        let (a, b, b_to_a) = unsafe { two_meshes(a, b, b_to_a) }?;
+        let b_to_a = unsafe { b_to_a.cast::<[f64; 16]>().as_ref() }.copied();
         // SAFETY: the same. The matrix has been copied, so it may lie in the output.
-        let closest = unsafe { output(closest.cast::<[Closest; 2]>(), "closest") }?;
-        closest.write(a.clearance(b, b_to_a.as_ref(), radius)?.unwrap_or_default());
+        let closest = unsafe { room(closest.cast::<[Closest; 2]>(), 1, "closest") }?;
+        closest[0].write(a.clearance(b, b_to_a.as_ref(), radius)?.unwrap_or_default());
         Ok(())
     })
-}
-
-/// # Safety
-/// Each pointer is null or valid, the last for 16 doubles.
-unsafe fn two_meshes<'a>(
-    a: *const KousaMesh,
-    b: *const KousaMesh,
-    b_to_a: *const f64,
-) -> Result<(&'a Mesh, &'a Mesh, Option<[f64; 16]>), Failure> {
-    // SAFETY: each is null or valid.
-    unsafe {
-        let matrix = b_to_a.cast::<[f64; 16]>().as_ref().copied();
-        Ok((&input(a, "a")?.0, &input(b, "b")?.0, matrix))
-    }
 }
 
 /// Calls `visit` once, with a <= b, for each pair of triangles that share more than a common corner
@@ -203,17 +180,14 @@ unsafe fn two_meshes<'a>(
 /// are equal, so a soup from an STL file works. Two copies of one triangle are a pair.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_mesh_self_pairs(
-    mesh: *const KousaMesh,
+    mesh: Option<&KousaMesh>,
     visit: Option<unsafe extern "C" fn(a: u32, b: u32, user: *mut c_void) -> bool>,
     user: *mut c_void,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: null or valid, as the header asks.
-        let mesh = unsafe { input(mesh, "mesh") }?;
-        let visit = visit.ok_or_else(|| null("visit"))?;
+        let (mesh, visit) = (&needed(mesh, "mesh")?.0, needed(visit, "visit")?);
         // SAFETY: the caller's own function and pointer.
-        mesh.0
-            .self_pairs(|a, b| go_on(unsafe { visit(a, b, user) }));
+        mesh.self_pairs(|a, b| go_on(unsafe { visit(a, b, user) }));
         Ok(())
     })
 }

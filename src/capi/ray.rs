@@ -1,7 +1,9 @@
 //! Rays, hits and triangles as C sees them, and their Rust twins.
 
-use super::boundary::{Checked, array, input, null};
-use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_TOO_LARGE};
+use std::mem::MaybeUninit;
+use std::ptr;
+
+use super::boundary::{Checked, array, needed, null};
 use crate::ray::triangles::Source;
 use crate::{Hit, Ray, Real, ray};
 
@@ -120,32 +122,60 @@ pub struct KousaTrianglesD {
     ids: *const u32,
 }
 
-macro_rules! same_layout {
-    ($c:ty = $rust:ty: $($field:ident)*) => {
-        assert!(size_of::<$c>() == size_of::<$rust>() && align_of::<$c>() == align_of::<$rust>());
-        $(assert!(std::mem::offset_of!($c, $field) == std::mem::offset_of!($rust, $field));)*
-    };
+/// A type of the header, which crosses to Rust by a cast.
+///
+/// # Safety
+/// Both have the same layout, and the same valid values.
+pub(super) unsafe trait Twin: Sized {
+    type Rust;
+
+    #[inline(always)]
+    fn twin(&self) -> &Self::Rust {
+        // SAFETY: the trait's contract.
+        unsafe { &*ptr::from_ref(self).cast() }
+    }
 }
 
-pub(super) use same_layout;
+/// An output, as its Rust twin.
+#[inline(always)]
+pub(super) fn slot<C: Twin>(output: &mut MaybeUninit<C>) -> &mut MaybeUninit<C::Rust> {
+    // SAFETY: the trait's contract.
+    unsafe { &mut *output.as_mut_ptr().cast() }
+}
 
-// The casts between C's types and Rust's rest on these.
+macro_rules! twins {
+    ($($c:ty = $rust:ty: $($field:ident)*;)*) => {$(
+        // SAFETY: both are plain numbers and pointers, and their layouts are checked here.
+        unsafe impl Twin for $c {
+            type Rust = $rust;
+        }
+
+        const _: () = {
+            assert!(size_of::<$c>() == size_of::<$rust>() && align_of::<$c>() == align_of::<$rust>());
+            $(assert!(std::mem::offset_of!($c, $field) == std::mem::offset_of!($rust, $field));)*
+        };
+        )*};
+}
+
+pub(super) use twins;
+
+twins! {
+    KousaRay = Ray<f32>: origin t_min direction t_max flags skip_count skip_ids;
+    KousaRayD = Ray<f64>: origin t_min direction t_max flags skip_count skip_ids;
+    KousaHit = Hit<f32>: t u v id normal flags;
+    KousaHitD = Hit<f64>: t u v id normal flags;
+    KousaTriangles = RawTriangles<f32>: positions vertex_count vertex_stride indices triangle_count ids;
+    KousaTrianglesD = RawTriangles<f64>: positions vertex_count vertex_stride indices triangle_count ids;
+}
+
 const _: () = {
-    same_layout!(KousaRay = Ray<f32>: origin t_min direction t_max flags skip_count skip_ids);
-    same_layout!(KousaRayD = Ray<f64>: origin t_min direction t_max flags skip_count skip_ids);
-    same_layout!(KousaHit = Hit<f32>: t u v id normal flags);
-    same_layout!(KousaHitD = Hit<f64>: t u v id normal flags);
-    same_layout!(KousaTriangles = RawTriangles<f32>:
-        positions vertex_count vertex_stride indices triangle_count ids);
-    same_layout!(KousaTrianglesD = RawTriangles<f64>:
-        positions vertex_count vertex_stride indices triangle_count ids);
     assert!(KOUSA_NO_ID == crate::NO_ID && KOUSA_HIT_FRONT == ray::HIT_FRONT);
     assert!(KOUSA_CULL_BACK == ray::CULL_BACK && KOUSA_CULL_FRONT == ray::CULL_FRONT);
     assert!(KOUSA_CROSS_ONCE == ray::CROSS_ONCE);
     assert!(KOUSA_TO_POINT == ray::TO_POINT && KOUSA_OPEN_ENDS == ray::OPEN_ENDS);
 };
 
-/// `KousaTriangles` in either precision.
+/// `KousaTriangles` in either precision. Only the host makes one, and its arrays are as the header asks.
 #[repr(C)]
 pub(super) struct RawTriangles<T> {
     positions: *const T,
@@ -175,13 +205,10 @@ impl<T> Positions<T> {
     }
 }
 
-/// # Safety
-/// `triangles` is null, or it and its arrays are valid for `'a`, as the header describes them.
-pub(super) unsafe fn source<'a, T: Real>(
-    triangles: *const RawTriangles<T>,
-) -> Checked<Source<'a, impl Fn(usize) -> [T; 3] + Sync>> {
-    // SAFETY: the header asks for pointers that are null or valid.
-    let raw = unsafe { input(triangles, "triangles") }?;
+pub(super) fn source<T: Real>(
+    triangles: Option<&impl Twin<Rust = RawTriangles<T>>>,
+) -> Checked<Source<'_, impl Fn(usize) -> [T; 3] + Sync>> {
+    let raw = needed(triangles, "triangles")?.twin();
     let (positions, vertex_count, count) = (raw.positions, raw.vertex_count, raw.triangle_count);
     let tight = size_of::<[T; 3]>();
     let stride = match raw.vertex_stride {
@@ -189,23 +216,19 @@ pub(super) unsafe fn source<'a, T: Real>(
         given => given,
     };
     if stride < tight {
-        let text = format_args!("vertex_stride is {stride}, but a vertex takes {tight} bytes");
-        return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
+        refuse!(InvalidArgument: "vertex_stride is {stride}, but a vertex takes {tight} bytes");
     }
     if positions.is_null() && vertex_count != 0 {
         return Err(null("positions"));
     }
     if vertex_count > isize::MAX as usize / stride {
-        let text = format_args!("positions: {vertex_count} vertices of {stride} bytes overflow");
-        return Err(Failure::new(KOUSA_TOO_LARGE, text));
+        refuse!(TooLarge: "positions: {vertex_count} vertices of {stride} bytes overflow");
     }
-    // SAFETY: where not null, these hold three indices and one id for each triangle.
-    let (indices, ids) = unsafe {
-        (
-            (!raw.indices.is_null()).then(|| array(raw.indices.cast(), count, "indices")),
-            (!raw.ids.is_null()).then(|| array(raw.ids, count, "ids")),
-        )
-    };
+    // SAFETY: where not null, it holds three indices for each triangle.
+    let indices =
+        (!raw.indices.is_null()).then(|| unsafe { array(raw.indices.cast(), count, "indices") });
+    // SAFETY: where not null, it holds an id for each triangle.
+    let ids = (!raw.ids.is_null()).then(|| unsafe { array(raw.ids, count, "ids") });
     let positions = Positions {
         first: positions.cast(),
         count: vertex_count,

@@ -1,16 +1,18 @@
 //! Rays against instances of meshes.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::ptr;
 
 use super::boundary::*;
 use super::build::{KousaBuild, with_build};
 use super::mesh::{KousaMesh, write_bounds};
-use super::ray::{KousaHit, KousaRay, same_layout};
-use super::status::{Failure, KOUSA_INVALID_ARGUMENT, KOUSA_NULL_POINTER, KousaStatus};
+use super::ray::{KousaHit, KousaRay, Twin, slot, twins};
+use super::status::{Failure, KOUSA_NULL_POINTER, KousaStatus};
 use crate::geometry::InstanceTree;
+use crate::memory::boxed;
 use crate::query::{self, Filter, Slots};
-use crate::{Build, Instance, Scene, SceneHit, SceneRay};
+use crate::{Instance, Scene, SceneHit, SceneRay};
 
 /// Instances of meshes in a BVH. It answers as one mesh would that held every instance's triangles,
 /// moved without rounding. So no ray slips between instances whose moved edges coincide, and
@@ -75,11 +77,10 @@ pub struct KousaFilter {
 // SAFETY: it only reads the mesh, which any number of threads may do.
 unsafe impl Sync for KousaInstance {}
 
-// The casts between C's types and Rust's rest on these.
-const _: () = {
-    same_layout!(KousaSceneRay = SceneRay: ray skip_instances kinds);
-    same_layout!(KousaSceneHit = SceneHit: hit instance);
-};
+twins! {
+    KousaSceneRay = SceneRay: ray skip_instances kinds;
+    KousaSceneHit = SceneHit: hit instance;
+}
 
 /// Makes a scene of `count` instances, which may be 0. Free it with kousa_scene_free.
 ///
@@ -93,23 +94,20 @@ const _: () = {
 pub unsafe extern "C" fn kousa_scene_new(
     instances: *const KousaInstance,
     count: usize,
-    build: *const KousaBuild,
-    scene: *mut *mut KousaScene,
+    build: Option<&KousaBuild>,
+    scene: Option<&mut MaybeUninit<Box<KousaScene>>>,
 ) -> KousaStatus {
     status(|| {
         // SAFETY: null or valid, as the header asks.
         let instances = unsafe { array(instances, count, "instances") }?;
-        // SAFETY: the same.
-        let slot = unsafe { output(scene, "scene") }?;
+        let slot = needed(scene, "scene")?;
         for (place, &KousaInstance { mesh, flags, .. }) in instances.iter().enumerate() {
             if mesh.is_null() {
                 let text = format_args!("instance {place}: mesh is NULL");
                 return Err(Failure::new(KOUSA_NULL_POINTER, text));
             }
             if flags > KOUSA_OPAQUE {
-                let text =
-                    format_args!("instance {place}: flags is {flags}, not 0 or KOUSA_OPAQUE");
-                return Err(Failure::new(KOUSA_INVALID_ARGUMENT, text));
+                refuse!(InvalidArgument: "instance {place}: flags is {flags}, not 0 or KOUSA_OPAQUE");
             }
         }
         let instance = |place: usize| {
@@ -117,154 +115,150 @@ pub unsafe extern "C" fn kousa_scene_new(
             // SAFETY: not null, and the header asks that it be live.
             let mesh = unsafe { &(*given.mesh).0 };
             let instance = Instance::new(mesh, given.transform).hidden_from(given.hidden_from);
-            if given.flags == KOUSA_OPAQUE {
-                instance.opaque()
-            } else {
-                instance
-            }
+            [instance, instance.opaque()][usize::from(given.flags == KOUSA_OPAQUE)]
         };
-        let make = |build: &Build<'_>| Scene::from_fn(count, &instance, build);
-        // SAFETY: null or valid, as the header asks.
-        let made = unsafe { with_build(build.as_ref(), make) }?;
-        slot.write(into_handle(KousaScene(made))?);
+        let made = with_build(build, |build| Scene::from_fn(count, &instance, build))?;
+        slot.write(boxed(KousaScene(made))?);
         Ok(())
     })
 }
 
 /// Frees a scene that no thread is using.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_scene_free(scene: *mut KousaScene) {
-    // SAFETY: null or from `kousa_scene_new`, as the header asks.
-    unsafe { free_handle(scene) }
+pub extern "C" fn kousa_scene_free(scene: Option<Box<KousaScene>>) {
+    drop(scene);
 }
 
 /// The memory that a scene keeps, without that of its meshes.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn kousa_scene_bytes(scene: *const KousaScene) -> usize {
-    // SAFETY: null or valid, as the header asks.
-    answer(|| Some(unsafe { scene.as_ref() }?.0.bytes()))
+pub extern "C" fn kousa_scene_bytes(scene: Option<&KousaScene>) -> usize {
+    answer(|| Some(scene?.0.bytes()))
 }
 
 /// Writes a box that holds all that can be hit: three doubles each to `low` and `high`. It need not
 /// be tight. If nothing can be hit, it says false and leaves them alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_scene_bounds(
-    scene: *const KousaScene,
+    scene: Option<&KousaScene>,
     low: *mut f64,
     high: *mut f64,
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
-    answer(|| unsafe { write_bounds(scene.as_ref()?.0.bounds()?, low, high) })
+    answer(|| unsafe { write_bounds(scene?.0.bounds()?, low, high) })
 }
 
 /// The nearest hit that the filter accepts. A miss leaves `*hit` alone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_scene_intersect(
-    scene: *const KousaScene,
-    ray: *const KousaSceneRay,
+    scene: Option<&KousaScene>,
+    ray: Option<&KousaSceneRay>,
     filter: *const KousaFilter,
-    hit: *mut KousaSceneHit,
+    hit: Option<&mut MaybeUninit<KousaSceneHit>>,
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
-    unsafe {
-        with_filter(scene, filter, |scene, filter| {
-            let (ray, slot) = (ray.cast::<SceneRay>().as_ref()?, try_output(hit.cast())?);
-            Some(query::nearest_into(scene, ray, filter, slot))
-        })
-    }
+    let filter = &mut unsafe { accept(filter) };
+    answer(|| {
+        Some(query::nearest_into(
+            scene?.tree(),
+            ray?.twin(),
+            erased(filter),
+            slot(hit?),
+        ))
+    })
 }
 
 /// Whether there is any hit that the filter accepts: the call for shadows.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_scene_occluded(
-    scene: *const KousaScene,
-    ray: *const KousaSceneRay,
+    scene: Option<&KousaScene>,
+    ray: Option<&KousaSceneRay>,
     filter: *const KousaFilter,
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
-    unsafe {
-        with_filter(scene, filter, |scene, filter| {
-            Some(query::any(scene, ray.cast::<SceneRay>().as_ref()?, filter))
-        })
-    }
+    let filter = &mut unsafe { accept(filter) };
+    answer(|| Some(query::any(scene?.tree(), ray?.twin(), erased(filter))))
 }
 
 /// Returns how many hits the filter accepts, and writes the nearest `capacity` of them, nearest
 /// first. To only count them, pass NULL and 0.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_scene_intersect_all(
-    scene: *const KousaScene,
-    ray: *const KousaSceneRay,
+    scene: Option<&KousaScene>,
+    ray: Option<&KousaSceneRay>,
     filter: *const KousaFilter,
     hits: *mut KousaSceneHit,
     capacity: usize,
 ) -> usize {
     // SAFETY: null or valid, as the header asks.
-    unsafe {
-        with_filter(scene, filter, |scene, filter| {
-            let ray = ray.cast::<SceneRay>().as_ref()?;
-            let slots = try_output_array(hits.cast(), capacity)?;
-            Some(query::all(scene, ray, filter, slots))
-        })
-    }
+    let (filter, hits) = unsafe { (&mut accept(filter), try_room(hits.cast(), capacity)) };
+    answer(|| {
+        Some(query::all(
+            scene?.tree(),
+            ray?.twin(),
+            erased(filter),
+            hits?,
+        ))
+    })
 }
 
 /// As kousa_mesh_intersect_many. A miss has KOUSA_NO_ID as its id and as its instance.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_scene_intersect_many(
-    scene: *const KousaScene,
+    scene: Option<&KousaScene>,
     rays: *const KousaSceneRay,
     count: usize,
     filter: *const KousaFilter,
     hits: *mut KousaSceneHit,
 ) -> usize {
     // SAFETY: null or valid, as the header asks.
-    unsafe {
-        with_filter(scene, filter, |scene, filter| {
-            let (rays, slots) = try_batch(rays.cast::<SceneRay>(), hits.cast(), count)?;
-            let slots = Slots::Plain(slots);
-            Some(query::nearest_many(scene, rays, filter, slots))
-        })
-    }
+    let (rays, hits) = unsafe { batch(rays.cast::<SceneRay>(), hits.cast(), count) };
+    // SAFETY: the same.
+    let (filter, hits) = (&mut unsafe { accept(filter) }, Slots::Plain(hits));
+    answer(|| {
+        Some(query::nearest_many(
+            scene?.tree(),
+            rays,
+            erased(filter),
+            hits,
+        ))
+    })
 }
 
 /// As kousa_mesh_occluded_many.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kousa_scene_occluded_many(
-    scene: *const KousaScene,
+    scene: Option<&KousaScene>,
     rays: *const KousaSceneRay,
     count: usize,
     filter: *const KousaFilter,
     occluded: *mut bool,
 ) -> usize {
     // SAFETY: null or valid, as the header asks.
-    unsafe {
-        with_filter(scene, filter, |scene, filter| {
-            let (rays, slots) = try_batch(rays.cast::<SceneRay>(), occluded, count)?;
-            Some(query::any_many(scene, rays, filter, slots))
-        })
+    let (rays, slots) = unsafe { batch(rays.cast::<SceneRay>(), occluded, count) };
+    // SAFETY: the same.
+    let filter = &mut unsafe { accept(filter) };
+    answer(|| Some(query::any_many(scene?.tree(), rays, erased(filter), slots)))
+}
+
+impl KousaScene {
+    #[inline(always)]
+    fn tree(&self) -> &InstanceTree {
+        &self.0.instances
     }
 }
 
 /// # Safety
-/// Each pointer is null or valid.
+/// `filter` is null or valid. It is copied, as its function may change it.
 #[inline(always)]
-unsafe fn with_filter<T: Default>(
-    scene: *const KousaScene,
-    filter: *const KousaFilter,
-    body: impl FnOnce(&InstanceTree, Filter<'_, SceneHit>) -> Option<T>,
-) -> T {
-    answer(|| {
-        // SAFETY: the same contract.
-        let (scene, filter) = unsafe { (scene.as_ref()?, filter.as_ref()) };
-        let mut accept = filter.and_then(|&KousaFilter { accept, user }| {
-            let accept = accept?;
-            // SAFETY: the caller's own function and pointer, with a hit that outlives the call.
-            Some(move |hit: &SceneHit, ray| unsafe { accept(ptr::from_ref(hit).cast(), ray, user) })
-        });
-        body(
-            &scene.0.instances,
-            accept.as_mut().map(|accept| accept as _),
-        )
-    })
+unsafe fn accept(filter: *const KousaFilter) -> Option<impl FnMut(&SceneHit, usize) -> bool> {
+    // SAFETY: the same contract.
+    let (accept, user) =
+        unsafe { filter.as_ref() }.and_then(|own| Some((own.accept?, own.user)))?;
+    // SAFETY: the caller's own function and pointer, with a hit that outlives the call.
+    Some(move |hit: &SceneHit, ray| unsafe { accept(ptr::from_ref(hit).cast(), ray, user) })
+}
+
+#[inline(always)]
+fn erased(accept: &mut Option<impl FnMut(&SceneHit, usize) -> bool>) -> Filter<'_, SceneHit> {
+    accept.as_mut().map(|accept| accept as _)
 }

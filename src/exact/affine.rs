@@ -1,16 +1,17 @@
 //! An affine transform, applied without rounding.
 
-use std::fmt;
+use std::fmt::Arguments;
 
 use ::wide::bytemuck::cast;
 
 use super::Scaled;
 use super::wide::{self, Arena, Big};
+use crate::Result;
 use crate::array::Each;
+use crate::error::check_number;
 use crate::real::Float;
 use crate::simd::rarely;
-use crate::vector::{Vector, abs, cross, dot, plus, scaled};
-use crate::{Error, ErrorKind};
+use crate::vector::{Vector, abs, cross, dot};
 
 /// How far a matrix's last row may be from 0, 0, 0, 1: what a product of float matrices drifts by.
 const LAST_ROW_TOLERANCE: f64 = 1e-5;
@@ -41,7 +42,7 @@ impl Placement {
     #[inline]
     pub(crate) fn new(transform: Affine, determinant: f64) -> Self {
         let [x, y, z, _] = transform.columns;
-        let source = |axis: usize| match [x, y, z].each(|column| column[axis] != 0.0) {
+        let source = |row: Vector| match row.each(|entry| entry != 0.0) {
             [true, false, false] => 0,
             [false, true, false] => 1,
             [false, false, true] => 2,
@@ -54,7 +55,7 @@ impl Placement {
             has_subnormal: entries.iter().any(is_subnormal),
             squared_norm: dot(x, x) + dot(y, y) + dot(z, z),
             mirrors: determinant < 0.0,
-            sources: [0, 1, 2].each(source),
+            sources: transform.rows().each(source),
         }
     }
 
@@ -66,17 +67,6 @@ impl Placement {
         });
         Affine { columns }
     }
-}
-
-/// Why sixteen numbers are no transform.
-#[derive(Clone, Copy)]
-pub(crate) enum MatrixFault {
-    Entry {
-        place: usize,
-        value: f64,
-        limit: f64,
-    },
-    LastRow([f64; 4]),
 }
 
 impl Affine {
@@ -98,22 +88,23 @@ impl Affine {
         Self { columns }.rounded(abs(point))
     }
 
+    /// Its linear part, by rows.
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> [Vector; 3] {
+        each!(|axis| each!(|column| self.columns[column][axis]))
+    }
+
     /// Reads a column-major matrix whose entries are at most `limit` in magnitude.
     #[inline(always)]
-    pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64) -> Result<Self, MatrixFault> {
-        let allowed = |value: &f64| value.abs() <= limit;
-        if let Some(place) = matrix.iter().position(|value| !allowed(value)) {
-            let value = matrix[place];
-            return Err(MatrixFault::Entry {
-                place,
-                value,
-                limit,
-            });
+    pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64, name: Arguments<'_>) -> Result<Self> {
+        if let Some(place) = matrix.iter().position(|x| x.is_nan() || x.abs() > limit) {
+            check_number(matrix[place], limit, format_args!("{name}[{place}]"))?;
         }
-        let row = [matrix[3], matrix[7], matrix[11], matrix[15]];
+        let row @ [a, b, c, d] = [matrix[3], matrix[7], matrix[11], matrix[15]];
         let strays = |(entry, due): (&f64, f64)| (entry - due).abs() > LAST_ROW_TOLERANCE;
         if row.iter().zip([0.0, 0.0, 0.0, 1.0]).any(strays) {
-            return Err(MatrixFault::LastRow(row));
+            refuse!(InvalidArgument: "{name}: the last row is {a:.3e}, {b:.3e}, {c:.3e}, {d:.3e}, \
+                but must be 0, 0, 0, 1. The matrix may be transposed: it is read by columns");
         }
         Ok(Self::of_matrix(matrix))
     }
@@ -135,13 +126,6 @@ impl Affine {
             true => estimate,
             false => self.determinant().to_f64(),
         }
-    }
-
-    /// The image of a point, with each component off by four roundings of its terms.
-    #[inline]
-    pub(crate) fn apply(&self, [x, y, z]: Vector) -> Vector {
-        let [a, b, c, shift] = self.columns;
-        plus(plus(scaled(a, x), scaled(b, y)), plus(scaled(c, z), shift))
     }
 
     /// The image of a point.
@@ -169,30 +153,5 @@ impl Affine {
             let [x, y, z] = [0, 1, 2].map(|k| arena.vector(self.columns[k]));
             wide::dot(x, wide::cross(y, z)).rounded()
         })
-    }
-}
-
-impl MatrixFault {
-    /// The refusal, for a matrix that the caller knows by `name`.
-    pub(crate) fn error(self, name: impl fmt::Display) -> Error {
-        match self {
-            Self::Entry {
-                place,
-                value,
-                limit,
-            } => Error::new(
-                ErrorKind::BadCoordinate,
-                format_args!(
-                    "{name}[{place}] is {value:e}, but must be finite and within {limit:.1e}"
-                ),
-            ),
-            Self::LastRow([a, b, c, d]) => Error::new(
-                ErrorKind::InvalidArgument,
-                format_args!(
-                    "{name}: the last row is {a:.3e}, {b:.3e}, {c:.3e}, {d:.3e}, but must be 0, 0, 0, 1. \
-                     The matrix may be transposed: it is read by columns"
-                ),
-            ),
-        }
     }
 }

@@ -10,8 +10,9 @@ use super::wide::{self, Arena, Big};
 use super::{Affine, plane};
 use crate::array::Each;
 use crate::error_bounds::{CORNERS_AREA_BOUND, CORNERS_SLACK_BOUND, PLACING_BOUND};
-use crate::real::{max, min, power_of_two};
-use crate::vector::{Vector, cross, dot, max_norm, minus};
+use crate::extent::Extent;
+use crate::real::power_of_two;
+use crate::vector::{Vector, dot, max_norm, minus, normal};
 
 /// An error bound made of three lengths of at least this dwarfs every loss to underflow.
 pub(crate) const MIN_LENGTH: f64 = power_of_two(-300);
@@ -75,15 +76,9 @@ impl<'a> Corners<'a> {
         if let Some(by) = placement {
             [d, e, f] = [d, e, f].each(|corner| by.affine.rounded(corner));
         }
-        let (mut low, mut high) = (a, a);
-        for corner in [b, c, d, e, f] {
-            for axis in 0..3 {
-                low[axis] = min(low[axis], corner[axis]);
-                high[axis] = max(high[axis], corner[axis]);
-            }
-        }
+        let size = Extent::of([a, b, c, d, e, f]).size();
         let slack = placement.map_or(MIN_LENGTH, |by| by.slack);
-        let length = max_norm(minus(high, low)) + 2.0 * slack;
+        let length = max_norm(size) + 2.0 * slack;
         let area_error = length * (CORNERS_AREA_BOUND * length + CORNERS_SLACK_BOUND * slack);
         Self {
             near: [a, b, c, d, e, f],
@@ -95,23 +90,17 @@ impl<'a> Corners<'a> {
         }
     }
 
-    /// For each of `others`: greater if it is on the side that the normal of `a`, `b`, `c` points to.
+    /// For each corner: greater if it is on the side that the normal of three others points to.
     #[inline(always)]
-    pub(crate) fn sides<const N: usize>(
-        &self,
-        [a, b, c]: [usize; 3],
-        others: [usize; N],
-    ) -> [Ordering; N] {
-        let normal = self.normal([a, b, c]);
-        let mut sides = [Ordering::Equal; N];
-        for (side, other) in sides.iter_mut().zip(others) {
+    pub(crate) fn sides<const N: usize>(&self, plane: [usize; 3], of: [usize; N]) -> [Ordering; N] {
+        let (normal, [a, b, c]) = (self.normal(plane), plane);
+        each!(of, |other| {
             let estimate = dot(normal, minus(self.near[other], self.near[a]));
-            *side = match estimate.abs() > self.volume_error {
+            match estimate.abs() > self.volume_error {
                 true => sign(estimate),
                 false => self.exact_side([a, b, c, other]),
-            };
-        }
-        sides
+            }
+        })
     }
 
     /// Greater if three corners turn left, seen from the high end of an axis.
@@ -129,11 +118,8 @@ impl<'a> Corners<'a> {
     }
 
     #[inline(always)]
-    fn normal(&self, [a, b, c]: [usize; 3]) -> Vector {
-        cross(
-            minus(self.near[b], self.near[a]),
-            minus(self.near[c], self.near[a]),
-        )
+    fn normal(&self, corners: [usize; 3]) -> Vector {
+        normal(corners.each(|corner| self.near[corner]))
     }
 
     fn exact_axes(&self) -> [bool; 3] {
@@ -163,17 +149,13 @@ impl<'a> Corners<'a> {
     fn wide_side(&self, corners: [usize; 4]) -> Ordering {
         wide::with_arena(|arena| {
             let [a, b, c, d] = corners.map(|corner| self.wide(arena, corner));
-            let normal = wide::cross(wide::minus(b, a), wide::minus(c, a));
-            wide::dot(normal, wide::minus(d, a)).sign()
+            wide::dot(wide::normal([a, b, c]), minus(d, a)).sign()
         })
     }
 
     #[inline(never)]
     fn wide_turn(&self, axis: usize, corners: [usize; 3]) -> Ordering {
-        wide::with_arena(|arena| {
-            let [a, b, c] = corners.map(|corner| self.wide(arena, corner));
-            wide::cross(wide::minus(b, a), wide::minus(c, a))[axis].sign()
-        })
+        wide::with_arena(|arena| wide::normal(corners.map(|k| self.wide(arena, k)))[axis].sign())
     }
 
     fn wide<'b>(&self, arena: &'b Arena, corner: usize) -> [Big<'b>; 3] {

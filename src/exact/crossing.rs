@@ -95,19 +95,16 @@ impl<'a> Crossing<'a> {
         let exact = |which: Determinant| which.of(self.line, &self.triangle());
         let value = exact(Determinant::Height(0.0)).over(exact(Determinant::Facing));
         let error = 4.0 * f64::ROUNDOFF * value.abs() + f64::UNDERFLOW;
-        Estimate {
-            value: value.clamp(-f64::MAX, f64::MAX),
-            error,
-        }
+        let value = value.clamp(-f64::MAX, f64::MAX);
+        Estimate { value, error }
     }
 
     #[inline(always)]
     fn sign(&self, estimate: &Estimate<[f64; 4]>, which: Determinant) -> Ordering {
         let Estimate { value, error } = estimate.lane(self.lane);
-        if value.abs() >= error {
-            sign(value)
-        } else {
-            self.exact_sign(which)
+        match value.abs() >= error {
+            true => sign(value),
+            false => self.exact_sign(which),
         }
     }
 

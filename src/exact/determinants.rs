@@ -6,8 +6,9 @@ use super::Scaled;
 use super::estimate::estimate_pair;
 use super::fixed::{self, Fixed, Volume};
 use super::line::{Line, Placed};
-use super::wide::{Arena, Big, cross, dot, minus, with_arena, with_arena_for_floats};
+use super::wide::{Arena, Big, cross, dot, with_arena, with_arena_for_floats};
 use crate::array::Each;
+use crate::vector::minus;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Determinant {
@@ -34,10 +35,8 @@ impl Determinant {
     #[inline(never)]
     fn sign_in_fixed_point(self, line: &Line, triangle: &Placed<'_>) -> Option<Ordering> {
         let t = if let Self::Height(t) = self { t } else { 0.0 };
-        let Fixed {
-            direction,
-            triangles: [corners],
-        } = Fixed::new(line, t, [triangle])?;
+        let fixed = Fixed::new(line, t, [triangle])?;
+        let (direction, [corners]) = (fixed.direction, fixed.triangles);
         let across = |corner: usize| [corners[(corner + 1) % 3], corners[(corner + 2) % 3]];
         Some(match self {
             Self::Weight(corner) => {
@@ -56,9 +55,7 @@ impl Determinant {
 
     #[inline(never)]
     pub(crate) fn of(self, line: &Line, triangle: &Placed<'_>) -> Scaled {
-        with_arena_for(triangle, |arena| {
-            self.exact(arena, line, triangle).rounded()
-        })
+        with_arena_for(triangle, |room| self.exact(room, line, triangle).rounded())
     }
 
     #[inline(never)]
@@ -76,10 +73,8 @@ impl Determinant {
             Self::Weight(corner) => {
                 let p = vertex(corner + 1);
                 let edge = minus(vertex(corner + 2), p);
-                dot(
-                    direction(),
-                    cross(minus(p, arena.vector(line.origin)), edge),
-                )
+                let to_edge = minus(p, arena.vector(line.origin));
+                dot(direction(), cross(to_edge, edge))
             }
             Self::Facing => dot(direction(), normal(vertex(0))),
             Self::Height(t) => {

@@ -11,7 +11,7 @@ use super::line::{CornerRows, Line, MIN_MODERATE, Placed, Quad};
 use crate::array::Each;
 use crate::error_bounds::{ESTIMATE_BOUND, PLACED_ESTIMATE_BOUND};
 use crate::real::Float;
-use crate::simd::vectors::{dot, minus, splat};
+use crate::simd::vectors::{cross, dot, minus, splat};
 use crate::simd::{Isa, Lanes, LanesOf, Mask, align_frame};
 
 /// The true value is nearer to `value` than `error`, or equal to it. `error` is NaN if unknown.
@@ -24,10 +24,8 @@ pub(crate) struct Estimate<T = f64> {
 impl Estimate<[f64; 4]> {
     #[inline(always)]
     pub(crate) fn lane(&self, lane: usize) -> Estimate {
-        Estimate {
-            value: self.value[lane % 4],
-            error: self.error[lane % 4],
-        }
+        let [value, error] = [self.value[lane % 4], self.error[lane % 4]];
+        Estimate { value, error }
     }
 }
 
@@ -52,12 +50,6 @@ struct Terms<V> {
     size: [V; 3],
 }
 
-/// `[f(0), f(1), f(2)]`, sure to be inlined.
-macro_rules! each {
-    (|$index:ident| $body:expr) => { each!($index, $body, 0 1 2) };
-    ($index:ident, $body:expr, $($value:literal)*) => { [$({ let $index = $value; $body }),*] };
-}
-
 impl<V: LanesOf<f64, 4>> Terms<V> {
     #[inline(always)]
     fn of(value: [V; 3]) -> Self {
@@ -67,13 +59,10 @@ impl<V: LanesOf<f64, 4>> Terms<V> {
 
     #[inline(always)]
     fn cross(self, other: Self) -> Self {
-        let (a, b, p, q) = (self.value, other.value, self.size, other.size);
-        const J: [usize; 3] = [1, 2, 0];
-        const K: [usize; 3] = [2, 0, 1];
-        Self {
-            value: each!(|i| a[J[i]].mul_sub(b[K[i]], a[K[i]] * b[J[i]])),
-            size: each!(|i| p[J[i]].mul_add(q[K[i]], p[K[i]] * q[J[i]])),
-        }
+        let (value, p, q) = (cross(self.value, other.value), self.size, other.size);
+        let terms = inlined!(|j: usize, k: usize| p[j].mul_add(q[k], p[k] * q[j]));
+        let size = [terms(1, 2), terms(2, 0), terms(0, 1)];
+        Self { value, size }
     }
 
     /// `columns * self + offset`.
@@ -91,10 +80,8 @@ impl<V: LanesOf<f64, 4>> Terms<V> {
     /// A determinant, and its error.
     #[inline(always)]
     fn dot(self, other: Self, bound: V) -> [V; 2] {
-        [
-            dot(self.value, other.value),
-            dot(self.size, other.size) * bound,
-        ]
+        let error = dot(self.size, other.size) * bound;
+        [dot(self.value, other.value), error]
     }
 }
 
@@ -107,11 +94,8 @@ fn snapped<V: LanesOf<f64, 4>>([value, error]: [V; 2], step: V) -> [V; 2] {
 
 /// `t` and its error, which is zero in the lanes of the mask `is_known`.
 #[inline(always)]
-fn quotient<V: LanesOf<f64, 4>>(
-    [height, height_error]: [V; 2],
-    [facing, facing_error]: [V; 2],
-    is_known: Mask<V>,
-) -> [V; 2] {
+fn quotient<V: LanesOf<f64, 4>>(height: [V; 2], facing: [V; 2], is_known: Mask<V>) -> [V; 2] {
+    let ([height, height_error], [facing, facing_error]) = (height, facing);
     let t = height / facing;
     // The quotient's own rounding is within what the bound spares of `|t| * facing_error`.
     let error = t.abs().mul_add(facing_error, height_error) / (facing.abs() - facing_error);
@@ -137,30 +121,31 @@ fn pair_on<I: Isa>(_: I, line: &Line, [a, b]: [&Placed<'_>; 2]) -> Estimate<[f64
     let mut p = Terms::of(minus(corners[0], origin));
     let edge = inlined!(|k: usize| Terms::of(minus(corners[k], corners[0])));
     let mut e = [edge(1), edge(2)];
-    let mut bound = match line.is_moderate && a.is_moderate() && b.is_moderate() {
-        true => ESTIMATE_BOUND,
-        false => f64::NAN,
-    };
+    let mut bound = bound_if(line.is_moderate && a.is_moderate() && b.is_moderate());
     if a.placement.is_some() || b.placement.is_some() {
         let (a, b) = (&a.transform().columns, &b.transform().columns);
         let columns = each!(|k| both(a[k], b[k]));
         p = Terms::of(corners[0]).moved(columns, minus(both(a[3], b[3]), origin));
-        e = e.each(inlined!(|edge: Terms<_>| edge.moved(columns, [zero; 3])));
+        e = each!(e, |edge| edge.moved(columns, [zero; 3]));
         bound = PLACED_ESTIMATE_BOUND;
     }
     let n = e[0].cross(e[1]);
     let d = Terms::of(splat(line.direction));
     let bound = Lanes::splat(bound);
-    let [t, error] = quotient(p.dot(n, bound), d.dot(n, bound), Mask::splat(false));
-    stored(t, error)
+    let t = quotient(p.dot(n, bound), d.dot(n, bound), Mask::splat(false));
+    stored(t)
 }
 
 #[inline(always)]
-fn stored<V: LanesOf<f64, 4>>(value: V, error: V) -> Estimate<[f64; 4]> {
-    Estimate {
-        value: value.to_array(),
-        error: error.to_array(),
-    }
+fn stored<V: LanesOf<f64, 4>>(estimate: [V; 2]) -> Estimate<[f64; 4]> {
+    let [value, error] = estimate.each(V::to_array);
+    Estimate { value, error }
+}
+
+/// The bound for numbers that no transform moves, or NaN if it doesn't hold.
+#[inline(always)]
+fn bound_if(is_trusted: bool) -> f64 {
+    if is_trusted { ESTIMATE_BOUND } else { f64::NAN }
 }
 
 impl Estimates {
@@ -178,17 +163,12 @@ impl Estimates {
         let corners = each!(|k| each!(|axis| I::F64x4::load(&wide[k][axis])));
         let d = Terms::of(splat(line.direction));
         let origin = splat::<I::F64x4>(line.origin);
-        let mut p = each!(|k| Terms::of(each!(|i| corners[k][i] - origin[i])));
-        let mut e =
-            each!(|k| Terms::of(each!(|i| corners[(k + 2) % 3][i] - corners[(k + 1) % 3][i])));
+        let mut p = each!(|k| Terms::of(minus(corners[k], origin)));
+        let mut e = each!(|k| Terms::of(minus(corners[(k + 2) % 3], corners[(k + 1) % 3])));
 
         // Masks of the lanes where a corner is the ray's second point.
         let mut aimed_at = [Mask::splat(false); 3];
-        let mut bound = constant(if line.is_moderate {
-            ESTIMATE_BOUND
-        } else {
-            f64::NAN
-        });
+        let mut bound = constant(bound_if(line.is_moderate));
         if let Some(placement) = quad.placement {
             let [x, y, z, shift] = placement.transform().columns.each(splat);
             p = each!(|k| Terms::of(corners[k]).moved([x, y, z], minus(shift, origin)));
@@ -220,20 +200,16 @@ impl Estimates {
             let values = [dot(e[k].value, m[from].value), dot(e[k].value, m[to].value)];
             let value = sizes[1].lt(sizes[0]).select(values[1], values[0]);
             let vanishes = aimed_at[from] | aimed_at[to];
-            [
-                value.and_not(vanishes),
-                sizes[0].min(sizes[1]).and_not(vanishes) * bound,
-            ]
+            let error = sizes[0].min(sizes[1]).and_not(vanishes) * bound;
+            [value.and_not(vanishes), error]
         });
 
         let n = e[1].cross(e[2]);
         let mut facing = d.dot(n, bound);
         let sizes = each!(|k| dot(p[k].size, n.size));
         let in_plane = sizes[0].min(sizes[1]).min(sizes[2]).eq(zero);
-        let mut height = [
-            dot(p[0].value, n.value).and_not(in_plane),
-            sizes[0].and_not(in_plane) * bound,
-        ];
+        let height_error = sizes[0].and_not(in_plane) * bound;
+        let mut height = [dot(p[0].value, n.value).and_not(in_plane), height_error];
 
         let is_open = inlined!(|[value, error]: [I::F64x4; 2]| value.abs().lt(error));
         let open_weights = is_open(weights[0]) | is_open(weights[1]) | is_open(weights[2]);
@@ -259,10 +235,10 @@ impl Estimates {
             below = below | error.lt(value.negated());
         }
         Self {
-            weights: each!(|k| stored(weights[k][0], weights[k][1])),
-            facing: stored(facing, facing_error),
-            height: stored(height, height_error),
-            t: stored(at_point.select(constant(1.0), t), error),
+            weights: each!(|k| stored(weights[k])),
+            facing: stored([facing, facing_error]),
+            height: stored([height, height_error]),
+            t: stored([at_point.select(constant(1.0), t), error]),
             normal: each!(|axis| n.value[axis].to_array()),
             fine: fine.bits(),
             missed: ((above & below) | facing_error.eq(zero)).bits(),

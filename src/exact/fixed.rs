@@ -53,11 +53,11 @@ impl<const N: usize> Fixed<N> {
             None => [lanes(line.direction), zero],
         };
         let start = [origin, direction[0] * all(t), direction[1] * all(t)];
-        let terms = triangles.each(inlined!(|triangle: &Placed<'_>| {
+        let terms = each!(triangles, |triangle| {
             let [x, y, z, shift] = triangle.transform().columns.each(lanes);
             let terms = inlined!(|[a, b, c]: Vector| [shift, x * all(a), y * all(b), z * all(c)]);
             triangle.corners.each(terms)
-        }));
+        });
         let mut farthest = reach(start);
         for &corner in terms.as_flattened() {
             farthest = farthest.max(reach(corner));
@@ -67,8 +67,7 @@ impl<const N: usize> Fixed<N> {
         let start = of_points.sum(start);
         let fixed = Self {
             direction: minus(of_direction.sum(direction), of_direction.sum([])),
-            triangles: terms.each(inlined!(|corners: [_; 3]| corners
-                .each(inlined!(|terms| minus(of_points.sum(terms), start))))),
+            triangles: each!(terms, |all| each!(|k| minus(of_points.sum(all[k]), start))),
         };
         ((of_points.fits & of_direction.fits).bits() == 0b1111).then_some(fixed)
     }
@@ -117,7 +116,7 @@ impl<V: LanesOf<f64, 4>> Grid<V> {
 /// It wraps only for numbers that didn't fit.
 #[inline(always)]
 pub(super) fn minus(a: Whole, b: Whole) -> Whole {
-    [0, 1, 2].each(|axis| a[axis].wrapping_sub(b[axis]))
+    each!(|axis| a[axis].wrapping_sub(b[axis]))
 }
 
 #[inline(always)]

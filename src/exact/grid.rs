@@ -20,19 +20,16 @@ impl<V: LanesOf<f64, 4>> Steps<V> {
     #[inline(always)]
     pub(super) fn new(line: &Line, corners: &[[V; 3]; 3], placement: Option<&Placement>) -> Self {
         let [a, b, c] = corners;
-        let finest = inlined!(|axis: usize| step(a[axis]).min(step(b[axis])).min(step(c[axis])));
-        let mut edges = [0, 1, 2].each(finest);
+        let mut edges = each!(|axis| step(a[axis]).min(step(b[axis])).min(step(c[axis])));
         let mut offset = steps_of::<V>(line.origin);
         if let Some(placement) = placement {
-            let steps = inlined!(|column| steps_of::<V>(column));
-            let [x, y, z, shift] = placement.transform().columns.each(steps);
+            let [x, y, z, shift] = each!(placement.transform().columns, |at| steps_of::<V>(at));
             let ([x, y, z], [a, b, c]) = ([spread(x), spread(y), spread(z)], edges);
-            let placed = inlined!(|k: usize| (x[k] * a).min(y[k] * b).min(z[k] * c));
-            edges = [0, 1, 2].each(placed);
+            edges = each!(|k| (x[k] * a).min(y[k] * b).min(z[k] * c));
             offset = offset.min(shift);
         }
         let (offset, direction) = (spread(offset), spread(direction_steps::<V>(line)));
-        let points = [0, 1, 2].each(inlined!(|axis: usize| edges[axis].min(offset[axis])));
+        let points = each!(|axis| edges[axis].min(offset[axis]));
         // Each term of a determinant has one factor from each axis.
         let least_term = inlined!(|a: [V; 3], [x, y, z]: [V; 3]| (a[0] * (y * z))
             .min(a[1] * (z * x))

@@ -5,6 +5,7 @@ use wide::{u32x4, u64x4};
 
 use super::affine::{Affine, Placement};
 use crate::array::Each;
+use crate::real::Precision::{Doubles, Floats};
 use crate::real::{Float, Generic, Precision, power_of_two, widened};
 use crate::vector::{Vector, minus, widen};
 
@@ -27,14 +28,11 @@ impl Line {
     pub(crate) fn new<T: Float>(origin: [T; 3], second: [T; 3], to_point: bool) -> Self {
         let is_moderate = are_moderate(&[origin, second]);
         let (origin, second) = (widen(origin), widen(second));
+        let point = to_point.then_some(second);
         Self {
             origin,
-            direction: if to_point {
-                minus(second, origin)
-            } else {
-                second
-            },
-            point: to_point.then_some(second),
+            direction: point.map_or(second, |point| minus(point, origin)),
+            point,
             is_moderate,
         }
     }
@@ -76,20 +74,19 @@ impl CornerRows<'_> {
     #[inline(always)]
     pub(crate) fn holding_exactly(&self, point: Vector) -> u32 {
         let Self::Floats(_) = self else {
-            return self.holding(GivenPoint::Doubles(point));
+            return self.holding(Doubles(point));
         };
         // One that would be subnormal is passed over, which is safe.
         let narrow = point.each(f32::of);
         let is_exact = |axis: usize| f64::from(narrow[axis]).to_bits() == point[axis].to_bits();
-        self.holding(GivenPoint::Floats(narrow))
-            * u32::from(is_exact(0) & is_exact(1) & is_exact(2))
+        self.holding(Floats(narrow)) * u32::from(is_exact(0) & is_exact(1) & is_exact(2))
     }
 
     #[inline(always)]
     pub(crate) fn point(&self, corner: usize, lane: usize) -> GivenPoint {
         match self {
-            Self::Floats(rows) => GivenPoint::Floats(rows[corner % 3].each(|row| row[lane % 4])),
-            Self::Doubles(rows) => GivenPoint::Doubles(rows[corner % 3].each(|row| row[lane % 4])),
+            Self::Floats(rows) => Floats(rows[corner % 3].each(|row| row[lane % 4])),
+            Self::Doubles(rows) => Doubles(rows[corner % 3].each(|row| row[lane % 4])),
         }
     }
 
@@ -101,19 +98,15 @@ impl CornerRows<'_> {
                 let point = $point.each(|x| <$lanes>::splat(x.to_bits()));
                 let [a, b, c] = $corners.each(|rows| {
                     let [x, y, z] =
-                        [0, 1, 2].each(|axis| cast::<_, $lanes>(*rows[axis]).simd_eq(point[axis]));
+                        each!(|axis| cast::<_, $lanes>(*rows[axis]).simd_eq(point[axis]));
                     x & y & z
                 });
                 (a | b | c).to_bitmask()
             }};
         }
         match (self, point) {
-            (Self::Floats(corners), GivenPoint::Floats(point)) => {
-                compared!(corners, point as u32x4)
-            }
-            (Self::Doubles(corners), GivenPoint::Doubles(point)) => {
-                compared!(corners, point as u64x4)
-            }
+            (Floats(corners), Floats(point)) => compared!(corners, point as u32x4),
+            (Doubles(corners), Doubles(point)) => compared!(corners, point as u64x4),
             _ => 0,
         }
     }
@@ -123,7 +116,7 @@ impl CornerRows<'_> {
     pub(super) fn level_on(&self, axis: usize) -> u32 {
         macro_rules! compared {
             ($corners:ident as $lanes:ty) => {{
-                let [a, b, c] = [0, 1, 2].each(|k| cast::<_, $lanes>(*$corners[k][axis]));
+                let [a, b, c] = each!(|k| cast::<_, $lanes>(*$corners[k][axis]));
                 (a.simd_eq(b) & a.simd_eq(c)).to_bitmask()
             }};
         }
@@ -153,7 +146,7 @@ pub(crate) struct Placed<'a> {
 
 impl Placed<'_> {
     #[inline(always)]
-    pub(super) fn transform(&self) -> Affine {
+    pub(crate) fn transform(&self) -> Affine {
         match self.placement {
             Some(placement) => placement.transform(),
             None => Affine::IDENTITY,
@@ -200,10 +193,8 @@ impl<'a> Quad<'a> {
     fn triangle_by(&self, lane: usize, widen: impl Fn(f32) -> f64) -> Placed<'a> {
         Placed {
             corners: match self.corners {
-                CornerRows::Floats(rows) => {
-                    rows.each(|corner| corner.each(|row| widen(row[lane % 4])))
-                }
-                CornerRows::Doubles(rows) => rows.each(|corner| corner.each(|row| row[lane % 4])),
+                Floats(rows) => each!(|k| rows[k].each(|row| widen(row[lane % 4]))),
+                Doubles(rows) => each!(|k| rows[k].each(|row| row[lane % 4])),
             },
             id: self.ids[lane % 4],
             instance: self.instance,

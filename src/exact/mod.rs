@@ -21,4 +21,4 @@ pub(crate) use crossing::Crossing;
 pub(crate) use determinants::{Determinant, order_of_crossings};
 pub(crate) use estimate::{Estimate, Estimates};
 pub(crate) use line::{Line, Placed, Quad, are_moderate, is_zero};
-pub(crate) use scaled::Scaled;
+pub(crate) use scaled::{Scaled, sign};

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::sign;
 use super::wide::with_arena;
 use crate::error_bounds::TURN_BOUND;
 use crate::simd::{Lanes, Mask};
@@ -56,8 +57,7 @@ pub(crate) fn compare_crossing(falling: [Point; 2], rising: [Point; 2], point: P
         let lift = |[x, y]: Point, z: f64| robust::Coord3D { x, y, z };
         let [a, b] = falling.map(|end| lift(end, point[axis]));
         let [c, d] = rising.map(|end| lift(end, end[axis]));
-        let twist = robust::orient3d(a, b, c, d);
-        twist.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
+        sign(robust::orient3d(a, b, c, d))
     };
     along(0).then_with(|| along(1))
 }
@@ -81,10 +81,7 @@ mod tests {
     #[test]
     fn a_crossing_compares_as_its_point_would() {
         let (falling, rising) = ([[0.0, 3.0], [4.0, 1.0]], [[2.0, 0.0], [2.0, 5.0]]);
-        for point in [1.0, 2.0, 3.0]
-            .map(|x| [[x, 1.0], [x, 2.0], [x, 3.0]])
-            .concat()
-        {
+        for point in (0..9).map(|k| [1 + k / 3, 1 + k % 3].map(f64::from)) {
             let order = super::compare_crossing(falling, rising, point);
             assert_eq!(Some(order), [2.0, 2.0].partial_cmp(&point));
         }

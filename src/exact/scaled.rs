@@ -66,7 +66,7 @@ impl From<f64> for Scaled {
 }
 
 #[inline]
-pub(super) fn sign(value: f64) -> Ordering {
+pub(crate) fn sign(value: f64) -> Ordering {
     (value > 0.0).cmp(&(value < 0.0))
 }
 

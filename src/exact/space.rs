@@ -2,14 +2,12 @@
 
 use super::Scaled;
 use super::line::are_moderate;
-use super::wide;
+use super::wide::{self, Big};
 use crate::array::Each;
 use crate::error_bounds::ESTIMATE_BOUND;
 use crate::real::{Float, power_of_two};
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, minus, widen};
-
-const AXES: [(usize, usize); 3] = [(1, 2), (2, 0), (0, 1)];
 
 /// `(v1 - v0) x (v2 - v0)`, each component to within a relative `tolerance` or one rounding.
 #[inline(always)]
@@ -25,21 +23,17 @@ pub(crate) fn normal<T: Float>(corners: [[T; 3]; 3], tolerance: f64) -> [Scaled;
 
 #[inline(never)]
 fn exact_normal(corners: &[Vector; 3]) -> [Scaled; 3] {
-    wide::with_arena(|arena| {
-        let [a, b, c] = corners.map(|corner| arena.vector(corner));
-        wide::cross(wide::minus(b, a), wide::minus(c, a)).map(|part| part.rounded())
-    })
+    wide::with_arena(|arena| wide::normal(corners.map(|at| arena.vector(at))).map(Big::rounded))
 }
 
 /// Each component, and the magnitudes of its two terms.
 #[inline(always)]
 fn products(&[a, b, c]: &[Vector; 3]) -> [(f64, f64); 3] {
     let (first, second) = (minus(b, a), minus(c, a));
-    let component = |(i, j): (usize, usize)| {
+    each!([(1, 2), (2, 0), (0, 1)], |(i, j)| {
         let (plus, minus) = (first[i] * second[j], first[j] * second[i]);
         (plus - minus, plus.abs() + minus.abs())
-    };
-    [component(AXES[0]), component(AXES[1]), component(AXES[2])]
+    })
 }
 
 /// The normal to within 16 roundings of its 1-norm. `None` if it is below 2^-48 of its terms.

@@ -10,32 +10,24 @@ use crate::simd::set_lanes;
 
 impl Quad<'_> {
     /// A bit for each triangle `among` these whose plane plainly holds some corners of a triangle
-    /// of `other`, and so the vertex, edge or face that they span. `corners` has a bit for each.
+    /// of `other`, and so the vertex, edge or face that they span. `span` has a bit for each.
     #[inline(always)]
-    pub(crate) fn holding_in_plane(
-        &self,
-        among: u32,
-        other: &Self,
-        lane: usize,
-        corners: u8,
-    ) -> u32 {
+    pub(crate) fn holding_in_plane(&self, among: u32, other: &Self, lane: usize, span: u8) -> u32 {
         let (mut placements, mut found) = ([self.placement, other.placement], 0);
         if self.instance == other.instance || are_alike(placements) {
             (placements, found) = ([None; 2], among);
-            for corner in set_lanes(corners.into()) {
+            for corner in set_lanes(span.into()) {
                 found &= self.corners.holding(other.corners.point(corner, lane));
             }
         }
         if found == among {
             return found;
         }
-        let first = usize::from(corners & 1 == 0) + usize::from(corners & 3 == 0);
-        let last = usize::from(corners > 1) + usize::from(corners > 3);
-        let middle = if corners & 2 == 0 { first } else { 1 };
+        let first = usize::from(span & 1 == 0) + usize::from(span & 3 == 0);
+        let last = usize::from(span > 1) + usize::from(span > 3);
+        let middle = if span & 2 == 0 { first } else { 1 };
         for axis in 0..3 {
-            let (Some(ours), Some(theirs)) =
-                (Row::of(placements[0], axis), Row::of(placements[1], axis))
-            else {
+            let [Some(ours), Some(theirs)] = placements.map(|by| Row::of(by, axis)) else {
                 continue;
             };
             let level = self.corners.level_on(ours.source) & among;

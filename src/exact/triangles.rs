@@ -4,6 +4,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::corners::{self, Corners};
 use super::scaled::sign;
+use crate::array::Each;
 use crate::vector::Vector;
 
 const FIRST: [usize; 3] = [0, 1, 2];
@@ -13,10 +14,8 @@ const SECOND: [usize; 3] = [3, 4, 5];
 pub(crate) enum Overhead {
     Clear,
     /// The ray passes through it, once moved aside by `(e, e^2, 0)` for an infinitesimal `e`.
-    /// The triangle turns left as seen from above, or right.
-    Crossed {
-        turns_left: bool,
-    },
+    /// It holds the way that the triangle turns, as seen from above.
+    Crossed(Ordering),
     /// The point itself is on it.
     Touched,
 }
@@ -39,12 +38,10 @@ pub(crate) fn overhead([a, b, c]: [Vector; 3], point: Vector) -> Overhead {
         };
     }
     let keeps_inside = |(&edge, turn): (_, Ordering)| turn.then(turn_aside(edge)) == facing;
+    let mut turns_inside = edges.iter().zip(from_above);
     match corners::side([a, b, c, point]) {
         Equal => Overhead::Touched,
-        side if side != facing && edges.iter().zip(from_above).all(keeps_inside) => {
-            let turns_left = facing == Greater;
-            Overhead::Crossed { turns_left }
-        }
+        side if side != facing && turns_inside.all(keeps_inside) => Overhead::Crossed(facing),
         _ => Overhead::Clear,
     }
 }
@@ -57,20 +54,21 @@ fn turn_aside([from, to]: [Vector; 2]) -> Ordering {
 /// The side of a triangle's plane that has the point *beside* the triangle `[p, q, r]`, which is
 /// `p + e (q - p) + e^2 (r - p) + (e^3, e^4, e^5)` for an infinitesimal `e`, and so is in no plane.
 pub(crate) fn side_beside(triangle @ [a, b, c]: [Vector; 3], probe: [Vector; 3]) -> Ordering {
-    let sides = probe
-        .into_iter()
-        .map(|point| corners::side([a, b, c, point]));
-    first_sign(sides.chain((0..3).map(|axis| corners::turn(axis, triangle))))
+    let side = |&point: &Vector| corners::side([a, b, c, point]);
+    first_sign(
+        probe
+            .iter()
+            .map(side)
+            .chain((0..3).map(|axis| corners::turn(axis, triangle))),
+    )
 }
 
 /// 1 if the ray along +z from beside `probe` crosses a triangle from behind, -1 if from the front,
 /// or else 0. The triangle needn't have an area.
 pub(crate) fn crossing_beside(triangle @ [a, b, c]: [Vector; 3], probe: [Vector; 3]) -> i32 {
     let turn = |edge @ [from, to]: [Vector; 2]| {
-        let turns = probe
-            .into_iter()
-            .map(|point| corners::turn(2, [from, to, point]));
-        first_sign(turns).then(turn_aside(edge))
+        let turn = |&point: &Vector| corners::turn(2, [from, to, point]);
+        first_sign(probe.iter().map(turn)).then(turn_aside(edge))
     };
     let facing = turn([a, b]);
     let is_crossed = turn([b, c]) == facing
@@ -139,26 +137,17 @@ pub(crate) fn meet_beyond_common(mut first: [Vector; 3], mut second: [Vector; 3]
 /// Rotates a triangle so that the other's plane parts its first corner from the rest, and says
 /// whether that corner is the higher. `None` if the triangle doesn't reach the plane.
 #[inline(always)]
-fn lone_corner_first([a, b, c]: [usize; 3], sides: [Ordering; 3]) -> Option<([usize; 3], bool)> {
-    let [x, y, z] = sides;
+fn lone_corner_first(corners: [usize; 3], sides: [Ordering; 3]) -> Option<([usize; 3], bool)> {
     // The lone corner is the only one that is highest, or the only one that is lowest.
-    let is_top = |lone, next: Ordering, last| {
+    let is_top = |[lone, next, last]: [Ordering; 3]| {
         lone > next.max(last) && next.max(last) != Greater && lone != Less
     };
-    let is_bottom = |lone: Ordering, next: Ordering, last: Ordering| {
-        is_top(lone.reverse(), next.reverse(), last.reverse())
-    };
-    let rotations = [
-        ([a, b, c], [x, y, z]),
-        ([b, c, a], [y, z, x]),
-        ([c, a, b], [z, x, y]),
-    ];
-    rotations
-        .into_iter()
-        .find_map(|(triangle, [lone, next, last])| {
-            let is_above = is_top(lone, next, last);
-            (is_above || is_bottom(lone, next, last)).then_some((triangle, is_above))
-        })
+    let rotations = [[0, 1, 2], [1, 2, 0], [2, 0, 1]];
+    rotations.into_iter().find_map(|order| {
+        let (triangle, sides) = (order.each(|k| corners[k]), order.each(|k| sides[k]));
+        let is_above = is_top(sides);
+        (is_above || is_top(sides.each(Ordering::reverse))).then_some((triangle, is_above))
+    })
 }
 
 /// An axis along which the first triangle isn't seen edge on, and the way that it turns there.

@@ -6,11 +6,11 @@
 use std::cell::Cell;
 use std::cmp::Ordering;
 use std::mem::MaybeUninit;
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Mul, Sub};
 
 pub(crate) use super::scaled::Scaled;
 use super::scaled::split;
-use crate::vector::Vector;
+use crate::vector::{Vector, minus};
 use crate::work::{self, Step};
 
 /// A difference of any two doubles takes 34 limbs. The largest job, which compares two quotients of
@@ -112,12 +112,8 @@ impl Arena {
     }
 
     #[inline]
-    fn trimmed<'a>(
-        &'a self,
-        mut limbs: &'a [Cell<u64>],
-        mut exponent: i32,
-        negative: bool,
-    ) -> Big<'a> {
+    fn trimmed<'a>(&'a self, limbs: &'a [Cell<u64>], exponent: i32, negative: bool) -> Big<'a> {
+        let (mut limbs, mut exponent) = (limbs, exponent);
         while let [rest @ .., top] = limbs
             && top.get() == 0
         {
@@ -208,22 +204,13 @@ impl Add for Big<'_> {
     }
 }
 
-impl Neg for Big<'_> {
-    type Output = Self;
-
-    #[inline]
-    fn neg(self) -> Self {
-        let negative = !self.negative;
-        Self { negative, ..self }
-    }
-}
-
 impl Sub for Big<'_> {
     type Output = Self;
 
     #[inline]
     fn sub(self, other: Self) -> Self {
-        self + -other
+        let negative = !other.negative;
+        self + Self { negative, ..other }
     }
 }
 
@@ -252,8 +239,8 @@ impl Mul for Big<'_> {
     }
 }
 
-pub(crate) fn minus<'a>(a: [Big<'a>; 3], b: [Big<'a>; 3]) -> [Big<'a>; 3] {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
+pub(crate) fn normal<'a>([a, b, c]: [[Big<'a>; 3]; 3]) -> [Big<'a>; 3] {
+    cross(minus(b, a), minus(c, a))
 }
 
 pub(crate) fn cross<'a>(a: [Big<'a>; 3], b: [Big<'a>; 3]) -> [Big<'a>; 3] {

@@ -9,38 +9,39 @@ use crate::bvh::{Aabb, Bvh, Tree};
 use crate::error_bounds::{SHIFT_BOUND, SPLIT_BOUND, TRANSFORM_BOUND};
 use crate::exact::{Affine, Placement, Quad};
 use crate::ray::{RoundedRay, Space, SpaceRay, inverse_direction};
-use crate::real::{max, power_of_two};
+use crate::real::{Float, max, power_of_two};
 use crate::search::{Address, Store};
 use crate::simd::vectors::{largest, splat};
-use crate::simd::{Isa, Lanes, LanesOf, Wide, max_of_three, to_doubles, to_floats};
-use crate::vector::{Vector, abs, cross, dot, max_norm, scaled, widen};
+use crate::simd::{
+    Isa, Lanes, LanesOf, Wide, bits_of, max_of_three, to_doubles, to_floats, vectors,
+};
+use crate::vector::{Vector, abs, cross, dot, max_norm, scaled};
 
 /// Above what a float loses where a subnormal is read as zero.
 const FLUSHED: f32 = power_of_two(-120) as f32;
 
-/// Instances in a BVH. Their transforms, which only a hit needs, are kept apart from the leaves.
+/// Their transforms, which only a hit needs, are kept apart from the leaves.
+type Instances<'a> = Bvh<PlacedMesh<'a>, Placement>;
+
+/// Instances in a BVH.
 pub(crate) struct InstanceTree {
     /// The meshes outlive it, but not by as much as this says.
-    bvh: Bvh<PlacedMesh<'static>, Placement>,
+    bvh: Instances<'static>,
     pub(crate) space: Space,
 }
 
 impl InstanceTree {
     /// # Safety
     /// The meshes' trees are neither freed nor refitted while the result is in use.
-    pub(crate) unsafe fn new(bvh: Bvh<PlacedMesh<'_>, Placement>) -> Self {
+    pub(crate) unsafe fn new(bvh: Instances<'_>) -> Self {
         let space = Space::new(None, bvh.bounds().radius());
         // SAFETY: only the lifetime changes, and `Self::bvh` shortens it again.
-        let bvh = unsafe {
-            std::mem::transmute::<Bvh<PlacedMesh<'_>, Placement>, Bvh<PlacedMesh<'static>, Placement>>(
-                bvh,
-            )
-        };
+        let bvh = unsafe { std::mem::transmute::<Instances<'_>, Instances<'static>>(bvh) };
         Self { bvh, space }
     }
 
     #[inline(always)]
-    pub(crate) fn bvh(&self) -> &Bvh<PlacedMesh<'_>, Placement> {
+    pub(crate) fn bvh(&self) -> &Instances<'_> {
         &self.bvh
     }
 
@@ -48,10 +49,8 @@ impl InstanceTree {
     #[inline(always)]
     pub(crate) fn instance(&self, leaf: u32) -> (u32, Option<&Placement>) {
         let placed = &self.bvh().leaves()[leaf as usize];
-        (
-            placed.index,
-            placed.is_moved.then(|| &self.bvh.extras()[leaf as usize]),
-        )
+        let placement = placed.is_moved.then(|| &self.bvh.extras()[leaf as usize]);
+        (placed.index, placement)
     }
 }
 
@@ -123,35 +122,25 @@ impl WorldRay {
 
 /// A [`WorldRay`] in each lane, as far as its rounded ray doesn't tell.
 #[derive(Clone, Copy)]
-pub(crate) struct WorldLanes<V, D> {
-    origin: [D; 3],
-    direction: [D; 3],
-    error: V,
+pub(crate) struct WorldLanes<I: Wide<N>, const N: usize> {
+    /// The origins and the directions.
+    line: [[I::F64; 3]; 2],
+    error: I::F32,
 }
 
-impl<V, D: Copy> WorldLanes<V, D> {
+impl<I: Wide<N>, const N: usize> WorldLanes<I, N> {
     /// The arguments are those of a [`SpaceRay`].
     #[inline(always)]
-    pub(crate) fn new<const N: usize>([origin, direction]: [[D; 3]; 2], error: V) -> Self
-    where
-        V: LanesOf<f32, N>,
-        D: LanesOf<f64, N>,
-    {
-        let error = world_error(to_floats(largest(origin)), error);
-        Self {
-            origin,
-            direction,
-            error,
-        }
+    pub(crate) fn new(line: [[I::F64; 3]; 2], error: I::F32) -> Self {
+        let error = world_error(to_floats(largest(line[0])), error);
+        Self { line, error }
     }
 }
 
 #[inline(always)]
 fn world_error<V: Lanes<Real = f32>>(farthest: V, error: V) -> V {
-    farthest.mul_add(
-        V::splat(2.0 * TRANSFORM_BOUND as f32),
-        error.mul_add(V::splat(1.01), V::splat(FLUSHED)),
-    )
+    let own = error.mul_add(V::splat(1.01), V::splat(FLUSHED));
+    farthest.mul_add(V::splat(2.0 * TRANSFORM_BOUND as f32), own)
 }
 
 impl<'a> PlacedMesh<'a> {
@@ -169,16 +158,12 @@ impl<'a> PlacedMesh<'a> {
         let rows =
             [cross(y, z), cross(z, x), cross(x, y)].each(|row| scaled(row, 1.0 / determinant));
         let norm = |rows: [Vector; 3]| max_norm(rows.each(|row| dot(abs(row), [1.0; 3])));
-        let (gain, transposed) = (norm(rows), [0, 1, 2].each(|k| [x[k], y[k], z[k]]));
-        let condition = gain * norm(transposed);
-        let moved_by =
-            rows.each(|row| (0..3).fold(0, |axes, k| axes | u8::from(row[k] != 0.0) << k));
-        let zero_axes = |in_world: usize| {
-            (0..3).fold(0, |all, k| {
-                all | u8::from(moved_by[k] & !(in_world as u8) == 0) << k
-            })
-        };
-        let reach = max_norm(translation) + max_norm(widen([bounds.radius(); 3]));
+        let gain = norm(rows);
+        let condition = gain * norm(transform.rows());
+        let moved_by = rows.each(|row| bits_of(3, |k| row[k] != 0.0));
+        let zero_axes =
+            |in_world: usize| bits_of(3, |k| moved_by[k] & !(in_world as u32) == 0) as u8;
+        let reach = max_norm(translation) + bounds.radius().widen();
         let placed = Self {
             mesh,
             hidden_from: 0,
@@ -214,8 +199,7 @@ impl<'a> PlacedMesh<'a> {
     /// [`Contents::flat`](crate::bvh::Contents::flat) in the world, given that of its mesh.
     #[inline]
     pub(crate) fn flat(&self, in_mesh: u8) -> u8 {
-        let is_parallel = |axes: usize| in_mesh >> self.zero_axes[axes] & 1;
-        (0..8).fold(0, |flat, axes| flat | is_parallel(axes) << axes)
+        bits_of(8, |axes| in_mesh >> self.zero_axes[axes] & 1 != 0) as u8
     }
 
     #[inline(always)]
@@ -252,16 +236,11 @@ impl<'a> PlacedMesh<'a> {
         })
     }
 
-    /// The shift for rays that run along an axis, given their origins and inverses on it.
+    /// The shift for rays of an octant that run along an axis, given their origins and inverses on it.
     #[inline(always)]
-    pub(crate) fn shift<V: Lanes<Real = f32>>(
-        &self,
-        axis: usize,
-        is_backward: bool,
-        [origin, inverse]: [V; 2],
-    ) -> V {
-        ((V::splat(self.bounds.first_corner(is_backward)[axis]) - origin) * inverse)
-            .max(V::splat(0.0))
+    pub(crate) fn shift<V: Lanes<Real = f32>>(&self, axis: usize, octant: u32, rays: [V; 2]) -> V {
+        let plane = self.bounds.first_corner(octant >> axis & 1 != 0)[axis];
+        ((V::splat(plane) - rays[0]) * rays[1]).max(V::splat(0.0))
     }
 
     /// As [`Self::enter`], with a ray in each lane: the origins, their low parts and the directions,
@@ -269,20 +248,17 @@ impl<'a> PlacedMesh<'a> {
     #[inline(always)]
     pub(crate) fn enter_lanes<I: Wide<N>, const N: usize>(
         &self,
-        world: &WorldLanes<I::F32, I::F64>,
+        world: &WorldLanes<I, N>,
         shift: I::F32,
     ) -> ([[I::F32; 3]; 3], I::F32) {
         let shift = to_doubles(shift);
-        let [x, y, z] = [0, 1, 2].each(inlined!(|row: usize| {
+        let [x, y, z] = each!(|row| {
             let column = inlined!(|k: usize| I::F64::splat(self.inverse[3 * k + row]));
-            transformed::<I::F32, _, N>(column, [world.origin, world.direction], shift)
-        }));
-        let vectors @ [origin, _, direction] =
-            [0, 1, 2].each(inlined!(|k: usize| [x[k], y[k], z[k]]));
-        (
-            vectors,
-            self.slack(largest(origin), largest(direction), world.error),
-        )
+            transformed::<I::F32, _, N>(column, world.line, shift)
+        });
+        let vectors @ [origin, _, direction] = each!(|k| [x[k], y[k], z[k]]);
+        let slack = self.slack(largest(origin), largest(direction), world.error);
+        (vectors, slack)
     }
 
     /// From the largest components of a transformed origin and direction. Infinite if a crossing of a
@@ -295,10 +271,8 @@ impl<'a> PlacedMesh<'a> {
         let is_usable = extent.le(power(61))
             & longest.le(power(44))
             & extent.mul_add(power(-80), power(-60)).le(longest);
-        is_usable.select(
-            farthest.mul_add(V::splat(SPLIT_BOUND), slack),
-            V::splat(f32::INFINITY),
-        )
+        let slack = farthest.mul_add(V::splat(SPLIT_BOUND), slack);
+        is_usable.select(slack, V::splat(f32::INFINITY))
     }
 }
 
@@ -310,17 +284,11 @@ fn transformed<V: LanesOf<f32, N>, D: LanesOf<f64, N>, const N: usize>(
     [origin, direction]: [[D; 3]; 2],
     shift: D,
 ) -> [V; 3] {
-    let [a, b, c] = [column(0), column(1), column(2)];
-    let direction = c.mul_add(direction[2], b.mul_add(direction[1], a * direction[0]));
-    let origin = c.mul_add(
-        origin[2],
-        b.mul_add(origin[1], a.mul_add(origin[0], column(3))),
-    );
+    let ([a, b, c], [x, y, z]) = ([column(0), column(1), column(2)], origin);
+    let direction = vectors::dot([a, b, c], direction);
+    let origin = c.mul_add(z, b.mul_add(y, a.mul_add(x, column(3))));
     let origin = direction.mul_add(shift, origin);
     let high: V = to_floats(origin);
-    [
-        high,
-        to_floats(origin - to_doubles(high)),
-        to_floats(direction),
-    ]
+    let low = to_floats(origin - to_doubles(high));
+    [high, low, to_floats(direction)]
 }

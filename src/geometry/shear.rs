@@ -20,7 +20,7 @@ use crate::error_bounds::{
 };
 use crate::ray::RoundedRay;
 use crate::real::power_of_two;
-use crate::simd::vectors::{minus, splat};
+use crate::simd::vectors::{cross, ends, minus, splat};
 use crate::simd::{Isa, Lanes, max_of_three, opaque, read_alone};
 
 /// A slope counts as at least this, which dwarfs what underflow can take from it.
@@ -92,10 +92,7 @@ impl Shear<f32> {
         // Indexing a copy lets the rest of the ray stay in registers.
         let on_axes = inlined!(|vector: [f32; 4]| splat(axes.each(|axis| vector[axis as usize])));
         let ([x, y, _], [_, _, inverse]) = (on_axes(ray.direction), on_axes(ray.inverse));
-        let mut low = None;
-        if let Some(given) = ray.low {
-            low = Some(on_axes(given));
-        }
+        let low = ray.low.map(on_axes);
         // A plain ray can do with the steepest slope that there is, and not wait for its own.
         let lanes = Shear::new(
             (on_axes(ray.origin), low),
@@ -111,12 +108,11 @@ impl Shear<f32> {
     /// the compiler would fill a dozen vectors ahead of a traversal, only to spill them.
     #[inline(always)]
     pub(crate) fn broadcast<V: Lanes<Real = f32>>(&self, to_weigh: bool) -> Shear<V> {
-        self.map(inlined!(
-            |number: &f32, is_weighed: bool| match is_weighed == to_weigh {
-                true => V::splat(read_alone(number)),
-                false => V::splat(*number),
-            }
-        ))
+        let own = inlined!(|x: &f32, is_read: bool| if is_read { read_alone(x) } else { *x });
+        self.map(inlined!(|x: &f32, is_weighed| V::splat(own(
+            x,
+            is_weighed == to_weigh
+        ))))
     }
 }
 
@@ -169,9 +165,9 @@ impl<V: Lanes<Real = f32>> Shear<V> {
     /// The `x`, `y` and `P.z` of some points.
     #[inline(always)]
     pub(crate) fn apply<const COUNT: usize>(&self, points: [[V; 3]; COUNT]) -> [[V; 3]; COUNT] {
-        let mut points = points.each(inlined!(|point| minus(point, self.origin)));
+        let mut points = each!(points, |point| minus(point, self.origin));
         if let Some(low) = self.low {
-            points = points.each(inlined!(|point| minus(point, low)));
+            points = each!(points, |point| minus(point, low));
         }
         let [a, b] = self.slope;
         let sheared = inlined!(|[x, y, z]: [V; 3]| [z.neg_mul_add(a, x), z.neg_mul_add(b, y), z]);
@@ -189,23 +185,17 @@ impl<V: Lanes<Real = f32>> Shear<V> {
         let [x, y, z] = leaf.rows(axes);
         let corner = inlined!(|k: usize| [row(&x[k]), row(&y[k]), row(&z[k])]);
         let [[x0, y0, z0], [x1, y1, z1], [x2, y2, z2]] = self.apply([0, 1, 2].each(corner));
-        let weights @ [a, b, c] = [
-            x1.mul_sub(y2, y1 * x2),
-            x2.mul_sub(y0, y2 * x0),
-            x0.mul_sub(y1, y0 * x1),
-        ];
+        let weights @ [a, b, c] = cross([x0, x1, x2], [y0, y1, y2]);
         let mixed = a.min(b).min(c).negated().min(a.max(b).max(c));
 
         let larger = inlined!(|x: V, y: V| x.abs().max(y.abs()));
         let width = larger(x0, y0).max(larger(x1, y1)).max(larger(x2, y2));
-        let (lowest, highest) = (z0.min(z1).min(z2), z0.max(z1).max(z2));
+        let [lowest, highest] = ends([z0, z1, z2]);
         let depth = highest.max(lowest.negated());
         let drift = depth.mul_add(self.growth, self.slack);
         // In roundings, so that it overflows before a weight or their sum does.
-        let bound = width.mul_add(
-            width.mul_add(V::splat(SHEAR_WEIGHT_BOUND), drift),
-            drift * V::splat(U / 4.0) * drift,
-        );
+        let share = width.mul_add(V::splat(SHEAR_WEIGHT_BOUND), drift);
+        let bound = width.mul_add(share, drift * V::splat(U / 4.0) * drift);
         Weights {
             met: opaque(bound.lt(mixed * V::splat(1.0 / U)).bits()) ^ ((1 << V::COUNT) - 1),
             weights,
@@ -269,33 +259,22 @@ impl<V: Lanes<Real = f32>> Weights<V> {
     /// deeper that point is, and the error that is left, if the weights' sum is over six bounds.
     #[inline(always)]
     fn newton_step(&self, [u, v]: [V; 2], over_sum: V) -> (V, V) {
-        let ([x, y, _], constant) = (self.corners, V::splat);
-        let [[x1, x2], [y1, y2], [z1, z2]] = self
-            .corners
-            .each(inlined!(|[a, b, c]: [V; 3]| [b - a, c - a]));
-        let aside = [
-            v.mul_add(x2, u.mul_add(x1, x[0])),
-            v.mul_add(y2, u.mul_add(y1, y[0])),
-        ];
-        let gradient = [
-            z1.mul_sub(y2, z2 * y1) * over_sum,
-            z2.mul_sub(x1, z1 * x2) * over_sum,
-        ];
+        let (corners, constant) = (self.corners, V::splat);
+        let sides @ [[x1, x2], [y1, y2], [z1, z2]] = each!(corners, |[a, b, c]| [b - a, c - a]);
+        let aside = each!(|k| v.mul_add(sides[k][1], u.mul_add(sides[k][0], corners[k][0])));
+        let gradient = [z1.mul_sub(y2, z2 * y1), z2.mul_sub(x1, z1 * x2)];
+        let gradient = [gradient[0] * over_sum, gradient[1] * over_sum];
         let steepness = gradient[0].abs() + gradient[1].abs();
 
         let drift =
             self.width.mul_add(constant(SHEAR_WEIGHT_BOUND), self.drift) * constant(0.5 * U);
         let terms =
             (drift * self.thickness).mul_add(constant(6.0), self.bound * steepness * constant(3.5));
-        let terms = (self
-            .depth
-            .mul_add(constant(48.0 * U), drift * constant(8.0)))
-        .mul_add(self.width, terms);
+        let of_depth = (self.depth).mul_add(constant(48.0 * U), drift * constant(8.0));
+        let terms = of_depth.mul_add(self.width, terms);
         let doubt = terms * (over_sum.abs() * constant(SHEAR_GRADIENT_BOUND));
-        let error = doubt.mul_add(
-            aside[0].abs().max(aside[1].abs()) + drift,
-            steepness * drift,
-        );
+        let farthest = aside[0].abs().max(aside[1].abs()) + drift;
+        let error = doubt.mul_add(farthest, steepness * drift);
         (gradient[0].mul_add(aside[0], gradient[1] * aside[1]), error)
     }
 }

@@ -9,7 +9,7 @@ use super::triangles::{Axis, LEAF, Leaf};
 use crate::array::Each;
 use crate::error_bounds::{SHEAR_MIN_SLACK, SILHOUETTE_BOUND};
 use crate::real::{Float, max};
-use crate::simd::{Isa, Lanes, QuadOps};
+use crate::simd::{Isa, Lanes, QuadOps, Ranges};
 
 /// How some rays differ, on the axes of their shear.
 #[derive(Clone, Copy)]
@@ -28,36 +28,26 @@ impl Spread {
         groups: impl Iterator<Item = usize>,
         of_group: impl Fn(usize) -> (Shear<V>, V, u32),
     ) -> Self {
-        // Maxima are kept negated, so that all are minima.
-        let (sign, mut minima) = (V::splat(-0.0), [[V::splat(f32::INFINITY); 4]; 2]);
+        let [mut slopes, mut others] = [Ranges::new(); 2];
         for group in groups {
-            let (
-                Shear {
-                    origin: [_, _, z],
-                    slope: [x, y],
-                    ..
-                },
-                slack,
-                lanes,
-            ) = of_group(group);
-            let values = [x, x ^ sign, y, y ^ sign, z, z ^ sign, slack ^ sign];
-            for (minimum, value) in minima.as_flattened_mut().iter_mut().zip(values) {
-                *minimum = V::mask(lanes).select(value.min(*minimum), *minimum);
-            }
+            let (shear, slack, lanes) = of_group(group);
+            let ([x, y], z) = (shear.slope, shear.origin[2]);
+            slopes.add(V::mask(lanes), [[x; 2], [y; 2]]);
+            others.add(V::mask(lanes), [[z; 2], [slack; 2]]);
         }
-        let ([x0, x1, y0, y1], [z0, z1, slack, _]) = (V::minima(minima[0]), V::minima(minima[1]));
-        let steepest = max(max(-x0, -x1), max(-y0, -y1)) + MIN_SLOPE;
+        let ([[x0, x1], [y0, y1]], [origins, [_, slack]]) = (slopes.ends(), others.ends());
+        let steepest = max(max(-x0, x1), max(-y0, y1)) + MIN_SLOPE;
         let rounding = SILHOUETTE_BOUND * steepest;
         // An origin's low part moves it by a rounding.
-        let low = max(-z0, -z1) * (2.0 * f32::ROUNDOFF) as f32;
+        let low = max(-origins[0], origins[1]) * (2.0 * f32::ROUNDOFF) as f32;
         Self {
-            slope: [0.5 * (x0 - x1), 0.5 * (y0 - y1)],
+            slope: [0.5 * (x0 + x1), 0.5 * (y0 + y1)],
             margins: [
-                0.5 * max(-x1 - x0, -y1 - y0) + rounding,
+                0.5 * max(x1 - x0, y1 - y0) + rounding,
                 rounding,
-                2.5 * (1.0 + steepest) * (SHEAR_MIN_SLACK - slack) + low * rounding,
+                2.5 * (1.0 + steepest) * (SHEAR_MIN_SLACK + slack) + low * rounding,
             ],
-            origins: [z0, -z1],
+            origins,
         }
     }
 }
@@ -80,39 +70,33 @@ impl Silhouettes {
         let anchor = rows.each(|rows| rows[0][0]);
         // With this much width, the floor also covers an edge's normal that is flushed to zero.
         let (mut width, mut depth) = (splat(SHEAR_MIN_SLACK), splat(0.0));
-        let corners = [0, 1, 2].each(inlined!(|corner: usize| {
-            let [x, y, z] = [0, 1, 2].each(inlined!(|axis: usize| I::F32x8::load(
-                &rows[axis][corner]
-            ) - splat(anchor[axis])));
-            let [x, y] = [
-                z.neg_mul_add(splat(spread.slope[0]), x),
-                z.neg_mul_add(splat(spread.slope[1]), y),
-            ];
+        let corners = each!(|corner| {
+            let [x, y, z] = each!(|k| I::F32x8::load(&rows[k][corner]) - splat(anchor[k]));
+            let x = z.neg_mul_add(splat(spread.slope[0]), x);
+            let y = z.neg_mul_add(splat(spread.slope[1]), y);
             (width, depth) = (width.max(x.abs().max(y.abs())), depth.max(z.abs()));
             [x, y]
-        }));
+        });
         let way = max(anchor[2] - spread.origins[0], spread.origins[1] - anchor[2]);
         let margin = splat(way * spread.margins[1] + spread.margins[2]);
-        let margin = depth.mul_add(
-            splat(spread.margins[0]),
-            width.mul_add(splat(SILHOUETTE_BOUND), margin),
-        );
+        let margin = width.mul_add(splat(SILHOUETTE_BOUND), margin);
+        let margin = depth.mul_add(splat(spread.margins[0]), margin);
         // This covers a wrong sign of the area. It overflows before a line's value can.
         let floor = ((width + margin) * splat(16.0) * width)
             .mul_add(splat(SILHOUETTE_BOUND / 8.0), splat(f32::UNDERFLOW as f32));
 
-        let normals = [0, 1, 2].each(inlined!(|edge: usize| {
+        let normals = each!(|edge| {
             let ([x0, y0], [x1, y1]) = (corners[edge], corners[(edge + 1) % 3]);
             [y1 - y0, x0 - x1]
-        }));
+        });
         let sign =
             normals[0][0].mul_sub(normals[1][1], normals[0][1] * normals[1][0]) & splat(-0.0);
-        let lines = [0, 1, 2].each(inlined!(|edge: usize| {
-            let [a, b] = normals[edge].each(inlined!(|part: I::F32x8| part ^ sign));
+        let lines = each!(|edge| {
+            let [a, b] = each!(normals[edge], |part| part ^ sign);
             let [x, y] = corners[edge];
             let constant = a.mul_add(x, b.mul_add(y, (a.abs() + b.abs()).mul_add(margin, floor)));
             [a, b, constant]
-        }));
+        });
         let [first, second, [_, _, third]] = lines;
         Self {
             anchor,
@@ -129,10 +113,7 @@ impl Silhouettes {
         let side =
             inlined!(|[a, b, c]: &[[f32; LEAF]; 3]| x.mul_add(of(a), y.mul_add(of(b), of(c))));
         let [first, second] = self.lines.each_ref().each(side);
-        first
-            .min(second)
-            .min(of(&self.sum) - (first + second))
-            .lt(V::splat(0.0))
-            .bits()
+        let third = of(&self.sum) - (first + second);
+        first.min(second).min(third).lt(V::splat(0.0)).bits()
     }
 }

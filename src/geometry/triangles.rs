@@ -2,14 +2,14 @@
 
 use crate::NO_ID;
 use crate::array::Each;
-use crate::bvh::{Aabb, Bvh, Tree};
+use crate::bvh::{Bvh, Tree};
 use crate::error_bounds::SITE_BOUND;
 use crate::exact::Quad;
+use crate::extent::Extent;
 use crate::ray::{Frame, Space, TrueRay};
 use crate::real::{Float, Precision, max, min, power_of_two};
 use crate::search::{Address, Store};
 use crate::simd::{Isa, Mask};
-use crate::vector::Vector;
 
 /// Triangles in a leaf.
 pub(crate) const LEAF: usize = 8;
@@ -51,9 +51,12 @@ impl Leaf {
     }
 }
 
-/// A mesh's triangles in a BVH. One of doubles keeps their true corners apart from its leaves.
+/// One of doubles keeps the true corners apart from its leaves.
+type TriangleBvh = Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>;
+
+/// A mesh's triangles in a BVH.
 pub(crate) struct TriangleTree {
-    pub(crate) bvh: Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>,
+    pub(crate) bvh: TriangleBvh,
     /// Its radius is that of the BVH's padded box, and so never subnormal.
     pub(crate) space: Space,
     /// If there are any, they hold each triangle again, and rays go through them instead.
@@ -74,11 +77,7 @@ macro_rules! on_either {
 pub(crate) use on_either;
 
 impl TriangleTree {
-    pub(crate) fn new(
-        bvh: Precision<Bvh<Leaf>, Bvh<Leaf, Rows<f64>>>,
-        frame: Frame,
-        sites: Vec<Site>,
-    ) -> Self {
+    pub(crate) fn new(bvh: TriangleBvh, frame: Frame, sites: Vec<Site>) -> Self {
         let mut tree = Self {
             bvh,
             space: Space::new(None, 0.0),
@@ -91,7 +90,8 @@ impl TriangleTree {
 
     /// To be called after a refit.
     pub(crate) fn set_frame(&mut self, frame: Frame) {
-        self.space = Space::new(self.is_double().then_some(frame), self.bounds().radius());
+        let radius = on_either!(self, |bvh| bvh.bounds()).radius();
+        self.space = Space::new(self.is_double().then_some(frame), radius);
     }
 
     pub(crate) fn is_double(&self) -> bool {
@@ -117,10 +117,6 @@ impl TriangleTree {
         on_either!(self, |bvh| bvh.count())
     }
 
-    pub(crate) fn bounds(&self) -> Aabb {
-        on_either!(self, |bvh| bvh.bounds())
-    }
-
     pub(crate) fn bytes(&self) -> usize {
         let sites = self.sites.iter().map(|site| site.triangles.bytes());
         on_either!(self, |bvh| bvh.bytes())
@@ -142,7 +138,7 @@ impl TriangleTree {
 pub(crate) struct Site {
     pub(crate) triangles: TriangleTree,
     /// Their tight box, in true coordinates.
-    pub(crate) bounds: [Vector; 2],
+    pub(crate) bounds: Extent,
 }
 
 impl Site {
@@ -157,9 +153,8 @@ impl Site {
                 continue;
             }
             let inverse = 1.0 / part;
-            let [a, b] = self
-                .bounds
-                .map(|corner| (corner[axis] - ray.origin[axis]) * inverse);
+            let planes = [self.bounds.low[axis], self.bounds.high[axis]];
+            let [a, b] = planes.map(|plane| (plane - ray.origin[axis]) * inverse);
             let (first, last) = if inverse < 0.0 { (b, a) } else { (a, b) };
             // A ray in a face gives a NaN, which `max` and `min` pass over.
             (entry, exit) = (max(first, entry), min(last, exit));

@@ -82,10 +82,7 @@ impl<T: Copy> Drop for Pages<T> {
                 0 => {}
                 #[cfg(all(target_os = "linux", not(miri)))]
                 mapping::HUGE_PAGE.. => mapping::free(start, bytes),
-                _ => alloc::dealloc(
-                    start,
-                    Layout::from_size_align_unchecked(bytes, align_of::<T>()),
-                ),
+                _ => alloc::dealloc(start, Layout::array::<T>(self.capacity).unwrap_unchecked()),
             }
         }
     }

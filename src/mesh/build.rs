@@ -6,11 +6,12 @@ use super::reader::{AnyReader, Reader, erased};
 use super::sites::frame_and_sites;
 use super::{Mesh, MeshData};
 use crate::bvh::{Bvh, MAX_PRIMITIVES};
-use crate::error::error;
-use crate::geometry::TriangleTree;
+use crate::error::check_count;
+use crate::extent::Extent;
+use crate::geometry::{Site, TriangleTree};
+use crate::memory::{Arc, shared};
+use crate::ray::Frame;
 use crate::real::Precision::{Doubles, Floats};
-use crate::shared::Shared;
-use crate::vector::Vector;
 use crate::{Build, Real, Result, Triangles, Vertex};
 
 #[cfg(test)]
@@ -57,15 +58,9 @@ impl Mesh {
     }
 
     pub(crate) fn from_source<T: Real>(source: &impl Reader<T>, build: &Build<'_>) -> Result<Self> {
-        let count = source.count();
-        if count > MAX_PRIMITIVES {
-            return Err(error!(
-                TooLarge,
-                "{count} triangles; a mesh's limit is {MAX_PRIMITIVES}"
-            ));
-        }
+        check_count(source.count(), MAX_PRIMITIVES, "triangles")?;
         source.check_counts()?;
-        let data = Shared::new(MeshData::new(erased(source), None, build)?)?;
+        let data = shared(MeshData::new(erased(source), None, build)?)?;
         Ok(Self { data })
     }
 
@@ -76,19 +71,16 @@ impl Mesh {
     ) -> Result<()> {
         let (given, own) = (source.count(), self.data.triangles.count());
         if given != own {
-            return Err(error!(
-                InvalidArgument,
-                "{given} triangles, but the mesh was built with {own}"
-            ));
+            refuse!(InvalidArgument: "{given} triangles, but the mesh was built with {own}");
         }
         source.check_counts()?;
         let reader = erased(source);
-        if self.data.triangles.is_double() != reader.doubles().is_some() {
+        if self.data.triangles.is_double() == reader.floats().is_some() {
             return Err(other_precision(reader));
         }
-        match self.data.get_mut() {
+        match Arc::get_mut(&mut self.data) {
             Some(data) => data.refit(reader, build)?,
-            None => self.data = Shared::new(MeshData::new(reader, Some(&self.data), build)?)?,
+            None => self.data = shared(MeshData::new(reader, Some(&self.data), build)?)?,
         }
         Ok(())
     }
@@ -97,18 +89,15 @@ impl Mesh {
 impl MeshData {
     /// Builds a tree, or fits a new one in the shape of `model`'s.
     fn new(reader: AnyReader<'_>, model: Option<&Self>, build: &Build<'_>) -> Result<Self> {
-        let bounds = checked_bounds(reader, build)?;
-        let (frame, sites) = frame_and_sites(reader, bounds, build)?;
-        let bvh = match (reader, model.map(|model| &model.triangles.bvh)) {
-            (Floats(reader), None) => Floats(Bvh::build(&Input { reader, frame }, build)?),
-            (Doubles(reader), None) => Doubles(Bvh::build(&Input { reader, frame }, build)?),
-            (Floats(reader), Some(Floats(bvh))) => {
-                Floats(bvh.refitted(&Input { reader, frame }, build)?)
-            }
-            (Doubles(reader), Some(Doubles(bvh))) => {
-                Doubles(bvh.refitted(&Input { reader, frame }, build)?)
-            }
-            _ => return Err(other_precision(reader)),
+        let (bounds, frame, sites) = placed(reader, build)?;
+        let (floats, doubles) = match model.map(|model| &model.triangles.bvh) {
+            Some(Floats(bvh)) => (Some(bvh), None),
+            Some(Doubles(bvh)) => (None, Some(bvh)),
+            None => (None, None),
+        };
+        let bvh = match reader {
+            Floats(reader) => Floats(Bvh::build(&Input { reader, frame }, floats, build)?),
+            Doubles(reader) => Doubles(Bvh::build(&Input { reader, frame }, doubles, build)?),
         };
         Ok(Self {
             triangles: TriangleTree::new(bvh, frame, sites),
@@ -118,8 +107,7 @@ impl MeshData {
     }
 
     fn refit(&mut self, reader: AnyReader<'_>, build: &Build<'_>) -> Result<()> {
-        let bounds = checked_bounds(reader, build)?;
-        let (frame, sites) = frame_and_sites(reader, bounds, build)?;
+        let (bounds, frame, sites) = placed(reader, build)?;
         match (&mut self.triangles.bvh, reader) {
             (Floats(bvh), Floats(reader)) => bvh.refit(&Input { reader, frame }, build)?,
             (Doubles(bvh), Doubles(reader)) => bvh.refit(&Input { reader, frame }, build)?,
@@ -132,10 +120,14 @@ impl MeshData {
     }
 }
 
-fn checked_bounds(reader: AnyReader<'_>, build: &Build<'_>) -> Result<Option<[Vector; 2]>> {
+/// Checks the triangles, and finds their bounds, their frame and their sites.
+fn placed(reader: AnyReader<'_>, build: &Build<'_>) -> Result<(Extent, Frame, Vec<Site>)> {
     match reader {
-        Floats(reader) => check(reader, build),
-        Doubles(reader) => check(reader, build),
+        Floats(reader) => Ok((check(reader, build)?, Frame::SAME, Vec::new())),
+        Doubles(reader) => {
+            let bounds = check(reader, build)?;
+            frame_and_sites(reader, bounds, build).map(|(frame, sites)| (bounds, frame, sites))
+        }
     }
 }
 
@@ -144,10 +136,7 @@ fn other_precision(reader: AnyReader<'_>) -> crate::Error {
         Floats(_) => ["floats", "doubles"],
         Doubles(_) => ["doubles", "floats"],
     };
-    error!(
-        InvalidArgument,
-        "triangles in {given}, but the mesh was built in {own}"
-    )
+    error!(InvalidArgument: "triangles in {given}, but the mesh was built in {own}")
 }
 
 /// Lets [`Mesh::new`] take vertices that aren't `Sync`.

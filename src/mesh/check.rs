@@ -3,26 +3,22 @@
 use std::ops::Range;
 
 use super::reader::{Given, Reader, run_of};
-use super::shapes::{Shapes, ends};
+use super::shapes::Shapes;
 use crate::array::Each;
 use crate::extent::Extent;
 use crate::geometry::LEAF;
 use crate::options::chunks;
+use crate::simd::vectors::ends;
 use crate::simd::{Isa, Lanes, set_lanes};
-use crate::vector::Vector;
 use crate::{Build, Real, Result};
 
 /// The tight box of the triangles that can be hit, or the first fault.
-pub(super) fn check<T: Real>(
-    reader: &dyn Reader<T>,
-    build: &Build<'_>,
-) -> Result<Option<[Vector; 2]>> {
+pub(super) fn check<T: Real>(reader: &dyn Reader<T>, build: &Build<'_>) -> Result<Extent> {
     let dropped = build.drops_bad_triangles;
     let boxes = build.map(chunks(reader.count()), |numbers| {
         dispatch!(|isa| check_chunk(isa, reader, numbers, dropped))
     })?;
-    let all = boxes.into_iter().fold(Extent::EMPTY, Extent::union);
-    Ok((!all.is_empty()).then_some([all.low, all.high]))
+    Ok(boxes.into_iter().fold(Extent::EMPTY, Extent::union))
 }
 
 #[inline(always)]
@@ -47,9 +43,8 @@ fn check_chunk<I: Isa, T: Real>(
         }
         if outside != 0 {
             for lane in set_lanes(outside & shapes.areas().0) {
-                let of_lane = inlined!(|row: I::F64x8| row.to_array()[lane % LEAF]);
-                let [x, y, z] = ends.each(inlined!(|ends: [I::F64x8; 2]| ends.each(of_lane)));
-                all = all.union(Extent::new([x[0], y[0], z[0]], [x[1], y[1], z[1]]));
+                let end = inlined!(|side: usize| each!(|k| ends[k][side].to_array()[lane % LEAF]));
+                all = all.union(Extent::new(end(0), end(1)));
             }
         }
     }

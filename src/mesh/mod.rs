@@ -12,10 +12,11 @@ mod sites;
 
 use std::fmt;
 
+use crate::extent::Extent;
 use crate::geometry::TriangleTree;
-use crate::shared::Shared;
+use crate::memory::{Arc, shared_bytes};
 pub use proximity::Closest;
-pub(crate) use reader::FromFn;
+pub(crate) use reader::{FromFn, Reader};
 
 /// Triangles in a BVH, in floats or doubles. Its answers are those of testing every triangle.
 ///
@@ -38,28 +39,26 @@ pub(crate) use reader::FromFn;
 /// ```
 #[derive(Clone)]
 pub struct Mesh {
-    pub(crate) data: Shared<MeshData>,
+    pub(crate) data: Arc<MeshData>,
 }
 
 pub(crate) struct MeshData {
     pub(crate) triangles: TriangleTree,
     /// The tight box of the triangles that can be hit, in true coordinates.
-    pub(crate) bounds: Option<[[f64; 3]; 2]>,
+    pub(crate) bounds: Extent,
     survey: proximity::LazySurvey,
 }
 
 impl Mesh {
     /// The memory that the mesh keeps, with the survey that [`Self::locate`] makes.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + Shared::<MeshData>::BYTES
-            + self.data.triangles.bytes()
-            + self.data.survey.bytes()
+        let own = size_of::<Self>() + shared_bytes::<MeshData>();
+        own + self.data.triangles.bytes() + self.data.survey.bytes()
     }
 
     /// The low and high corners of the tight box round the triangles that can be hit, if any can.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
-        self.data.bounds
+        self.data.bounds.corners()
     }
 }
 

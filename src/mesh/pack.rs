@@ -3,13 +3,14 @@
 use std::array::from_fn;
 
 use super::reader::{Given, Reader, run_of};
-use super::shapes::{Shapes, ends};
+use super::shapes::Shapes;
 use crate::array::Each;
 use crate::bvh::{Aabb, Contents, Place, Primitives};
 use crate::geometry::{LEAF, Leaf, Rows};
 use crate::ray::Frame;
 use crate::real::{Float, max, min};
-use crate::simd::{Isa, Lanes, Mask, to_floats};
+use crate::simd::vectors::{ends, reduce};
+use crate::simd::{Isa, Lanes, Mask, bits_of, to_floats};
 use crate::{NO_ID, Real};
 
 /// How triangles of one precision go into a BVH's coordinates and leaves.
@@ -38,18 +39,22 @@ impl Packed for f64 {
     #[inline(always)]
     fn pack<I: Isa>(corners: &Rows<f64>, frame: &Frame) -> (Rows<f32>, Rows<f64>) {
         let splat = I::F64x8::splat;
-        let mut local = [[[0.0; LEAF]; 3]; 3];
-        for axis in 0..3 {
-            for (local, row) in local[axis].iter_mut().zip(&corners[axis]) {
-                let row = (I::F64x8::load(row) - splat(frame.centre[axis])) * splat(frame.scale);
-                // Only a triangle of zero area can lie outside the frame.
-                let row = row.max(splat(-2.0)).min(splat(2.0));
-                *local = row.to_array().each(f32::of);
-            }
-        }
-        (local, *corners)
+        let local = inlined!(|axis: usize, row: &[f64; LEAF]| {
+            let row = (I::F64x8::load(row) - splat(frame.centre[axis])) * splat(frame.scale);
+            // Only a triangle of zero area can lie outside the frame.
+            row.max(splat(-2.0))
+                .min(splat(2.0))
+                .to_array()
+                .each(f32::of)
+        });
+        (
+            each!(|axis| each!(|k| local(axis, &corners[axis][k]))),
+            *corners,
+        )
     }
 }
+
+type Packing<T> = (Leaf, <T as Packed>::Extra, Contents);
 
 /// Triangles that have been checked.
 pub(super) struct Input<'a, T: Real> {
@@ -68,12 +73,11 @@ impl<T: Packed> Primitives for Input<'_, T> {
 
     fn place(&self, first: usize, places: &mut [Place]) {
         let (last, given) = (first + places.len() - 1, &mut Given::default());
-        dispatch!(
-            |isa| for (first, places) in (first..).step_by(LEAF).zip(places.chunks_mut(LEAF)) {
-                self.reader.read(&run_of(first, last), given);
-                self.place_in_lanes(isa, given, first, places);
-            }
-        );
+        let runs = (first..).step_by(LEAF).zip(places.chunks_mut(LEAF));
+        dispatch!(|isa| for (first, places) in runs {
+            self.reader.read(&run_of(first, last), given);
+            self.place_run(isa, given, first, places);
+        });
     }
 
     fn prefetch(&self, numbers: &[u32]) {
@@ -83,9 +87,9 @@ impl<T: Packed> Primitives for Input<'_, T> {
     fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(Leaf, T::Extra, Contents)) {
         let given = &mut Given::default();
         dispatch!(|isa| for numbers in leaves {
-            self.reader
-                .read(&from_fn(|lane| numbers[lane.min(numbers.len() - 1)]), given);
-            let (leaf, extra, contents) = self.pack_in_lanes(isa, given, numbers.len());
+            let lanes = from_fn(|lane| numbers[lane.min(numbers.len() - 1)]);
+            self.reader.read(&lanes, given);
+            let (leaf, extra, contents) = self.pack_leaf(isa, given, numbers.len());
             put(leaf, extra, contents);
         });
     }
@@ -93,39 +97,22 @@ impl<T: Packed> Primitives for Input<'_, T> {
 
 impl<T: Packed> Input<'_, T> {
     #[inline(always)]
-    fn place_in_lanes<I: Isa>(
-        &self,
-        _: I,
-        given: &mut Given<T>,
-        first: usize,
-        places: &mut [Place],
-    ) {
+    fn place_run<I: Isa>(&self, _: I, given: &mut Given<T>, first: usize, places: &mut [Place]) {
         let shapes = Shapes::<I>::new(given);
         let (used, _) = shapes.areas();
         let (corners, _) = T::pack::<I>(&given.corners, &self.frame);
-        let ends =
-            boxes::<I>(&corners).each(inlined!(|ends: [I::F32x8; 2]| ends.each(Lanes::to_array)));
+        let ends = each!(boxes::<I>(&corners), |ends| ends.each(Lanes::to_array));
         for (lane, place) in places.iter_mut().enumerate() {
-            let [mut low, mut high] = [0, 1].each(|side| ends.each(|ends| ends[side][lane % LEAF]));
-            if shapes.dropped >> lane & 1 != 0 {
-                // Its number is the only hint of where a refit may put it.
-                let x = (first + lane) as f32;
-                (low, high) = ([x, 0.0, 0.0], [x + 1.0, 1.0, 1.0]);
-            }
-            *place = Place {
-                bounds: Aabb { low, high },
-                idle: used >> lane & 1 == 0,
+            let [low, high] = [0, 1].each(|side| ends.each(|ends| ends[side][lane % LEAF]));
+            *place = match shapes.dropped >> lane & 1 {
+                0 => Place::of(Aabb { low, high }, used >> lane & 1 == 0),
+                _ => Place::nowhere(first + lane),
             };
         }
     }
 
     #[inline(always)]
-    fn pack_in_lanes<I: Isa>(
-        &self,
-        _: I,
-        given: &mut Given<T>,
-        count: usize,
-    ) -> (Leaf, T::Extra, Contents) {
+    fn pack_leaf<I: Isa>(&self, _: I, given: &mut Given<T>, count: usize) -> Packing<T> {
         let shapes = Shapes::<I>::new(given);
         let (with_area, areas) = shapes.areas();
         let (corners, extra) = T::pack::<I>(&given.corners, &self.frame);
@@ -135,23 +122,21 @@ impl<T: Packed> Input<'_, T> {
 
         let is_used = Mask::from_fn(has_id);
         let reduced = inlined!(|lanes: I::F32x8, none: f32, pick: fn(f32, f32) -> f32| {
-            let [a, b, c, d, e, f, g, h] = is_used.select(lanes, Lanes::splat(none)).to_array();
-            pick(pick(pick(a, e), pick(c, g)), pick(pick(b, f), pick(d, h)))
+            reduce(is_used.select(lanes, Lanes::splat(none)).to_array(), pick)
         });
         let ends = boxes::<I>(&corners);
-        let lowest = inlined!(|[low, _]: [I::F32x8; 2]| reduced(low, f32::INFINITY, min));
-        let highest = inlined!(|[_, high]: [I::F32x8; 2]| reduced(high, f32::NEG_INFINITY, max));
-        let (low, high) = (ends.each(lowest), ends.each(highest));
+        let low = each!(ends, |[low, _]| reduced(low, f32::INFINITY, min));
+        let high = each!(ends, |[_, high]| reduced(high, f32::NEG_INFINITY, max));
         let mut bounds = Aabb { low, high };
         if T::IS_ROUNDED {
             bounds = bounds.stepped_outward();
         }
-        let [x, y, z] = [0, 1, 2].each(inlined!(|axis| shapes.flat(axis) | used ^ 0xff));
+        let [x, y, z] = each!(|axis| shapes.flat(axis) | used ^ 0xff);
         let sets = [0, x, y, x | y, z, x | z, y | z, x | y | z];
         let areas = to_floats(areas * Lanes::splat(self.frame.scale * self.frame.scale));
         let contents = Contents {
             bounds,
-            flat: (0..8).fold(0, |flat, axes| flat | u8::from(sets[axes] == 0xff) << axes),
+            flat: bits_of(8, |axes| sets[axes] == 0xff) as u8,
             surface_area: reduced(areas, 0.0, |a, b| a + b).into(),
         };
         (Leaf { corners, ids }, extra, contents)
@@ -161,6 +146,5 @@ impl<T: Packed> Input<'_, T> {
 /// For each axis, the low and the high end of each lane's box.
 #[inline(always)]
 fn boxes<I: Isa>(corners: &Rows<f32>) -> [[I::F32x8; 2]; 3] {
-    let load = inlined!(|row| I::F32x8::load(&row));
-    corners.each(inlined!(|rows: [[f32; LEAF]; 3]| ends(rows.each(load))))
+    each!(|axis| ends(each!(|k| I::F32x8::load(&corners[axis][k]))))
 }

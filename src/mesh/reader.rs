@@ -18,6 +18,13 @@ pub(crate) struct Given<T: Float> {
     pub(super) ids: [u32; LEAF],
 }
 
+impl<T: Float> Given<T> {
+    #[inline(always)]
+    fn set(&mut self, lane: usize, corner: usize, position: [T; 3]) {
+        (0..3).for_each(|axis| self.corners[axis][corner][lane] = position[axis]);
+    }
+}
+
 pub(crate) trait Reader<T: Float>: Sync {
     fn count(&self) -> usize;
     /// Refuses arrays whose lengths don't agree.
@@ -29,7 +36,9 @@ pub(crate) trait Reader<T: Float>: Sync {
     /// Asks for the cache lines of triangles that will soon be read.
     fn prefetch(&self, _numbers: &[u32]) {}
     /// Refuses a triangle's first fault. A bad coordinate is none if such are `dropped`.
-    fn check(&self, number: usize, dropped: bool) -> Result<()>;
+    fn check(&self, _number: usize, _dropped: bool) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub(super) type AnyReader<'a> = Precision<&'a dyn Reader<f32>, &'a dyn Reader<f64>>;
@@ -52,17 +61,14 @@ impl<T: Real, F: Fn(usize) -> [T; 3] + Sync> Reader<T> for Source<'_, F> {
     }
 
     fn read(&self, numbers: &[u32; LEAF], given: &mut Given<T>) -> bool {
-        given.ids = self
-            .ids
-            .map_or(*numbers, |ids| numbers.map(|number| ids[number as usize]));
+        let ids = self.ids.map(|ids| numbers.map(|k| ids[k as usize]));
+        given.ids = ids.unwrap_or(*numbers);
         for (lane, &number) in numbers.iter().enumerate() {
             for (corner, index) in self.vertex_indices(number as usize).into_iter().enumerate() {
                 if index >= self.vertex_count {
                     return false;
                 }
-                for (rows, coordinate) in given.corners.iter_mut().zip((self.position)(index)) {
-                    rows[corner][lane] = coordinate;
-                }
+                given.set(lane, corner, (self.position)(index));
             }
         }
         self.ids.is_none() || !given.ids.contains(&NO_ID)
@@ -93,16 +99,10 @@ impl<F: Fn(u32) -> [[f32; 3]; 3] + Sync> Reader<f32> for FromFn<F> {
         given.ids = *numbers;
         for (lane, &number) in numbers.iter().enumerate() {
             for (corner, position) in (self.1)(number).into_iter().enumerate() {
-                for (rows, coordinate) in given.corners.iter_mut().zip(position) {
-                    rows[corner][lane] = coordinate;
-                }
+                given.set(lane, corner, position);
             }
         }
         true
-    }
-
-    fn check(&self, _: usize, _: bool) -> Result<()> {
-        Ok(())
     }
 }
 

@@ -1,7 +1,5 @@
 //! What a build needs to know of eight triangles, found in lanes of doubles.
 
-use std::array::from_fn;
-
 use super::reader::Given;
 use crate::Real;
 use crate::array::Each;
@@ -10,7 +8,7 @@ use crate::exact::{Scaled, space};
 use crate::geometry::{LEAF, Rows};
 use crate::real::{power_of_two, widened};
 use crate::simd::vectors::minus;
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, Lanes, bits_of, set_lanes};
 
 /// Above what a normal's component can lose where a subnormal double is read as zero.
 const FLUSHED: f64 = power_of_two(-780);
@@ -28,9 +26,7 @@ impl<I: Isa> Shapes<I> {
     pub(super) fn new<T: Real>(given: &mut Given<T>) -> Self {
         let [[a, b, c], [d, e, f], [g, h, i]] = &given.corners;
         let rows = &widened([a, b, c, d, e, f, g, h, i]);
-        let row = inlined!(|k: usize| I::F64x8::load(&rows[k]));
-        let axis = inlined!(|k: usize| [row(k), row(k + 1), row(k + 2)]);
-        let mut corners = [axis(0), axis(3), axis(6)];
+        let mut corners = each!(|axis| each!(|k| I::F64x8::load(&rows[3 * axis + k])));
         let limit = I::F64x8::splat(T::of(T::LIMIT).into_f64());
         let mut is_allowed = limit.le(limit);
         for row in corners.as_flattened() {
@@ -73,30 +69,21 @@ impl<I: Isa> Shapes<I> {
             (used, areas) = (used | error.lt(part).bits(), areas + part);
         }
         if used | self.dropped != 0xff {
-            let stored = inlined!(|rows: [I::F64x8; 3]| rows.each(Lanes::to_array));
-            used |= with_area(&self.corners.each(stored), (used | self.dropped) ^ 0xff);
+            let rows = each!(self.corners, |rows| rows.each(Lanes::to_array));
+            used |= with_area(&rows, (used | self.dropped) ^ 0xff);
         }
         (used, areas)
     }
 }
 
-/// The least and the greatest of a number at each corner.
-#[inline(always)]
-pub(super) fn ends<V: Lanes>([a, b, c]: [V; 3]) -> [V; 2] {
-    [a.min(b).min(c), a.max(b).max(c)]
-}
-
 /// Those of the `lanes` whose triangle has an area, exactly.
 #[inline(never)]
 fn with_area(rows: &Rows<f64>, lanes: u32) -> u32 {
-    let has_area = |&lane: &usize| {
-        let corners: [[f64; 3]; 3] =
-            from_fn(|corner| from_fn(|axis| rows[axis][corner][lane % LEAF]));
+    let has_area = |lane: usize| {
+        let corners = each!(|corner| each!(|axis| rows[axis][corner][lane]));
         let [a, b, c] = corners.each(|corner| corner.each(f64::to_bits));
         let is_zero = |part: &Scaled| part.fraction == 0.0;
         a != b && b != c && c != a && !space::normal(corners, 0.5).iter().all(is_zero)
     };
-    set_lanes(lanes)
-        .filter(has_area)
-        .fold(0, |all, lane| all | 1 << lane)
+    bits_of(LEAF, |lane| lanes >> lane & 1 != 0 && has_area(lane))
 }

@@ -5,8 +5,9 @@ use std::array::from_fn;
 
 use super::check::check;
 use super::pack::Input;
-use super::reader::{AnyReader, Given, Reader, run_of};
+use super::reader::{Given, Reader, run_of};
 use crate::bvh::Bvh;
+use crate::extent::Extent;
 use crate::geometry::{LEAF, Site, TriangleTree};
 use crate::memory::{TryGrow, filled, reserved};
 use crate::ray::Frame;
@@ -53,11 +54,11 @@ impl Spot {
 /// The frame of the whole mesh, and its sites if that frame won't do for rays. The triangles have
 /// been checked, and have these bounds.
 pub(super) fn frame_and_sites(
-    reader: AnyReader<'_>,
-    bounds: Option<[Vector; 2]>,
+    reader: &dyn Reader<f64>,
+    bounds: Extent,
     build: &Build<'_>,
 ) -> Result<(Frame, Vec<Site>)> {
-    let (Precision::Doubles(reader), Some(bounds)) = (reader, bounds) else {
+    let Some(corners) = bounds.corners() else {
         return Ok((Frame::SAME, Vec::new()));
     };
     let centres = centres(reader, bounds)?;
@@ -66,14 +67,15 @@ pub(super) fn frame_and_sites(
     };
     let (frame, mut sites) = (Frame::new(bounds, Some(first.point)), Vec::new());
     let is_reached = |point| first.reaches(&Spot { point, size: 0.0 });
-    if centres.len() == 1 && bounds.into_iter().all(is_reached) {
+    if centres.len() == 1 && corners.into_iter().all(is_reached) {
         return Ok((frame, sites));
     }
     for (index, numbers) in members(reader, &centres)?.iter().enumerate() {
         let reader = &Subset { reader, numbers };
-        if let Some(bounds) = check(reader, build)? {
+        let bounds = check(reader, build)?;
+        if !bounds.is_empty() {
             let frame = Frame::new(bounds, centres.get(index).map(|centre| centre.point));
-            let bvh = Precision::Doubles(Bvh::build(&Input { reader, frame }, build)?);
+            let bvh = Precision::Doubles(Bvh::build(&Input { reader, frame }, None, build)?);
             let mut triangles = TriangleTree::new(bvh, frame, Vec::new());
             triangles.site = sites.len() as u32;
             sites.try_push(Site { triangles, bounds })?;
@@ -83,15 +85,14 @@ pub(super) fn frame_and_sites(
 }
 
 /// None, if the middle of the bounds serves nearly all the triangles.
-fn centres(reader: &dyn Reader<f64>, bounds: [Vector; 2]) -> Result<Vec<Spot>> {
+fn centres(reader: &dyn Reader<f64>, bounds: Extent) -> Result<Vec<Spot>> {
     let (count, given) = (reader.count(), &mut Given::default());
     let (samples, mut spots) = (count.min(SAMPLES), reserved(SAMPLES)?);
-    let holds = |point: Vector| (0..3).all(|k| (bounds[0][k]..=bounds[1][k]).contains(&point[k]));
     for first in (0..samples).step_by(LEAF) {
         let spread = |sample: u32| (u64::from(sample) * count as u64 / samples as u64) as u32;
         reader.read(&run_of(first, samples - 1).map(spread), given);
         let read = (0..LEAF.min(samples - first)).map(|lane| Spot::of(given, lane));
-        spots.extend(read.filter(|spot| spot.size > 0.0 && holds(spot.point)));
+        spots.extend(read.filter(|spot| spot.size > 0.0 && bounds.holds(spot.point)));
     }
     let (middle, few) = (Frame::new(bounds, None).centre, samples / RARITY);
     let mut centres = Vec::new();
@@ -128,7 +129,7 @@ fn members(reader: &dyn Reader<f64>, centres: &[Spot]) -> Result<Vec<Vec<u32>>> 
     Ok(members)
 }
 
-/// Some of a reader's triangles, with the ids that it gives them.
+/// Some of a reader's triangles, which have been checked, with the ids that it gives them.
 struct Subset<'a> {
     reader: &'a dyn Reader<f64>,
     numbers: &'a [u32],
@@ -140,11 +141,7 @@ impl Reader<f64> for Subset<'_> {
     }
 
     fn read(&self, numbers: &[u32; LEAF], given: &mut Given<f64>) -> bool {
-        self.reader
-            .read(&numbers.map(|k| self.numbers[k as usize]), given)
-    }
-
-    fn check(&self, number: usize, dropped: bool) -> Result<()> {
-        self.reader.check(self.numbers[number] as usize, dropped)
+        let numbers = numbers.map(|k| self.numbers[k as usize]);
+        self.reader.read(&numbers, given)
     }
 }

@@ -7,12 +7,11 @@ use super::layout::{Packet, Packet4, Packet4D, Packet8, Width};
 use super::single::{nearest_in_few, nearest_in_one};
 use super::sweep::{MIN_CULLED, sweep};
 use crate::array::Each;
-use crate::error::error;
 use crate::exact::Quad;
 use crate::memory::collected;
 use crate::ray::triangles::Source;
 use crate::ray::{Intersect, Sealed, TO_POINT, TrueRay};
-use crate::search::{Accept, Address, HitList, Query, Search, Store, as_slots, report_in_line};
+use crate::search::{Accept, Address, HitList, Search, Store, as_slots, report_in_line};
 use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
 
 impl<T: Real, const N: usize> Store for &[Packet<T, N>] {
@@ -35,10 +34,7 @@ pub(crate) fn pack<T: Real, const N: usize>(
     let (count, needed) = (source.count, source.count.div_ceil(N));
     source.check_counts()?;
     if needed > capacity {
-        return Err(error!(
-            InvalidArgument,
-            "{count} triangles need {needed} packets, but the capacity is {capacity}"
-        ));
+        refuse!(InvalidArgument: "{count} triangles need {needed} packets, but the capacity is {capacity}");
     }
     source.check()?;
     let triangles = move |packet| (packet * N..count).map(|index| source.triangle(index));
@@ -58,10 +54,8 @@ pub(crate) fn nearest<T: Width<N>, const N: usize>(
         }),
         _ if packets.len() < MIN_CULLED && ray.flags & TO_POINT == 0 => {
             dispatch!(
-                |isa, packets, ray, hit| match nearest_in_few(isa, packets, ray, hit) {
-                    Some(is_hit) => is_hit,
-                    None => nearest_by_sweep(packets, ray, hit),
-                }
+                |isa, packets, ray, hit| nearest_in_few(isa, packets, ray, hit)
+                    .unwrap_or_else(|| nearest_by_sweep(packets, ray, hit))
             )
         }
         _ => nearest_by_sweep(packets, ray, hit),
@@ -79,7 +73,7 @@ pub(crate) fn nearest_by_sweep<T: Width<N>, const N: usize>(
             return false;
         };
         let (search, store) = (&mut Search::new(true_ray, 0), &packets);
-        sweep::<_, T, N, false>(isa, packets, ray, search, &mut Query::new(store));
+        sweep::<_, T, N, false>(isa, packets, ray, search, None);
         let Some(best) = search.nearest() else {
             return false;
         };
@@ -88,13 +82,8 @@ pub(crate) fn nearest_by_sweep<T: Width<N>, const N: usize>(
     })
 }
 
-#[inline(always)]
-pub(crate) fn any<T: Width<N>, const N: usize>(packets: &[Packet<T, N>], ray: &Ray<T>) -> bool {
-    any_accepted(packets, ray, None)
-}
-
 #[inline(never)]
-fn any_accepted<T: Width<N>, const N: usize>(
+pub(crate) fn any<T: Width<N>, const N: usize>(
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
     accept: Accept<'_>,
@@ -103,9 +92,7 @@ fn any_accepted<T: Width<N>, const N: usize>(
         let Some(true_ray) = TrueRay::of(ray) else {
             return false;
         };
-        let (store, accept) = (&packets, accept.map(|accept| accept as _));
-        let search = &mut Search::new(true_ray, 0);
-        sweep::<_, T, N, true>(isa, packets, ray, search, &mut Query { store, accept })
+        sweep::<_, T, N, true>(isa, packets, ray, &mut Search::new(true_ray, 0), accept)
     })
 }
 
@@ -119,7 +106,7 @@ pub(crate) fn all<T: Width<N>, const N: usize>(
         return 0;
     };
     let mut list = HitList::new(&true_ray, &packets, hits);
-    any_accepted(packets, ray, Some(&mut |_, candidate| list.add(candidate)));
+    any(packets, ray, Some(&mut |_, candidate| list.add(candidate)));
     list.finish()
 }
 
@@ -128,7 +115,7 @@ impl<T: Real, const N: usize> Sealed for [Packet<T, N>] {}
 
 /// The public calls, for only those packets that have lanes.
 macro_rules! calls {
-    ($($packet:ident of $real:ty),*) => {$(
+    ($($packet:ident: $lanes:literal of $real:ty),*) => {$(
         impl $packet {
             /// Packs triangles, in their order. Spare lanes never hit.
             ///
@@ -148,11 +135,8 @@ macro_rules! calls {
             ) -> Result<&'a mut [Self]> {
                 let source = triangles.source();
                 let packed = pack(&source, packets.len())?.zip(&mut *packets);
-                let count = packed.fold(0, |count, (packet, slot)| {
-                    *slot = packet;
-                    count + 1
-                });
-                Ok(&mut packets[..count])
+                packed.for_each(|(packet, slot)| *slot = packet);
+                Ok(&mut packets[..source.count.div_ceil($lanes)])
             }
         }
 
@@ -163,7 +147,7 @@ macro_rules! calls {
             }
 
             fn occluded(&self, ray: &Ray<$real>) -> bool {
-                any(self, ray)
+                any(self, ray, None)
             }
 
             fn intersect_all(&self, ray: &Ray<$real>, hits: &mut [Hit<$real>]) -> usize {
@@ -190,4 +174,4 @@ macro_rules! calls {
     )*};
 }
 
-calls!(Packet8 of f32, Packet4 of f32, Packet4D of f64);
+calls!(Packet8: 8 of f32, Packet4: 4 of f32, Packet4D: 4 of f64);

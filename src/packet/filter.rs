@@ -101,9 +101,8 @@ impl<T: Real, V: Lanes<Real = T>> LineLanes<V> {
             // More than the verdict needs, so that underflow can't spoil a sure hit's `u` and `v`.
             V::constant(T::UNDERFLOW / (16.0 * T::ROUNDOFF)),
         );
-        let met = min_weight.lt(below).clear_bits();
         Weights {
-            met,
+            met: min_weight.lt(below).clear_bits(),
             facing,
             u,
             v,
@@ -120,8 +119,8 @@ impl<T: Real, V: Lanes<Real = T>> LineLanes<V> {
         weights: &Weights<V>,
         [t_min, t_max, current_t_max]: [T; 3],
     ) -> Filtered<V> {
-        let ((s, reach), normal, facing) =
-            (self.offset(triangles), triangles.normal, weights.facing);
+        let (s, reach) = self.offset(triangles);
+        let (normal, facing) = (triangles.normal, weights.facing);
         let height = dot(s, normal);
         let height_terms = dot_terms(s, normal, reach * V::constant(T::MIN_NORMAL));
         let inverse = V::constant(1.0) / facing;
@@ -174,7 +173,6 @@ impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> TriangleLanes<
 /// `floor` plus the magnitudes of a dot product's terms.
 #[inline(always)]
 fn dot_terms<V: Lanes>(a: [V; 3], b: [V; 3], floor: V) -> V {
-    let sum = a[0].abs().mul_add(b[0].abs(), floor);
-    a[2].abs()
-        .mul_add(b[2].abs(), a[1].abs().mul_add(b[1].abs(), sum))
+    let term = inlined!(|k: usize, sum| a[k].abs().mul_add(b[k].abs(), sum));
+    term(2, term(1, term(0, floor)))
 }

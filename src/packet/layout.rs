@@ -64,12 +64,16 @@ impl Width<4> for f64 {
 impl<T: Real, const N: usize> Default for Packet<T, N> {
     #[inline]
     fn default() -> Self {
-        let zeros = [[T::of(0.0); N]; 3];
-        Self {
-            rows: FilterRows::default(),
-            v1: zeros,
-            v2: zeros,
-        }
+        let [zeros, v1, v2] = [[[T::of(0.0); N]; 3]; 3];
+        let rows = FilterRows {
+            v0: zeros,
+            edges: [zeros; 2],
+            // This makes the error bounds negative, so that the first test rejects the lane.
+            sizes: [T::of(-binade(T::LARGEST)); N],
+            normal: zeros,
+            ids: [NO_ID.into(); N],
+        };
+        Self { rows, v1, v2 }
     }
 }
 
@@ -100,21 +104,6 @@ impl<T: Real, const N: usize> Packet<T, N> {
             }
         }
         packet
-    }
-}
-
-impl<T: Real, const N: usize> Default for FilterRows<T, N> {
-    #[inline]
-    fn default() -> Self {
-        let zeros = [[T::of(0.0); N]; 3];
-        Self {
-            v0: zeros,
-            edges: [zeros; 2],
-            // This makes the error bounds negative, so that the first test rejects the lane.
-            sizes: [T::of(-binade(T::LARGEST)); N],
-            normal: zeros,
-            ids: [NO_ID.into(); N],
-        }
     }
 }
 

@@ -6,12 +6,12 @@ use crate::Real;
 use crate::array::Each;
 use crate::error_bounds::NORMAL_BOUND;
 use crate::exact::{are_moderate, space};
+use crate::simd::vectors::{largest, minus};
 use crate::simd::{Lanes, set_lanes};
 use crate::vector::widen;
 
 /// Keeps the leading 26 bits of a double. The product of two such numbers is exact.
 const HALF_MASK: f64 = f64::from_bits(u64::MAX << 27);
-const AXES: [usize; 3] = [0, 1, 2];
 
 /// The rows of [`FilterRows`](super::layout::FilterRows), before they are rounded.
 pub(super) struct Shape {
@@ -30,27 +30,22 @@ impl Shape {
         // No coordinate is so small that a difference or a product may underflow.
         let is_moderate = are_moderate(given.as_flattened());
         let splat = f64x4::splat;
-        let row = |corner: usize, axis: usize| {
-            f64x4::from_array(corners.each(|triangle| triangle[corner][axis]))
-        };
-        let [a, b, c] = AXES.each(|corner| AXES.each(|axis| row(corner, axis)));
-        let edges = [(a, b), (c, a), (c, b)].each(|(to, from)| AXES.each(|k| to[k] - from[k]));
-        let longest = edges
-            .as_flattened()
-            .iter()
-            .fold(splat(T::MIN_LENGTH), |all, edge| all.fast_max(edge.abs()));
+        let [a, b, c] =
+            each!(|k| each!(|axis| f64x4::from_array(corners.each(|all| all[k][axis]))));
+        let edges = [minus(a, b), minus(c, a), minus(c, b)];
+        let [x, y, z] = each!(|k| largest(edges[k]));
+        let longest = x.fast_max(y).fast_max(z.fast_max(splat(T::MIN_LENGTH)));
         // The factor outweighs the roundings of the edge and of this product.
-        let sizes = (longest * splat(2.0 + 8.0 * T::ROUNDOFF))
-            .to_array()
-            .each(|size| T::of(size).into_f64());
+        let sizes = longest * splat(2.0 + 8.0 * T::ROUNDOFF);
+        let sizes = sizes.to_array().each(|size| T::of(size).into_f64());
         let shrink = splat(1.0) / (f64x4::from_array(sizes) & splat(f64::INFINITY));
 
         // A sliver's normal cancels badly, and the filter's bound counts on one rounding.
         let (tolerance, zero) = (T::ROUNDOFF / 128.0, splat(0.0));
         let short =
-            AXES.each(|k| is_short(a[k], b[k], edges[0][k]) & is_short(c[k], a[k], edges[1][k]));
+            each!(|k| is_short(a[k], b[k], edges[0][k]) & is_short(c[k], a[k], edges[1][k]));
         let (mut known, mut area) = (0xf * u32::from(is_moderate), zero);
-        let mut normal = AXES.each(|k| {
+        let mut normal = each!(|k| {
             let (i, j) = ((k + 1) % 3, (k + 2) % 3);
             let (plus, minus) = (edges[1][i] * edges[0][j], edges[1][j] * edges[0][i]);
             let is_close = ((plus.abs() + minus.abs()) * splat(NORMAL_BOUND / tolerance))
@@ -59,10 +54,8 @@ impl Shape {
             // two corners coincide along this axis, the two products are the same one.
             let is_exact =
                 (short[i] & short[j]) | (edges[2][i].simd_eq(zero) & edges[2][j].simd_eq(zero));
-            (known, area) = (
-                known & (is_close | is_exact).signs(),
-                area + (plus - minus).abs(),
-            );
+            known &= (is_close | is_exact).signs();
+            area += (plus - minus).abs();
             ((plus - minus) * (shrink * shrink)).to_array()
         });
         let mut used = zero.simd_lt(area).signs() & known;

@@ -21,48 +21,46 @@ pub(crate) fn nearest_in_one<T: Width<N>, const N: usize>(
     slot: &mut MaybeUninit<Hit<T>>,
     general: impl FnOnce(&Packet<T, N>, &Ray<T>, &mut MaybeUninit<Hit<T>>) -> bool,
 ) -> bool {
+    macro_rules! run {
+        ($isa:expr) => {
+            entered!($isa, [packet, ray, slot] => in_one($isa, packet, ray, slot)
+                .unwrap_or_else(|| general(packet, ray, slot)))
+        };
+    }
     match simd::choice() {
-        Choice::Avx512(isa) => run(isa, packet, ray, slot, general),
-        Choice::Avx2(isa) => run(isa, packet, ray, slot, general),
-        Choice::Portable => run(Portable, packet, ray, slot, general),
+        Choice::Avx512(isa) => run!(isa),
+        Choice::Avx2(isa) => run!(isa),
+        Choice::Portable => run!(Portable),
         Choice::NotYet => general(packet, ray, slot),
     }
 }
 
+/// `None` leaves the job to the general path.
 #[inline(always)]
-fn run<I: Isa, T: Width<N>, const N: usize>(
-    isa: I,
-    packet: &Packet<T, N>,
+fn in_one<I: Isa, T: Width<N>, const N: usize>(
+    _: I,
+    Packet { rows, .. }: &Packet<T, N>,
     ray: &Ray<T>,
     slot: &mut MaybeUninit<Hit<T>>,
-    general: impl FnOnce(&Packet<T, N>, &Ray<T>, &mut MaybeUninit<Hit<T>>) -> bool,
-) -> bool {
-    entered!(isa, [packet, ray, slot] => {
-        if ray.flags & TO_POINT != 0 {
-            return general(packet, ray, slot);
-        }
-        let (rows, (origin, direction)) = (&packet.rows, ray.read_line());
-        let lanes = LineLanes::<T::Lanes<I>>::new(origin, direction);
-        let triangles = TriangleLanes::of(rows);
-        let weights = lanes.weigh(&triangles);
-        if weights.met == 0 {
-            return false;
-        }
-        let range = [read_alone(&ray.t_min), ray.t_max, ray.t_max];
-        let hits = lanes.filter(&triangles, &weights, range);
-        // In this order a sure hit doesn't wait for the work that rules lanes out of range.
-        if weights.met != hits.sure || !weights.met.is_power_of_two() {
-            return hits.open != 0 && general(packet, ray, slot);
-        }
-        let lane = weights.met.trailing_zeros() as usize % N;
-        hit_in(rows, &hits, lane, ray)
-            .map(|hit| slot.write(hit.normalised()))
-            .is_some()
-    })
+) -> Option<bool> {
+    let (origin, direction) = (ray.flags & TO_POINT == 0).then(|| ray.read_line())?;
+    let lanes = LineLanes::<T::Lanes<I>>::new(origin, direction);
+    let triangles = TriangleLanes::of(rows);
+    let weights = lanes.weigh(&triangles);
+    if weights.met == 0 {
+        return Some(false);
+    }
+    let range = [read_alone(&ray.t_min), ray.t_max, ray.t_max];
+    let hits = lanes.filter(&triangles, &weights, range);
+    // In this order a sure hit doesn't wait for the work that rules lanes out of range.
+    if weights.met != hits.sure || !weights.met.is_power_of_two() {
+        return (hits.open == 0).then_some(false);
+    }
+    let lane = weights.met.trailing_zeros() as usize % N;
+    Some(write(hit_in(rows, &hits, lane, ray), slot))
 }
 
-/// As [`nearest_in_one`], for up to four packets and a ray without `TO_POINT`. `None` leaves the job
-/// to the general path.
+/// As [`in_one`], for up to four packets and a ray without `TO_POINT`.
 #[inline(always)]
 pub(super) fn nearest_in_few<I: Isa, T: Width<N>, const N: usize>(
     _: I,
@@ -93,8 +91,7 @@ pub(super) fn nearest_in_few<I: Isa, T: Width<N>, const N: usize>(
         if hits.sure >> (triangle % N) & 1 == 0 {
             return (hits.open == 0).then_some(false);
         }
-        let hit = hit_in(rows, &hits, triangle % N, ray);
-        return Some(hit.map(|hit| slot.write(hit.normalised())).is_some());
+        return Some(write(hit_in(rows, &hits, triangle % N, ray), slot));
     }
     let (mut best, mut ends) = (None, [T::of(f64::INFINITY); 2]);
     for triangle in set_lanes(met) {
@@ -109,7 +106,12 @@ pub(super) fn nearest_in_few<I: Isa, T: Width<N>, const N: usize>(
             (best, ends) = (Some(hit), own);
         }
     }
-    Some(best.map(|hit| slot.write(hit.normalised())).is_some())
+    Some(write(best, slot))
+}
+
+#[inline(always)]
+fn write<T: Real>(hit: Option<Hit<T>>, slot: &mut MaybeUninit<Hit<T>>) -> bool {
+    hit.map(|hit| slot.write(hit.normalised())).is_some()
 }
 
 /// A sure hit, unless the ray's options rule it out. Its normal is of any length.

@@ -8,9 +8,10 @@ use super::filter::{LineLanes, TriangleLanes};
 use super::layout::{Packet, Width};
 use crate::error_bounds::PACKET_CULL_BOUND;
 use crate::ray::{TMap, TO_POINT};
-use crate::search::{Address, Query, Search, Verdicts};
+use crate::search::{Accept, Address, Query, Search, Verdicts};
 use crate::simd::vectors::splat;
 use crate::simd::{Isa, Lanes, align_frame, set_bits, set_lanes};
+use crate::vector::main_axis;
 use crate::work::{self, Step};
 use crate::{NO_ID, Ray, Real};
 
@@ -26,9 +27,11 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
     packets: &[Packet<T, N>],
     ray: &Ray<T>,
     search: &mut Search,
-    query: &mut Query<'_>,
+    accept: Accept<'_>,
 ) -> bool {
     align_frame();
+    let (store, accept, any) = (&packets, accept.map(|accept| accept as _), ANY);
+    let query = &mut Query { store, accept, any };
     let (origin, mut direction) = ray.read_line();
     if ray.flags & TO_POINT != 0 {
         direction = [0, 1, 2].map(|axis| direction[axis] - origin[axis]);
@@ -71,10 +74,7 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
                 open ^= u32::from((id == a) | (id == b) | (id == NO_ID)) << lane;
             }
             let verdicts = Verdicts {
-                address: Address {
-                    leaf: first + index,
-                    ..Address::default()
-                },
+                address: Address::of_leaf(first + index, 0),
                 open,
                 sure: found.sure,
                 fronts: found.facing.signs(),
@@ -104,14 +104,7 @@ impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> Cull<V> {
     /// `None` if the direction is too short or long to divide by.
     #[inline(always)]
     fn new(o: &[T; 3], d: &[T; 3]) -> Option<Self> {
-        let longer = |a: usize, b: usize| {
-            if d[b].magnitude() > d[a].magnitude() {
-                b
-            } else {
-                a
-            }
-        };
-        let z = longer(longer(0, 1), 2);
+        let z = main_axis(*d);
         let ([x, y], longest) = ([[1, 2], [2, 0], [0, 1]][z], d[z].magnitude());
         if !(T::of(T::MIN_LENGTH)..T::of(1.0 / T::MIN_LENGTH)).contains(&longest) {
             return None;

@@ -3,15 +3,14 @@
 //! A step is one pair of boxes that meet. Whatever else takes time or memory is priced in steps.
 
 use super::figure::Figure;
-use crate::error::error;
-use crate::{Error, Result};
+use crate::Result;
 
 const BASE_STEPS: u64 = 1 << 28;
 const STEPS_A_CORNER: u64 = 1 << 10;
 
 /// How many constraints may be held at once. This bounds memory, at 16 bytes each.
-const BASE_CONSTRAINTS: usize = 1 << 24;
-const CONSTRAINTS_A_CORNER: usize = 16;
+const BASE_CONSTRAINTS: u64 = 1 << 24;
+const CONSTRAINTS_A_CORNER: u64 = 16;
 
 /// Reading a node of the BVH.
 pub(super) const NODE: usize = 1;
@@ -36,14 +35,14 @@ pub(super) type Spend<'a> = &'a mut dyn FnMut(usize) -> Result<()>;
 pub(super) struct Budget {
     spent: u64,
     limit: u64,
-    max_constraints: usize,
+    max_constraints: u64,
     /// What the caller could do about a refusal.
     advice: &'static str,
 }
 
 impl Budget {
     pub(super) fn new(figure: &Figure, has_tolerance: bool) -> Self {
-        let corners = figure.indices.len();
+        let corners = figure.indices.len() as u64;
         let advice = match (has_tolerance, figure.visible_only) {
             (false, false) => {
                 "a tolerance if its coordinates were rounded, asking for only what is visible, or fewer items"
@@ -54,10 +53,8 @@ impl Budget {
         };
         Self {
             spent: 0,
-            limit: BASE_STEPS + STEPS_A_CORNER * corners as u64,
-            max_constraints: corners
-                .saturating_mul(CONSTRAINTS_A_CORNER)
-                .saturating_add(BASE_CONSTRAINTS),
+            limit: BASE_STEPS + STEPS_A_CORNER * corners,
+            max_constraints: BASE_CONSTRAINTS + CONSTRAINTS_A_CORNER * corners,
             advice,
         }
     }
@@ -66,38 +63,28 @@ impl Budget {
     #[inline]
     pub(super) fn spend(&mut self, steps: usize, item: u32) -> Result<()> {
         self.spent += steps as u64;
-        if self.spent > self.limit {
-            return Err(self.refusal(item));
-        }
-        Ok(())
+        self.allow(self.spent <= self.limit, item)
     }
 
     /// Refuses to hold this many constraints, if they are too many.
     #[inline]
     pub(super) fn check_constraints(&self, count: usize, item: u32) -> Result<()> {
-        if count > self.max_constraints {
-            return Err(self.refusal(item));
-        }
-        Ok(())
+        self.allow(count as u64 <= self.max_constraints, item)
     }
 
-    #[cold]
-    fn refusal(&self, item: u32) -> Error {
-        let advice = self.advice;
-        error!(
-            TooLarge,
-            "item {item}: too many items cross or overlap for the limit on work; try {advice}"
-        )
+    #[inline]
+    fn allow(&self, is_within: bool, item: u32) -> Result<()> {
+        if !is_within {
+            refuse!(TooLarge: "item {item}: too many items cross or overlap for the limit on work; try {}", self.advice);
+        }
+        Ok(())
     }
 
     /// Refuses a count of cells or points that is about to outgrow their 32-bit numbers.
     #[inline]
     pub(super) fn check_room(&self, count: usize, item: u32) -> Result<()> {
         if count > 1 << 29 {
-            return Err(error!(
-                TooLarge,
-                "item {item}: the figure needs over 2^29 cells"
-            ));
+            refuse!(TooLarge: "item {item}: the figure needs over 2^29 cells");
         }
         Ok(())
     }

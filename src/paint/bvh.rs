@@ -10,7 +10,7 @@ use crate::Result;
 use crate::array::Each;
 use crate::bvh::Aabb;
 use crate::memory::{self, TryGrow};
-use crate::paint::geometry::{Vector, length, max, min};
+use crate::paint::geometry::{Vector, length, max};
 use crate::simd::{Isa, Lanes, prefetch, prefetch_all, set_lanes};
 
 const WIDTH: usize = 8;
@@ -20,8 +20,7 @@ const NO_SLOT: u32 = u32::MAX;
 /// A box in screen space, with depth falling along the sweep. Boxes that met still do in floats.
 #[inline(always)]
 pub(crate) fn rounded_box(low: Vector, high: Vector) -> Aabb {
-    let [low, high] = [low, high].each(|corner| corner.each(|x| x as f32));
-    Aabb { low, high }
+    Aabb::new(low.each(|x| x as f32), high.each(|x| x as f32))
 }
 
 /// The points where `normal . point` is at least some offset, and a few more for rounding.
@@ -47,7 +46,7 @@ impl HalfSpace {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(32))]
 struct Node {
     /// How far each child reaches: right, up, back along the sweep, left and down.
@@ -65,10 +64,8 @@ impl Node {
     fn in_slot(slot: u32) -> Self {
         Self {
             reach: [[f32::NEG_INFINITY; WIDTH]; 5],
-            children: [0; WIDTH],
             slot,
-            inner: 0,
-            present: 0,
+            ..Self::default()
         }
     }
 
@@ -313,9 +310,7 @@ impl Curve<'_> {
             self.sort(run.clone());
         }
         match differing(&self.keys).checked_ilog2() {
-            Some(bit) => {
-                run.start + self.keys[run].partition_point(|key| key >> 32 >> bit & 1 == 0)
-            }
+            Some(bit) => run.start + self.keys[run].partition_point(|k| k >> (32 + bit) & 1 == 0),
             None => run.start + run.len() / 2,
         }
     }
@@ -324,14 +319,12 @@ impl Curve<'_> {
         let (all, keys) = (self.boxes, &mut self.keys[run]);
         let aabb = |key: u64| all[key as u32 as usize];
         let centre = |aabb: Aabb| [0, 1, 2].map(|axis| aabb.low[axis] + aabb.high[axis]);
-        let (mut low, mut high) = ([f32::INFINITY; 3], [f32::NEG_INFINITY; 3]);
-        let mut sizes = [0.0; 3];
+        let (mut centres, mut sizes) = (Aabb::EMPTY, [0.0; 3]);
         for aabb in keys.iter().map(|&key| aabb(key)) {
-            for (axis, centre) in centre(aabb).into_iter().enumerate() {
-                (low[axis], high[axis]) = (min(low[axis], centre), max(high[axis], centre));
-                sizes[axis] += aabb.high[axis] - aabb.low[axis];
-            }
+            centres = centres.with(centre(aabb));
+            sizes = each!(|axis| sizes[axis] + aabb.size()[axis]);
         }
+        let Aabb { low, high } = centres;
         // The grid's steps have the shape of the average box: a stack is parted by depth first.
         let spread = [0, 1, 2].map(|axis| max(high[axis] - low[axis], 1e-30));
         let boxes = [0, 1, 2].map(|axis| spread[axis] / (sizes[axis] + spread[axis]));

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::geometry::{Vector, max};
-use crate::error::error;
+use crate::error::{XYZ, check_count, check_number};
 use crate::real::{Float, MAX_DOUBLE};
 use crate::{Result, memory};
 
@@ -156,16 +156,14 @@ impl<'a> Figure<'a> {
         };
         let mut tolerances = self.tolerances;
         for (vertex, position) in vertices.used() {
-            let allowed = |x: &f64| x.abs() <= MAX_DOUBLE;
-            if let Some(axis) = position.iter().position(|x| !allowed(x)) {
-                let (name, value) = (["x", "y", "z"][axis], position[axis]);
-                return Err(error!(
-                    BadCoordinate,
-                    "vertex {vertex}: {name} is {value:e}, but must be finite and at most 1e70 in magnitude"
-                ));
+            for (axis, value) in position.into_iter().enumerate() {
+                check_number(
+                    value,
+                    MAX_DOUBLE,
+                    format_args!("vertex {vertex}: {}", XYZ[axis]),
+                )?;
+                tolerances[axis] = max(tolerances[axis], roundoff * value.abs());
             }
-            tolerances =
-                [0, 1, 2].map(|axis| max(tolerances[axis], roundoff * position[axis].abs()));
         }
         vertices.tolerances = tolerances;
         Ok(vertices)
@@ -173,15 +171,11 @@ impl<'a> Figure<'a> {
 
     fn check_options(&self) -> Result<()> {
         if !self.line_bias.is_finite() {
-            let bias = self.line_bias;
-            return Err(error!(InvalidArgument, "line_bias is {bias}"));
+            refuse!(InvalidArgument: "line_bias is {}", self.line_bias);
         }
         let is_bad = |x: &&f64| !(0.0..=MAX_DOUBLE).contains(*x);
         if let Some(tolerance) = self.tolerances.iter().find(is_bad) {
-            return Err(error!(
-                InvalidArgument,
-                "tolerance is {tolerance:e}, but must be from 0 to 1e70"
-            ));
+            refuse!(InvalidArgument: "tolerance is {tolerance:e}, but must be from 0 to 1e70");
         }
         Ok(())
     }
@@ -192,50 +186,31 @@ impl<'a> Figure<'a> {
             Positions::Doubles(doubles) => doubles.len(),
             Positions::Floats(floats) => floats.len(),
         };
-        check_count("vertices", vertex_count)?;
-        check_count("indices", self.indices.len())?;
-        check_count("items", self.sizes.len())?;
+        check_count(vertex_count, MAX_CORNERS, "vertices")?;
+        check_count(self.indices.len(), MAX_CORNERS, "indices")?;
+        check_count(self.sizes.len(), MAX_CORNERS, "items")?;
         let mut used = memory::filled(false, vertex_count)?;
         let mut unread = self.indices;
         for (item, &size) in self.sizes.iter().enumerate() {
             if size == 0 {
-                return Err(error!(InvalidArgument, "item {item}: size 0"));
+                refuse!(InvalidArgument: "item {item}: size 0");
             }
             let left = unread.len();
-            let corners = unread.split_off(..size as usize).ok_or_else(|| {
-                error!(
-                    InvalidArgument,
-                    "item {item}: size {size}, but {left} indices are left"
-                )
-            })?;
+            let Some(corners) = unread.split_off(..size as usize) else {
+                refuse!(InvalidArgument: "item {item}: size {size}, but {left} indices are left");
+            };
             for &index in corners {
-                let count = used.len();
-                *used.get_mut(index as usize).ok_or_else(|| {
-                    error!(
-                        BadIndex,
-                        "item {item}: index {index}, but there are {count} vertices"
-                    )
-                })? = true;
+                if index as usize >= vertex_count {
+                    refuse!(BadIndex: "item {item}: index {index}, but there are {vertex_count} vertices");
+                }
+                used[index as usize] = true;
             }
         }
         if !unread.is_empty() {
             let count = self.indices.len();
             let sum = count - unread.len();
-            return Err(error!(
-                InvalidArgument,
-                "the sizes add up to {sum}, but there are {count} indices"
-            ));
+            refuse!(InvalidArgument: "the sizes add up to {sum}, but there are {count} indices");
         }
         Ok(used)
     }
-}
-
-fn check_count(name: &str, count: usize) -> Result<()> {
-    if count > MAX_CORNERS {
-        return Err(error!(
-            TooLarge,
-            "{count} {name}, but a figure may have {MAX_CORNERS}"
-        ));
-    }
-    Ok(())
 }

@@ -2,10 +2,9 @@
 
 use std::ops::Deref;
 
-use crate::array::Each;
 pub(super) use crate::extent::Extent;
 pub(super) use crate::real::{max, min};
-pub(super) use crate::vector::{Vector, cross, dot, minus, plus, scaled};
+pub(super) use crate::vector::{Vector, cross, dot, main_axis, minus, plus, scaled};
 
 /// 256 roundings: far above the error of any test or cut, and far below what can be seen.
 pub(super) const ROUNDING: f64 = 256.0 * f64::EPSILON;
@@ -13,7 +12,7 @@ pub(super) const ROUNDING: f64 = 256.0 * f64::EPSILON;
 /// The point that lies the share `t` of the way from `a` to `b`.
 #[inline(always)]
 pub(super) fn between(a: Vector, b: Vector, t: f64) -> Vector {
-    [0, 1, 2].each(|axis| a[axis] + t * (b[axis] - a[axis]))
+    each!(|axis| a[axis] + t * (b[axis] - a[axis]))
 }
 
 /// The sum of the components' magnitudes: a cheap length, at most 1.74 times the true one.
@@ -45,13 +44,6 @@ pub(super) fn facing([a, b, c]: [Vector; 3], slack: f64) -> i32 {
 #[inline(always)]
 pub(super) fn quad_turn([a, b, c, d]: [Vector; 4]) -> f64 {
     turn(a, b, c) + turn(a, c, d)
-}
-
-/// The axis of the component that is largest in magnitude.
-#[inline(always)]
-pub(super) fn main_axis(a: Vector) -> usize {
-    let axis = usize::from(a[1].abs() > a[0].abs());
-    if a[2].abs() > a[axis].abs() { 2 } else { axis }
 }
 
 #[inline(always)]
@@ -87,7 +79,7 @@ pub(super) fn spanning_normal(offsets: impl Iterator<Item = Vector> + Clone) -> 
 /// the sum of the magnitudes of its barycentric weights. It is 1 within the triangle.
 pub(super) fn leverage(triangle: [Vector; 3], point: Vector) -> f64 {
     let [a, b, c] = triangle.map(|corner| minus(corner, point));
-    let normal = cross(minus(b, a), minus(c, a));
+    let normal = crate::vector::normal([a, b, c]);
     let weights = [cross(b, c), cross(c, a), cross(a, b)].map(|part| dot(part, normal));
     length(weights) / max(dot(normal, normal), f64::MIN_POSITIVE)
 }

@@ -10,6 +10,7 @@ use super::tree::rtree::{QUERIES, RTree, VisitPair};
 use crate::array::Each;
 use crate::location::Location;
 use crate::simd::prefetch_all;
+use crate::vector::is_allowed;
 use crate::{NO_ID, Result, memory};
 
 /// What a shape of a [`Layer`] must do to a given one.
@@ -72,12 +73,6 @@ impl Layer {
         let shapes = memory::collected(shapes.into_iter().cloned())?;
         let index = index_of(shapes.iter())?;
         Ok(Self { shapes, index })
-    }
-
-    /// Refuses more shapes than a layer holds.
-    #[cfg(feature = "capi")]
-    pub(crate) fn check_count(count: usize) -> Result<()> {
-        super::tree::check_count(count)
     }
 
     /// The layer's shapes, in the order of the input.
@@ -148,7 +143,7 @@ impl Layer {
     /// The lowest place of a shape that `point` isn't outside of. A NaN is outside all.
     #[inline]
     pub fn locate(&self, point: Point) -> Option<usize> {
-        if !check::is_valid(point) {
+        if !is_allowed(&point) {
             return None;
         }
         place_of(self.locate_group(&[point])[0])

@@ -8,6 +8,7 @@ use super::relate;
 use crate::Result;
 use crate::location::Location;
 use crate::simd::Isa;
+use crate::vector::is_allowed;
 
 /// Whether two rings, filled by the even-odd rule, share a point.
 ///
@@ -96,7 +97,7 @@ pub fn polygon_locate(ring: &[Point], point: Point, rule: FillRule) -> Result<Lo
 #[inline(never)]
 fn locate_with_care(ring: &[Point], point: Point, rule: FillRule) -> Result<Location> {
     match dispatch_narrow!(|isa| locate_on(isa, ring, point, rule)) {
-        Some(location) if check::is_valid(point) => Ok(location),
+        Some(location) if is_allowed(&point) => Ok(location),
         _ => {
             check::points(ring, format_args!("ring, "))?;
             check::point(point, format_args!("the point to locate"))?;

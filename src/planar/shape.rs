@@ -1,7 +1,7 @@
 //! Shapes that are indexed once, for repeated queries.
 
 use std::fmt;
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Continue};
 
 use super::geometry::bounds::Bounds;
 use super::geometry::edges::Edge;
@@ -10,12 +10,10 @@ use super::index::Indexed;
 use super::outline::{Budget, Outline, cast};
 use super::relate;
 use super::tree::rtree::RTree;
-use crate::Result;
-use crate::error::error;
 use crate::location::Location;
-use crate::memory;
-use crate::shared::Shared;
+use crate::memory::{Arc, shared, shared_bytes};
 use crate::simd::Isa;
+use crate::{Result, memory};
 
 /// An area, lines or points, with an index. Any number of threads may query it at once, and a
 /// clone shares its memory.
@@ -33,7 +31,7 @@ use crate::simd::Isa;
 /// ```
 #[derive(Clone)]
 #[repr(transparent)]
-pub struct Shape(Shared<Indexed>);
+pub struct Shape(Arc<Indexed>);
 
 impl Shape {
     /// Copies and indexes `parts`: rings, open polylines, or runs of points. Any may be empty.
@@ -55,7 +53,7 @@ impl Shape {
         for (index, part) in parts.iter().enumerate() {
             check::points(part.as_ref(), format_args!("part {index}, "))?;
         }
-        Shared::new(Indexed::new(kind, &parts)?).map(Self)
+        shared(Indexed::new(kind, &parts)?).map(Self)
     }
 
     /// Whether this is an area, lines or points.
@@ -65,7 +63,7 @@ impl Shape {
 
     /// The memory that the shape holds.
     pub fn bytes(&self) -> usize {
-        Shared::<Indexed>::BYTES + self.0.heap_bytes()
+        shared_bytes::<Indexed>() + self.0.heap_bytes()
     }
 
     /// Whether the shapes share a point.
@@ -216,19 +214,14 @@ pub fn pairs<'a>(
     mut visit: impl FnMut(usize, usize) -> ControlFlow<()>,
 ) -> Result<()> {
     if at_least == Overlap::Disjoint {
-        return Err(error!(
-            InvalidArgument,
-            "at_least is disjoint, but must be touching or overlapping"
-        ));
+        refuse!(InvalidArgument: "at_least is disjoint, but must be touching or overlapping");
     }
     let shapes = memory::collected(shapes)?;
     let index = index_of(shapes.iter().copied())?;
-    let _ = index.pairs(
-        &mut |a, b| match relate::shapes(&shapes[a].0, &shapes[b].0, at_least) >= at_least {
-            true => visit(a, b),
-            false => ControlFlow::Continue(()),
-        },
-    );
+    let _ = index.pairs(&mut |a, b| {
+        let meet = relate::shapes(&shapes[a].0, &shapes[b].0, at_least) >= at_least;
+        if meet { visit(a, b) } else { Continue(()) }
+    });
     Ok(())
 }
 

@@ -59,8 +59,8 @@ impl Rays<'_> {
     fn seem_alike(self, first: usize, end: usize) -> bool {
         let last = (end - first).min(TILE) - 1;
         let samples = [0, last / 3, 2 * last / 3, last];
-        let [a, others @ ..] = on_any!(self, |rays| samples
-            .each(|k| rays[first + k].ray().heading()));
+        let heading = |k: usize| on_any!(self, |rays| rays[first + k].ray().heading());
+        let [a, others @ ..] = samples.each(heading);
         let is_near =
             |&b: &Vector| dot(a, b) * dot(a, b).abs() >= MIN_COSINE_SQUARED * dot(a, a) * dot(b, b);
         others.iter().all(is_near)
@@ -112,11 +112,10 @@ impl<H: Record> Slots<'_, H> {
     /// A hit is worked out where it belongs, since copying it from a call's result would stall.
     #[inline(always)]
     fn put_found(&mut self, target: Target<'_>, Search { ray, best, index }: &Search) {
+        let room = &mut MaybeUninit::uninit();
         match self {
             Self::Plain(slots) => _ = target.report(ray, best, &mut slots[*index]),
-            Self::Optional(slots) => {
-                slots[*index] = Some(*target.report(ray, best, &mut MaybeUninit::uninit()));
-            }
+            Self::Optional(slots) => slots[*index] = Some(*target.report(ray, best, room)),
         }
     }
 }
@@ -178,12 +177,17 @@ type SharedFilter<'a> = RefCell<dyn FnMut(&SceneHit, usize) -> bool + 'a>;
 impl<'a> Batch<'a> {
     #[inline(always)]
     pub(super) fn new(target: Target<'a>, rays: Rays<'a>, answers: Answers<'a>) -> Self {
+        let (store, accept, any) = (
+            target.store(),
+            None,
+            matches!(answers, Answers::Occluded(_)),
+        );
         Self {
             target,
             rays,
             answers,
             filter: None,
-            query: Query::new(target.store()),
+            query: Query { store, accept, any },
             next: 0,
             end: rays.len(),
             hit_count: 0,
@@ -195,12 +199,6 @@ impl<'a> Batch<'a> {
     /// Gives the rays up to `end` another target.
     pub(super) fn aim(&mut self, target: Target<'a>, end: usize) {
         (self.target, self.query.store, self.end) = (target, target.store(), end);
-    }
-
-    /// Whether it asks only if there is any hit.
-    #[inline(always)]
-    pub(super) fn is_for_any(&self) -> bool {
-        matches!(self.answers, Answers::Occluded(_))
     }
 
     /// Rounds a ray, which is the batch's at `index`, decoded.
@@ -226,7 +224,7 @@ impl<'a> Batch<'a> {
             return;
         };
         let search = &mut Search::new(ray, index);
-        let ended = match self.is_for_any() {
+        let ended = match self.query.any {
             true => trace_converted::<true>(self.target, search, &mut self.query),
             false => trace_converted::<false>(self.target, search, &mut self.query),
         };

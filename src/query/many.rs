@@ -5,8 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::batch::{Answers, Batch, Batched, Rays, Slots};
 use super::single::{any, nearest, nearest_into};
-use super::target::{Filter, Target};
-use super::walk::Geometry;
+use super::target::{Filter, Geometry, Target};
 use super::{stream, tile};
 use crate::SceneHit;
 use crate::geometry::Site;
@@ -68,9 +67,8 @@ fn trace<const ANY: bool>(
     let filter = filter.map(RefCell::new);
     let mut accept = filter.as_ref().map(|filter| {
         move |search: &Search, candidate: &Candidate| {
-            target.accepts(search, candidate, |hit| {
-                filter.borrow_mut()(hit, search.index)
-            })
+            let filter = |hit: &_| filter.borrow_mut()(hit, search.index);
+            target.accepts(search, candidate, filter)
         }
     });
     let batch = &mut Batch::new(target, rays, answers);

@@ -2,8 +2,8 @@
 
 use std::mem::MaybeUninit;
 
-use super::target::Filter;
-use super::walk::{Geometry, trace_converted};
+use super::target::{Filter, Geometry};
+use super::walk::{trace_converted, trace_rounded};
 use crate::ray::GivenRay;
 use crate::search::{Accept, Candidate, HitList, Query, Search, as_slots, report_in_line};
 use crate::simd::Isa;
@@ -66,17 +66,15 @@ fn search<I: Isa, R: GivenRay, const ANY: bool>(
             })
         }
     });
-    let query = &mut Query {
-        store: geometry,
-        accept: accept.as_mut().map(|accept| accept as _),
-    };
+    let (store, accept, any) = (geometry, accept.as_mut().map(|accept| accept as _), ANY);
+    let query = &mut Query { store, accept, any };
     let usual = match given.in_floats() {
         Some(given) => target.space().plain(isa, given, &search.ray),
         None if target.sites().is_empty() => target.space().moderate(isa, &search.ray),
         None => None,
     };
     let ended = match usual {
-        Some(ray) => geometry.trace::<I, ANY>(isa, ray, search, query),
+        Some(ray) => trace_rounded::<I, ANY, true>(isa, target, ray, search, query),
         None => trace_converted::<ANY>(target, search, query),
     };
     let Some(best) = search.nearest().filter(|_| !ANY) else {
@@ -98,14 +96,14 @@ pub(crate) fn all<R: GivenRay>(
     let (target, Some(ray)) = (geometry.target(), given.decode()) else {
         return 0;
     };
-    let store = target.store();
+    let (store, any) = (target.store(), true);
     let mut list = HitList::new(&ray, store, hits);
     let accept: Accept<'_> = Some(&mut |search: &Search, candidate: &Candidate| {
         let filter = filter.as_mut();
         filter.is_none_or(|filter| target.accepts(search, candidate, |hit| filter(hit, 0)))
             && list.add(candidate)
     });
-    let (search, query) = (&mut Search::new(ray, 0), &mut Query { store, accept });
+    let (search, query) = (&mut Search::new(ray, 0), &mut Query { store, accept, any });
     trace_converted::<true>(target, search, query);
     list.finish()
 }

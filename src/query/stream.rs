@@ -39,28 +39,22 @@ struct Stream<'s, 'a, I, const ANY: bool> {
 #[inline(always)]
 pub(super) fn trace<const ANY: bool>(batch: &mut Batch<'_>) {
     match batch.target {
-        Target::Mesh(_) => trace_with::<ANY>(batch, &mut []),
+        Target::Mesh(_) => with_room::<ANY>(batch, &mut []),
         // A mesh needs this stack for wide integers instead.
-        Target::Scene(_) => {
-            apart(|| trace_with::<ANY>(batch, &mut [MaybeUninit::uninit(); RAY_SLOTS]))
-        }
+        Target::Scene(_) => apart(|| with_room::<ANY>(batch, &mut [World::uninit(); RAY_SLOTS])),
     }
 }
 
+/// Room for a ray in world space.
+type World = MaybeUninit<(WorldRay, SlabRay)>;
+
 #[inline(never)]
-fn trace_with<const ANY: bool>(
-    batch: &mut Batch<'_>,
-    worlds: &mut [MaybeUninit<(WorldRay, SlabRay)>],
-) {
+fn with_room<const ANY: bool>(batch: &mut Batch<'_>, worlds: &mut [World]) {
     dispatch!(|isa| trace_on::<_, ANY>(isa, batch, worlds));
 }
 
 #[inline(always)]
-fn trace_on<I: Isa, const ANY: bool>(
-    isa: I,
-    batch: &mut Batch<'_>,
-    worlds: &mut [MaybeUninit<(WorldRay, SlabRay)>],
-) {
+fn trace_on<I: Isa, const ANY: bool>(isa: I, batch: &mut Batch<'_>, worlds: &mut [World]) {
     let count = RAY_SLOTS.min(batch.end - batch.next);
     let slots = &mut [MaybeUninit::uninit(); RAY_SLOTS];
     let idle = inlined!(|_| Slot {
@@ -81,13 +75,8 @@ fn trace_on<I: Isa, const ANY: bool>(
 impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, I, ANY> {
     /// `None` if there is no tree.
     #[inline(always)]
-    fn begin(
-        &mut self,
-        slot: usize,
-        ray: &SpaceRay,
-        slabs: &mut SlabRay,
-    ) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
-        *slabs = SlabRay::new::<I>(&ray.rounded);
+    fn begin(&mut self, slot: usize, ray: &SpaceRay, to: &mut SlabRay) -> Option<Start<'a, Self>> {
+        *to = SlabRay::new::<I>(&ray.rounded);
         let level = match self.batch.target {
             Target::Mesh(mesh) => {
                 self.slots[slot].in_mesh =
@@ -104,11 +93,7 @@ impl<'a, I: Isa, const ANY: bool> Stream<'_, 'a, I, ANY> {
 
     /// `None` if there is nothing to traverse, and the ray has its answer.
     #[inline(always)]
-    fn begin_converted(
-        &mut self,
-        slot: usize,
-        slabs: &mut SlabRay,
-    ) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
+    fn begin_converted(&mut self, slot: usize, slabs: &mut SlabRay) -> Option<Start<'a, Self>> {
         let Search { ray, index, .. } = &self.slots[slot].search;
         // Kept apart from the rare cases, this ray stays in registers.
         if let Some(ray) = self.batch.target.space().moderate(self.isa, ray) {
@@ -128,11 +113,7 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, I, ANY> {
     type Inner = Leaf;
 
     #[inline(always)]
-    fn start(
-        &mut self,
-        slot: usize,
-        slabs: &mut SlabRay,
-    ) -> Option<Start<'a, PlacedMesh<'a>, Leaf>> {
+    fn start(&mut self, slot: usize, slabs: &mut SlabRay) -> Option<Start<'a, Self>> {
         loop {
             let (index, batch) = (self.batch.next, &mut *self.batch);
             if index == self.limit {
@@ -171,12 +152,13 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, I, ANY> {
         t_max: &mut f32,
     ) -> Result<Tree<'a, Leaf>, bool> {
         let (own, (world, outer)) = (&mut self.slots[slot], &mut self.worlds[slot]);
-        let moved = enter::<I, ANY>(placed, world, &mut own.search, &mut self.batch.query, t_max)?;
+        let moved = enter::<I>(placed, world, &mut own.search, &mut self.batch.query, t_max)?;
+        let (map, key) = (world.ray.map, InstanceKey::of(placed));
         *outer = *slabs;
         match moved {
-            None => own.in_mesh = MeshRay::in_instance::<I>(&world.ray.rounded, world, placed),
+            None => own.in_mesh = MeshRay::new::<I>(&world.ray.rounded, map, key),
             Some(ray) => {
-                own.in_mesh = MeshRay::in_instance::<I>(&ray, world, placed);
+                own.in_mesh = MeshRay::new::<I>(&ray, map, key);
                 *slabs = SlabRay::new::<I>(&ray);
             }
         }
@@ -192,12 +174,8 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, I, ANY> {
     fn test(&mut self, slot: usize, leaf: &Leaf, t_max: f32) -> bool {
         work::count(Step::Leaf);
         let Slot { found, in_mesh, .. } = &mut self.slots[slot];
-        *found = in_mesh.look(
-            self.isa,
-            &in_mesh.weigh(self.isa, leaf, u32::MAX),
-            t_max,
-            false,
-        );
+        let weights = in_mesh.weigh(self.isa, leaf, u32::MAX);
+        *found = in_mesh.look(self.isa, &weights, t_max, false);
         found.open != 0
     }
 
@@ -215,22 +193,13 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, I, ANY> {
     }
 
     #[inline(always)]
-    fn trace_alone(
-        &mut self,
-        slot: usize,
-        tree: Level<'a, PlacedMesh<'a>, Leaf>,
-        slabs: &SlabRay,
-        t_max: &mut f32,
-    ) -> bool {
-        let (isa, query) = (self.isa, &mut self.batch.query);
-        let Slot {
-            in_mesh, search, ..
-        } = &mut self.slots[slot];
+    fn alone(&mut self, slot: usize, tree: Level<'a, Self>, ray: &SlabRay, end: &mut f32) -> bool {
+        let (isa, query, own) = (self.isa, &mut self.batch.query, &mut self.slots[slot]);
+        let (in_mesh, search) = (&own.in_mesh, &mut own.search);
         match tree {
-            Level::Inner(tree) => in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max),
+            Level::Inner(tree) => in_mesh.trace::<I, ANY>(isa, (tree, ray), search, query, end),
             Level::Outer(tree) => {
-                let (world, _) = &self.worlds[slot];
-                trace_scene::<I, ANY>(isa, (tree, slabs), world, search, query, t_max)
+                trace_scene::<I, ANY>(isa, (tree, ray), &self.worlds[slot].0, search, query, end)
             }
         }
     }

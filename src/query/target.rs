@@ -15,6 +15,25 @@ pub(crate) enum Target<'a> {
     Scene(&'a InstanceTree),
 }
 
+/// A [`Target`] whose kind the compiler knows.
+pub(crate) trait Geometry: Store + Sized {
+    fn target(&self) -> Target<'_>;
+}
+
+impl Geometry for TriangleTree {
+    #[inline(always)]
+    fn target(&self) -> Target<'_> {
+        Target::Mesh(self)
+    }
+}
+
+impl Geometry for InstanceTree {
+    #[inline(always)]
+    fn target(&self) -> Target<'_> {
+        Target::Scene(self)
+    }
+}
+
 impl<'a> Target<'a> {
     #[inline(always)]
     pub(super) fn space(self) -> &'a Space {

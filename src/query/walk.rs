@@ -9,11 +9,9 @@ use super::target::Target;
 use crate::array::Each;
 use crate::bvh::traverse::SlabRay;
 use crate::bvh::{LeafRef, Tree};
-use crate::geometry::{
-    Axis, InstanceTree, LEAF, Leaf, PlacedMesh, Shear, TriangleTree, Weights, WorldRay,
-};
+use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, Weights, WorldRay};
 use crate::ray::{Entry, RoundedRay, SpaceRay, TMap};
-use crate::search::{Address, Query, Search, Store, Verdicts};
+use crate::search::{Address, Query, Search, Verdicts};
 use crate::simd::{Isa, Lanes, Portable, read_alone};
 use crate::work::{self, Step};
 
@@ -27,25 +25,8 @@ pub(super) struct InstanceKey {
 impl InstanceKey {
     #[inline(always)]
     pub(super) fn of(placed: LeafRef<'_, PlacedMesh<'_>>) -> Self {
-        Self {
-            leaf: placed.index(),
-            index: placed.index,
-        }
-    }
-
-    #[inline(always)]
-    fn of_mesh(mesh: &TriangleTree) -> Self {
-        let (leaf, index) = (mesh.site, 0);
+        let (leaf, index) = (placed.index(), placed.index);
         Self { leaf, index }
-    }
-
-    #[inline(always)]
-    pub(super) fn address(self, leaf: usize) -> Address {
-        Address {
-            leaf,
-            instance: self.leaf,
-            lane: 0,
-        }
     }
 
     /// Judges exactly the lanes `among` of one of its leaves, but for those that the ray skips.
@@ -55,24 +36,17 @@ impl InstanceKey {
         among: u32,
         search: &mut Search,
         query: &mut Query<'_>,
-        any: bool,
     ) -> bool {
         let lanes = among & leaf.used::<Portable>(search.ray.skipped_in(self.index));
-        search.decide(query, self.address(index), lanes, any)
+        search.decide(query, Address::of_leaf(index, self.leaf), lanes)
     }
 
     /// Judges all its triangles exactly.
     #[cold]
     #[inline(never)]
-    pub(super) fn brute_force(
-        self,
-        leaves: &[Leaf],
-        search: &mut Search,
-        query: &mut Query<'_>,
-        any: bool,
-    ) -> bool {
-        let mut leaves = leaves.iter().enumerate();
-        leaves.any(|leaf| self.decide(leaf, u32::MAX, search, query, any))
+    pub(super) fn brute_force(self, all: &[Leaf], search: &mut Search, query: &mut Query) -> bool {
+        let mut leaves = all.iter().enumerate();
+        leaves.any(|leaf| self.decide(leaf, u32::MAX, search, query))
     }
 }
 
@@ -110,15 +84,6 @@ impl MeshRay {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn in_instance<I: Isa>(
-        ray: &RoundedRay,
-        world: &WorldRay,
-        placed: LeafRef<'_, PlacedMesh<'_>>,
-    ) -> Self {
-        Self::new::<I>(ray, world.ray.map, InstanceKey::of(placed))
-    }
-
     /// Tests its line against the lanes `among` of a leaf.
     #[inline(always)]
     pub(super) fn weigh<I: Isa>(&self, _: I, leaf: &Leaf, among: u32) -> Weights<I::F32x8> {
@@ -133,14 +98,13 @@ impl MeshRay {
     pub(super) fn look<I: Isa>(
         &self,
         _: I,
-        weights: &Weights<I::F32x8>,
+        of: &Weights<I::F32x8>,
         t_max: f32,
         closely: bool,
     ) -> Found {
         let [start, end] = self.range.each_ref().each(read_alone);
         let shear = self.shear.broadcast::<I::F32x8>(false);
-        let (found, is_rough) =
-            shear.look(weights, [start, end, t_max].each(Lanes::splat), closely);
+        let (found, is_rough) = shear.look(of, [start, end, t_max].each(Lanes::splat), closely);
         Found {
             earliest: found.earliest.to_array(),
             latest: found.latest.to_array(),
@@ -175,7 +139,7 @@ impl MeshRay {
         }
         let used = leaf.used::<I>(search.ray.skipped_in(self.instance.index));
         let verdicts = Verdicts {
-            address: self.instance.address(leaf.index() as usize),
+            address: Address::of_leaf(leaf.index() as usize, self.instance.leaf),
             open: u32::from(found.open) & used,
             sure: found.sure.into(),
             fronts: found.fronts.into(),
@@ -207,6 +171,7 @@ impl MeshRay {
         tree.trace::<I, ANY>(slabs, t_max, visit)
     }
 
+    /// The same, in one copy for all its callers.
     #[inline(never)]
     pub(super) fn trace<I: Isa, const ANY: bool>(
         &self,
@@ -216,69 +181,8 @@ impl MeshRay {
         query: &mut Query<'_>,
         t_max: &mut f32,
     ) -> bool {
-        entered!(
-            isa,
-            self.trace_in_line::<I, ANY>(isa, way, search, query, t_max)
-        )
-    }
-}
-
-/// A [`Target`] whose kind the compiler knows.
-pub(crate) trait Geometry: Store + Sized {
-    fn target(&self) -> Target<'_>;
-    /// A mesh's traversal is copied into its caller, which only a usual ray is worth.
-    fn trace<I: Isa, const ANY: bool>(
-        &self,
-        isa: I,
-        ray: SpaceRay,
-        search: &mut Search,
-        query: &mut Query<'_>,
-    ) -> bool;
-}
-
-impl Geometry for TriangleTree {
-    #[inline(always)]
-    fn target(&self) -> Target<'_> {
-        Target::Mesh(self)
-    }
-
-    #[inline(always)]
-    fn trace<I: Isa, const ANY: bool>(
-        &self,
-        isa: I,
-        SpaceRay { rounded, map, .. }: SpaceRay,
-        search: &mut Search,
-        query: &mut Query<'_>,
-    ) -> bool {
-        let (slabs, t_max) = (&SlabRay::new::<I>(&rounded), &mut { rounded.t_max });
-        let Some(tree) = self.tree() else {
-            return false;
-        };
-        let in_mesh = MeshRay::new::<I>(&rounded, map, InstanceKey::default());
-        in_mesh.trace_in_line::<I, ANY>(isa, (tree, slabs), search, query, t_max)
-    }
-}
-
-impl Geometry for InstanceTree {
-    #[inline(always)]
-    fn target(&self) -> Target<'_> {
-        Target::Scene(self)
-    }
-
-    #[inline(always)]
-    fn trace<I: Isa, const ANY: bool>(
-        &self,
-        isa: I,
-        ray: SpaceRay,
-        search: &mut Search,
-        query: &mut Query<'_>,
-    ) -> bool {
-        let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
-        let Some(tree) = self.bvh().shortest_tree() else {
-            return false;
-        };
-        let world = &WorldRay::new::<I>(ray);
-        trace_scene::<I, ANY>(isa, (tree, slabs), world, search, query, t_max)
+        let trace = inlined!(|| self.trace_in_line::<I, ANY>(isa, way, search, query, t_max));
+        entered!(isa, { trace }())
     }
 }
 
@@ -295,43 +199,57 @@ pub(super) fn trace_converted<const ANY: bool>(
                 && trace_converted::<ANY>(Target::Mesh(&site.triangles), search, query)
         });
     }
-    dispatch!(|isa| trace_in_space::<_, ANY>(isa, target, search, query))
+    dispatch!(|isa| match target.space().enter(isa, &search.ray) {
+        Entry::Miss => false,
+        Entry::BruteForce => brute_force(target, search, query),
+        Entry::Rounded(ray) => trace_rounded::<_, ANY, false>(isa, target, ray, search, query),
+    })
 }
 
+/// A mesh's traversal is copied into the caller only for a `USUAL` ray, which meets no site.
 #[inline(always)]
-fn trace_in_space<I: Isa, const ANY: bool>(
+pub(super) fn trace_rounded<I: Isa, const ANY: bool, const USUAL: bool>(
     isa: I,
     target: Target<'_>,
+    ray: SpaceRay,
     search: &mut Search,
     query: &mut Query<'_>,
 ) -> bool {
-    let ray = match target.space().enter(isa, &search.ray) {
-        Entry::Miss => return false,
-        Entry::BruteForce => return brute_force(target, search, query, ANY),
-        Entry::Rounded(ray) => ray,
-    };
+    let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
     match target {
         Target::Mesh(mesh) => {
-            let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
-            let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey::of_mesh(mesh));
-            let trace = |tree| in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max);
-            mesh.tree().is_some_and(trace)
+            let (Some(tree), index) = (mesh.tree(), 0) else {
+                return false;
+            };
+            let leaf = if USUAL { 0 } else { mesh.site };
+            let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey { leaf, index });
+            match USUAL {
+                true => in_mesh.trace_in_line::<I, ANY>(isa, (tree, slabs), search, query, t_max),
+                false => in_mesh.trace::<I, ANY>(isa, (tree, slabs), search, query, t_max),
+            }
         }
-        Target::Scene(scene) => scene.trace::<I, ANY>(isa, ray, search, query),
+        Target::Scene(scene) => {
+            let Some(tree) = scene.bvh().shortest_tree() else {
+                return false;
+            };
+            let world = &WorldRay::new::<I>(ray);
+            trace_scene::<I, ANY>(isa, (tree, slabs), world, search, query, t_max)
+        }
     }
 }
 
 /// Judges every triangle exactly.
 #[cold]
-fn brute_force(target: Target<'_>, search: &mut Search, query: &mut Query<'_>, any: bool) -> bool {
+fn brute_force(target: Target<'_>, search: &mut Search, query: &mut Query<'_>) -> bool {
     match target {
         Target::Mesh(mesh) => {
-            InstanceKey::of_mesh(mesh).brute_force(mesh.leaves(), search, query, any)
+            let (leaf, index) = (mesh.site, 0);
+            InstanceKey { leaf, index }.brute_force(mesh.leaves(), search, query)
         }
         Target::Scene(scene) => scene.bvh().leaves().iter().zip(0..).any(|(placed, leaf)| {
             let index = placed.index;
             search.ray.kinds & placed.hidden_from == 0
-                && InstanceKey { leaf, index }.brute_force(placed.leaves(), search, query, any)
+                && InstanceKey { leaf, index }.brute_force(placed.leaves(), search, query)
         }),
     }
 }
@@ -348,17 +266,16 @@ pub(super) fn trace_scene<'a, I: Isa, const ANY: bool>(
 ) -> bool {
     let visit = inlined!(|placed: LeafRef<'a, PlacedMesh<'a>>, t_max: &mut f32| {
         let (in_mesh, room) = (&mut MaybeUninit::uninit(), &mut MaybeUninit::uninit());
+        let (map, key) = (world.ray.map, InstanceKey::of(placed));
+        let of_ray = inlined!(|ray: &RoundedRay| MeshRay::new::<I>(ray, map, key));
         // Were it to join the rays and not their addresses, the compiler would copy each number.
-        let (in_mesh, slabs) = match enter::<I, ANY>(placed, world, search, query, t_max) {
+        let (in_mesh, slabs) = match enter::<I>(placed, world, search, query, t_max) {
             Err(ended) => return ended,
             Ok(Some(ray)) => (
-                in_mesh.write(MeshRay::in_instance::<I>(&ray, world, placed)),
+                in_mesh.write(of_ray(&ray)),
                 &*room.write(SlabRay::new::<I>(&ray)),
             ),
-            Ok(None) => (
-                in_mesh.write(MeshRay::in_instance::<I>(&world.ray.rounded, world, placed)),
-                slabs,
-            ),
+            Ok(None) => (in_mesh.write(of_ray(&world.ray.rounded)), slabs),
         };
         in_mesh.trace_in_line::<I, ANY>(isa, (placed.tree(), slabs), search, query, t_max)
     });
@@ -368,7 +285,7 @@ pub(super) fn trace_scene<'a, I: Isa, const ANY: bool>(
 /// The ray in an instance's space, unless that is the world's. If there is nothing to traverse, it says
 /// whether the search has ended.
 #[inline(always)]
-pub(super) fn enter<I: Isa, const ANY: bool>(
+pub(super) fn enter<I: Isa>(
     placed: LeafRef<'_, PlacedMesh<'_>>,
     world: &WorldRay,
     search: &mut Search,
@@ -378,14 +295,13 @@ pub(super) fn enter<I: Isa, const ANY: bool>(
     if search.ray.kinds & placed.hidden_from != 0 {
         return Err(false);
     }
-    let (map, instance) = (world.ray.map, InstanceKey::of(placed));
     placed.tree().prefetch_root();
     if !placed.is_moved {
         return Ok(None);
     }
     let Some(ray) = placed.enter::<I>(world) else {
-        let ended = instance.brute_force(placed.leaves(), search, query, ANY);
-        search.lower(t_max, map);
+        let ended = InstanceKey::of(placed).brute_force(placed.leaves(), search, query);
+        search.lower(t_max, world.ray.map);
         return Err(ended);
     };
     Ok(Some(ray))

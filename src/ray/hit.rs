@@ -82,10 +82,7 @@ pub struct SceneHit {
 impl Default for SceneHit {
     #[inline]
     fn default() -> Self {
-        Self {
-            hit: Hit::default(),
-            instance: NO_ID,
-        }
+        Record::new(Hit::default(), NO_ID)
     }
 }
 

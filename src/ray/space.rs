@@ -1,15 +1,14 @@
 //! The coordinates of a BVH, and how a ray gets into them. docs/exactness.md derives the slack.
 
-use std::array::from_fn;
-
 use super::given::{Ray, TO_POINT};
 use super::rounded::{RoundedRay, SHORTEST, TMap, inverse_direction, is_moderate};
 use super::true_ray::TrueRay;
 use crate::array::Each;
 use crate::error_bounds::{CORNER_BOUND, MOVE_BOUND, SPLIT_BOUND};
+use crate::extent::Extent;
 use crate::real::{Float, binade, inverse_binade, max, min, power_of_two};
 use crate::simd::{Isa, Lanes, LanesOf, Portable, max_of_three, rarely, read_alone};
-use crate::vector::{Vector, max_norm, minus, plus, scaled};
+use crate::vector::{Vector, main_axis, max_norm, minus, plus, scaled};
 
 /// Up to this origin, no crossing of a plane overflows.
 const FARTHEST: f32 = power_of_two(61) as f32;
@@ -32,8 +31,8 @@ impl Frame {
     };
 
     /// It brings a box's largest magnitude to between 1/2 and 1. The centre is by default the box's.
-    pub(crate) fn new([low, high]: [Vector; 2], centre: Option<Vector>) -> Self {
-        let centre = centre.unwrap_or(from_fn(|axis| 0.5 * (low[axis] + high[axis])));
+    pub(crate) fn new(Extent { low, high }: Extent, centre: Option<Vector>) -> Self {
+        let centre = centre.unwrap_or(scaled(plus(low, high), 0.5));
         let reach = max(max_norm(minus(high, centre)), max_norm(minus(low, centre)));
         let scale = 1.0 / binade(max(2.0 * reach, power_of_two(-300)));
         Self { centre, scale }
@@ -162,19 +161,11 @@ impl Space {
 
     /// A ray in these coordinates, as [`Self::enter`] gives it if it is then moderate.
     #[inline(always)]
-    pub(crate) fn scaled<I: Isa>(&self, isa: I, ray: &TrueRay) -> SpaceRay {
-        let map = TMap {
-            rate: self.rate,
-            ..TMap::default()
-        };
+    pub(crate) fn scaled<I: Isa>(&self, _: I, ray: &TrueRay) -> SpaceRay {
+        let (start, rate) = (TMap::default().start, self.rate);
         let origin = self.frame.local(ray.origin);
-        self.rounded(
-            isa,
-            ray,
-            [origin, scaled(ray.direction(), self.stretch)],
-            map,
-            0.0,
-        )
+        let direction = scaled(ray.direction(), self.stretch);
+        self.rounded::<I>(ray, [origin, direction], TMap { start, rate }, 0.0)
     }
 
     /// What [`Self::scaled`] makes of a ray in doubles: its origin and `t_min`, the low part of that
@@ -193,22 +184,14 @@ impl Space {
         let origin =
             (I::F64x4::load(&origin) - Lanes::load(&[x, y, z, zero])) * with_rate(self.frame.scale);
         let high = narrowed(origin);
-        [
-            high,
-            narrowed(origin - Lanes::load(&high.each(f64::from))),
-            narrowed(I::F64x4::load(&second) * with_rate(self.stretch)),
-        ]
+        let low = narrowed(origin - Lanes::load(&high.each(f64::from)));
+        let direction = narrowed(I::F64x4::load(&second) * with_rate(self.stretch));
+        [high, low, direction]
     }
 
     #[inline(always)]
-    fn rounded<I: Isa>(
-        &self,
-        _: I,
-        ray: &TrueRay,
-        [origin, direction]: [Vector; 2],
-        map: TMap,
-        error: f64,
-    ) -> SpaceRay {
+    fn rounded<I: Isa>(&self, ray: &TrueRay, line: [Vector; 2], map: TMap, error: f64) -> SpaceRay {
+        let [origin, direction] = line;
         let lanes = inlined!(|[x, y, z]: Vector| I::F64x4::load(&[x, y, z, z]));
         let narrowed = inlined!(|lanes: I::F64x4| lanes.to_array().each(f32::of));
         let (high, heading) = (narrowed(lanes(origin)), narrowed(lanes(direction)));
@@ -257,9 +240,7 @@ impl Space {
         let (mut start, mut error) = (0.0, 0.0);
         if max_norm(origin) > f64::from(FAR) * radius || ray.t_min < 0.0 {
             // On the longest axis the origin is put at a plane, and the map of `t` takes up the error.
-            let main = (0..2)
-                .find(|&axis| line.direction[axis].abs() == longest)
-                .unwrap_or(2);
+            let main = main_axis(line.direction);
             let plane = -(2.0 * radius).copysign(direction[main]);
             start = (plane - origin[main]) / direction[main];
             let (before, way) = (origin, scaled(direction, start));
@@ -279,13 +260,8 @@ impl Space {
                 return Entry::BruteForce;
             }
         }
-        let entered = self.rounded(
-            Portable,
-            ray,
-            [origin, direction],
-            TMap { start, rate },
-            error,
-        );
+        let map = TMap { start, rate };
+        let entered = self.rounded::<Portable>(ray, [origin, direction], map, error);
         match entered.rounded.t_max < -f32::UNDERFLOW as f32 {
             true => Entry::Miss,
             false => Entry::Rounded(entered),

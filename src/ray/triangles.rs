@@ -1,6 +1,6 @@
 //! The caller's triangles, read in place and checked.
 
-use crate::error::error;
+use crate::error::{XYZ, check_count};
 use crate::{Error, NO_ID, Real, Result};
 
 /// Anything with a position. Implement it to use your own vertex buffer without a copy.
@@ -110,15 +110,13 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
 
     pub(crate) fn check_counts(&self) -> Result<()> {
         let (count, vertices) = (self.count, self.vertex_count);
-        if count > NO_ID as usize {
-            return Err(error!(TooLarge, "{count} triangles; the limit is {NO_ID}"));
-        }
+        check_count(count, NO_ID as usize, "triangles")?;
         if self.indices.is_none() && count > vertices / 3 {
             return Err(self.bad_index(vertices / 3, vertices));
         }
         match self.ids.map(<[_]>::len) {
             Some(ids) if ids != count => {
-                Err(error!(InvalidArgument, "{ids} ids for {count} triangles"))
+                refuse!(InvalidArgument: "{ids} ids for {count} triangles")
             }
             _ => Ok(()),
         }
@@ -127,37 +125,27 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
     /// Refuses a triangle's first fault. A bad coordinate is none if such are `dropped`.
     #[inline]
     pub(crate) fn check_triangle(&self, triangle: usize, dropped: bool) -> Result<()> {
-        let (vertices, limit) = (self.vertex_count, T::LIMIT);
         for index in self.vertex_indices(triangle) {
-            if index >= vertices {
+            if index >= self.vertex_count {
                 return Err(self.bad_index(triangle, index));
             }
-            for (axis, value) in ['x', 'y', 'z'].into_iter().zip((self.position)(index)) {
-                let allowed = dropped || value.magnitude() <= T::of(limit);
-                if !allowed {
-                    return Err(error!(
-                        BadCoordinate,
-                        "triangle {triangle}: vertex {index} has {axis} = {value:e}, \
-                         but a coordinate must be finite and within {limit:e}"
-                    ));
+            for (axis, value) in XYZ.iter().zip((self.position)(index)) {
+                let is_allowed = dropped || value.magnitude() <= T::of(T::LIMIT);
+                if !is_allowed {
+                    refuse!(BadCoordinate: "triangle {triangle}: vertex {index} has {axis} = {value:e}, \
+                        but a coordinate must be finite and within {:e}", T::LIMIT);
                 }
             }
         }
         if self.id(triangle) == NO_ID {
-            return Err(error!(
-                InvalidArgument,
-                "triangle {triangle}: the id {NO_ID} is KOUSA_NO_ID, which marks a miss"
-            ));
+            refuse!(InvalidArgument: "triangle {triangle}: the id {NO_ID} is KOUSA_NO_ID, which marks a miss");
         }
         Ok(())
     }
 
     fn bad_index(&self, triangle: usize, index: usize) -> Error {
         let vertices = self.vertex_count;
-        error!(
-            BadIndex,
-            "triangle {triangle}: index {index}, but there are {vertices} vertices"
-        )
+        error!(BadIndex: "triangle {triangle}: index {index}, but there are {vertices} vertices")
     }
 
     /// A triangle of a source that has passed [`Self::check`].

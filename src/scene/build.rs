@@ -5,12 +5,12 @@ use std::mem::MaybeUninit;
 use super::{Instance, Scene};
 use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives, WIDTH};
-use crate::error::error;
+use crate::error::check_count;
 use crate::exact::{Affine, Placement};
 use crate::geometry::{InstanceTree, Leaf, PlacedMesh};
 use crate::memory::{Pages, TryGrow, collected, reserved};
-use crate::real::{Float, max, min, widened};
-use crate::simd::{Isa, Lanes, prefetch_all};
+use crate::real::{Float, max, widened};
+use crate::simd::{Isa, Lanes, prefetch_all, vectors};
 use crate::vector::{Vector, max_norm, minus, plus, scaled};
 use crate::{Build, Mesh, Result};
 
@@ -40,12 +40,7 @@ impl Scene {
         instance: &(dyn Fn(usize) -> Instance<'a> + Sync),
         build: &Build<'_>,
     ) -> Result<Self> {
-        if count > MAX_PRIMITIVES {
-            return Err(error!(
-                TooLarge,
-                "{count} instances; a scene's limit is {MAX_PRIMITIVES}"
-            ));
-        }
+        check_count(count, MAX_PRIMITIVES, "instances")?;
         let mut all = Pages::with_capacity(count)?;
         let room = all.spare_capacity_mut();
         let chunks = build.map(room.chunks_mut(CHUNK).enumerate(), |(chunk, slots)| {
@@ -59,7 +54,7 @@ impl Scene {
         }
         // SAFETY: what the tasks wrote has been moved to that many first places.
         unsafe { all.set_len(shown) };
-        let bvh = Bvh::build(&&all[..], build)?;
+        let bvh = Bvh::build(&&all[..], None, build)?;
         // SAFETY: the scene keeps a share of each mesh, which pins it and makes a refit copy it.
         let instances = unsafe { InstanceTree::new(bvh) };
         Ok(Self { instances, meshes })
@@ -107,13 +102,10 @@ impl<'a> Checked<'a> {
     #[inline(always)]
     fn new<I: Isa>(index: usize, instance: Instance<'a>) -> Result<Self> {
         let Some(bvh) = instance.mesh.data.triangles.bvh.floats() else {
-            return Err(error!(
-                InvalidArgument,
-                "instance {index}: its mesh is in doubles, but a scene takes floats"
-            ));
+            refuse!(InvalidArgument: "instance {index}: its mesh is in doubles, but a scene takes floats");
         };
-        let transform = Affine::from_matrix(widened([&instance.transform])[0], f32::LARGEST)
-            .map_err(|fault| fault.error(format_args!("instance {index}: transform")))?;
+        let name = format_args!("instance {index}: transform");
+        let transform = Affine::from_matrix(widened([&instance.transform])[0], f32::LARGEST, name)?;
         let determinant = transform.determinant_of_floats();
         let checked = |bounds: Aabb| Self {
             instance,
@@ -131,18 +123,13 @@ impl<'a> Checked<'a> {
             && let reach = transform.exact_reach([low, high])
             && reach > f32::LIMIT
         {
-            return Err(error!(
-                BadCoordinate,
-                "instance {index}: its box reaches to {reach:.3e}, but must stay within {:e}",
-                f32::LIMIT
-            ));
+            refuse!(BadCoordinate: "instance {index}: its box reaches to {reach:.3e}, but must stay within 1e18");
         }
         // The padding of a mesh's boxes covers the roundings. What cancels past 2^61 is cut off there.
         let corners = placed_bounds::<I>(bvh, &transform);
         let clamped = |x: f64| x.clamp(-2.0 * f32::LIMIT, 2.0 * f32::LIMIT);
-        Ok(checked(Aabb::around(
-            corners.each(|corner| corner.each(clamped)),
-        )))
+        let corners = corners.each(|corner| corner.each(clamped));
+        Ok(checked(Aabb::around(corners)))
     }
 }
 
@@ -154,20 +141,18 @@ fn placed_bounds<I: Isa>(bvh: &Bvh<Leaf>, transform: &Affine) -> [Vector; 2] {
     let lowest = inlined!(|factors: Vector| {
         let mut least = I::F64x8::splat(f64::INFINITY);
         for part in 0..WIDTH / 8 {
-            let [x, y, z] = [0, 1, 2].each(inlined!(|k: usize| {
+            let [x, y, z] = each!(|k| {
                 let row = planes[2 * k + usize::from(factors[k] < 0.0)].as_chunks().0[part];
                 I::F64x8::load(&row.each(f64::from)) * I::F64x8::splat(factors[k])
-            }));
+            });
             // An empty slot gives infinity or a NaN, which is passed over.
             let sums = x + y + z;
             least = sums.lt(least).select(sums, least);
         }
-        let [a, b, c, d, e, f, g, h] = least.to_array();
-        min(min(min(a, e), min(c, g)), min(min(b, f), min(d, h)))
+        vectors::least(least)
     });
-    let [x, y, z, shift] = transform.columns;
-    let rows = [0, 1, 2].each(|axis| [x[axis], y[axis], z[axis]]);
-    let below_negated = rows.each(inlined!(|row| lowest(scaled(row, -1.0))));
+    let (rows, shift) = (transform.rows(), transform.columns[3]);
+    let below_negated = each!(rows, |row| lowest(scaled(row, -1.0)));
     [plus(shift, rows.each(lowest)), minus(shift, below_negated)]
 }
 
@@ -182,10 +167,7 @@ impl<'a> Primitives for &[Checked<'a>] {
 
     fn place(&self, first: usize, places: &mut [Place]) {
         for (place, &Checked { bounds, .. }) in places.iter_mut().zip(&self[first..]) {
-            *place = Place {
-                bounds,
-                idle: false,
-            };
+            *place = Place::of(bounds, false);
         }
     }
 
@@ -197,20 +179,13 @@ impl<'a> Primitives for &[Checked<'a>] {
 
     fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut(PlacedMesh<'a>, Placement, Contents)) {
         for checked in leaves.iter().map(|numbers| &self[numbers[0] as usize]) {
-            let Checked {
-                instance,
-                bvh,
-                index,
-                bounds,
-                determinant,
-            } = *checked;
+            let (instance, bvh, bounds) = (&checked.instance, checked.bvh, checked.bounds);
             let transform = Affine::of_matrix(widened([&instance.transform])[0]);
-            let (mut leaf, placement) = PlacedMesh::new(bvh, transform, determinant, bounds, index);
+            let (mut leaf, placement) =
+                PlacedMesh::new(bvh, transform, checked.determinant, bounds, checked.index);
             (leaf.hidden_from, leaf.is_opaque) = (instance.hidden_from, instance.is_opaque);
-            let contents = Contents {
-                flat: leaf.flat(bvh.flat()),
-                ..Contents::solid(bounds)
-            };
+            let mut contents = Contents::solid(bounds);
+            contents.flat = leaf.flat(bvh.flat());
             put(leaf, placement, contents);
         }
     }

@@ -10,6 +10,7 @@ use std::fmt;
 
 use crate::Mesh;
 use crate::geometry::InstanceTree;
+use crate::memory::held;
 
 /// A mesh, and where a scene puts it.
 #[derive(Clone, Copy, Debug)]
@@ -80,16 +81,13 @@ pub struct Scene {
 impl Scene {
     /// The memory that the scene keeps, without its meshes.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>()
-            + self.instances.bvh().bytes()
-            + self.meshes.capacity() * size_of::<Mesh>()
+        size_of::<Self>() + self.instances.bvh().bytes() + held(&self.meshes)
     }
 
     /// The low and high corners of a box round all that can be hit, if anything can. It need not
     /// be tight.
     pub fn bounds(&self) -> Option<[[f64; 3]; 2]> {
-        let bounds = self.instances.bvh().bounds();
-        (!bounds.is_empty()).then(|| [bounds.low, bounds.high].map(crate::vector::widen))
+        self.instances.bvh().bounds().widened().corners()
     }
 }
 

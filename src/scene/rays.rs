@@ -44,12 +44,8 @@ impl Scene {
         hits: &mut [SceneHit],
         mut accept: impl FnMut(&SceneHit) -> bool,
     ) -> usize {
-        query::all(
-            &self.instances,
-            ray,
-            Some(&mut |hit, _| accept(hit)),
-            as_slots(hits),
-        )
+        let accept = &mut |hit: &_, _| accept(hit);
+        query::all(&self.instances, ray, Some(accept), as_slots(hits))
     }
 
     /// Writes each ray's nearest hit, and returns how many rays hit.
@@ -67,12 +63,8 @@ impl Scene {
         hits: &mut [Option<SceneHit>],
         mut accept: impl FnMut(&SceneHit, usize) -> bool,
     ) -> usize {
-        query::nearest_many(
-            &self.instances,
-            rays,
-            Some(&mut accept),
-            Slots::Optional(hits),
-        )
+        let hits = Slots::Optional(hits);
+        query::nearest_many(&self.instances, rays, Some(&mut accept), hits)
     }
 
     /// Writes whether each ray has any hit, and returns how many have.

@@ -14,11 +14,18 @@ pub(crate) struct Address {
 
 impl Address {
     #[inline(always)]
-    pub(crate) fn at(self, lane: usize) -> Self {
+    pub(crate) fn of_leaf(leaf: usize, instance: u32) -> Self {
         Self {
-            lane: lane as u8,
-            ..self
+            leaf,
+            instance,
+            lane: 0,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn at(mut self, lane: usize) -> Self {
+        self.lane = lane as u8;
+        self
     }
 }
 
@@ -77,21 +84,20 @@ impl Candidate {
 
     /// One that the exact stages have found.
     #[inline(always)]
-    pub(crate) fn touching(self, contact: u8) -> Self {
-        Self {
-            contact,
-            is_clear: false,
-            ..self
-        }
+    pub(crate) fn touching(mut self, contact: u8) -> Self {
+        (self.contact, self.is_clear) = (contact, false);
+        self
     }
 
     #[inline(always)]
     pub(crate) fn address(&self) -> Address {
-        Address {
-            leaf: self.leaf as usize,
-            instance: self.instance,
-            lane: self.lane,
-        }
+        Address::of_leaf(self.leaf as usize, self.instance).at(self.lane.into())
+    }
+
+    /// Its lane in a [`Quad`].
+    #[inline(always)]
+    pub(super) fn lane(&self) -> usize {
+        usize::from(self.lane) % 4
     }
 
     /// Whether the intervals alone put it first.

@@ -18,20 +18,18 @@ pub(crate) fn as_slots<T: Copy>(items: &mut [T]) -> &mut [MaybeUninit<T>] {
     unsafe { std::slice::from_raw_parts_mut(items.as_mut_ptr().cast(), items.len()) }
 }
 
+type Slot<H> = MaybeUninit<H>;
+
 pub(crate) struct HitList<'a, H> {
     ray: &'a TrueRay,
     store: &'a dyn Store,
     /// The first `count` of them, or all, hold a [`Candidate`].
-    slots: &'a mut [MaybeUninit<H>],
+    slots: &'a mut [Slot<H>],
     count: usize,
 }
 
 impl<'a, H: Record> HitList<'a, H> {
-    pub(crate) fn new(
-        ray: &'a TrueRay,
-        store: &'a dyn Store,
-        slots: &'a mut [MaybeUninit<H>],
-    ) -> Self {
+    pub(crate) fn new(ray: &'a TrueRay, store: &'a dyn Store, slots: &'a mut [Slot<H>]) -> Self {
         const { assert!(size_of::<Candidate>() <= size_of::<H>()) };
         Self {
             ray,
@@ -43,13 +41,9 @@ impl<'a, H: Record> HitList<'a, H> {
 
     fn get(&self, index: usize) -> Candidate {
         assert!(index < self.count);
+        let slot = self.slots[index].as_ptr().cast::<Candidate>();
         // SAFETY: `add` fills the slots in order, and `finish` reads none that it has overwritten.
-        unsafe {
-            self.slots[index]
-                .as_ptr()
-                .cast::<Candidate>()
-                .read_unaligned()
-        }
+        unsafe { slot.read_unaligned() }
     }
 
     fn set(&mut self, index: usize, candidate: &Candidate) {
@@ -82,9 +76,9 @@ impl<'a, H: Record> HitList<'a, H> {
         let mut hole = 0;
         while 2 * hole + 1 < len {
             let mut child = 2 * hole + 1;
-            child += usize::from(
-                child + 1 < len && self.precedes(&self.get(child), &self.get(child + 1)),
-            );
+            if child + 1 < len && self.precedes(&self.get(child), &self.get(child + 1)) {
+                child += 1;
+            }
             if !self.precedes(candidate, &self.get(child)) {
                 break;
             }

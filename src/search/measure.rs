@@ -4,14 +4,14 @@
 use std::mem::MaybeUninit;
 
 use super::candidate::{Candidate, Store};
-use crate::Real;
 use crate::array::Each;
 use crate::exact::space::quick_normal;
 use crate::exact::{Determinant, Estimates, Line, Placed, Placement, Quad, Scaled};
 use crate::ray::{HIT_FRONT, Hit, Record, TO_POINT, TrueRay};
-use crate::real::{Float, inverse_binade, max, power_of_two};
+use crate::real::{Float, inverse_binade, power_of_two};
 use crate::simd::{Isa, Lanes};
-use crate::vector::{Vector, cross, dot, max_norm, minus, plus, scaled};
+use crate::vector::{Vector, dot, max_norm, minus, plus, scaled};
+use crate::{Real, vector};
 
 /// A hit's numbers, before they are rounded and clamped.
 pub(crate) struct Measures<V = f64> {
@@ -40,36 +40,28 @@ pub(crate) fn report_in_line<I: Isa, H: Record>(
     store: &(impl Store + ?Sized),
     candidate: &Candidate,
 ) -> H {
-    let (address, lane) = (candidate.address(), candidate.address().lane.into());
+    let (address, lane) = (candidate.address(), candidate.lane());
     let triangle = store.quad(address).quick_triangle(lane);
     let one = I::F64x1::splat;
     let in_lane = inlined!(|vector: Vector| vector.each(one));
     let alone = inlined!(|lane: I::F64x1| lane.to_array()[0]);
     // A normal in doubles needs more than the plain cross product.
-    let normal = match size_of::<H::Real>() {
-        4 => None,
-        _ => Some(in_lane(
-            quick_normal::<I>(&triangle.corners).unwrap_or_default(),
-        )),
-    };
+    let mut normal = None;
+    if size_of::<H::Real>() == 8 {
+        let found = quick_normal::<I>(&triangle.corners);
+        normal = Some(in_lane(found.unwrap_or_default()));
+    }
     let line = [ray.origin, ray.direction()].each(in_lane);
-    let corners = triangle.corners.each(in_lane);
-    let (mut measures, sound) = Measures::quick(
-        line,
-        corners,
-        triangle.placement,
-        normal,
-        candidate.is_clear,
-    );
+    let (corners, by) = (triangle.corners.each(in_lane), triangle.placement);
+    let (mut measures, sound) = Measures::quick(line, corners, by, normal, candidate.is_clear);
     if sound == 0 {
-        let careful = Measures::careful::<H::Real>(ray, &store.quad(address), lane % 4);
+        let careful = Measures::careful::<H::Real>(ray, &store.quad(address), lane);
         [measures.t, measures.u, measures.v] = in_lane([careful.t, careful.u, careful.v]);
         measures.normal = in_lane(careful.normal);
     }
-    let [a, b, c] = triangle.corners;
     let normal = match H::IS_LOCAL {
-        true => cross(minus(b, a), minus(c, a)),
-        false => measures.unit_normal(triangle.placement).each(alone),
+        true => vector::normal(triangle.corners),
+        false => measures.unit_normal(by).each(alone),
     };
     let (u, v) = clamp_weights(alone(measures.u), alone(measures.v), candidate.contact);
     let hit = Hit {
@@ -85,33 +77,18 @@ pub(crate) fn report_in_line<I: Isa, H: Record>(
 
 /// A hit's `t` to the last place, and an error in it that the promised bound has room for.
 #[inline(never)]
-pub(super) fn exact_t<T: Real>(
-    ray: &TrueRay,
-    store: &dyn Store,
-    candidate: &Candidate,
-) -> (T, f64) {
+pub(super) fn exact_t<T: Real>(ray: &TrueRay, store: &dyn Store, hit: &Candidate) -> (T, f64) {
     let Some(line) = ray.line() else {
         return (T::of(0.0), 0.0);
     };
-    let triangle = store
-        .quad(candidate.address())
-        .triangle(candidate.address().lane.into());
+    let triangle = store.quad(hit.address()).triangle(hit.lane());
     let Measures { t, normal, .. } = Measures::exact(&line, &triangle);
-    let placed = |corner| {
-        triangle
-            .placement
-            .map_or(corner, |by| by.transform().apply(corner))
-    };
-    let distances = triangle
-        .corners
-        .map(|corner| max_norm(minus(placed(corner), line.origin)));
-    let reach = distances.into_iter().fold(0.0, max);
+    let to_corner = |corner| minus(triangle.transform().rounded(corner), line.origin);
+    let reach = max_norm(triangle.corners.map(to_corner).map(max_norm));
     // Cancellation must not make the cosine seem smaller than it is.
     let slope = dot(line.direction, normal).abs() + 16.0 * f64::ROUNDOFF * max_norm(line.direction);
-    (
-        clamp_to_range(t, ray),
-        64.0 * T::ROUNDOFF * reach * max_norm(normal) / slope,
-    )
+    let room = 64.0 * T::ROUNDOFF * reach * max_norm(normal) / slope;
+    (clamp_to_range(t, ray), room)
 }
 
 impl<V: Lanes<Real = f64>> Measures<V> {
@@ -137,8 +114,7 @@ impl<V: Lanes<Real = f64>> Measures<V> {
         };
         if let Some(by) = placement {
             let [x, y, z, shift] = by.transform().columns.each(splat::<V>);
-            let turned = inlined!(|vector: [V; 3]| [0, 1, 2]
-                .each(inlined!(|k: usize| dot([x[k], y[k], z[k]], vector))));
+            let turned = inlined!(|vector: [V; 3]| each!(|k| dot([x[k], y[k], z[k]], vector)));
             (to_corner, edges) = (minus(turned(a), minus(origin, shift)), edges.each(turned));
             let stretch = V::splat(by.squared_norm);
             (size, doubt) = (size * stretch, doubt * stretch);
@@ -146,15 +122,11 @@ impl<V: Lanes<Real = f64>> Measures<V> {
         let normal = normal.unwrap_or(cross(edges[0], edges[1]));
         let (facing, moment) = (dot(direction, normal), cross(direction, to_corner));
         let inverse = V::splat(1.0) / facing;
-        let [t, u, v] = [
-            dot(to_corner, normal) * inverse,
-            (dot(edges[1], moment) * inverse) * V::splat(-1.0),
-            dot(edges[0], moment) * inverse,
-        ];
-        let mut sound = size
-            .mul_add(doubt, power(-900))
-            .lt(dot(normal, normal))
-            .bits()
+        let t = dot(to_corner, normal) * inverse;
+        let u = (dot(edges[1], moment) * inverse) * V::splat(-1.0);
+        let v = dot(edges[0], moment) * inverse;
+        let has_area = size.mul_add(doubt, power(-900)).lt(dot(normal, normal));
+        let mut sound = has_area.bits()
             & power(-700).lt(facing.abs()).bits()
             & ((t + u) + (v + facing)).abs().lt(power(1000)).bits();
         if !is_clear {
@@ -171,13 +143,10 @@ impl<V: Lanes<Real = f64>> Measures<V> {
     /// Toward the front, which a mirror doesn't change.
     #[inline(always)]
     pub(crate) fn unit_normal(&self, placement: Option<&Placement>) -> [V; 3] {
-        let sign = if placement.is_some_and(|by| by.mirrors) {
-            -1.0
-        } else {
-            1.0
-        };
+        let mirrors = placement.is_some_and(|by| by.mirrors);
+        let sign = if mirrors { -1.0 } else { 1.0 };
         let scale = V::splat(sign) / crate::simd::vectors::dot(self.normal, self.normal).sqrt();
-        self.normal.each(inlined!(|part: V| part * scale))
+        each!(self.normal, |part| part * scale)
     }
 }
 
@@ -204,10 +173,8 @@ impl Measures {
         let exact = |which: Determinant| which.of(line, triangle);
         let facing = exact(Determinant::Facing);
         let normal = [0, 1, 2].map(|axis| exact(Determinant::Normal(axis)));
-        let shift = -normal
-            .map(Scaled::magnitude)
-            .into_iter()
-            .fold(i32::MIN, i32::max);
+        let [x, y, z] = normal.map(Scaled::magnitude);
+        let shift = -x.max(y).max(z);
         Self {
             t: exact(Determinant::Height(0.0)).over(facing),
             u: exact(Determinant::Weight(1)).over(facing),

@@ -19,14 +19,8 @@ pub(crate) type Accept<'a> = Option<&'a mut dyn FnMut(&Search, &Candidate) -> bo
 pub(crate) struct Query<'a> {
     pub(crate) store: &'a dyn Store,
     pub(crate) accept: Accept<'a>,
-}
-
-impl<'a> Query<'a> {
-    #[inline(always)]
-    pub(crate) fn new(store: &'a dyn Store) -> Self {
-        let accept = None;
-        Self { store, accept }
-    }
+    /// Whether any hit ends a ray's search. Otherwise it seeks the nearest.
+    pub(crate) any: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +79,7 @@ impl Search {
     }
 
     /// Takes in the sure hits, has the other open lanes decided, and lowers `t_max` to what is found.
-    /// Says whether that has ended a search for `any` hit.
+    /// Says whether that has ended a search for `any` hit, which is the query's, as a constant.
     #[inline(always)]
     pub(crate) fn consider<T: Real, const N: usize>(
         &mut self,
@@ -117,7 +111,7 @@ impl Search {
         if open == 0 {
             return false;
         }
-        let ended = self.consider_closely(query, &Verdicts { open, ..*verdicts }, any);
+        let ended = self.consider_closely(query, &Verdicts { open, ..*verdicts });
         if !any {
             self.lower(t_max, verdicts.map);
         }
@@ -132,38 +126,32 @@ impl Search {
         &mut self,
         query: &mut Query<'_>,
         verdicts: &Verdicts<T, N>,
-        any: bool,
     ) -> bool {
         let (leaf, undecided) = (verdicts.address, verdicts.open & !verdicts.sure);
-        let hits = set_lanes(verdicts.open & verdicts.sure).map(|lane| verdicts.hit(lane));
+        let mut hits = set_lanes(verdicts.open & verdicts.sure).map(|lane| verdicts.hit(lane));
         // A filter sees a leaf's candidates nearest first.
         if query.accept.is_some() && !verdicts.open.is_power_of_two() {
-            return self.offer_in_order(query, hits, leaf, undecided, any);
+            return self.offer_in_order(query, hits, leaf, undecided);
         }
-        for hit in hits {
-            if self.offer(query, hit, any) && any {
-                return true;
-            }
-        }
-        undecided != 0 && self.decide(query, leaf, undecided, any)
+        hits.any(inlined!(|hit| self.offer(query, hit) && query.any))
+            || (undecided != 0 && self.decide(query, leaf, undecided))
     }
 
     /// Says whether it takes a hit: as the nearest so far, or as the end of a search for `any`.
     #[inline(always)]
-    fn offer(&mut self, query: &mut Query<'_>, candidate: Candidate, any: bool) -> bool {
-        (any || precedes(&self.ray, query.store, &candidate, &self.best))
-            && self.take(query, candidate, any)
+    fn offer(&mut self, query: &mut Query<'_>, hit: Candidate) -> bool {
+        (query.any || precedes(&self.ray, query.store, &hit, &self.best)) && self.take(query, hit)
     }
 
     #[inline(always)]
-    fn take(&mut self, query: &mut Query<'_>, candidate: Candidate, any: bool) -> bool {
+    fn take(&mut self, query: &mut Query<'_>, candidate: Candidate) -> bool {
         // The copy for the call lets the candidate stay in registers.
         if let Some(accept) = &mut query.accept
             && !accept(self, &{ candidate })
         {
             return false;
         }
-        if !any {
+        if !query.any {
             self.best = candidate;
         }
         true
@@ -177,7 +165,6 @@ impl Search {
         sure: impl Iterator<Item = Candidate>,
         leaf: Address,
         undecided: u32,
-        any: bool,
     ) -> bool {
         let (store, mut hits, mut count) = (query.store, [Candidate::NONE; 8], 0);
         let mut insert = |search: &Self, hit: &Candidate| {
@@ -190,40 +177,31 @@ impl Search {
         };
         sure.for_each(|hit| _ = insert(self, &hit));
         if undecided != 0 {
-            let accept: Accept<'_> = Some(&mut insert);
-            self.decide(&mut Query { store, accept }, leaf, undecided, any);
+            let (accept, any): (Accept<'_>, _) = (Some(&mut insert), query.any);
+            self.decide(&mut Query { store, accept, any }, leaf, undecided);
         }
-        hits[..count].iter().any(|&hit| self.offer(query, hit, any)) && any
+        hits[..count].iter().any(|&hit| self.offer(query, hit)) && query.any
     }
 
     /// Judges exactly the triangles in some lanes of a leaf, and offers those that are hit. Says
     /// whether that has ended a search for `any`.
     #[inline(never)]
-    pub(crate) fn decide(
-        &mut self,
-        query: &mut Query<'_>,
-        leaf: Address,
-        lanes: u32,
-        any: bool,
-    ) -> bool {
+    pub(crate) fn decide(&mut self, query: &mut Query<'_>, leaf: Address, lanes: u32) -> bool {
         let (store, ray) = (query.store, self.ray);
         for first in set_lanes(u32::from(lanes & 0x0f != 0) | u32::from(lanes & 0xf0 != 0) << 4) {
             let quad = store.quad(leaf.at(first));
             let (mut waiting, mut ties) = (lanes >> first & 15 & !ending_on(&ray, &quad), 0);
             // Where the nearest hit is on a vertex or an edge, the triangles around it tie with it.
             let tie_with = inlined!(|best: &Candidate, its_quad: &Quad<'_>, waiting: &mut u32| {
-                let lane = usize::from(best.address().lane % 4);
+                let lane = best.lane();
                 let ties = quad.holding_in_plane(*waiting, its_quad, lane, best.contact);
                 let label = its_quad.label(lane);
                 let [a, b, c, d] = [0, 1, 2, 3].each(|lane| u32::from(quad.label(lane) < label));
                 *waiting &= a | b << 1 | c << 2 | d << 3 | !ties;
                 ties
             });
-            if let Some(best) = self
-                .nearest()
-                .filter(|best| best.contact != Candidate::INTERIOR)
-            {
-                ties = tie_with(best, &store.quad(best.address()), &mut waiting);
+            if (1..Candidate::INTERIOR).contains(&self.best.contact) {
+                ties = tie_with(&self.best, &store.quad(self.best.address()), &mut waiting);
             }
             if waiting == 0 {
                 continue;
@@ -247,10 +225,10 @@ impl Search {
                     continue;
                 };
                 let is_taken = match ties >> lane & 1 {
-                    0 => self.offer(query, candidate, any),
-                    _ => self.take(query, candidate, any),
+                    0 => self.offer(query, candidate),
+                    _ => self.take(query, candidate),
                 };
-                if is_taken && any {
+                if is_taken && query.any {
                     return true;
                 } else if is_taken && waiting != 0 {
                     ties = tie_with(&candidate, &quad, &mut waiting);

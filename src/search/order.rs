@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 
 use super::candidate::{Candidate, Store};
-use crate::array::Each;
 use crate::exact::order_of_crossings;
 use crate::ray::TrueRay;
 
@@ -20,7 +19,7 @@ fn precedes_closely(ray: &TrueRay, store: &dyn Store, pair @ [a, b]: [&Candidate
         return true;
     }
     let quads = [store.quad(a.address()), store.quad(b.address())];
-    let lanes = pair.each(|candidate| usize::from(candidate.address().lane) % 4);
+    let lanes = [a.lane(), b.lane()];
     let is_on_plane_of = |k: usize, other: usize| {
         quads[other].holding_in_plane(1 << lanes[other], &quads[k], lanes[k], pair[k].contact) != 0
     };

@@ -8,6 +8,10 @@ use wide::{i16x8, u16x8};
 use super::pair::Pair;
 use super::{LanesOf, set_lanes};
 
+/// Room for a node's children, and for those with their keys.
+type Kept = [MaybeUninit<u32>; 16];
+type Keyed<'a> = (&'a mut Kept, &'a mut [u16; 16]);
+
 /// Order among distances where only those from +0.0 up matter, and none is NaN. Such floats sort
 /// as their bits do, and an integer comparison is quicker.
 pub(crate) trait BoxOps: LanesOf<f32, 16> {
@@ -40,7 +44,7 @@ pub(crate) trait BoxOps: LanesOf<f32, 16> {
 
     /// Writes the `chosen` items of a row to the start of `kept`, and anything after them.
     #[inline(always)]
-    fn compress(chosen: u32, row: &[u32; 16], kept: &mut [MaybeUninit<u32>; 16]) {
+    fn compress(chosen: u32, row: &[u32; 16], kept: &mut Kept) {
         // Most masks have few bits, so the first few take no branch.
         let mut left = chosen;
         for place in &mut kept[..3] {
@@ -54,12 +58,7 @@ pub(crate) trait BoxOps: LanesOf<f32, 16> {
 
     /// [`Self::compress`], which also writes the [`coarse`] distances in those lanes to `keys`.
     #[inline(always)]
-    fn compress_with_keys(
-        self,
-        chosen: u32,
-        row: &[u32; 16],
-        (kept, keys): (&mut [MaybeUninit<u32>; 16], &mut [u16; 16]),
-    ) {
+    fn compress_with_keys(self, chosen: u32, row: &[u32; 16], (kept, keys): Keyed<'_>) {
         let (distances, mut left, mut place) = (self.to_array(), chosen, 0);
         while place < 3 || left != 0 {
             let lane = left.trailing_zeros() as usize % 16;
@@ -103,7 +102,7 @@ mod x86 {
 
     use super::super::x86::{F32x8, F32x16, places_of};
     use super::super::{Lanes, opaque};
-    use super::{BoxOps, MaybeUninit, Pair, cast, last_keys};
+    use super::{BoxOps, Kept, Keyed, Pair, cast, last_keys};
 
     const LANES: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
@@ -180,7 +179,7 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn compress(chosen: u32, row: &[u32; 16], kept: &mut [MaybeUninit<u32>; 16]) {
+        fn compress(chosen: u32, row: &[u32; 16], kept: &mut Kept) {
             let ([low, high], start) = (cast(*row), kept.as_mut_ptr());
             // SAFETY: the CPU has AVX2, and the second half starts at most eight items in.
             unsafe {
@@ -192,12 +191,7 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn compress_with_keys(
-            self,
-            chosen: u32,
-            row: &[u32; 16],
-            (kept, keys): (&mut [MaybeUninit<u32>; 16], &mut [u16; 16]),
-        ) {
+        fn compress_with_keys(self, chosen: u32, row: &[u32; 16], (kept, keys): Keyed<'_>) {
             Self::compress(chosen, row, kept);
             // SAFETY: the CPU has AVX2, and the second half starts at most eight keys in.
             unsafe {
@@ -224,17 +218,13 @@ mod x86 {
         #[inline(always)]
         fn later(self, other: Self) -> Self {
             // SAFETY: an `F32x16` exists, so the CPU has AVX-512.
-            Self(cast(unsafe {
-                _mm512_max_epi32(cast(self.0), cast(other.0))
-            }))
+            unsafe { Self(cast(_mm512_max_epi32(cast(self.0), cast(other.0)))) }
         }
 
         #[inline(always)]
         fn sooner(self, other: Self) -> Self {
             // SAFETY: as above.
-            Self(cast(unsafe {
-                _mm512_min_epi32(cast(self.0), cast(other.0))
-            }))
+            unsafe { Self(cast(_mm512_min_epi32(cast(self.0), cast(other.0)))) }
         }
 
         #[inline(always)]
@@ -249,17 +239,13 @@ mod x86 {
             unsafe {
                 let keys = _mm512_and_si512(cast(self.0), _mm512_set1_epi32(!15));
                 let none = _mm512_set1_epi32(i32::MAX);
-                least_key(cast(_mm512_mask_or_epi32(
-                    none,
-                    chosen as u16,
-                    keys,
-                    cast(LANES),
-                )))
+                let named = _mm512_mask_or_epi32(none, chosen as u16, keys, cast(LANES));
+                least_key(cast(named))
             }
         }
 
         #[inline(always)]
-        fn compress(chosen: u32, row: &[u32; 16], kept: &mut [MaybeUninit<u32>; 16]) {
+        fn compress(chosen: u32, row: &[u32; 16], kept: &mut Kept) {
             // SAFETY: the CPU has AVX-512, and `kept` is a vector long. Merging spares Zen a false
             // dependency of the zeroing form.
             unsafe {
@@ -269,12 +255,7 @@ mod x86 {
         }
 
         #[inline(always)]
-        fn compress_with_keys(
-            self,
-            chosen: u32,
-            row: &[u32; 16],
-            (kept, keys): (&mut [MaybeUninit<u32>; 16], &mut [u16; 16]),
-        ) {
+        fn compress_with_keys(self, chosen: u32, row: &[u32; 16], (kept, keys): Keyed<'_>) {
             Self::compress(chosen, row, kept);
             // SAFETY: an `F32x16` exists, so the CPU has AVX-512.
             *keys = cast(unsafe {

@@ -4,16 +4,6 @@
 //! [`dispatch!`]. Everything that touches lanes must be inlined into it, closures included: code
 //! that isn't is compiled for the oldest CPU, and calls each instruction as a function.
 
-/// A closure that touches lanes, and so must be inlined.
-macro_rules! inlined {
-    ($closure:expr) => {
-        std::convert::identity(
-            #[inline(always)]
-            $closure,
-        )
-    };
-}
-
 /// What a method of lanes returns: lanes, or else the type that is named.
 macro_rules! result {
     () => { Self };
@@ -46,7 +36,7 @@ pub(crate) use boxes::{BoxOps, coarse, prefetch, prefetch_all};
 pub(crate) use mask::Mask;
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
-pub(crate) use quads::QuadOps;
+pub(crate) use quads::{QuadOps, Ranges};
 pub(crate) use words::Words;
 
 /// A SIMD vector.
@@ -207,14 +197,7 @@ pub(crate) fn rarely<R>(call: impl FnOnce() -> R) -> R {
 /// compiler may still inline it into another.
 macro_rules! entered {
     ($isa:expr, [$a:tt, $b:tt, $c:tt] => $kernel:expr) => {
-        $crate::simd::Isa::enter_with(
-            $isa,
-            $a,
-            $b,
-            $c,
-            #[inline(always)]
-            move |$a, $b, $c| $kernel,
-        )
+        $crate::simd::Isa::enter_with($isa, $a, $b, $c, #[inline(always)] move |$a, $b, $c| $kernel)
     };
     ($isa:expr, [] => $kernel:expr) => {
         entered!($isa, [(), (), ()] => $kernel)
@@ -278,12 +261,14 @@ pub(crate) fn isa_c_str() -> &'static std::ffi::CStr {
 
 /// The positions of the set bits of a lane mask, lowest first.
 #[inline(always)]
-pub(crate) fn set_lanes(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
+pub(crate) fn set_lanes(bits: u32) -> impl Iterator<Item = usize> {
+    set_bits(bits.into())
+}
+
+/// The mask of the lanes below `count` that pass a test.
+#[inline(always)]
+pub(crate) fn bits_of(count: usize, is_set: impl Fn(usize) -> bool) -> u32 {
+    (0..count).fold(0, |bits, lane| bits | u32::from(is_set(lane)) << lane)
 }
 
 /// As [`set_lanes`], for eight lanes and with no branch. Zeros follow the last.

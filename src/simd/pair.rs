@@ -64,10 +64,8 @@ impl<V: Lanes<Array: Half>> Lanes for Pair<V> {
 
     #[inline(always)]
     fn select(Mask(Self(low, high)): Mask<Self>, yes: Self, no: Self) -> Self {
-        Self(
-            V::select(Mask(low), yes.0, no.0),
-            V::select(Mask(high), yes.1, no.1),
-        )
+        let (low, high) = (Mask(low), Mask(high));
+        Self(low.select(yes.0, no.0), high.select(yes.1, no.1))
     }
 
     #[inline(always)]

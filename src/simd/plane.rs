@@ -40,20 +40,12 @@ impl PlaneOps for wide::f64x4 {
     #[inline(always)]
     fn narrow(pairs: [Self; 4]) -> [wide::f32x8; 2] {
         let points: [[f64; 2]; 8] = wide::bytemuck::cast(pairs);
-        let mut rows = [[0.0; 8]; 2];
-        for (lane, [x, y]) in points.into_iter().enumerate() {
-            (rows[0][lane], rows[1][lane]) = (x as f32, y as f32);
-        }
-        wide::bytemuck::cast(rows)
+        wide::bytemuck::cast(each!([0, 1], |axis| each!(points, |at| at[axis] as f32)))
     }
 
     #[inline(always)]
     fn permute(row: wide::f32x8, places: [u32; 8]) -> wide::f32x8 {
-        let (row, mut moved) = (row.to_array(), [0.0; 8]);
-        for (lane, place) in moved.iter_mut().zip(places) {
-            *lane = row[place as usize % 8];
-        }
-        wide::f32x8::from_array(moved)
+        wide::f32x8::from_array(each!(places, |place| row.as_array()[place as usize % 8]))
     }
 
     #[inline(always)]
@@ -74,10 +66,8 @@ impl PlaneOps for super::x86::F64x4 {
         unsafe {
             let first = _mm256_set_m128(_mm256_cvtpd_ps(c.0), _mm256_cvtpd_ps(a.0));
             let second = _mm256_set_m128(_mm256_cvtpd_ps(d.0), _mm256_cvtpd_ps(b.0));
-            [
-                super::x86::F32x8(_mm256_shuffle_ps::<0b10_00_10_00>(first, second)),
-                super::x86::F32x8(_mm256_shuffle_ps::<0b11_01_11_01>(first, second)),
-            ]
+            let x = _mm256_shuffle_ps::<0b10_00_10_00>(first, second);
+            [x, _mm256_shuffle_ps::<0b11_01_11_01>(first, second)].map(super::x86::F32x8)
         }
     }
 

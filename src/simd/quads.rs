@@ -39,19 +39,6 @@ pub(crate) trait QuadOps<const N: usize>: LanesOf<f32, N> {
         Self::transpose(rows!(0 1 2 3))
     }
 
-    /// The minimum of each vector's lanes.
-    #[inline(always)]
-    fn minima(vectors: [Self; 4]) -> [f32; 4] {
-        let [a, b, c, d] = Self::transpose(vectors);
-        let quads = a.min(b).min(c.min(d)).to_array();
-        let quads = quads
-            .as_chunks::<4>()
-            .0
-            .iter()
-            .map(|&quad| f32x4::from_array(quad));
-        quads.reduce(f32x4::fast_min).unwrap_or_default().to_array()
-    }
-
     /// Four vectors, rearranged so that each lane's four numbers lie together.
     #[inline(always)]
     fn scatter(vectors: [Self; 4]) -> Scattered<N> {
@@ -66,6 +53,34 @@ impl<const N: usize> Scattered<N> {
     #[inline(always)]
     pub(crate) fn of_lane(&self, lane: usize) -> [f32; 4] {
         self.0[lane % 4].as_chunks().0[lane / 4]
+    }
+}
+
+/// The least and the greatest of two quantities, over some lanes of many vectors.
+#[derive(Clone, Copy)]
+pub(crate) struct Ranges<V, const N: usize>([V; 4]);
+
+impl<V: QuadOps<N>, const N: usize> Ranges<V, N> {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self([V::splat(f32::INFINITY); 4])
+    }
+
+    /// Each quantity comes as its low end and its high one, which is kept negated.
+    #[inline(always)]
+    pub(crate) fn add(&mut self, chosen: Mask<V>, [[a, b], [c, d]]: [[V; 2]; 2]) {
+        for (least, value) in self.0.iter_mut().zip([a, b.negated(), c, d.negated()]) {
+            *least = chosen.select(value.min(*least), *least);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn ends(self) -> [[f32; 2]; 2] {
+        let [a, b, c, d] = V::transpose(self.0);
+        let quads = a.min(b).min(c.min(d)).to_array();
+        let quads = quads.as_chunks().0.iter().copied().map(f32x4::from_array);
+        let [a, b, c, d] = quads.reduce(f32x4::fast_min).unwrap_or_default().to_array();
+        [[a, -b], [c, -d]]
     }
 }
 
@@ -119,9 +134,11 @@ mod x86 {
                 unsafe {
                     let (p, q) = ($low(a.0, b.0), $high(a.0, b.0));
                     let (r, s) = ($low(c.0, d.0), $high(c.0, d.0));
+                    let (first, second) =
+                        (Self($shuffle::<0x44>(p, r)), Self($shuffle::<0xee>(p, r)));
                     [
-                        Self($shuffle::<0x44>(p, r)),
-                        Self($shuffle::<0xee>(p, r)),
+                        first,
+                        second,
                         Self($shuffle::<0x44>(q, s)),
                         Self($shuffle::<0xee>(q, s)),
                     ]

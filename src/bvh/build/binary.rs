@@ -3,41 +3,25 @@
 //! That choice makes the wide nodes' total area least, after Ylitie, Karras and Laine, "Efficient
 //! incoherent ray traversal on GPUs through compressed wide BVHs" (2017).
 
-use std::ops::Range;
-
 use super::reference::{Bounds, Meter};
 use crate::Result;
 use crate::bvh::node::WIDTH;
 use crate::memory::{TryGrow, collected, filled, reserved};
-use crate::simd::{Isa, LanesOf};
+use crate::simd::{Isa, Lanes, Portable};
 
 #[derive(Clone, Copy)]
 pub(super) enum Link {
-    /// A run of the tree's references.
-    Leaf {
-        first: u32,
-        count: u8,
-    },
+    /// A run of the tree's references: the first, and their count.
+    Leaf(u32, u8),
     Fork(u32),
     /// From the top tree to the root of another.
     Subtree(u32),
 }
 
-impl Link {
-    /// A leaf's references.
-    #[inline(always)]
-    pub(super) fn range(self) -> Range<usize> {
-        match self {
-            Self::Leaf { first, count } => first as usize..first as usize + usize::from(count),
-            _ => 0..0,
-        }
-    }
-}
-
 impl Default for Link {
     /// Nothing.
     fn default() -> Self {
-        Self::Leaf { first: 0, count: 0 }
+        Self::Leaf(0, 0)
     }
 }
 
@@ -101,23 +85,12 @@ impl Binary {
         subtrees: &[Self],
         meter: Meter,
     ) -> Result<Self> {
-        dispatch!(|isa| Self::in_lanes(isa, tree, references, subtrees, meter))
-    }
-
-    #[inline(always)]
-    fn in_lanes<I: Isa>(
-        _: I,
-        tree: Forks,
-        references: &[Bounds],
-        subtrees: &[Self],
-        meter: Meter,
-    ) -> Result<Self> {
         let count = tree.forks.len();
         // The last forks' summaries, in reverse.
         let mut done = reserved(count)?;
         let summary = inlined!(|link: Link, done: &[Summary]| match link {
-            Link::Leaf { .. } => Summary {
-                bounds: Bounds::of_all::<I>(&references[link.range()]),
+            Link::Leaf(first, count) => Summary {
+                bounds: Bounds::of_all::<Portable>(&references[first as usize..][..count.into()]),
                 // Not zero, so that the sums stay normal numbers with a share in their last bits.
                 areas: [f32::MIN_POSITIVE; WIDTH],
             },
@@ -125,15 +98,14 @@ impl Binary {
             Link::Subtree(index) => subtrees[index as usize].root,
         });
         let mut shares = filled([0; WIDTH], count)?;
-        for (&[left, right], shares) in tree.forks.iter().zip(&mut shares).rev() {
-            let (left, right) = (summary(left, &done), summary(right, &done));
-            let bounds = left.bounds.union::<I>(&right.bounds);
-            let areas = share_slots::<I::F32x16>(&left.areas, &right.areas, meter.area(&bounds));
-            for (share, area) in shares.iter_mut().zip(areas) {
-                *share = area.to_bits() as u8 % 16;
-            }
-            done.push(Summary { bounds, areas });
-        }
+        let (forks, results) = (tree.forks.iter().zip(&mut shares).rev(), &mut done);
+        dispatch!(|isa| for (&[left, right], shares) in forks {
+            let (left, right) = (summary(left, results), summary(right, results));
+            let bounds = left.bounds.union::<Portable>(&right.bounds);
+            let areas = share_slots(isa, [&left.areas, &right.areas], meter.area(&bounds));
+            *shares = each!(areas, |area| area.to_bits() as u8 % 16);
+            results.push(Summary { bounds, areas });
+        });
         Ok(Self {
             root: summary(tree.root, &done),
             numbers: collected(references.iter().map(Bounds::number))?,
@@ -144,27 +116,23 @@ impl Binary {
 }
 
 #[inline(always)]
-fn share_slots<V: LanesOf<f32, WIDTH>>(
-    left: &[f32; WIDTH],
-    right: &[f32; WIDTH],
-    area: f32,
-) -> [f32; WIDTH] {
+fn share_slots<I: Isa>(_: I, [left, right]: [&[f32; WIDTH]; 2], area: f32) -> [f32; WIDTH] {
     /// Above any sum of areas.
     const TOO_FEW: f32 = 1e37;
-    let untagged = V::splat(f32::from_bits(!15));
-    let mut best = V::splat(TOO_FEW);
+    let untagged = I::F32x16::splat(f32::from_bits(!15));
+    let mut best = I::F32x16::splat(TOO_FEW);
     // Each share reads the right side's areas from that many places earlier.
     let shifted = [[TOO_FEW; WIDTH], *right];
     let shifted = shifted.as_flattened();
     for share in 1..WIDTH {
         let rest = shifted[WIDTH - share..].first_chunk().unwrap_or(right);
-        let total = V::splat(left[share - 1]) + V::load(rest);
-        best = best.min(total & untagged | V::splat(f32::from_bits(share as u32)));
+        let total = I::F32x16::splat(left[share - 1]) + I::F32x16::load(rest);
+        best = best.min(total & untagged | I::F32x16::splat(f32::from_bits(share as u32)));
     }
     // With all the slots it is that wide node, so it can't choose to be another.
     let mut all_but_last = [0.0; WIDTH];
     all_but_last[WIDTH - 1] = TOO_FEW;
-    let all_but_last = V::load(&all_but_last);
-    let alone = V::splat(area + best.to_array()[WIDTH - 1]) + all_but_last;
+    let all_but_last = I::F32x16::load(&all_but_last);
+    let alone = I::F32x16::splat(area + best.to_array()[WIDTH - 1]) + all_but_last;
     best.min(alone & untagged).to_array()
 }

@@ -88,8 +88,11 @@ impl<'a> Writer<'a> {
             }
             step.nodes += 1;
         }
-        for leaf in members.iter().filter(|at| !is_fork(at)) {
-            let numbers = &leaf.tree.numbers[leaf.link.range()];
+        for &At { tree, link } in members {
+            let Link::Leaf(first, count) = link else {
+                continue;
+            };
+            let numbers = &tree.numbers[first as usize..][..count.into()];
             self.part.numbers.try_extend(numbers.iter().copied())?;
             step.leaf_sizes |= (numbers.len() as u64 - 1) << (3 * step.leaves);
             step.leaves += 1;
@@ -114,11 +117,8 @@ impl<'a> Writer<'a> {
                 self.spread(At { link: left, ..at }, share, members, count);
                 self.spread(At { link: right, ..at }, slots - share, members, count);
             }
-            Link::Leaf { count: 0, .. } => {}
-            _ => {
-                members[*count] = at;
-                *count += 1;
-            }
+            Link::Leaf(_, 0) => {}
+            _ => (members[*count], *count) = (at, *count + 1),
         }
     }
 }

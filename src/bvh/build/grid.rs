@@ -24,12 +24,8 @@ impl Grid {
         let widest = f32x4::from_array([f32::INFINITY, f32::INFINITY, f32::INFINITY, SIZE_RANGE]);
         let start = spread.low.fast_max(spread.high - widest);
         let last = f32x4::splat((cells - 1) as f32);
-        let extent = (spread.high - start).fast_max(f32x4::splat(1e-30));
-        Self {
-            start,
-            scale: last / extent,
-            last,
-        }
+        let scale = last / (spread.high - start).fast_max(f32x4::splat(1e-30));
+        Self { start, scale, last }
     }
 
     /// Cubic cells, for the first three axes.
@@ -37,18 +33,14 @@ impl Grid {
     pub(super) fn cubic(spread: &Spread, cells: usize) -> Self {
         let grid = Self::over(spread, cells);
         let [x, y, z, _] = grid.scale.to_array();
-        Self {
-            scale: f32x4::splat(x.min(y).min(z)),
-            ..grid
-        }
+        let scale = f32x4::splat(x.min(y).min(z));
+        Self { scale, ..grid }
     }
 
     #[inline(always)]
     fn place(&self, reference: &Bounds) -> f32x4 {
-        ((reference.key() - self.start) * self.scale)
-            .fast_max(f32x4::ZERO)
-            .fast_min(self.last)
-            + f32x4::splat(TO_INTEGER)
+        let cell = (reference.key() - self.start) * self.scale;
+        cell.fast_max(f32x4::ZERO).fast_min(self.last) + f32x4::splat(TO_INTEGER)
     }
 
     #[inline(always)]
@@ -69,10 +61,8 @@ impl Cut {
     #[inline(always)]
     pub(super) fn new(grid: Grid, axis: usize, cells: usize) -> Self {
         let on_axis = f32x4::from_array([0.0, 1.0, 2.0, 3.0]).simd_eq(f32x4::splat(axis as f32));
-        Self {
-            grid,
-            limits: on_axis & f32x4::splat(TO_INTEGER + cells as f32),
-        }
+        let limits = on_axis & f32x4::splat(TO_INTEGER + cells as f32);
+        Self { grid, limits }
     }
 
     /// The idle references go first.

@@ -23,14 +23,11 @@ mod top;
 use super::node::WIDTH;
 use super::primitives::{MAX_PRIMITIVES, Primitives};
 use super::topology::{MAX_DEPTH, MAX_LEAF, Topology};
-use crate::memory::collected;
 use crate::options::chunk_size;
 use crate::{Build, Quality, Result};
-use binary::{Binary, Forks};
-use grid::Cut;
+use binary::Binary;
 use reference::{IDLE, Meter, Placer};
 use sah::Cost;
-use top::Set;
 
 /// What a quality means for each stage.
 #[derive(Clone, Copy)]
@@ -49,11 +46,9 @@ struct Settings {
 
 impl Settings {
     fn new(quality: Quality, count: usize, leaf_size: usize) -> Self {
+        let concave = quality == Quality::Thorough;
         let balanced = Self {
-            cost: Cost {
-                leaf_size,
-                concave: false,
-            },
+            cost: Cost { leaf_size, concave },
             part_size: (count / 64).max(1024 * leaf_size),
             chunk_size: chunk_size(count),
             // In a large mesh, the smallest of those sets still gives thousands of samples.
@@ -71,10 +66,6 @@ impl Settings {
                 ..balanced
             },
             Quality::Thorough => Self {
-                cost: Cost {
-                    leaf_size,
-                    concave: true,
-                },
                 part_size: (count / 64).max(65536),
                 stride: 1,
                 passes: &[1.0, 1.0, 0.3, 0.1],
@@ -110,22 +101,8 @@ fn binary_trees(
 ) -> Result<(Binary, Vec<Binary>)> {
     let (mut references, spread) = reference::gather(count, place, build)?;
     let meter = Meter::within(&spread.bounds);
-    let mut tree = Forks::default();
-    let mut sets = collected([Set {
-        references: &mut references,
-        spread,
-        depth: 0,
-        parent: None,
-    }])?;
     let some_idle = spread.low.to_array()[3] == IDLE && spread.high.to_array()[3] != IDLE;
-    if some_idle {
-        let unsampled = Settings {
-            stride: 1,
-            ..settings
-        };
-        sets = top::split(sets, &[Some(Cut::of_idle())], &mut tree, unsampled, build)?;
-    }
-    let parts = top::divide(sets, &mut tree, settings, build)?;
+    let (tree, parts) = top::divide(&mut references, spread, some_idle, settings, build)?;
     let subtrees = subtree::build_all(parts, settings, meter, build)?;
     let mut top = Binary::new(tree, &[], &subtrees, meter)?;
     if some_idle {

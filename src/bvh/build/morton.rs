@@ -26,13 +26,11 @@ static SPACED: [u32; CELLS] = {
 
 /// The references in the curve's order, and their codes.
 pub(super) fn sorted(references: &[Bounds]) -> Result<(Vec<Bounds>, Vec<u32>)> {
-    let spread = Spread::of::<Portable>(references);
+    let spread = Spread::sampled(Portable, references, 1);
     let (grid, mut starts) = (Grid::cubic(&spread, CELLS), [[0_u32; CELLS]; 3]);
     let digit = |code: u32, pass: usize| (code as usize >> (BITS * pass)) % CELLS;
     let mut items = collected(references.iter().zip(0_u32..).map(|(reference, index)| {
-        let [x, y, z, _] = grid
-            .cells(reference)
-            .map(|cell| SPACED[cell as usize % CELLS]);
+        let [x, y, z, _] = each!(grid.cells(reference), |cell| SPACED[cell as usize % CELLS]);
         let code = x | y << 1 | z << 2;
         for (pass, counts) in starts.iter_mut().enumerate() {
             counts[digit(code, pass)] += 1;
@@ -41,9 +39,7 @@ pub(super) fn sorted(references: &[Bounds]) -> Result<(Vec<Bounds>, Vec<u32>)> {
     }))?;
     let mut spare = filled((0, 0), items.len())?;
     for (pass, starts) in starts.iter_mut().enumerate() {
-        starts
-            .iter_mut()
-            .fold(0, |total, start| total + std::mem::replace(start, total));
+        (starts.iter_mut()).fold(0, |total, start| total + std::mem::replace(start, total));
         for &item in &items {
             let start = &mut starts[digit(item.0, pass)];
             spare[*start as usize] = item;

@@ -4,14 +4,13 @@ use std::mem::MaybeUninit;
 
 use wide::f32x4;
 
-use crate::Build;
-use crate::Result;
-use crate::bvh::aabb::Aabb;
+use crate::array::fill;
 use crate::bvh::primitives::Place;
 use crate::memory::Pages;
 use crate::options::chunk_size;
 use crate::real::{binade, max, power_of_two};
 use crate::simd::{Isa, Lanes, Portable};
+use crate::{Build, Result};
 
 /// A reference's size grows by this much when its area doubles.
 pub(super) const OCTAVE: f32 = 128.0;
@@ -32,11 +31,8 @@ impl Bounds {
         let ([a, b, c], [x, y, z]) = (bounds.low, bounds.high);
         // A float's bits grow as its logarithm.
         let area = (x - a) * ((y - b) + (z - c)) + (y - b) * (z - c);
-        let size = if idle {
-            IDLE
-        } else {
-            f32::from((area.to_bits() >> 16) as u16 & 0x7fff) + 1.0
-        };
+        let size = f32::from((area.to_bits() >> 16) as u16 & 0x7fff) + 1.0;
+        let size = if idle { IDLE } else { size };
         // As a float this is normal, and too small to change a size that it is taken from.
         let number = f32::from_bits(f32::MIN_POSITIVE.to_bits() + number);
         Self([-a, -b, -c, number, x, y, z, size])
@@ -131,25 +127,17 @@ impl Spread {
         high: f32x4::splat(f32::NEG_INFINITY),
     };
 
-    #[inline(always)]
-    pub(super) fn of<I: Isa>(references: &[Bounds]) -> Self {
-        Self::sampled::<I>(references, 1)
-    }
-
     /// Of one reference in each `stride`.
     #[inline(always)]
-    pub(super) fn sampled<I: Isa>(references: &[Bounds], stride: usize) -> Self {
+    pub(super) fn sampled<I: Isa>(_: I, references: &[Bounds], stride: usize) -> Self {
         let mut bounds = Bounds::EMPTY.lanes::<I>();
         let (mut low, mut high) = (Self::EMPTY.low, Self::EMPTY.high);
         for one in references.iter().step_by(stride) {
             bounds = bounds.max(one.lanes::<I>());
             (low, high) = (low.fast_min(one.key()), high.fast_max(one.key()));
         }
-        Self {
-            bounds: Bounds(bounds.to_array()),
-            low,
-            high,
-        }
+        let bounds = Bounds(bounds.to_array());
+        Self { bounds, low, high }
     }
 
     pub(super) fn union(self, other: Self) -> Self {
@@ -174,8 +162,12 @@ pub(super) fn gather(
     let (mut references, size) = (Pages::with_capacity(count)?, chunk_size(count));
     let chunks = references.spare_capacity_mut().chunks_mut(size).enumerate();
     let spreads = build.map(chunks, |(index, chunk)| {
-        let first = index * size;
-        Ok(dispatch!(|isa| gather_chunk(isa, first, chunk, place)))
+        Ok(dispatch!(|isa| gather_chunk(
+            isa,
+            index * size,
+            chunk,
+            place
+        )))
     })?;
     // SAFETY: `map` has run each task to its end, and each has filled its chunk.
     unsafe { references.set_len(count) };
@@ -185,26 +177,18 @@ pub(super) fn gather(
 
 #[inline(always)]
 fn gather_chunk<I: Isa>(
-    _: I,
+    isa: I,
     first: usize,
     chunk: &mut [MaybeUninit<Bounds>],
     place: &Placer<'_>,
 ) -> Spread {
     const BATCH: usize = 64;
-    let bounds = Aabb::EMPTY;
-    let mut places = [Place { bounds, idle: true }; BATCH];
-    let mut batch = [Bounds::EMPTY; BATCH];
-    let mut spread = Spread::EMPTY;
+    let (mut places, mut spread) = ([Place::nowhere(0); BATCH], Spread::EMPTY);
     for (first, slots) in (first..).step_by(BATCH).zip(chunk.chunks_mut(BATCH)) {
-        let (places, batch) = (&mut places[..slots.len()], &mut batch[..slots.len()]);
-        place(first, places);
-        for (index, (reference, &place)) in batch.iter_mut().zip(&*places).enumerate() {
-            *reference = Bounds::reference(place, (first + index) as u32);
-        }
-        spread = spread.union(Spread::of::<I>(batch));
-        for (slot, &reference) in slots.iter_mut().zip(&*batch) {
-            slot.write(reference);
-        }
+        let count = slots.len();
+        place(first, &mut places[..count]);
+        let reference = inlined!(|k: usize| Bounds::reference(places[k], (first + k) as u32));
+        spread = spread.union(Spread::sampled(isa, fill(slots, count, reference), 1));
     }
     spread
 }

@@ -61,13 +61,7 @@ pub(super) fn improved(
 
 impl Reinserter {
     #[inline(always)]
-    fn run<I: Isa>(
-        &mut self,
-        _: I,
-        tree: &Forks,
-        references: &[Bounds],
-        passes: &[f32],
-    ) -> Result<()> {
+    fn run<I: Isa>(&mut self, _: I, tree: &Forks, boxes: &[Bounds], passes: &[f32]) -> Result<()> {
         let blank = Vertex {
             bounds: Bounds::EMPTY,
             area: 0.0,
@@ -79,15 +73,12 @@ impl Reinserter {
         for (fork, links) in tree.forks.iter().enumerate().rev() {
             for (side, &link) in links.iter().enumerate() {
                 let child = match link {
-                    Link::Fork(child) => child,
-                    _ => {
-                        let bounds = Bounds::of_all::<I>(&references[link.range()]);
-                        self.vertices.push(Vertex {
-                            bounds,
-                            area: self.meter.area(&bounds),
-                            link,
-                            ..blank
-                        });
+                    Link::Fork(child) | Link::Subtree(child) => child,
+                    Link::Leaf(first, count) => {
+                        let mut leaf = Vertex { link, ..blank };
+                        leaf.bounds = Bounds::of_all::<I>(&boxes[first as usize..][..count.into()]);
+                        leaf.area = self.meter.area(&leaf.bounds);
+                        self.vertices.push(leaf);
                         self.vertices.len() as u32 - 1
                     }
                 };

@@ -12,6 +12,7 @@ use wide::{f32x4, i32x4, u32x4};
 use super::grid::{Cut, Grid};
 use super::reference::{Bounds, Meter, Spread};
 use crate::simd::{Isa, Portable};
+use crate::vector::main_axis;
 
 const BINS: usize = 32;
 /// Smaller sets take half as many bins, which gives as good a tree.
@@ -38,13 +39,15 @@ impl Cost {
     fn of(self, counts: i32x4) -> f32x4 {
         let spare = i32x4::splat(self.leaf_size as i32 - 1);
         let lanes = f32x4::from_i32x4((counts + spare) & !spare);
-        if self.concave {
-            lanes.sqrt() * lanes.sqrt().sqrt()
-        } else {
-            lanes
+        match self.concave {
+            true => lanes.sqrt() * lanes.sqrt().sqrt(),
+            false => lanes,
         }
     }
 }
+
+/// For each axis, some references' bounds and count.
+type Group = ([Bounds; 4], [i32; 4]);
 
 /// For each bin and axis, its references' bounds and count.
 pub(super) struct Bins<const N: usize = BINS> {
@@ -92,8 +95,7 @@ impl<const N: usize> Bins<N> {
     pub(super) fn merge<I: Isa>(&mut self, _: I, other: &Self) {
         for bin in 0..N {
             grow::<I>(&mut self.bounds[bin], &other.bounds[bin]);
-            self.counts[bin] =
-                cast(i32x4::from_array(self.counts[bin]) + i32x4::from_array(other.counts[bin]));
+            self.counts[bin] = cast(i32x4::from(self.counts[bin]) + i32x4::from(other.counts[bin]));
         }
     }
 
@@ -118,10 +120,9 @@ pub(super) fn split(references: &mut [Bounds], cost: Cost) -> usize {
         _ if count < FEW_BINS_BELOW => split_binned::<_, { BINS / 2 }>(isa, references, leaf_size),
         _ => split_binned::<_, BINS>(isa, references, leaf_size),
     });
-    if (1..count).contains(&middle) {
-        middle
-    } else {
-        half(count, leaf_size)
+    match (1..count).contains(&middle) {
+        true => middle,
+        false => half(count, leaf_size),
     }
 }
 
@@ -133,9 +134,9 @@ pub(super) fn half(count: usize, leaf_size: usize) -> usize {
 /// As [`split`], into halves.
 #[cold]
 pub(super) fn split_evenly(references: &mut [Bounds], leaf_size: usize) -> usize {
-    let spread = Spread::of::<Portable>(references);
-    let extent = (spread.high - spread.low).to_array();
-    let axis = (1..3).fold(0, |best, k| if extent[k] > extent[best] { k } else { best });
+    let spread = Spread::sampled(Portable, references, 1);
+    let [extent @ .., _] = (spread.high - spread.low).to_array();
+    let axis = main_axis(extent);
     let key = |one: &Bounds| one.key().to_array()[axis];
     let middle = half(references.len(), leaf_size);
     references.select_nth_unstable_by(middle, |a, b| key(a).total_cmp(&key(b)));
@@ -143,23 +144,19 @@ pub(super) fn split_evenly(references: &mut [Bounds], leaf_size: usize) -> usize
 }
 
 #[inline(always)]
-fn split_binned<I: Isa, const N: usize>(
-    isa: I,
-    references: &mut [Bounds],
-    leaf_size: usize,
-) -> usize {
-    let spread = &Spread::of::<I>(references);
+fn split_binned<I: Isa, const N: usize>(isa: I, set: &mut [Bounds], leaf_size: usize) -> usize {
+    let spread = &Spread::sampled(isa, set, 1);
     let mut bins = Bins::<N>::new(spread);
-    bins.add(isa, references, 1);
+    bins.add(isa, set, 1);
     match bins.best(isa, spread, leaf_size) {
-        Some(cut) => cut.partition(references),
+        Some(cut) => cut.partition(set),
         None => 0,
     }
 }
 
 #[inline(always)]
-fn split_sorted<I: Isa>(_: I, references: &mut [Bounds], cost: Cost) -> usize {
-    let spread = &Spread::of::<I>(references);
+fn split_sorted<I: Isa>(isa: I, references: &mut [Bounds], cost: Cost) -> usize {
+    let spread = &Spread::sampled(isa, references, 1);
     let (count, grid) = (references.len(), Grid::over(spread, 1024));
     let (mut keys, mut unsorted) = ([[i16::MAX; SMALL]; 4], [Bounds::EMPTY; SMALL]);
     for (index, reference) in references.iter().enumerate() {
@@ -207,7 +204,7 @@ fn best_cut<I: Isa>(
     groups: usize,
     spread: &Spread,
     mut cost: Cost,
-    group: impl Fn(usize) -> ([Bounds; 4], [i32; 4]),
+    group: impl Fn(usize) -> Group,
 ) -> Option<(usize, usize)> {
     const { assert!(SMALL <= BINS && BINS <= 32) };
     let (meter, middle) = (Meter::within(&spread.bounds), groups / 2);
@@ -223,9 +220,8 @@ fn best_cut<I: Isa>(
             let total = side.add::<I>(group(index - 1), meter, cost) + right_costs[index % BINS];
             let place = 2 * index.abs_diff(middle) + usize::from(index < middle);
             let tag = i32x4::splat(4 * place as i32) | i32x4::from_array([0, 1, 2, 3]);
-            best = best.fast_min(cast(
-                cast::<_, i32x4>(total * weights) & i32x4::splat(!0xff) | tag,
-            ));
+            let cut = cast::<_, i32x4>(total * weights) & i32x4::splat(!0xff);
+            best = best.fast_min(cast(cut | tag));
         }
         let [a, b, c, d] = cast::<_, [u32; 4]>(best);
         let best = a.min(b).min(c.min(d));
@@ -254,12 +250,7 @@ impl Side {
 
     /// Returns the side's new costs.
     #[inline(always)]
-    fn add<I: Isa>(
-        &mut self,
-        (bounds, counts): ([Bounds; 4], [i32; 4]),
-        meter: Meter,
-        cost: Cost,
-    ) -> f32x4 {
+    fn add<I: Isa>(&mut self, (bounds, counts): Group, meter: Meter, cost: Cost) -> f32x4 {
         grow::<I>(&mut self.bounds, &bounds);
         self.counts += i32x4::from_array(counts);
         let empty = cast::<_, f32x4>(self.counts.simd_eq(i32x4::ZERO));

@@ -8,10 +8,9 @@ use super::reference::{Bounds, Meter};
 use super::sah::Cost;
 use super::top::Set;
 use super::{Settings, has_room, morton, reinsert, sah};
-use crate::Build;
-use crate::Result;
 use crate::bvh::topology::MAX_DEPTH;
 use crate::memory::collected;
+use crate::{Build, Result};
 
 /// A tree for each part, in the parts' order.
 pub(super) fn build_all(
@@ -37,15 +36,14 @@ fn build_one(part: Set<'_>, settings: Settings, meter: Meter) -> Result<Binary> 
         Some((references, codes)) => (&mut references[..], &codes[..]),
         None => (part.references, &[][..]),
     };
-    let mut tree = Forks::with_capacity((count + count / 4) / cost.leaf_size)?;
     let mut divider = Divider {
         references,
         codes,
         cost,
-        tree: &mut tree,
+        tree: Forks::with_capacity((count + count / 4) / cost.leaf_size)?,
     };
     divider.divide(0..count, part.depth, None)?;
-    let max_depth = MAX_DEPTH - part.depth;
+    let (tree, max_depth) = (divider.tree, MAX_DEPTH - part.depth);
     let tree = reinsert::improved(tree, references, meter, settings.passes, max_depth)?;
     Binary::new(tree, references, &[], meter)
 }
@@ -55,7 +53,7 @@ struct Divider<'a> {
     /// The references' Morton codes, or empty.
     codes: &'a [u32],
     cost: Cost,
-    tree: &'a mut Forks,
+    tree: Forks,
 }
 
 impl Divider<'_> {
@@ -63,8 +61,7 @@ impl Divider<'_> {
     fn divide(&mut self, run: Range<usize>, depth: usize, parent: Parent) -> Result<()> {
         let leaf_size = self.cost.leaf_size;
         if run.len() <= leaf_size {
-            let (first, count) = (run.start as u32, run.len() as u8);
-            self.tree.link(parent, Link::Leaf { first, count });
+            (self.tree).link(parent, Link::Leaf(run.start as u32, run.len() as u8));
             return Ok(());
         }
         let own = &mut self.references[run.clone()];

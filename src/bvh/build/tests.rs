@@ -22,7 +22,7 @@ impl<const N: usize> Boxes<N> {
 
     /// With the most children that a traversal of it can put off.
     fn valid_tree(&self, build: &Build<'_>) -> (Bvh<[u32; 8]>, usize) {
-        let bvh = Bvh::build(self, build).unwrap();
+        let bvh = Bvh::build(self, None, build).unwrap();
         let put_off = bvh.validate(&|leaf, numbers| {
             assert!(bvh.leaves()[leaf][0] == numbers[0] && numbers.len() <= N);
             self.contents(numbers)
@@ -34,7 +34,7 @@ impl<const N: usize> Boxes<N> {
     fn binary_depth(&self, quality: Quality) -> usize {
         fn depth(tree: &Binary, link: Link, subtrees: &[Binary]) -> usize {
             match link {
-                Link::Leaf { .. } => 0,
+                Link::Leaf(..) => 0,
                 Link::Subtree(index) => {
                     let tree = &subtrees[index as usize];
                     depth(tree, tree.tree.root, subtrees)
@@ -46,16 +46,10 @@ impl<const N: usize> Boxes<N> {
                 }
             }
         }
-        let (count, place) = (self.count(), |first, places: &mut _| {
-            self.place(first, places)
-        });
-        let (top, subtrees) = binary_trees(
-            count,
-            &place,
-            Settings::new(quality, count, N),
-            &Build::new(),
-        )
-        .unwrap();
+        let (count, build) = (self.count(), &Build::new());
+        let place = &|first, places: &mut _| self.place(first, places);
+        let settings = Settings::new(quality, count, N);
+        let (top, subtrees) = binary_trees(count, place, settings, build).unwrap();
         depth(&top, top.tree.root, &subtrees)
     }
 }
@@ -71,25 +65,19 @@ impl<const N: usize> Primitives for Boxes<N> {
 
     fn place(&self, first: usize, places: &mut [Place]) {
         for (place, &bounds) in places.iter_mut().zip(&self.0[first..]) {
-            *place = Place {
-                bounds,
-                idle: false,
-            };
+            *place = Place::of(bounds, false);
         }
     }
 
     fn pack(&self, leaves: &[&[u32]], mut put: impl FnMut([u32; 8], (), Contents)) {
-        leaves
-            .iter()
-            .for_each(|numbers| put([numbers[0]; 8], (), self.contents(numbers)));
+        for numbers in leaves {
+            put([numbers[0]; 8], (), self.contents(numbers));
+        }
     }
 }
 
 fn cube(low: [f32; 3], side: f32) -> Aabb {
-    Aabb {
-        low,
-        high: low.map(|x| x + side),
-    }
+    Aabb::new(low, low.map(|x| x + side))
 }
 
 fn scattered(count: usize, side: f32) -> Vec<Aabb> {
@@ -123,12 +111,9 @@ fn geometric_growth_leaves_the_depth_bounded() {
         let boxes = Boxes::<8>([&chain[..], &vec![chain[0]; copies]].concat());
         for quality in QUALITIES {
             let depth = boxes.binary_depth(quality);
-            assert!(depth <= MAX_DEPTH, "{quality:?} is {depth} deep");
             // Halving counts leaves of one, so leaves of eight end up to four forks short.
-            assert!(
-                depth >= MAX_DEPTH - 4,
-                "{quality:?} stops at {depth}, short of the limit"
-            );
+            let allowed = MAX_DEPTH - 4..=MAX_DEPTH;
+            assert!(allowed.contains(&depth), "{quality:?} is {depth} deep");
             boxes.valid_tree(&Build::new().quality(quality));
         }
     }
@@ -136,14 +121,12 @@ fn geometric_growth_leaves_the_depth_bounded() {
 
 #[test]
 fn boxes_that_all_overlap_make_a_shallow_tree() {
-    let large = scattered(10_000, 0.0)
-        .into_iter()
-        .map(|at| cube(at.low, 1000.0));
-    for boxes in [Vec::from_iter(large), vec![cube([1.0; 3], 1.0); 10_000]] {
+    let grown = |at: &Aabb| cube(at.low, 1000.0);
+    let large = Vec::from_iter(scattered(10_000, 0.0).iter().map(grown));
+    for boxes in [large, vec![cube([1.0; 3], 1.0); 10_000]] {
         let boxes = Boxes::<8>(boxes);
-        assert!(
-            boxes.binary_depth(Quality::Balanced) <= 24 && boxes.binary_depth(Quality::Quick) <= 24
-        );
+        assert!(boxes.binary_depth(Quality::Balanced) <= 24);
+        assert!(boxes.binary_depth(Quality::Quick) <= 24);
         boxes.valid_tree(&Build::new().quality(Quality::Thorough));
     }
 }
@@ -154,12 +137,8 @@ fn the_order_of_the_tasks_changes_nothing() {
     let backward = |count: usize, task: &(dyn Fn(usize) + Sync)| (0..count).rev().for_each(task);
     for build in QUALITIES.map(|quality| Build::new().quality(quality)) {
         let alone = boxes.valid_tree(&build).0.fingerprint();
-        assert_eq!(
-            Bvh::build(&boxes, &build.parallel_for(&backward))
-                .unwrap()
-                .fingerprint(),
-            alone
-        );
+        let lent = Bvh::build(&boxes, None, &build.parallel_for(&backward));
+        assert_eq!(lent.unwrap().fingerprint(), alone);
     }
 }
 
@@ -167,10 +146,8 @@ fn the_order_of_the_tasks_changes_nothing() {
 #[test]
 fn a_deep_tree_of_full_nodes_fits_the_stacks() {
     let shrinking = |k: i32| {
-        cube(
-            [1.0, 1.0 + (k % 15) as f32, 1.0].map(|x| x * 32_f32.powi(11 - k / 15)),
-            32_f32.powi(11 - k / 15),
-        )
+        let size = 32_f32.powi(11 - k / 15);
+        cube([size, (1 + k % 15) as f32 * size, size], size)
     };
     let boxes = Boxes::<1>(Vec::from_iter((0..15 * 22).map(shrinking)));
     let (_, put_off) = boxes.valid_tree(&Build::new());

@@ -10,10 +10,8 @@ use super::grid::Cut;
 use super::reference::{Bounds, Spread};
 use super::sah::{Bins, half};
 use super::{Settings, has_room};
-use crate::Build;
-use crate::Result;
 use crate::memory::{TryGrow, boxed, collected, reserved};
-use crate::simd::Isa;
+use crate::{Build, Result};
 
 /// A run of the references, and its place in the tree.
 pub(super) struct Set<'a> {
@@ -24,14 +22,27 @@ pub(super) struct Set<'a> {
     pub(super) parent: Parent,
 }
 
-/// Splits sets until each part suits one task. Returns those parts, to which the tree's ends link.
+/// Splits the references until each part suits one task, the idle ones off first if it `parts_idle`.
+/// Returns the tree, and the parts to which its ends link.
 pub(super) fn divide<'a>(
-    mut level: Vec<Set<'a>>,
-    tree: &mut Forks,
+    references: &'a mut [Bounds],
+    spread: Spread,
+    parts_idle: bool,
     settings: Settings,
     build: &Build<'_>,
-) -> Result<Vec<Set<'a>>> {
-    let mut parts = Vec::new();
+) -> Result<(Forks, Vec<Set<'a>>)> {
+    let (mut tree, mut parts) = (Forks::default(), Vec::new());
+    let mut level = collected([Set {
+        references,
+        spread,
+        depth: 0,
+        parent: None,
+    }])?;
+    if parts_idle {
+        let (stride, cuts) = (1, [Some(Cut::of_idle())]);
+        let partings = partition(&mut level, &cuts, Settings { stride, ..settings }, build)?;
+        level = split(level, partings, &mut tree, settings.cost.leaf_size)?;
+    }
     while !level.is_empty() {
         let mut sets = reserved(level.len())?;
         for set in level {
@@ -44,24 +55,23 @@ pub(super) fn divide<'a>(
             }
         }
         let cuts = choose(&mut sets, settings, build)?;
-        level = split(sets, &cuts, tree, settings, build)?;
+        let partings = partition(&mut sets, &cuts, settings, build)?;
+        level = split(sets, partings, &mut tree, settings.cost.leaf_size)?;
     }
-    Ok(parts)
+    Ok((tree, parts))
 }
 
 /// Gives each set a fork, and returns their sides. A set that its cut doesn't part is halved.
-pub(super) fn split<'a>(
-    mut sets: Vec<Set<'a>>,
-    cuts: &[Option<Cut>],
+fn split<'a>(
+    sets: Vec<Set<'a>>,
+    partings: Vec<(usize, [Spread; 2])>,
     tree: &mut Forks,
-    settings: Settings,
-    build: &Build<'_>,
+    leaf_size: usize,
 ) -> Result<Vec<Set<'a>>> {
-    let partings = partition(&mut sets, cuts, settings, build)?;
     let mut sides = reserved(2 * sets.len())?;
     for (set, (mut middle, mut spreads)) in sets.into_iter().zip(partings) {
         if middle == 0 || middle == set.references.len() {
-            middle = half(set.references.len(), settings.cost.leaf_size);
+            middle = half(set.references.len(), leaf_size);
             spreads = [spreads[0].union(spreads[1]); 2];
         }
         let (first, second) = set.references.split_at_mut(middle);
@@ -117,20 +127,25 @@ fn partition(
     build: &Build<'_>,
 ) -> Result<Vec<(usize, [Spread; 2])>> {
     let mut chunks = build.map(chunks(sets, settings.chunk_size)?, |(set, chunk)| {
-        let (cut, stride) = (cuts[set], settings.stride);
-        Ok((set, dispatch!(|isa| parted(isa, chunk, cut, stride))))
+        let middle = match (cuts[set], &mut *chunk) {
+            (Some(cut), chunk) => dispatch!(|isa| cut.partition(chunk)),
+            (None, _) => 0,
+        };
+        let sides = <[_; 2]>::from(chunk.split_at_mut(middle));
+        let sample = |side: &[Bounds]| dispatch!(|isa| Spread::sampled(isa, side, settings.stride));
+        Ok((set, sides.map(|side| (sample(side), side))))
     })?;
     let (mut partings, mut swaps) = (reserved(cuts.len())?, Vec::new());
     for chunks in chunks.chunk_by_mut(|a, b| a.0 == b.0) {
-        let first: usize = chunks.iter().map(|(_, sides)| sides[0].0.len()).sum();
-        let spreads = |side: usize| chunks.iter().map(move |(_, sides)| sides[side].1);
+        let first: usize = chunks.iter().map(|(_, sides)| sides[0].1.len()).sum();
+        let spreads = |side: usize| chunks.iter().map(move |(_, sides)| sides[side].0);
         let spread = |side| spreads(side).fold(Spread::EMPTY, Spread::union);
         partings.push((first, [spread(0), spread(1)]));
 
         // Runs of the first side that lie past the middle, and of the second that lie before it.
         let (mut late, mut early) = (reserved(chunks.len())?, reserved(chunks.len())?);
         let mut passed = 0;
-        for (_, [(left, _), (right, _)]) in chunks {
+        for (_, [(_, left), (_, right)]) in chunks {
             let (left, right) = (take(left), take(right));
             let before = |passed: usize, len: usize| first.saturating_sub(passed).min(len);
             let stays = before(passed, left.len());
@@ -142,7 +157,7 @@ fn partition(
         while let (Some(a), Some(b)) = (late.last_mut(), early.last_mut()) {
             let count = a.len().min(b.len());
             if count > 0 {
-                swaps.try_push((a.split_off_mut(..count), b.split_off_mut(..count)))?;
+                swaps.try_extend(a.split_off_mut(..count).zip(b.split_off_mut(..count)))?;
             } else if a.is_empty() {
                 late.pop();
             } else {
@@ -150,27 +165,6 @@ fn partition(
             }
         }
     }
-    build.for_each(&mut swaps, |swap| {
-        if let (Some(a), Some(b)) = swap {
-            a.swap_with_slice(b);
-        }
-    })?;
+    build.run(&mut swaps, |(a, b)| a.swap_with_slice(b))?;
     Ok(partings)
-}
-
-#[inline(always)]
-fn parted<I: Isa>(
-    _: I,
-    chunk: &mut [Bounds],
-    cut: Option<Cut>,
-    stride: usize,
-) -> [(&mut [Bounds], Spread); 2] {
-    let middle = match cut {
-        Some(cut) => cut.partition(chunk),
-        None => 0,
-    };
-    let (left, right) = chunk.split_at_mut(middle);
-    let first = Spread::sampled::<I>(left, stride);
-    let second = Spread::sampled::<I>(right, stride);
-    [(left, first), (right, second)]
 }

@@ -5,7 +5,7 @@
 
 use std::mem::MaybeUninit;
 
-use crate::bvh::node::{Child, WIDTH};
+use crate::bvh::node::{Child, Node, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
 use crate::simd::{BoxOps, Isa, Lanes, prefetch_all};
@@ -35,15 +35,9 @@ impl<const N: usize> Tasks<N> {
 
     /// Writes the `chosen` children from `end` on, and returns the new end.
     #[inline(always)]
-    fn push<I: Isa>(
-        &mut self,
-        end: usize,
-        chosen: u32,
-        children: &[u32; WIDTH],
-        point: u8,
-    ) -> usize {
+    fn push<I: Isa>(&mut self, end: usize, chosen: u32, node: &Node, point: u8) -> usize {
         let room = &mut self.children[end..end + WIDTH].as_chunks_mut().0[0];
-        I::F32x16::compress(chosen, children, room);
+        I::F32x16::compress(chosen, &node.children, room);
         self.points[end..end + WIDTH].fill(MaybeUninit::new(point));
         end + chosen.count_ones() as usize
     }
@@ -91,8 +85,8 @@ impl<'a, L> Tree<'a, L> {
                     & y.le(Lanes::load(&planes[3]))
                     & I::F32x16::splat(z).le(Lanes::load(&planes[5]));
                 let is_node = I::F32x16::load(wide::bytemuck::cast_ref(&node.children)).signs();
-                waiting = nodes.push::<I>(waiting, over.bits() & is_node, &node.children, point);
-                reached = leaves.push::<I>(reached, over.bits() & !is_node, &node.children, point);
+                waiting = nodes.push::<I>(waiting, over.bits() & is_node, node, point);
+                reached = leaves.push::<I>(reached, over.bits() & !is_node, node, point);
             }
 
             let room = (NODES - RESERVE).saturating_sub(waiting) / (WIDTH - 1);

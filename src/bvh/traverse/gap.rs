@@ -2,8 +2,10 @@
 //!
 //! It works in doubles, so that it can tell boxes apart however far off the second BVH is.
 
+use std::mem::MaybeUninit;
+
 use super::pair::{BoxMap, swapped_if};
-use super::stack::{Room, Stack};
+use super::stack::Stack;
 use crate::array::Each;
 use crate::bvh::node::{Child, Node, WIDTH};
 use crate::bvh::topology::MAX_DEPTH;
@@ -72,11 +74,11 @@ impl GapQuery {
     /// From the first's centre to the second's.
     #[inline(always)]
     fn offset<const N: usize, F: LanesOf<f64, N>>(&self, first: [F; 3], second: [F; 3]) -> [F; 3] {
-        [0, 1, 2].each(inlined!(|axis: usize| {
+        each!(|axis| {
             let shift =
                 first[axis].neg_mul_add(F::splat(self.unit), F::splat(self.map.shift[axis]));
             dot(splat(self.map.rows[axis]), second) + shift
-        }))
+        })
     }
 
     /// At most the squared distance between two boxes. It takes the direction from the upright box
@@ -103,16 +105,9 @@ impl GapQuery {
 
     /// The keys of a node's children, each with a subtree of the other BVH.
     #[inline(always)]
-    fn open<F: LanesOf<f64, 8>>(
-        &self,
-        node: &Node,
-        is_second: bool,
-        partner: &CentredSubtree,
-    ) -> [F; 2] {
-        let partner = Centred {
-            centre: splat(partner.bounds.centre),
-            half: splat(partner.bounds.half),
-        };
+    fn open<F: LanesOf<f64, 8>>(&self, node: &Node, is_second: bool, with: Centred<f64>) -> [F; 2] {
+        let (centre, half) = (splat(with.centre), splat(with.half));
+        let partner = Centred { centre, half };
         let keys_of = inlined!(|eight: usize| {
             let plane = inlined!(|row: usize| {
                 F::load(&node.planes[row].as_chunks::<8>().0[eight].each(f64::from)) * F::splat(0.5)
@@ -176,7 +171,7 @@ impl<'a, L> Tree<'a, L> {
         mut limit: f64,
         mut visit: impl FnMut([LeafRef<'a, L>; 2], Vector) -> f64,
     ) {
-        let mut room = Room::<_, { 2 * MAX_DEPTH }>::new();
+        let mut room = [MaybeUninit::uninit(); 2 * MAX_DEPTH];
         let mut path = Stack::new(&mut room);
         let [mut first, mut second] = query.roots;
         (first.child, second.child) = (self.root, other.root);
@@ -187,7 +182,7 @@ impl<'a, L> Tree<'a, L> {
                 let offset = query.offset::<1, I::F64x1>(centres[0], centres[1]);
                 // SAFETY: each comes from a node of its own tree, and is a leaf.
                 let leaves = unsafe { [self.leaf(first.child), other.leaf(second.child)] };
-                limit = visit(leaves, offset.each(inlined!(|x: I::F64x1| x.to_array()[0])));
+                limit = visit(leaves, each!(offset, |x| x.to_array()[0]));
             } else {
                 let is_larger = vector::dot(second.bounds.half, query.stretch)
                     > vector::dot(first.bounds.half, [query.unit; 3]);
@@ -196,7 +191,7 @@ impl<'a, L> Tree<'a, L> {
                 let tree = if is_second { other } else { self };
                 // SAFETY: it is that tree's root or comes from one of its nodes, and is no leaf.
                 let node = unsafe { tree.node(opened.child) };
-                let [low, high] = query.open::<I::F64x8>(node, is_second, &partner);
+                let [low, high] = query.open::<I::F64x8>(node, is_second, partner.bounds);
                 let open = NodeByGap {
                     keys: [low.to_array(), high.to_array()],
                     order: order([low, high]),
@@ -212,10 +207,8 @@ impl<'a, L> Tree<'a, L> {
                 let Some(open) = path.last_mut() else { return };
                 if let Some(slot) = open.next::<I>(limit) {
                     let next = CentredSubtree::in_slot(open.node, slot);
-                    let partner = CentredSubtree {
-                        bounds: open.partner_bounds,
-                        child: open.partner,
-                    };
+                    let (bounds, child) = (open.partner_bounds, open.partner);
+                    let partner = CentredSubtree { bounds, child };
                     break swapped_if(open.is_second, [next, partner]);
                 }
                 path.pop();

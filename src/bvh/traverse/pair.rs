@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
 use std::ptr;
 
-use super::stack::{Room, Stack};
+use super::stack::Stack;
 use crate::array::Each;
 use crate::bvh::node::{Child, Node, Planes, WIDTH};
 use crate::bvh::topology::{MAX_DEPTH, MAX_PUT_OFF};
@@ -119,8 +119,8 @@ impl Subtree {
         for axis in 0..3 {
             let low = F::splat(max(self.planes[2 * axis], -FAR));
             let high = F::splat(min(self.planes[2 * axis + 1], FAR));
-            all =
-                all & F::load(&planes[2 * axis]).le(high) & low.le(F::load(&planes[2 * axis + 1]));
+            let [starts, ends] = each!([0, 1], |side| F::load(&planes[2 * axis + side]));
+            all = all & starts.le(high) & low.le(ends);
         }
         all.bits()
     }
@@ -154,7 +154,7 @@ fn descend<'a, I: Isa, L>(
     is_wanted: &impl Fn(Member, Member) -> bool,
     visit: &mut impl FnMut(LeafRef<'a, L>, LeafRef<'a, L>) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
-    let mut room = Room::<_, { 2 * MAX_DEPTH }>::new();
+    let mut room = [MaybeUninit::uninit(); 2 * MAX_DEPTH];
     let mut path = Stack::new(&mut room);
     let mut mapped = MappedNodes {
         nodes: [ptr::null(); _],
@@ -209,14 +209,13 @@ impl<'a, L> Tree<'a, L> {
     #[inline(always)]
     pub(crate) fn leaf_pairs<I: Isa>(
         self,
+        _: I,
         other: Self,
         map: Option<&BoxMap>,
         mut visit: impl FnMut(LeafRef<'a, L>, LeafRef<'a, L>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let roots = [self, other].map(|tree| Subtree {
-            child: tree.root,
-            ..Subtree::ROOT
-        });
+        let mut roots = [Subtree::ROOT; 2];
+        (roots[0].child, roots[1].child) = (self.root, other.root);
         descend::<I, L>([self, other], map, roots, &|_, _| true, &mut visit)
     }
 
@@ -228,7 +227,7 @@ impl<'a, L> Tree<'a, L> {
         is_wanted: impl Fn(Member, Member) -> bool,
         mut visit: impl FnMut(LeafRef<'a, L>, LeafRef<'a, L>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let mut room = Room::<_, { MAX_PUT_OFF + 2 }>::new();
+        let mut room = [MaybeUninit::uninit(); MAX_PUT_OFF + 2];
         let mut waiting = Stack::new(&mut room);
         waiting.checked_push_if(!self.root.is_leaf(), self.root);
         while let Some(parent) = waiting.pop() {

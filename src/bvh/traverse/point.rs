@@ -6,7 +6,7 @@
 
 use std::mem::{MaybeUninit, take};
 
-use super::stack::{Room, Stack};
+use super::stack::Stack;
 use crate::bvh::node::{Child, Node, WIDTH};
 use crate::bvh::topology::MAX_DEPTH;
 use crate::bvh::tree::{LeafRef, Tree};
@@ -29,6 +29,8 @@ pub(crate) struct PointQuery {
     slopes: [f32; 3],
     /// A little above the key of an extra square of 1.
     shrink: f64,
+    /// No box with a key above this is wanted.
+    limit: f32,
 }
 
 impl PointQuery {
@@ -45,14 +47,16 @@ impl PointQuery {
             curve: (per_reach * unit) as f32,
             slopes: [slope(0), slope(1), slope(2)],
             shrink: per_reach * scale * (1.0 + POINT_KEY_BOUND),
+            limit: f32::MAX,
         }
     }
 
-    /// No key of a box within this extra square is above it. It is finite, unlike an empty slot's key.
+    /// Wants only the boxes within an extra square. The limit is finite, unlike an empty slot's key.
     #[inline(always)]
-    fn limit(&self, extra_square: f64) -> f32 {
+    pub(crate) fn within(mut self, extra_square: f64) -> Self {
         let limit = extra_square * self.shrink + 2.0 * f32::UNDERFLOW;
-        min(limit, f32::LARGEST) as f32
+        self.limit = min(limit, f32::LARGEST) as f32;
+        self
     }
 
     #[inline(always)]
@@ -97,8 +101,8 @@ impl NodeByDistance<'_> {
 
 /// Searches for the nearest primitives to many points. Each runs in one of [`POINT_SLOTS`] slots.
 pub(crate) trait PointStream<'a, L> {
-    /// Puts the next search in a slot, if there is one, and returns the extra square to start with.
-    fn start(&mut self, slot: usize) -> Option<(PointQuery, f64)>;
+    /// Puts the next search in a slot, if there is one.
+    fn start(&mut self, slot: usize) -> Option<PointQuery>;
     /// The leaf is about to be visited.
     fn prefetch(&self, leaf: LeafRef<'a, L>);
     /// Returns the extra square to go on with.
@@ -109,7 +113,6 @@ pub(crate) trait PointStream<'a, L> {
 #[derive(Clone, Copy)]
 struct Slot {
     query: PointQuery,
-    limit: f32,
     /// What it visits next.
     child: Child,
     /// How many open nodes of its path have been written and aren't spent.
@@ -117,26 +120,15 @@ struct Slot {
 }
 
 impl<'a, L> Tree<'a, L> {
-    /// Visits each leaf whose box is within an extra square, nearer children first. `visit` returns
+    /// Visits each leaf whose box is within the query's extra square, nearer children first. `visit` returns
     /// the extra square to go on with.
     #[inline(always)]
     pub(crate) fn leaves_near<I: Isa>(
         self,
         query: &PointQuery,
-        extra_square: f64,
-        visit: impl FnMut(LeafRef<'a, L>) -> f64,
-    ) {
-        self.leaves_within::<I>(query, query.limit(extra_square), visit);
-    }
-
-    #[inline(always)]
-    fn leaves_within<I: Isa>(
-        self,
-        query: &PointQuery,
-        mut limit: f32,
         mut visit: impl FnMut(LeafRef<'a, L>) -> f64,
     ) {
-        let mut room = Room::<_, MAX_DEPTH>::new();
+        let (mut room, mut limit) = ([MaybeUninit::uninit(); MAX_DEPTH], query.limit);
         let mut path = Stack::new(&mut room);
         let mut open = query.open::<I::F32x16>(self.root_node(), limit);
         loop {
@@ -146,7 +138,7 @@ impl<'a, L> Tree<'a, L> {
                 open = parent;
             } else if child.is_leaf() {
                 // SAFETY: it comes from a node, and is a leaf.
-                limit = query.limit(visit(unsafe { self.leaf(child) }));
+                limit = query.within(visit(unsafe { self.leaf(child) })).limit;
             } else {
                 path.checked_push_if(open.slots != 0, open);
                 // SAFETY: it comes from a node, and is no leaf.
@@ -160,13 +152,12 @@ impl<'a, L> Tree<'a, L> {
     #[inline(always)]
     pub(crate) fn leaves_near_each<I: Isa>(self, isa: I, stream: &mut impl PointStream<'a, L>) {
         assert!(!self.root.is_leaf());
-        let new_slot = inlined!(|query: PointQuery, extra_square| Slot {
+        let new_slot = inlined!(|query: PointQuery| Slot {
             query,
-            limit: query.limit(extra_square),
             child: self.root,
             depth: 0,
         });
-        let mut slots = [new_slot(PointQuery::default(), 0.0); POINT_SLOTS];
+        let mut slots = [new_slot(PointQuery::default()); POINT_SLOTS];
         let mut paths = [[MaybeUninit::<NodeByDistance<'_>>::uninit(); SLOT_DEPTH]; POINT_SLOTS];
         let bit = |wanted: bool, number: usize| u32::from(wanted) << number;
         // Masks of the slots that hold a search, and of those about to visit a node or a leaf.
@@ -175,8 +166,8 @@ impl<'a, L> Tree<'a, L> {
         let (mut on_paths, mut free) = (0, u32::MAX);
         loop {
             for number in set_lanes(free) {
-                if let Some((query, extra_square)) = stream.start(number) {
-                    slots[number] = new_slot(query, extra_square);
+                if let Some(query) = stream.start(number) {
+                    slots[number] = new_slot(query);
                     (taken, at_nodes) = (taken | 1 << number, at_nodes | 1 << number);
                 }
             }
@@ -189,33 +180,29 @@ impl<'a, L> Tree<'a, L> {
                 if let Some(place) = paths[number].get_mut(slot.depth) {
                     // SAFETY: it is the root or comes from a node, and is no leaf.
                     let node = unsafe { self.node(slot.child) };
-                    place.write(slot.query.open::<I::F32x16>(node, slot.limit));
+                    place.write(slot.query.open::<I::F32x16>(node, slot.query.limit));
                     slot.depth += 1;
                 } else {
-                    let (query, limit, root) = (slot.query, slot.limit, slot.child);
+                    let (query, root) = (slot.query, slot.child);
                     let (below, stream) = (Self { root, ..self }, &mut *stream);
                     let visit = inlined!(|leaf| stream.visit(number, leaf));
-                    outlined!(isa, below.leaves_within::<I>(&query, limit, visit));
+                    outlined!(isa, below.leaves_near::<I>(&query, visit));
                 }
             }
             for number in set_lanes(take(&mut at_leaves)) {
                 let slot = &mut slots[number];
                 // SAFETY: it comes from a node, and is a leaf.
                 let leaf = unsafe { self.leaf(slot.child) };
-                slot.limit = slot.query.limit(stream.visit(number, leaf));
+                slot.query = slot.query.within(stream.visit(number, leaf));
             }
             (free, taken) = (taken & !on_paths, on_paths);
             let mut at_children = 0;
             for number in set_lanes(take(&mut on_paths)) {
-                let slot = &mut slots[number];
+                let (slot, path) = (&mut slots[number], &mut paths[number]);
                 // SAFETY: the slot has an open node, and all below its depth have been written.
-                let open = unsafe {
-                    paths[number]
-                        .get_unchecked_mut(slot.depth - 1)
-                        .assume_init_mut()
-                };
+                let open = unsafe { path.get_unchecked_mut(slot.depth - 1).assume_init_mut() };
                 let is_due;
-                (slot.child, is_due) = open.next::<I::F32x16>(slot.limit);
+                (slot.child, is_due) = open.next::<I::F32x16>(slot.query.limit);
                 slot.depth -= usize::from(open.slots == 0);
                 on_paths |= bit(slot.depth != 0, number);
                 at_children |= bit(is_due, number);

@@ -6,8 +6,10 @@
 //! then        pop children until one lies within t_max
 //! ```
 
+use std::mem::MaybeUninit;
+
 use super::slab::{SlabRay, reaches};
-use super::stack::{Room, Stack};
+use super::stack::Stack;
 use crate::bvh::node::{Child, Node, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
@@ -26,23 +28,13 @@ impl<'a, L> Tree<'a, L> {
         self,
         ray: &SlabRay,
         t_max: &mut f32,
-        visit: impl FnMut(LeafRef<'a, L>, &mut f32) -> bool,
-    ) -> bool {
-        align_frame();
-        match ANY {
-            true => self.trace_as_stored::<I::F32x16>(ray, t_max, visit),
-            false => self.trace_nearest_first::<I::F32x16>(ray, t_max, visit),
-        }
-    }
-
-    #[inline(always)]
-    fn trace_as_stored<V: BoxOps>(
-        self,
-        ray: &SlabRay,
-        t_max: &mut f32,
         mut visit: impl FnMut(LeafRef<'a, L>, &mut f32) -> bool,
     ) -> bool {
-        let mut room = Room::<_, { MAX_PUT_OFF + WIDTH }>::new();
+        align_frame();
+        if !ANY {
+            return self.trace_nearest_first::<I::F32x16>(ray, t_max, visit);
+        }
+        let mut room = [MaybeUninit::uninit(); MAX_PUT_OFF + WIDTH];
         let (mut stack, mut current, end) = (Stack::new(&mut room), self.root, t_max.abs());
         loop {
             if current.is_leaf() {
@@ -54,14 +46,14 @@ impl<'a, L> Tree<'a, L> {
                 work::count(Step::Node);
                 // SAFETY: `current` is the root or comes from a node, and is no leaf.
                 let node = unsafe { self.node(current) };
-                let (met, _) = afresh(ray).test::<V>(node, end);
+                let (met, _) = afresh(ray).test::<I::F32x16>(node, end);
                 if met != 0 {
                     let last = last_lane(met);
                     current = node.child(last);
                     if met & (met - 1) != 0 {
                         let others = met ^ 1 << (last % WIDTH);
                         // SAFETY: the stack holds only children of the nodes above this one.
-                        unsafe { stack.push_chosen::<V>(others, &node.children) };
+                        unsafe { stack.push_chosen::<I::F32x16>(others, &node.children) };
                         self.prefetch(node.child(last_lane(others)), PREFETCHED);
                     }
                     continue;
@@ -81,7 +73,7 @@ impl<'a, L> Tree<'a, L> {
         t_max: &mut f32,
         mut visit: impl FnMut(LeafRef<'a, L>, &mut f32) -> bool,
     ) -> bool {
-        let mut room = Room::<_, { MAX_PUT_OFF + 1 }>::new();
+        let mut room = [MaybeUninit::uninit(); MAX_PUT_OFF + 1];
         let (mut stack, mut current) = (Stack::new(&mut room), self.root);
         // Distances are compared as integers, where -0.0 is the lowest of all.
         let mut end = t_max.abs();
@@ -95,14 +87,9 @@ impl<'a, L> Tree<'a, L> {
                     if met == 0 {
                         break 'descent;
                     }
-                    let (tree, entries) = (self, &entries.to_array());
-                    let fork = Fork {
-                        tree,
-                        node,
-                        entries,
-                    };
+                    let entries = &entries.to_array();
                     // SAFETY: the stack holds only children of the nodes above this one.
-                    current = unsafe { fork.nearest_first(met, &mut stack) };
+                    current = unsafe { self.nearest_first(node, (met, entries), &mut stack) };
                 }
                 // SAFETY: `current` is the root or comes from a node, and is a leaf.
                 if visit(unsafe { self.leaf(current) }, t_max) {
@@ -144,51 +131,39 @@ impl Waiting {
     }
 }
 
-/// A node that the ray has been tested against.
-struct Fork<'a, L> {
-    tree: Tree<'a, L>,
-    node: &'a Node,
-    entries: &'a [f32; WIDTH],
-}
-
-impl<L> Fork<'_, L> {
-    #[inline(always)]
-    fn child(&self, slot: usize) -> Child {
-        let child = self.node.child(slot);
-        self.tree.prefetch(child, PREFETCHED);
-        child
-    }
-
-    #[inline(always)]
-    fn waiting(&self, slot: usize, child: Child) -> Waiting {
-        Waiting(u64::from(self.entries[slot % WIDTH].to_bits()) << 32 | u64::from(child.0))
-    }
-
-    /// Of the children in `met`, which is not 0, returns the nearest and pushes the rest. The number of
+impl<L> Tree<'_, L> {
+    /// Of a node's children in `met`, which is not 0, returns the nearest and pushes the rest. The number of
     /// children is the branch that a CPU can't predict, so it is taken only between one, two, up to four,
     /// and more. Sorting takes none until then.
     ///
     /// # Safety
     /// The stack holds only children of the nodes above, and so has room.
     #[inline(always)]
-    unsafe fn nearest_first(&self, mut met: u32, stack: &mut Stack<'_, Waiting>) -> Child {
+    unsafe fn nearest_first(
+        self,
+        node: &Node,
+        (mut met, entries): (u32, &[f32; WIDTH]),
+        stack: &mut Stack<'_, Waiting>,
+    ) -> Child {
         let take = |met: &mut u32| {
             let slot = met.trailing_zeros() as usize % WIDTH;
             *met &= met.wrapping_sub(1);
             slot
         };
-        let waiting = |slot| self.waiting(slot, self.child(slot));
+        let waiting = inlined!(|slot: usize| {
+            let child = node.child(slot);
+            self.prefetch(child, PREFETCHED);
+            Waiting(u64::from(entries[slot % WIDTH].to_bits()) << 32 | u64::from(child.0))
+        });
         let first = take(&mut met);
-        let child = self.node.child(first);
         if met == 0 {
-            return child;
+            return node.child(first);
         }
-        self.tree.prefetch(child, PREFETCHED);
-        let (a, b) = self.waiting(first, child).sort(waiting(take(&mut met)));
+        let (a, b) = waiting(first).sort(waiting(take(&mut met)));
         // SAFETY: each child is pushed at most once, and `pushed` counts those of this node.
         unsafe {
             if met == 0 {
-                stack.push(b);
+                stack.push_if(true, b);
                 return a.child();
             }
             let third = take(&mut met);
@@ -199,8 +174,8 @@ impl<L> Fork<'_, L> {
             let ((mut nearest, c), (b, d)) = (a.sort(c), b.sort(d));
             let (b, c) = b.sort(c);
             stack.push_if(has_four, d);
-            stack.push(c);
-            stack.push(b);
+            stack.push_if(true, c);
+            stack.push_if(true, b);
             for (slot, pushed) in set_lanes(met).zip(3..) {
                 let later;
                 (nearest, later) = nearest.sort(waiting(slot));

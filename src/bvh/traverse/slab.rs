@@ -85,10 +85,9 @@ impl SlabRay {
     #[inline(always)]
     fn crossings<V: BoxOps>(&self, node: &Node, axis: usize) -> [V; 2] {
         let ([first, last], inverse) = (self.rows[axis], V::splat(self.inverse[axis]));
-        [
-            V::load(node.row(first)).mul_add(inverse, V::splat(self.near_offset[axis])),
-            V::load(node.row(last)).mul_add(inverse, V::splat(self.far_offset[axis])),
-        ]
+        let near = V::load(node.row(first)).mul_add(inverse, V::splat(self.near_offset[axis]));
+        let far = V::load(node.row(last)).mul_add(inverse, V::splat(self.far_offset[axis]));
+        [near, far]
     }
 }
 

@@ -6,16 +6,7 @@ use std::mem::MaybeUninit;
 use crate::bvh::node::WIDTH;
 use crate::simd::BoxOps;
 
-/// Apart from the [`Stack`], so that its pointers can stay in registers.
-pub(super) struct Room<T, const N: usize>([MaybeUninit<T>; N]);
-
-impl<T: Copy, const N: usize> Room<T, N> {
-    #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self([MaybeUninit::uninit(); N])
-    }
-}
-
+/// Its room lies apart from it, so that its pointers can stay in registers.
 pub(super) struct Stack<'a, T> {
     base: *mut T,
     top: *mut T,
@@ -25,8 +16,8 @@ pub(super) struct Stack<'a, T> {
 
 impl<'a, T: Copy> Stack<'a, T> {
     #[inline(always)]
-    pub(super) fn new<const N: usize>(room: &'a mut Room<T, N>) -> Self {
-        let base = room.0.as_mut_ptr().cast();
+    pub(super) fn new<const N: usize>(room: &'a mut [MaybeUninit<T>; N]) -> Self {
+        let base = room.as_mut_ptr().cast();
         Self {
             base,
             top: base,
@@ -48,18 +39,10 @@ impl<'a, T: Copy> Stack<'a, T> {
         unsafe { self.push_if(wanted, item) }
     }
 
-    /// # Safety
-    /// There is room for one more.
-    #[inline(always)]
-    pub(super) unsafe fn push(&mut self, item: T) {
-        // SAFETY: there is room for one more.
-        unsafe { self.push_if(true, item) }
-    }
-
     /// Takes no branch.
     ///
     /// # Safety
-    /// As for [`Self::push`].
+    /// There is room for one more.
     #[inline(always)]
     pub(super) unsafe fn push_if(&mut self, wanted: bool, item: T) {
         debug_assert!(self.len() < self.capacity);
@@ -73,7 +56,7 @@ impl<'a, T: Copy> Stack<'a, T> {
     /// Pushes an item, and lets it sink past each of the top `depth` that is `nearer`.
     ///
     /// # Safety
-    /// As for [`Self::push`], and the stack holds at least `depth` items.
+    /// There is room for one more, and the stack holds at least `depth` items.
     #[inline(always)]
     pub(super) unsafe fn insert(&mut self, item: T, depth: usize, nearer: impl Fn(&T) -> bool) {
         debug_assert!(depth <= self.len() && self.len() < self.capacity);

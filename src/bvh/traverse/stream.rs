@@ -38,26 +38,22 @@ const FINISH_QUORUM: u32 = 5;
 const NODE_QUORUM: u32 = 8;
 
 /// A tree of either level. The leaves of an outer tree lead to inner ones.
-pub(crate) enum Level<'a, Outer, Inner> {
-    Outer(Tree<'a, Outer>),
-    Inner(Tree<'a, Inner>),
+pub(crate) enum Level<'a, S: RayStream<'a>> {
+    Outer(Tree<'a, S::Outer>),
+    Inner(Tree<'a, S::Inner>),
 }
 
 /// A ray's tree, and its `t_max`.
-pub(crate) type Start<'a, Outer, Inner> = (Level<'a, Outer, Inner>, f32);
+pub(crate) type Start<'a, S> = (Level<'a, S>, f32);
 
 /// The rays, and the work at their leaves. A method that takes `t_max` may lower it, and one that
 /// returns a `bool` beside that says whether the ray's search has ended.
-pub(crate) trait RayStream<'a> {
+pub(crate) trait RayStream<'a>: Sized {
     type Outer: 'a;
     type Inner: 'a;
 
     /// Puts the next ray in a slot, and in `ray`.
-    fn start(
-        &mut self,
-        slot: usize,
-        ray: &mut SlabRay,
-    ) -> Option<Start<'a, Self::Outer, Self::Inner>>;
+    fn start(&mut self, slot: usize, ray: &mut SlabRay) -> Option<Start<'a, Self>>;
     /// The inner tree to go on in, which `ray` is taken into, or else whether the search has ended.
     fn enter(
         &mut self,
@@ -73,13 +69,8 @@ pub(crate) trait RayStream<'a> {
     /// Takes in what the slot's last test has found.
     fn visit(&mut self, slot: usize, leaf: LeafRef<'a, Self::Inner>, t_max: &mut f32) -> bool;
     /// Does a whole subtree.
-    fn trace_alone(
-        &mut self,
-        slot: usize,
-        tree: Level<'a, Self::Outer, Self::Inner>,
-        ray: &SlabRay,
-        t_max: &mut f32,
-    ) -> bool;
+    fn alone(&mut self, slot: usize, tree: Level<'a, Self>, ray: &SlabRay, t_max: &mut f32)
+    -> bool;
     /// Both are masks of the slots.
     fn finish(&mut self, slots: u32, ended: u32);
 }
@@ -164,12 +155,9 @@ impl Walker {
         let (met, entries) = self.ray.test::<I::F32x16>(node, self.end);
         let top = self.top as usize;
         // SAFETY: both arrays have room for `WIDTH` entries above `top`.
-        let (children, keys) = unsafe {
-            (
-                &mut *self.children.as_mut_ptr().add(top + 1).cast(),
-                &mut *self.keys.as_mut_ptr().add(top + WINDOW).cast(),
-            )
-        };
+        let children = unsafe { &mut *self.children.as_mut_ptr().add(top + 1).cast() };
+        // SAFETY: the same.
+        let keys = unsafe { &mut *self.keys.as_mut_ptr().add(top + WINDOW).cast() };
         match ANY {
             true => I::F32x16::compress(met, &node.children, children),
             false => entries.compress_with_keys(met, &node.children, (children, keys)),
@@ -269,7 +257,7 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
                         _ => Level::Outer(walker.tree()),
                     }
                 };
-                stream.trace_alone(slot, level, &walker.ray, t_max)
+                stream.alone(slot, level, &walker.ray, t_max)
             }));
             queues.ended |= u32::from(ended) << slot;
         }
@@ -297,9 +285,8 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
                 match stream.enter(slot, leaf, &mut walker.ray, &mut t_max) {
                     Ok(tree) => {
                         assert!(!tree.root.is_leaf());
-                        outer_bases[slot] = walker.base;
-                        (walker.base, walker.child, walker.floor) =
-                            (tree.base, tree.root, walker.top);
+                        (outer_bases[slot], walker.floor) = (walker.base, walker.top);
+                        (walker.base, walker.child) = (tree.base, tree.root);
                         entered |= 1 << slot;
                     }
                     Err(ended) => {

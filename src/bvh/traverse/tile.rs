@@ -10,8 +10,10 @@
 //! It follows Wald, Boulos and Shirley, "Ray tracing deformable scenes using dynamic bounding volume
 //! hierarchies" (2007). docs/exactness.md derives the interval test.
 
+use std::mem::MaybeUninit;
+
 use super::slab::Slabs;
-use super::stack::{Room, Stack};
+use super::stack::Stack;
 use crate::array::Each;
 use crate::bvh::node::{Child, Node, Row, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
@@ -19,7 +21,9 @@ use crate::bvh::tree::{LeafRef, Tree};
 use crate::error_bounds::SHIFT_PAD;
 use crate::ray::inverse_direction;
 use crate::simd::vectors::largest;
-use crate::simd::{BoxOps, Lanes, LanesOf, QuadOps, Wide, align_frame, set_bits, set_lanes};
+use crate::simd::{
+    BoxOps, Lanes, LanesOf, QuadOps, Ranges, Wide, align_frame, set_bits, set_lanes,
+};
 use crate::work::{self, Step};
 
 pub(crate) const TILE: usize = u64::BITS as usize;
@@ -46,12 +50,11 @@ pub(crate) fn lanes_of<const N: usize>(rays: u64, group: usize) -> u32 {
     (rays >> (group * N % TILE)) as u32 & ((1 << N) - 1)
 }
 
-/// Rays of a tile that go through a tree together.
+/// Rays of a tile. To go through a tree together, they must all run into one *octant*, which has bit `a`
+/// set if they run from high to low on axis `a`.
 #[derive(Clone, Copy)]
 pub(crate) struct Bundle {
     pub(crate) rays: u64,
-    /// Bit `a` is set if they all run from high to low on axis `a`, and clear if none does.
-    pub(crate) octant: u32,
     /// A bit for each axis on which all their true directions are zero.
     pub(crate) zero_axes: u32,
 }
@@ -81,12 +84,10 @@ impl<V: Lanes<Real = f32>> SlabLanes<V> {
     #[inline(always)]
     pub(crate) fn new([origin, direction]: [[V; 3]; 2], [t_min, slack, shift]: [V; 3]) -> Self {
         let (farthest, longest) = (largest(origin), largest(direction));
-        let on = inlined!(|axis: usize| Slabs::new(
-            [origin[axis], farthest],
-            inverse_direction(direction[axis], longest),
-            [slack, shift]
-        ));
-        let axes = [0, 1, 2].each(on);
+        let axes = each!(|axis| {
+            let inverse = inverse_direction(direction[axis], longest);
+            Slabs::new([origin[axis], farthest], inverse, [slack, shift])
+        });
         Self {
             axes: axes.each(|slabs| [slabs.inverse, slabs.near_offset, slabs.far_offset]),
             pad: axes[0].pad.max(axes[1].pad).max(axes[2].pad),
@@ -119,12 +120,13 @@ impl<'a, L> Tree<'a, L> {
     pub(crate) fn trace_tile<I: Wide<N>, const N: usize, const ANY: bool>(
         self,
         bundle: Bundle,
+        octant: u32,
         visitor: &mut impl TileVisitor<'a, L, I::F32>,
     ) -> i64 {
         align_frame();
-        let (rows, mut gain) = (Row::in_order(bundle.octant), 0);
-        let intervals = Intervals::<I::F32x16>::of::<L, I::F32, N>(bundle, visitor);
-        let mut room = Room::<_, { MAX_PUT_OFF + 2 }>::new();
+        let (rows, mut gain) = (Row::in_order(octant), 0);
+        let intervals = Intervals::<I::F32x16>::of::<L, I::F32, N>(bundle.rays, octant, visitor);
+        let mut room = [MaybeUninit::uninit(); MAX_PUT_OFF + 2];
         let mut stack = Stack::<WaitingRays>::new(&mut room);
         let (mut child, mut rays, mut found) = (self.root, bundle.rays, 0);
         // A node's children, farthest first: the rays that meet each, and its slot.
@@ -202,9 +204,8 @@ impl<'a, L> Tree<'a, L> {
 #[inline(always)]
 fn distinct<B: BoxOps>(distances: B) -> B {
     let lanes = B::load(&std::array::from_fn(|lane| f32::from_bits(lane as u32)));
-    let normal = distances
-        .max(B::splat(f32::MIN_POSITIVE))
-        .min(B::splat(f32::MAX));
+    let (least, most) = (B::splat(f32::MIN_POSITIVE), B::splat(f32::MAX));
+    let normal = distances.max(least).min(most);
     normal & B::splat(f32::from_bits(!(WIDTH as u32 - 1))) | lanes
 }
 
@@ -247,46 +248,32 @@ struct Intervals<B> {
 impl<B: BoxOps> Intervals<B> {
     #[inline(always)]
     fn of<'a, L, V: QuadOps<N>, const N: usize>(
-        bundle: Bundle,
+        rays: u64,
+        octant: u32,
         visitor: &impl TileVisitor<'a, L, V>,
     ) -> Self {
-        // Maxima are kept negated, so that all are minima.
-        let (sign, mut minima) = (V::splat(-0.0), [[V::splat(f32::INFINITY); 4]; 4]);
-        for group in groups::<N>(bundle.rays) {
-            let chosen = V::mask(lanes_of::<N>(bundle.rays, group));
+        // Three rows for the axes, and one for the range.
+        let mut bounds = [Ranges::<V, N>::new(); 4];
+        for group in groups::<N>(rays) {
+            let chosen = V::mask(lanes_of::<N>(rays, group));
             let (lanes, t_max) = visitor.group(group);
-            let lower =
-                inlined!(|minimum: &mut V, lanes: V| *minimum =
-                    chosen.select(lanes.min(*minimum), *minimum));
-            for (axis, minima) in minima[..3].iter_mut().enumerate() {
+            for (axis, bounds) in bounds[..3].iter_mut().enumerate() {
                 let (origin, inverse, pad) = (lanes.origin[axis], lanes.inverse(axis), lanes.pad);
-                lower(&mut minima[0], origin - pad);
-                lower(&mut minima[1], (origin + pad) ^ sign);
-                lower(&mut minima[2], inverse);
-                lower(&mut minima[3], inverse ^ sign);
+                bounds.add(chosen, [[origin - pad, origin + pad], [inverse; 2]]);
             }
-            lower(&mut minima[3][0], lanes.shift ^ sign);
-            lower(&mut minima[3][1], t_max ^ sign);
+            bounds[3].add(chosen, [[lanes.shift; 2], [t_max; 2]]);
         }
-        let [before, after, ..] = V::minima(minima[3]);
-        let mut intervals = Self {
-            origins: [[B::splat(0.0); 2]; 3],
-            inverses: [[B::splat(0.0); 2]; 3],
-            range: [
-                B::splat(before * (1.0 + SHIFT_PAD)),
-                B::splat(-after * (1.0 + SHIFT_PAD)),
-            ],
-        };
-        for (axis, &minima) in minima[..3].iter().enumerate() {
-            let [low, high, slowest, fastest] = V::minima(minima);
-            let (foremost, rearmost) = match bundle.octant >> axis & 1 {
-                0 => (-high, low),
-                _ => (low, -high),
-            };
-            intervals.origins[axis] = [B::splat(foremost), B::splat(rearmost)];
-            intervals.inverses[axis] = [B::splat(slowest), B::splat(-fastest)];
+        let [axes @ .., [[_, shift], [_, t_max]]] = each!(bounds, |bounds| bounds.ends());
+        let origins = each!(|axis| match (octant >> axis & 1, axes[axis][0]) {
+            (0, [low, high]) => [high, low],
+            (_, ends) => ends,
+        });
+        let both = inlined!(|ends: [f32; 2]| ends.each(B::splat));
+        Self {
+            origins: origins.each(both),
+            inverses: each!(|axis| both(axes[axis][1])),
+            range: both([-shift, t_max].each(|t| t * (1.0 + SHIFT_PAD))),
         }
-        intervals
     }
 
     /// For each box, a `t` before any of the rays enters it, and one after all have left.

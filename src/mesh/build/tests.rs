@@ -9,9 +9,10 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::bvh::{Aabb, Contents};
-use crate::geometry::LEAF;
+use crate::extent::Extent;
+use crate::geometry::{LEAF, on_either};
 use crate::ray::Frame;
-use crate::real::{Precision, max, min};
+use crate::real::Precision;
 use crate::vector::{Vector, widen};
 use crate::{Build, Mesh, NO_ID, Quality, Real, Triangles};
 
@@ -27,11 +28,8 @@ fn between(from: Vector, to: Vector) -> Exact {
 
 /// `None` for a triangle that is dropped or has no area.
 fn normal<T: Real>(corners: [[T; 3]; 3]) -> Option<Exact> {
-    corners
-        .as_flattened()
-        .iter()
-        .all(|x| x.magnitude() <= T::of(T::LIMIT))
-        .then_some(())?;
+    let is_allowed = |x: &T| x.magnitude() <= T::of(T::LIMIT);
+    corners.iter().flatten().all(is_allowed).then_some(())?;
     let [a, b, c] = corners.map(widen);
     let (p, q) = (between(a, b), between(a, c));
     Some([(1, 2), (2, 0), (0, 1)].map(|(i, j)| &p[i] * &q[j] - &p[j] * &q[i]))
@@ -40,24 +38,11 @@ fn normal<T: Real>(corners: [[T; 3]; 3]) -> Option<Exact> {
 
 fn validate<T: Real>(mesh: &Mesh, triangles: &[[[T; 3]; 3]]) {
     let tree = &mesh.data.triangles;
-    let contents = |leaf: usize, numbers: &[u32]| leaf_contents(mesh, leaf, numbers, triangles);
-    match &tree.bvh {
-        Precision::Floats(bvh) => bvh.validate(&contents),
-        Precision::Doubles(bvh) => bvh.validate(&contents),
-    };
-    let live = triangles
-        .iter()
-        .filter(|&&corners| normal(corners).is_some());
-    let bounds = live
-        .flatten()
-        .map(|&corner| [widen(corner); 2])
-        .reduce(|[low, high], [x, _]| {
-            [
-                from_fn(|k| min(low[k], x[k])),
-                from_fn(|k| max(high[k], x[k])),
-            ]
-        });
-    assert_eq!(mesh.bounds(), bounds);
+    let contents = |leaf, numbers: &[u32]| leaf_contents(mesh, leaf, numbers, triangles);
+    on_either!(tree, |bvh| bvh.validate(&contents));
+    let live = triangles.iter().filter(|&&given| normal(given).is_some());
+    let bounds = Extent::of(live.flatten().copied().map(widen));
+    assert_eq!(mesh.bounds(), bounds.corners());
     assert!(!tree.is_double() || tree.space.radius < 1.001);
 }
 
@@ -93,15 +78,9 @@ fn leaf_contents<T: Real>(
             let flushed = |x: f32| if x.is_normal() { x } else { 0.0 };
             let local = from_fn(|axis| ((corner[axis] - centre[axis]) * scale) as f32).map(flushed);
             assert_eq!(local, leaf.corners.map(|rows| flushed(rows[k][lane])));
-            let bounds = Aabb {
-                low: local,
-                high: local,
-            };
-            contents = contents.union(Contents {
-                bounds,
-                flat,
-                surface_area: 0.0,
-            });
+            let mut own = Contents::solid(Aabb::at(local));
+            own.flat = flat;
+            contents = contents.union(own);
         }
     }
     contents

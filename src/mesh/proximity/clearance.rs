@@ -9,14 +9,12 @@ use super::pairs::{box_map, invertible, pairs};
 use crate::array::Each;
 use crate::bvh::LeafRef;
 use crate::bvh::traverse::GapQuery;
-use crate::error::error;
 use crate::error_bounds::{CLEARANCE_BOUND, SQUARE_BOUND};
 use crate::exact::Affine;
 use crate::geometry::{LEAF, Leaf};
 use crate::mesh::MeshData;
-use crate::mesh::shapes::ends;
 use crate::real::{Float, max, min};
-use crate::simd::vectors::{cross, dot, least, minus, splat};
+use crate::simd::vectors::{dot, ends, least, minus, normal, splat};
 use crate::simd::{Isa, Lanes, LanesOf, Mask, Portable, places_of, set_lanes};
 use crate::vector::{self, Vector};
 use crate::work::{self, Step};
@@ -59,7 +57,7 @@ impl Mesh {
     ) -> Result<Option<[Closest; 2]>> {
         let affine = other_to_self.map(invertible).transpose()?;
         if radius.is_nan() {
-            return Err(error!(InvalidArgument, "the radius is NaN"));
+            refuse!(InvalidArgument: "the radius is NaN");
         }
         Ok(clearance([&self.data, &other.data], affine, radius))
     }
@@ -103,9 +101,7 @@ impl Pair {
 
     #[inline(always)]
     fn points<F: LanesOf<f64, N>, const N: usize>(&self, is_touching: bool) -> [Closest; 2] {
-        let lanes = self
-            .triangles
-            .each(inlined!(|corners: [Vector; 3]| corners.each(splat::<F>)));
+        let lanes = each!(self.triangles, |corners| corners.each(splat::<F>));
         let (mut nearest, first) = (NearestPoints::of(&lanes), inlined!(|x: F| x.to_array()[0]));
         let distance = if is_touching {
             nearest.try_crossings(&lanes);
@@ -113,9 +109,7 @@ impl Pair {
         } else {
             max(first(nearest.square).sqrt(), f64::MIN_POSITIVE)
         };
-        let weights = nearest
-            .weights
-            .each(inlined!(|both: [F; 2]| both.each(first)));
+        let weights = each!(nearest.weights, |both| both.each(first));
         [0, 1].map(|k| Closest::on(self.triangles[k], weights[k], distance, self.ids[k]))
     }
 }
@@ -124,14 +118,12 @@ impl Pair {
 #[inline(never)]
 fn nearest_pair(meshes: [&MeshData; 2], affine: Option<Affine>, radius: f64) -> Option<Pair> {
     let by = affine.unwrap_or(Affine::IDENTITY);
-    let corners = [meshes[0].farthest()?, by.terms(meshes[1].farthest()?)];
-    let [first, second] = corners.map(|corner| vector::dot(corner, corner));
+    let [first, second] = meshes.map(MeshData::farthest);
+    let [first, second] = [first?, by.terms(second?)].map(|corner| vector::dot(corner, corner));
     let margin = 2.0 * CLEARANCE_BOUND * max(first, second).sqrt() + f64::MIN_LENGTH;
     let spaces = meshes.map(|mesh| &mesh.triangles.space);
-    let (unit, radii) = (
-        1.0 / spaces[0].frame.scale,
-        spaces.map(|space| space.radius),
-    );
+    let unit = 1.0 / spaces[0].frame.scale;
+    let radii = spaces.map(|space| space.radius);
     let query = &GapQuery::new(unit, box_map(meshes, by, 1.0), radii);
     let mut search = PairSearch {
         meshes,
@@ -228,8 +220,7 @@ impl PairSearch<'_> {
         let (mut waiting, mut count) = ([0; 2 * LEAF], 0);
         for i in set_lanes(rows) {
             let gaps = bottoms - Lanes::splat(tops.to_array()[i % LEAF]);
-            let [a, b, c] = in_lane(ours, i);
-            let one = [splat(a), splat(b), splat(c)];
+            let one = in_lane(ours, i).each(splat);
             let apart = self.is_too_wide(gaps, direction) | self.are_apart(one, second.corners);
             let near = second.used() & !apart.bits();
             let pairs = places_of(near).each(|j| (LEAF * i) as u8 + j);
@@ -249,10 +240,7 @@ impl PairSearch<'_> {
     /// The lanes that are no gain along the line between their centroids, or along either's normal.
     #[inline(always)]
     fn are_apart<F: Doubles>(&self, first: CornerLanes<F>, second: CornerLanes<F>) -> Mask<F> {
-        let sum = inlined!(|[a, b, c]: CornerLanes<F>| {
-            [0, 1, 2].each(inlined!(|axis: usize| a[axis] + b[axis] + c[axis]))
-        });
-        let normal = inlined!(|[a, b, c]: CornerLanes<F>| cross(minus(b, a), minus(c, a)));
+        let sum = inlined!(|[a, b, c]: CornerLanes<F>| each!(|k| a[k] + b[k] + c[k]));
         let along = inlined!(|direction: [F; 3]| {
             let (ours, theirs) = (extent(first, direction), extent(second, direction));
             self.is_too_wide((theirs[0] - ours[1]).max(ours[0] - theirs[1]), direction)

@@ -9,7 +9,6 @@ use std::mem::take;
 use std::slice;
 
 use super::foot::project;
-use super::is_valid;
 use super::leaf::{in_lane, or_spare, prefetch_leaf, stored, true_corners};
 use crate::array::Each;
 use crate::bvh::LeafRef;
@@ -17,10 +16,10 @@ use crate::bvh::traverse::{POINT_SLOTS, PointQuery, PointStream};
 use crate::error_bounds::{CLOSEST_RADIUS_BOUND, CLOSEST_REACH_BOUND, SQUARE_BOUND};
 use crate::geometry::{Leaf, TriangleTree};
 use crate::mesh::MeshData;
-use crate::real::{inverse_binade, max, min, power_of_two};
+use crate::real::{inverse_binade, min, power_of_two};
 use crate::simd::vectors::{least, splat};
 use crate::simd::{Isa, Lanes, Mask};
-use crate::vector::{Vector, abs, dot, max_norm, minus, plus, scaled};
+use crate::vector::{Vector, abs, dot, is_allowed, max_norm, minus, plus, scaled};
 use crate::work::{self, Step};
 use crate::{Mesh, NO_ID};
 
@@ -128,7 +127,7 @@ impl Mesh {
             count += usize::from(found.is_some());
             write(index, found);
         };
-        if points.len() < MIN_BATCH || self.data.bounds.is_none() {
+        if points.len() < MIN_BATCH || self.data.bounds.is_empty() {
             for (index, &point) in points.iter().enumerate() {
                 write(index, self.closest(point, radius));
             }
@@ -151,9 +150,8 @@ type Write<'a> = &'a mut dyn FnMut(usize, Option<Closest>);
 fn closest<I: Isa>(isa: I, mesh: &MeshData, point: Vector, radius: f64) -> Option<Closest> {
     let (mut search, tree) = (PointSearch::default(), &mesh.triangles);
     let query = search.start(mesh, point, radius)?;
-    let extra_square = search.extra_square;
     let visit = inlined!(|leaf| search.visit(isa, tree, leaf));
-    tree.tree()?.leaves_near::<I>(&query, extra_square, visit);
+    tree.tree()?.leaves_near::<I>(&query, visit);
     search.result::<I>(tree, radius)
 }
 
@@ -212,8 +210,8 @@ impl<'a> PointSearch<'a> {
     #[inline(always)]
     fn start(&mut self, mesh: &MeshData, point: Vector, radius: f64) -> Option<PointQuery> {
         let (bounds, space) = (mesh.bounds, &mesh.triangles.space);
-        let [low, high] = bounds.filter(|_| is_valid(point) && radius >= 0.0)?;
-        let clamped = [0, 1, 2].each(|k: usize| min(max(point[k], low[k]), high[k]));
+        (!bounds.is_empty() && is_allowed(&point) && radius >= 0.0).then_some(())?;
+        let clamped = bounds.clamp(point);
         let (beyond, frame) = (abs(minus(point, clamped)), space.frame);
         (self.point, self.to_box) = (point, dot(beyond, beyond));
         // The radius is generous, so that a surface just at it is found.
@@ -225,13 +223,13 @@ impl<'a> PointSearch<'a> {
         let size = f64::from(space.radius) + max_norm(beyond) * frame.scale + power_of_two(-90);
         let scale = inverse_binade(2.0 * size);
         let per_unit = scale * frame.scale;
-        let reach = max_norm(plus(minus(high, low), beyond)) * per_unit;
+        let reach = max_norm(plus(bounds.size(), beyond)) * per_unit;
         let error = CLOSEST_REACH_BOUND * reach + CLOSEST_RADIUS_BOUND;
         (self.scale, self.unit) = (scale as f32, inverse_binade(per_unit));
         self.scaled_point = scaled(frame.local(point), scale).each(|x| x as f32);
         (self.error, self.at_most) = (error as f32, (radius * per_unit + error) as f32);
-        let clamped = frame.local(clamped);
-        Some(PointQuery::new(clamped, space.radius, beyond, frame.scale))
+        let query = PointQuery::new(frame.local(clamped), space.radius, beyond, frame.scale);
+        Some(query.within(self.extra_square))
     }
 
     /// Returns the new extra square.
@@ -242,10 +240,9 @@ impl<'a> PointSearch<'a> {
             let search = &mut *self;
             outlined!(isa, search.measure::<I>(mesh));
         }
-        let corner = inlined!(|corner: usize| [0, 1, 2].each(inlined!(|axis: usize| {
-            I::F32x8::load(&leaf.corners[axis][corner]) * Lanes::splat(self.scale)
-        })));
-        let squares = project([corner(0), corner(1), corner(2)], splat(self.scaled_point)).square;
+        let scaled = inlined!(|row| I::F32x8::load(row) * Lanes::splat(self.scale));
+        let corners = each!(|k| each!(|axis| scaled(&leaf.corners[axis][k])));
+        let squares = project(corners, splat(self.scaled_point)).square;
         let is_spare = Mask::<I::F32x8>::from_fn(|lane| leaf.ids[lane] == NO_ID);
         let squares = is_spare.select(Lanes::splat(f32::INFINITY), squares);
         let estimate = least(squares).sqrt();
@@ -317,13 +314,13 @@ struct Batch<'a, 'w, I> {
 
 impl<'a, I: Isa> PointStream<'a, Leaf> for Batch<'a, '_, I> {
     #[inline(always)]
-    fn start(&mut self, slot: usize) -> Option<(PointQuery, f64)> {
+    fn start(&mut self, slot: usize) -> Option<PointQuery> {
         loop {
             let (index, &point) = self.points.next()?;
             let (place, search) = &mut self.slots[slot];
             if let Some(query) = search.start(self.mesh, point, self.radius) {
                 *place = index;
-                return Some((query, search.extra_square));
+                return Some(query);
             }
             (self.write)(index, None);
         }
@@ -343,9 +340,7 @@ impl<'a, I: Isa> PointStream<'a, Leaf> for Batch<'a, '_, I> {
     #[inline(always)]
     fn finish(&mut self, slot: usize) {
         let (index, search) = &mut self.slots[slot];
-        (self.write)(
-            *index,
-            search.result::<I>(&self.mesh.triangles, self.radius),
-        );
+        let found = search.result::<I>(&self.mesh.triangles, self.radius);
+        (self.write)(*index, found);
     }
 }

@@ -56,18 +56,12 @@ impl<F: Lanes<Real = f64>> NearestPoints<F> {
         }
     }
 
-    /// From a point of one triangle, which has these weights, to the other.
+    /// From a point of one triangle, which has the weights `own`, to the other.
     #[inline(always)]
-    fn try_point(
-        &mut self,
-        pair: &[CornerLanes<F>; 2],
-        side: usize,
-        point: [F; 3],
-        weights: [F; 2],
-    ) {
+    fn try_point(&mut self, pair: &[CornerLanes<F>; 2], side: usize, point: [F; 3], own: [F; 2]) {
         let foot = project(pair[1 - side], point);
         let mut both = [[foot.u, foot.v]; 2];
-        both[side] = weights;
+        both[side] = own;
         self.keep(foot.square, both);
     }
 

@@ -53,12 +53,10 @@ impl<'a, I: Isa> LeafLanes<'a, I> {
 /// One triangle of a leaf's true corners.
 #[inline(always)]
 pub(super) fn triangle_in(rows: Precision<&Rows<f32>, &Rows<f64>>, lane: usize) -> [Vector; 3] {
-    let coordinate = |corner: usize, axis: usize| match rows {
-        Precision::Floats(rows) => rows[axis][corner][lane].widen(),
-        Precision::Doubles(rows) => rows[axis][corner][lane],
-    };
-    let corner = inlined!(|k: usize| [coordinate(k, 0), coordinate(k, 1), coordinate(k, 2)]);
-    [corner(0), corner(1), corner(2)]
+    match rows {
+        Precision::Floats(rows) => each!(|k| each!(|axis| rows[axis][k][lane].widen())),
+        Precision::Doubles(rows) => each!(|k| each!(|axis| rows[axis][k][lane])),
+    }
 }
 
 /// One of a leaf's blocks of `N` triangles.
@@ -75,27 +73,19 @@ pub(super) fn true_corners<const N: usize, F: LanesOf<f64, N>>(
 }
 
 #[inline(always)]
-fn load<T: Float, const N: usize, F: LanesOf<f64, N>>(
-    rows: &Rows<T>,
-    block: usize,
-) -> CornerLanes<F> {
-    let row = |k: usize| &rows[k % 3][k / 3].as_chunks().0[block % (LEAF / N)];
-    let rows = widened::<T, N, 9>([0, 1, 2, 3, 4, 5, 6, 7, 8].each(row));
-    let [a, b, c, d, e, f, g, h, i] = rows;
+fn load<const N: usize, F: LanesOf<f64, N>>(rows: &Rows<impl Float>, at: usize) -> CornerLanes<F> {
+    let row = |k: usize| &rows[k % 3][k / 3].as_chunks::<N>().0[at % (LEAF / N)];
+    let [a, b, c, d, e, f, g, h, i] = widened([0, 1, 2, 3, 4, 5, 6, 7, 8].each(row));
     loaded(&[[a, b, c], [d, e, f], [g, h, i]])
 }
 
 /// Puts `spare` in the lanes that have no id.
 #[inline(always)]
-pub(super) fn or_spare<const N: usize, F: LanesOf<f64, N>>(
-    ids: &[u32; N],
-    values: F,
-    spare: f64,
-) -> F {
+pub(super) fn or_spare<const N: usize, F: LanesOf<f64, N>>(ids: &[u32; N], of: F, spare: f64) -> F {
     // Signed integers convert in one instruction.
     let number = |id: u32| f64::from(id.cast_signed());
     let is_spare = F::load(&ids.each(number)).eq(F::splat(number(NO_ID)));
-    is_spare.select(F::splat(spare), values)
+    is_spare.select(F::splat(spare), of)
 }
 
 /// Asks for the cache lines that hold a leaf and its true corners.
@@ -109,31 +99,24 @@ pub(super) fn prefetch_leaf(mesh: &TriangleTree, leaf: LeafRef<'_, Leaf>) {
 
 #[inline(always)]
 pub(super) fn stored<F: Lanes>(triangles: CornerLanes<F>) -> CornerLanes<F::Array> {
-    triangles.each(inlined!(|corner: [F; 3]| corner.each(F::to_array)))
+    each!(triangles, |corner| corner.each(F::to_array))
 }
 
 #[inline(always)]
-pub(super) fn loaded<F: Lanes>([a, b, c]: &CornerLanes<F::Array>) -> CornerLanes<F> {
-    let corner = inlined!(|[x, y, z]: &[F::Array; 3]| [F::load(x), F::load(y), F::load(z)]);
-    [corner(a), corner(b), corner(c)]
+pub(super) fn loaded<F: Lanes>(rows: &CornerLanes<F::Array>) -> CornerLanes<F> {
+    each!(|k| each!(|axis| F::load(&rows[k][axis])))
 }
 
 #[inline(always)]
-pub(super) fn in_lane<const N: usize>(
-    [a, b, c]: &CornerLanes<[f64; N]>,
-    lane: usize,
-) -> [Vector; 3] {
-    let corner = |[x, y, z]: &[[f64; N]; 3]| [x[lane % N], y[lane % N], z[lane % N]];
-    [corner(a), corner(b), corner(c)]
+pub(super) fn in_lane<const N: usize>(rows: &CornerLanes<[f64; N]>, lane: usize) -> [Vector; 3] {
+    each!(|k| each!(|axis| rows[k][axis][lane % N]))
 }
 
 /// Each term of a coordinate takes at most four roundings.
 #[inline(always)]
 pub(super) fn placed<F: Doubles>([a, b, c]: CornerLanes<F>, affine: &Affine) -> CornerLanes<F> {
-    let [x, y, z, shift] = affine.columns;
-    let on =
-        inlined!(|corner, k: usize| dot(splat([x[k], y[k], z[k]]), corner) + F::splat(shift[k]));
-    let place = inlined!(|corner: [F; 3]| [on(corner, 0), on(corner, 1), on(corner, 2)]);
+    let (rows, shift) = (affine.rows(), affine.columns[3]);
+    let place = inlined!(|corner| each!(|k| dot(splat(rows[k]), corner) + F::splat(shift[k])));
     [place(a), place(b), place(c)]
 }
 

@@ -1,21 +1,19 @@
 //! Inside or outside, from the signed count of the triangles above a point.
 
-use super::is_valid;
 use super::leaf::{FromAbove, LeafLanes};
 use super::solid::{Flips, Rule};
 use crate::array::Each;
 use crate::bvh::LeafRef;
 use crate::bvh::traverse::MAX_POINTS;
-use crate::error::error;
 use crate::error_bounds::{LOCATE_FLOAT_BOUND, LOCATE_HEIGHT_BOUND};
 use crate::exact::triangles::{Overhead, overhead};
 use crate::geometry::Leaf;
 use crate::location::Location;
 use crate::mesh::MeshData;
 use crate::real::{Float, inverse_binade, max, power_of_two};
-use crate::simd::vectors::{dot, splat};
+use crate::simd::vectors::{cross, dot, ends, splat};
 use crate::simd::{Isa, Lanes, set_lanes};
-use crate::vector::Vector;
+use crate::vector::{Vector, is_allowed};
 use crate::{Error, Mesh, NO_ID, Result};
 
 impl Mesh {
@@ -50,7 +48,7 @@ impl Mesh {
     #[inline(always)]
     pub(crate) fn locate_or_report(&self, point: Vector, report: impl FnOnce(Error)) -> Location {
         let mesh = &*self.data;
-        if !is_within(mesh, point) {
+        if !mesh.bounds.holds(point) {
             return Location::Outside;
         }
         let (flips, rule) = match mesh.survey.get(mesh) {
@@ -92,12 +90,9 @@ impl Mesh {
         points: &[Vector],
         mut write: impl FnMut(usize, Location),
     ) -> Result<()> {
-        if let Some(index) = points.iter().position(|&point| !is_valid(point)) {
-            let ([x, y, z], limit) = (points[index], f64::LIMIT);
-            return Err(error!(
-                BadCoordinate,
-                "point {index} is ({x:e}, {y:e}, {z:e}), but each coordinate must be finite and at most {limit:e} in magnitude"
-            ));
+        if let Some(index) = points.iter().position(|point| !is_allowed(point)) {
+            let [x, y, z] = points[index];
+            refuse!(BadCoordinate: "point {index} is ({x:e}, {y:e}, {z:e}), but each coordinate must be finite and within 1e70");
         }
         let mesh = &*self.data;
         let survey = mesh.survey.get(mesh)?;
@@ -113,17 +108,6 @@ impl Mesh {
         }
         Ok(())
     }
-}
-
-/// Whether a point is in the mesh's bounds, which no bad one is.
-#[inline(always)]
-fn is_within(mesh: &MeshData, point: Vector) -> bool {
-    let holds = |[low, high]: [Vector; 2]| {
-        (0..3).fold(true, |all, k| {
-            all & (low[k] <= point[k]) & (point[k] <= high[k])
-        })
-    };
-    mesh.bounds.is_some_and(holds)
 }
 
 /// What a point's ray has met.
@@ -144,14 +128,10 @@ impl Tally {
             Rule::NonZero => self.crossings != 0,
             Rule::Odd => self.crossings & 1 != 0,
             Rule::Capped(cap) => {
-                is_within(mesh, point) && cap.winding_sign(point, self.crossings) != 0
+                mesh.bounds.holds(point) && cap.winding_sign(point, self.crossings) != 0
             }
         };
-        if is_inside {
-            Location::Inside
-        } else {
-            Location::Outside
-        }
+        Location::inside_if(is_inside)
     }
 
     #[inline(always)]
@@ -168,9 +148,7 @@ impl Tally {
         for lane in set_lanes(undecided & lanes) {
             match overhead(leaf.triangle(lane), point) {
                 Overhead::Clear => {}
-                Overhead::Crossed { turns_left } => {
-                    self.add(1, u32::from(turns_left) ^ flipped >> lane)
-                }
+                Overhead::Crossed(turn) => self.add(1, u32::from(turn.is_gt()) ^ flipped >> lane),
                 Overhead::Touched => self.is_touched = true,
             }
         }
@@ -214,31 +192,26 @@ fn count_above(
 /// power of two that brings the BVH's coordinates below 1.
 #[inline(always)]
 fn filter<I: Isa>(_: I, leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
-    let [x, y, z] = [0, 1, 2].each(inlined!(|axis: usize| {
+    let [x, y, z] = each!(|axis| {
         let (scale, start) = (Lanes::splat(scale), Lanes::splat(point[axis] * scale));
-        leaf.corners[axis].each(inlined!(|row| I::F32x8::load(&row).mul_sub(scale, start)))
-    }));
-    let [a, b, c] = [0, 1, 2].each(inlined!(|k: usize| x[k].abs().max(y[k].abs())));
+        each!(leaf.corners[axis], |row| I::F32x8::load(&row)
+            .mul_sub(scale, start))
+    });
+    let [a, b, c] = each!(|k| x[k].abs().max(y[k].abs()));
     let bound = I::F32x8::splat(LOCATE_FLOAT_BOUND);
     let error = a.max(b).max(c).mul_add(bound, bound * bound);
-    let weights = [[1, 2], [2, 0], [0, 1]];
-    let weights @ [u, v, w] = weights.each(inlined!(
-        |[i, j]: [usize; 2]| x[i].mul_sub(y[j], y[i] * x[j])
-    ));
-    let (lowest, minus_highest) = (u.min(v).min(w), u.max(v).max(w) ^ Lanes::splat(-0.0));
-    let beside = lowest.max(minus_highest).lt(error ^ Lanes::splat(-0.0));
-    let within = error.lt(lowest.max(minus_highest));
+    let weights @ [u, v, w] = cross(x, y);
+    let [lowest, highest] = ends(weights);
+    let depth = lowest.max(highest.negated());
+    let (beside, within) = (depth.lt(error.negated()), error.lt(depth));
 
     let height = dot(weights, z) ^ (u & Lanes::splat(-0.0));
     let rises = z[0].abs() + z[1].abs() + z[2].abs();
     let height_error = (error + error).mul_add(rises, (u + v + w).abs() * bound);
     let sure = within & height_error.lt(height.abs());
     let used = leaf.used::<I>([NO_ID; 2]);
-    [
-        sure.bits() & !height.signs() & used,
-        !u.signs(),
-        !(sure | beside).bits() & used,
-    ]
+    let crossed = sure.bits() & !height.signs() & used;
+    [crossed, !u.signs(), !(sure | beside).bits() & used]
 }
 
 /// As [`filter`], in true coordinates.
@@ -252,9 +225,6 @@ fn filter_in_doubles<I: Isa>(leaf: &LeafLanes<'_, I>, point: Vector) -> [u32; 3]
         error = weight.error.mul_add(rise.abs(), error);
     }
     let sure = seen.within & (error * Lanes::splat(LOCATE_HEIGHT_BOUND)).lt(height.abs());
-    [
-        sure.bits() & !height.signs(),
-        seen.turns[0].left().bits(),
-        !(sure | seen.beside).bits(),
-    ]
+    let (crossed, turn_left) = (sure.bits() & !height.signs(), seen.turns[0].left().bits());
+    [crossed, turn_left, !(sure | seen.beside).bits()]
 }

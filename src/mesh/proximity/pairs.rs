@@ -6,7 +6,6 @@ use super::leaf::{LeafLanes, prefetch_leaf};
 use super::separation::undecided;
 use crate::bvh::traverse::BoxMap;
 use crate::bvh::{LeafRef, Member};
-use crate::error::error;
 use crate::error_bounds::BOX_MAP_BOUND;
 use crate::exact::corners::{Corners, RoundedAffine};
 use crate::exact::{Affine, triangles};
@@ -92,13 +91,17 @@ impl Mesh {
     }
 }
 
+impl MeshData {
+    /// The largest magnitude of a coordinate on each axis, if any triangle has an area.
+    pub(super) fn farthest(&self) -> Option<Vector> {
+        (!self.bounds.is_empty()).then(|| self.bounds.magnitude())
+    }
+}
+
 pub(super) fn invertible(matrix: &[f64; 16]) -> Result<Affine> {
-    let affine = Affine::from_matrix(*matrix, f64::LIMIT).map_err(|fault| fault.error("matrix"))?;
+    let affine = Affine::from_matrix(*matrix, f64::LIMIT, format_args!("matrix"))?;
     if affine.determinant().fraction == 0.0 {
-        return Err(error!(
-            InvalidArgument,
-            "the matrix has a determinant of zero, so it would flatten the mesh"
-        ));
+        refuse!(InvalidArgument: "the matrix has a determinant of zero, so it would flatten the mesh");
     }
     Ok(affine)
 }
@@ -112,15 +115,22 @@ pub(super) fn pairs(meshes: [&MeshData; 2], affine: Option<Affine>, visit: Visit
     let scale = meshes[0].triangles.space.frame.scale;
     let map = is_mapped.then(|| box_map(meshes, affine.unwrap_or(Affine::IDENTITY), scale));
     let (map, placement) = (map.as_ref(), placement.as_ref());
-    let _ = dispatch!(|isa| search_between(isa, meshes, map, placement, visit));
+    let meshes = meshes.map(|mesh| &mesh.triangles);
+    let [Some(tree), Some(other)] = meshes.map(TriangleTree::tree) else {
+        return;
+    };
+    let _ = dispatch!(|isa| {
+        let test =
+            inlined!(|a, b| test::<_, false>(isa, meshes, [a, b], placement, ALL_PAIRS, visit));
+        tree.leaf_pairs(isa, other, map, test)
+    });
 }
 
 /// From the second mesh's BVH, through true coordinates and the transform, to the offset from the
 /// first's centre, times `scale`.
 pub(super) fn box_map([first, second]: [&MeshData; 2], affine: Affine, scale: f64) -> BoxMap {
     let (to, from) = (first.triangles.space.frame, second.triangles.space.frame);
-    let [x, y, z, moved] = affine.columns;
-    let rows = [0, 1, 2].map(|axis| [x[axis], y[axis], z[axis]]);
+    let (rows, moved) = (affine.rows(), affine.columns[3]);
     let shift = [0, 1, 2].map(|k| dot(rows[k], from.centre) + moved[k] - to.centre[k]);
     let terms = plus(affine.terms(from.centre), abs(to.centre));
     BoxMap::new(
@@ -130,22 +140,6 @@ pub(super) fn box_map([first, second]: [&MeshData; 2], affine: Affine, scale: f6
         scaled(terms, BOX_MAP_BOUND * scale),
         second.triangles.space.radius,
     )
-}
-
-#[inline(always)]
-fn search_between<I: Isa>(
-    isa: I,
-    meshes: [&MeshData; 2],
-    map: Option<&BoxMap>,
-    placement: Option<&RoundedAffine>,
-    visit: Visit<'_>,
-) -> ControlFlow<()> {
-    let meshes = meshes.map(|mesh| &mesh.triangles);
-    let [Some(tree), Some(other)] = meshes.map(TriangleTree::tree) else {
-        return ControlFlow::Continue(());
-    };
-    let test = inlined!(|a, b| test::<I, false>(isa, meshes, [a, b], placement, ALL_PAIRS, visit));
-    tree.leaf_pairs::<I>(other, map, test)
 }
 
 pub(super) fn self_pairs(mesh: &TriangleTree, wanted: Option<&Wanted<'_>>, visit: Visit<'_>) {
@@ -206,11 +200,8 @@ fn test<I: Isa, const NEIGHBOURS: bool>(
 ) -> ControlFlow<()> {
     let first = LeafLanes::of(isa, meshes[0], leaves[0]);
     let second = LeafLanes::of(isa, meshes[1], leaves[1]);
-    for pair in set_bits(undecided::<I, NEIGHBOURS>(
-        [&first, &second],
-        placement,
-        wanted,
-    )) {
+    let pairs = undecided::<I, NEIGHBOURS>([&first, &second], placement, wanted);
+    for pair in set_bits(pairs) {
         work::count(Step::Undecided);
         let (i, j) = (pair / LEAF, pair % LEAF);
         let (a, b) = (first.triangle(i), second.triangle(j));

@@ -8,8 +8,7 @@ use crate::array::Each;
 use crate::error_bounds::{PAIR_AREA_BOUND, PAIR_SLACK_BOUND};
 use crate::exact::corners::{MIN_LENGTH, RoundedAffine};
 use crate::geometry::LEAF;
-use crate::mesh::shapes::ends;
-use crate::simd::vectors::{cross, dot, minus};
+use crate::simd::vectors::{cross, dot, ends, minus, normal};
 use crate::simd::{Isa, Lanes, LanesOf, Mask, set_bits};
 
 /// The pairs of lanes that may cross: bit `LEAF * i + j` for lane `i` of `first` and `j` of `second`.
@@ -27,8 +26,10 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
     let slack = placement.map_or(MIN_LENGTH, |by| by.slack);
     let margin = I::F64x8::splat(2.0 * slack);
     let mut boxes = boxes_of(first.corners);
-    let grown = inlined!(|[low, high]: [I::F64x8; 2]| [low - margin, high + margin]);
-    let mut other_boxes = boxes_of(others).each(grown);
+    let mut other_boxes = each!(boxes_of(others), |[low, high]| [
+        low - margin,
+        high + margin
+    ]);
     boxes[0][0] = first.or_spare(boxes[0][0], f64::NAN);
     other_boxes[0][0] = second.or_spare(other_boxes[0][0], f64::NAN);
     let mut left = 0;
@@ -45,9 +46,7 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
         return 0;
     }
 
-    let [a, b, c] = first.corners;
-    let [x, y, z] = cross(minus(b, a), minus(c, a));
-    let (x, y, z) = (x.abs(), y.abs(), z.abs());
+    let [x, y, z] = normal(first.corners).each(Lanes::abs);
     let leaves = Leaves {
         corners: [stored(first.corners), stored(others)],
         sizes: [longest_side(boxes), longest_side(other_boxes)],
@@ -56,8 +55,8 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
     };
     // Where eight doubles take two registers, half a row can often be left out.
     match const { align_of::<I::F64x8>() > align_of::<I::F64x4>() } {
-        true => leaves.undecided::<8, I::F64x8, NEIGHBOURS>(left),
-        false => leaves.undecided::<4, I::F64x4, NEIGHBOURS>(left),
+        true => leaves.test::<8, I::F64x8, NEIGHBOURS>(left),
+        false => leaves.test::<4, I::F64x4, NEIGHBOURS>(left),
     }
 }
 
@@ -74,10 +73,8 @@ struct Leaves {
 impl Leaves {
     /// Tests each triangle of the first against `N` of the second at a time.
     #[inline(always)]
-    fn undecided<const N: usize, F: LanesOf<f64, N>, const NEIGHBOURS: bool>(
-        &self,
-        mut left: u64,
-    ) -> u64 {
+    fn test<const N: usize, F: LanesOf<f64, N>, const NEIGHBOURS: bool>(&self, open: u64) -> u64 {
+        let mut left = open;
         let ([ours, theirs], run) = (&self.corners, (1 << N) - 1);
         let mut starts = left | left >> 1;
         starts |= starts >> 2;
@@ -89,24 +86,20 @@ impl Leaves {
             let last =
                 (self.faces[0] >> lane & 1 | (self.faces[1] >> lane & 1) << 1).min(2) as usize;
             let axes = [(last + 1) % 3, (last + 2) % 3, last];
-            let zeros = [[F::splat(0.0); 3]; 3];
-            let (mut one, mut many) = (zeros, zeros);
-            for corner in 0..3 {
-                for (place, axis) in axes.into_iter().enumerate() {
-                    one[corner][place] = F::splat(ours[corner][axis][lane]);
-                    many[corner][place] = load(&theirs[corner][axis]);
-                }
-            }
+            let one = each!(|k| each!(axes, |axis| F::splat(ours[k][axis][lane])));
+            let many = each!(|k| each!(axes, |axis| load(&theirs[k][axis])));
             let length = load(&self.sizes[1]) + F::splat(self.sizes[0][lane]);
             let errors = Errors::new(length, F::splat(self.slack));
+            // Where each corner of the many is each corner of the one.
+            let is_same =
+                inlined!(|[a, b, c]: [F; 3], [x, y, z]: [F; 3]| a.eq(x) & b.eq(y) & c.eq(z));
             let common = match NEIGHBOURS {
-                true => common_corners(one, many),
+                true => each!(|other| each!(|k| is_same(many[other], one[k]))),
                 false => [[Mask::splat(false); 3]; 3],
             };
             left &= !(u64::from(shuts_out(one, many, common, errors).bits()) << start);
             if left >> start & run != 0 {
-                let [a, b, c] = common;
-                let common = [[a[0], b[0], c[0]], [a[1], b[1], c[1]], [a[2], b[2], c[2]]];
+                let common = each!(|k| each!(|other| common[other][k]));
                 left &= !(u64::from(shuts_out(many, one, common, errors).bits()) << start);
             }
         }
@@ -117,7 +110,7 @@ impl Leaves {
 /// For each axis, the low and the high end of each lane's box.
 #[inline(always)]
 fn boxes_of<F: Doubles>([a, b, c]: CornerLanes<F>) -> [[F; 2]; 3] {
-    [0, 1, 2].each(inlined!(|axis: usize| ends([a[axis], b[axis], c[axis]])))
+    each!(|axis| ends([a[axis], b[axis], c[axis]]))
 }
 
 #[inline(always)]
@@ -142,21 +135,6 @@ impl<F: Lanes<Real = f64>> Errors<F> {
         let volume = area * (length + length);
         Self { area, volume }
     }
-}
-
-/// Where each corner of `others` is each corner of `triangles`, in that order of indices.
-#[inline(always)]
-fn common_corners<F: Lanes<Real = f64>>(
-    triangles: CornerLanes<F>,
-    others: CornerLanes<F>,
-) -> [[Mask<F>; 3]; 3] {
-    let mut common = [[Mask::splat(false); 3]; 3];
-    for (masks, [x, y, z]) in common.iter_mut().zip(others) {
-        for (mask, corner) in masks.iter_mut().zip(triangles) {
-            *mask = x.eq(corner[0]) & y.eq(corner[1]) & z.eq(corner[2]);
-        }
-    }
-    common
 }
 
 /// The lanes where `others` lie beyond one of eight planes that touch `triangles`: the two sides

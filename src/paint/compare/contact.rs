@@ -7,6 +7,7 @@ use crate::array::Each;
 use crate::paint::geometry::*;
 use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
 use crate::paint::scene::plane::{Plane, snapped};
+use crate::simd::vectors::{least, reduce};
 use crate::simd::{Lanes, Portable};
 
 /// The play of a contact is at most this many times that of its flatter side.
@@ -47,11 +48,9 @@ pub(crate) fn contact(
         slack: cells.tolerance.screen,
         corners,
         nearest: [f64::INFINITY; 3],
-        contact: Contact {
-            gap: [f64::INFINITY, f64::NEG_INFINITY],
-            ..Contact::default()
-        },
+        contact: Contact::default(),
     };
+    overlap.contact.gap = [f64::INFINITY, f64::NEG_INFINITY];
     match (wider.shape, other.shape) {
         (Shape::Area, Shape::Area) => overlap.areas(wider, other),
         (Shape::Area, _) => overlap.area_and_thin(if swapped { second } else { first }, other),
@@ -209,11 +208,10 @@ impl ContactBuilder<'_> {
     fn wall_and_thin(&mut self, wall: [Vector; 4], other: [Vector; 4], shape: Shape) {
         let slack = self.slack;
         let is_long = |&(from, to): &(Vector, Vector)| screen_distance(from, to) > slack;
-        for (from, to) in edges(wall).filter(is_long) {
+        let long_edges = |corners| edges(corners).filter(is_long);
+        for (from, to) in long_edges(wall) {
             match shape {
-                Shape::Wall => edges(other)
-                    .filter(is_long)
-                    .for_each(|(p, q)| self.lines([from, to], [p, q])),
+                Shape::Wall => long_edges(other).for_each(|(p, q)| self.lines([from, to], [p, q])),
                 _ => self.lines([from, to], [other[0], other[1]]),
             }
         }
@@ -296,10 +294,8 @@ fn span_within(area: &Cell, [p, q]: [Vector; 2], inset: f64, slack: f64) -> Opti
         return None;
     }
     let shares = a / (a - b);
-    let [a, b, c, d] = enters.keep(shares).to_array();
-    let enter = max(max(a, b), max(c, d));
-    let [a, b, c, d] = leaves.select(shares, one).to_array();
-    let leave = min(min(a, b), min(c, d));
+    let enter = reduce(enters.keep(shares).to_array(), max);
+    let leave = least(leaves.select(shares, one));
     let whole = (enter, leave) == (0.0, 1.0);
     (whole || (leave - enter) * screen_distance(p, q) > 2.0 * slack).then_some([enter, leave])
 }

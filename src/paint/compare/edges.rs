@@ -15,10 +15,10 @@ pub(super) struct EdgeLanes<I: Isa> {
 impl<I: Isa> EdgeLanes<I> {
     #[inline(always)]
     pub(super) fn of(cell: &Cell) -> Self {
-        let [x, y, _] = &cell.rows;
-        let starts = [I::F64x4::load(x), I::F64x4::load(y)];
-        let dx = I::F64x4::load(&[x[1], x[2], x[3], x[0]]) - starts[0];
-        let dy = I::F64x4::load(&[y[1], y[2], y[3], y[0]]) - starts[1];
+        let rows = [cell.rows[0], cell.rows[1]];
+        let starts = each!(rows, |row| I::F64x4::load(&row));
+        let ends = each!(rows, |[a, b, c, d]| I::F64x4::load(&[b, c, d, a]));
+        let [dx, dy] = [ends[0] - starts[0], ends[1] - starts[1]];
         Self {
             starts,
             runs: [dx, dy],

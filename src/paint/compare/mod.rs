@@ -13,9 +13,8 @@ use super::model::Form;
 use super::scene::Scene;
 use super::scene::cells::{Cells, Shape};
 use super::scene::plane::Plane;
-use crate::Result;
-use crate::memory;
 use crate::simd::Isa;
+use crate::{Result, memory};
 use contact::contact;
 use window::{Meeting, only_ends_on, side_of, skew_order};
 
@@ -100,12 +99,9 @@ pub(crate) fn strength<I: Isa>(
 }
 
 #[inline(never)]
-fn strength_in_overlap(
-    scene: &Scene,
-    waivers: &Waivers,
-    [before, after]: [u32; 2],
-) -> Option<Strength> {
-    let found = contact(&scene.cells, [before, after], None)?;
+fn strength_in_overlap(scene: &Scene, waivers: &Waivers, cells: [u32; 2]) -> Option<Strength> {
+    let [before, after] = cells;
+    let found = contact(&scene.cells, cells, None)?;
     let ([low, high], mut tolerance) = (found.gap, found.tolerance);
     let shapes = [before, after].map(|cell| match scene.cells[cell].shape {
         // A sliver of a wall, which must not be firmer than the rest of it.
@@ -114,10 +110,8 @@ fn strength_in_overlap(
     });
     let (has_wall, has_area) = (shapes.contains(&Shape::Wall), shapes.contains(&Shape::Area));
     let reach = tolerance + found.play;
-    if found.play > 0.0
-        && (!has_area
-            || (-reach <= low && high <= reach && are_coplanar(&scene.cells, [before, after])))
-    {
+    let may_tie = || -reach <= low && high <= reach && are_coplanar(&scene.cells, cells);
+    if found.play > 0.0 && (!has_area || may_tie()) {
         tolerance = reach;
     }
     let (behind, in_front) = (high > tolerance, low < -tolerance);

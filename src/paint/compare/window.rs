@@ -104,10 +104,7 @@ pub(super) fn side_of<I: Isa>(cell: &Cell, other: &Cell, cells: &Cells) -> Plane
             _ => AT_AN_ANGLE * clear,
         };
     }
-    let [x, y, z] = &cell.rows;
-    let x = I::F64x4::load(x) - I::F64x4::splat(other.rows[0][0]);
-    let y = I::F64x4::load(y) - I::F64x4::splat(other.rows[1][0]);
-    let z = I::F64x4::load(z) - I::F64x4::splat(other.rows[2][0]);
+    let [x, y, z] = each!(|k| I::F64x4::load(&cell.rows[k]) - I::F64x4::splat(other.rows[k][0]));
     let heights = x * I::F64x4::splat(other.slope[0]) + y * I::F64x4::splat(other.slope[1]) + z;
     let behind = I::F64x4::splat(0.0).lt(heights).bits();
     let in_front = heights.lt(I::F64x4::splat(0.0)).bits();
@@ -136,15 +133,12 @@ pub(super) fn skew_order<I: Isa>(first: &Cell, second: &Cell, cells: &Cells) -> 
         + 2.0 * tolerance.max_play(normal);
     let splat = I::F64x4::splat;
     let heights = inlined!(|cell: &Cell| {
-        let [xs, ys, zs] = &cell.rows;
-        let across = I::F64x4::load(xs) * splat(x) + I::F64x4::load(ys) * splat(y);
-        across + I::F64x4::load(zs) * splat(z)
+        let [xs, ys, zs] = each!(|axis| I::F64x4::load(&cell.rows[axis]));
+        xs * splat(x) + ys * splat(y) + zs * splat(z)
     });
     let (ours, theirs) = (heights(first), heights(second));
     let middle = splat(0.5 * (ours.to_array()[0] + theirs.to_array()[0]));
     let (low, high) = (middle - splat(clear), middle + splat(clear));
-    [
-        (theirs.lt(low) & high.lt(ours)).bits() == 0b1111,
-        (ours.lt(low) & high.lt(theirs)).bits() == 0b1111,
-    ]
+    let is_behind = (theirs.lt(low) & high.lt(ours)).bits() == 0b1111;
+    [is_behind, (ours.lt(low) & high.lt(theirs)).bits() == 0b1111]
 }

@@ -12,8 +12,6 @@
 //! its own cycle, so the members at one joint of a frame would be cut again and again.
 
 use super::crossing::{Remedy, rank, try_cut};
-use crate::Result;
-use crate::memory;
 use crate::paint::budget::{CLIP, PLANES};
 use crate::paint::compare::contact::contact;
 use crate::paint::geometry::*;
@@ -22,6 +20,7 @@ use crate::paint::scene::Scene;
 use crate::paint::scene::cells::{Cells, Shape};
 use crate::paint::scene::plane::Plane;
 use crate::sort::sorted_by_key;
+use crate::{Result, memory};
 
 /// The planes of this many faces of a cycle are tried, which keeps the work on a long one linear.
 const MAX_CUTTERS: usize = 8;
@@ -156,10 +155,12 @@ fn parts_sites(cells: &Cells, cell: u32, plane: &Plane, sites: [&Site; 2]) -> bo
     let [first, second] = sites.map(|site| {
         let on_own = |&[x, y, z]: &Vector| [x, y, z - own.height([x, y, z])];
         let height = |corner| plane.clear_height(on_own(corner), &cells.tolerance);
-        let heights = site.corners.iter().map(height);
-        heights.fold([false; 2], |[below, above], height| {
-            [below || height < 0.0, above || height > 0.0]
-        })
+        let has = |sign: f64| {
+            site.corners
+                .iter()
+                .any(|corner| sign * height(corner) > 0.0)
+        };
+        [has(-1.0), has(1.0)]
     });
     first[0] != first[1] && second == [first[1], first[0]]
 }

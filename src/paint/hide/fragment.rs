@@ -1,5 +1,7 @@
 //! Convex polygons on the screen, and half-planes to clip them with.
 
+use std::iter::once;
+
 use crate::paint::geometry::{Convex, Extent, Vector, max, min};
 use crate::paint::scene::Span;
 
@@ -98,15 +100,11 @@ impl Fragment {
     /// Itself, or its two halves if it has too many corners to keep.
     pub(super) fn trimmed(self) -> impl Iterator<Item = Self> {
         let (corners, middle) = (&self.corners, self.corners.len() / 2);
-        let half = |a: &[Point2], b: &[Point2]| Some(Self::of(a.iter().chain(b).copied()));
-        let halves = match corners.len() <= MAX_CORNERS {
-            true => [Some(self), None],
-            false => [
-                half(&corners[..=middle], &[]),
-                half(&corners[middle..], &corners[..1]),
-            ],
-        };
-        halves.into_iter().flatten()
+        let half = |a: &[Point2], b: &[Point2]| Self::of(a.iter().chain(b).copied());
+        if corners.len() <= MAX_CORNERS {
+            return once(self).chain(None);
+        }
+        once(half(&corners[..=middle], &[])).chain(Some(half(&corners[middle..], &corners[..1])))
     }
 
     /// How far inside a half-plane it reaches.

@@ -8,6 +8,8 @@ mod fragment;
 mod openings;
 pub(crate) mod retrace;
 
+use std::mem::take;
+
 use super::geometry::{max, min, quad_turn, screen_distance};
 use super::model::Form;
 use super::scene::cells::{Cell, Shape, edges};
@@ -45,33 +47,28 @@ impl Coverage {
         for cell in scene.parts[part as usize].cells.clone() {
             shows = shows || self.shows(scene, cell, false)?;
         }
-        self.pay(scene, part)?;
+        scene.spend(take(&mut self.openings.steps), part)?;
         Ok(!shows)
     }
 
-    /// Appends a part to `placed` if any of it shows, or a segment's stretches that do, last first.
+    /// Appends a part if any of it shows, or a segment's stretches that do, last first.
     /// A polygon then covers what lies behind it.
     pub(crate) fn show(
         &mut self,
         scene: &mut Scene,
         part: u32,
-        placed: &mut Vec<Placed>,
+        to: &mut Vec<Placed>,
     ) -> Result<()> {
         let mut shows = false;
         for cell in scene.parts[part as usize].cells.clone() {
             shows |= self.shows(scene, cell, true)?;
-            self.pay(scene, part)?;
+            scene.spend(take(&mut self.openings.steps), part)?;
         }
         let spans = match scene.parts[part as usize].form {
             Form::Stroke => &self.spans[..],
             _ => &[WHOLE][..usize::from(shows)],
         };
-        placed.try_extend(spans.iter().rev().map(|&span| Placed { part, span }))
-    }
-
-    fn pay(&mut self, scene: &mut Scene, part: u32) -> Result<()> {
-        let steps = std::mem::take(&mut self.openings.steps);
-        scene.budget.spend(steps, scene.parts[part as usize].item)
+        to.try_extend(spans.iter().rev().map(|&span| Placed { part, span }))
     }
 
     /// Whether any of a cell shows. If `covers`, an area then hides what lies behind it.

@@ -25,9 +25,8 @@ impl Probe {
     pub(super) fn new(corners: &[Point2], thin: f64) -> Self {
         let count = corners.len();
         let mut edges = [HalfPlane::default(); 4];
-        for k in 0..count {
-            let next = if k + 1 < count { k + 1 } else { 0 };
-            edges[k] = HalfPlane::left_of(corners[k], corners[next]);
+        for (edge, k) in edges.iter_mut().zip(1..=count) {
+            *edge = HalfPlane::left_of(corners[k - 1], *corners.get(k).unwrap_or(&corners[0]));
         }
         Self {
             bounds: Rect::of(corners.iter().copied()).grown(thin),

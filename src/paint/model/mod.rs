@@ -10,7 +10,6 @@ use super::budget::Spend;
 use super::corner::Corner;
 use super::geometry::*;
 use crate::Result;
-use crate::array::Each;
 use crate::real::binade;
 use view::View;
 
@@ -56,7 +55,7 @@ impl<'a> Model<'a> {
         tolerances: Vector,
     ) -> Self {
         let (size, magnitude) = (extent.size(), extent.magnitude());
-        let size = largest([0, 1, 2].each(|axis| size[axis] * weights[axis]));
+        let size = largest(each!(|axis| size[axis] * weights[axis]));
         let scale = weights.map(|weight| (weight / size.max(f64::MIN_POSITIVE)).min(f64::MAX));
         let noise = magnitude.map(|x| (x * f64::EPSILON).max(f64::from_bits(1)));
         let widest = binade(largest(scale));
@@ -64,8 +63,8 @@ impl<'a> Model<'a> {
             positions,
             view,
             scale,
-            noise: [0, 1, 2].each(|axis| noise[axis] * scale[axis]),
-            play: [0, 1, 2].each(|axis| (tolerances[axis] * scale[axis]).min(4.0)),
+            noise: each!(|axis| noise[axis] * scale[axis]),
+            play: each!(|axis| (tolerances[axis] * scale[axis]).min(4.0)),
             steady: scale.map(|part| {
                 // Axes this far apart are in different units, and only the picture compares them.
                 let is_alike = largest(scale) < 256.0 * part;
@@ -77,14 +76,13 @@ impl<'a> Model<'a> {
     #[inline]
     fn offset(&self, vertex: u32, origin: u32) -> Vector {
         let [to, from] = [vertex, origin].map(|vertex| self.positions[vertex as usize]);
-        [0, 1, 2].each(|axis| (to[axis] - from[axis]) * self.scale[axis])
+        each!(|axis| (to[axis] - from[axis]) * self.scale[axis])
     }
 
     /// Where a mix of vertices lies, from the vertex `origin`.
     fn mixed_offset(&self, shares: impl Iterator<Item = (u32, f64)>, origin: u32) -> Vector {
         shares.fold([0.0; 3], |sum, (vertex, weight)| {
-            let offset = self.offset(vertex, origin);
-            [0, 1, 2].each(|axis| sum[axis] + weight * offset[axis])
+            plus(sum, scaled(self.offset(vertex, origin), weight))
         })
     }
 
@@ -132,7 +130,7 @@ impl<'a> Model<'a> {
         let position = |vertex: u32| self.positions[vertex as usize];
         let points = vertices.iter().map(|&vertex| {
             let offset = minus(position(vertex), position(vertices[0]));
-            [0, 1, 2].each(|axis| offset[axis] * self.steady[axis])
+            each!(|axis| offset[axis] * self.steady[axis])
         });
         match ears::notched_normal(points.clone().skip(1)) {
             Some(normal) => ears::triangulate(points, normal, spend),

@@ -189,10 +189,9 @@ impl Region {
     fn divide_at(&self, x: f64) -> Result<[Self; 2]> {
         let left = self.edges.iter().filter(|edge| edge.left[0] < x);
         let right = self.edges.iter().filter(|edge| edge.right[0] > x);
-        Ok([
-            self.with([self.limits[0], x], memory::collected(left.copied())?),
-            self.with([x, self.limits[1]], memory::collected(right.copied())?),
-        ])
+        let left = self.with([self.limits[0], x], memory::collected(left.copied())?);
+        let right = self.with([x, self.limits[1]], memory::collected(right.copied())?);
+        Ok([left, right])
     }
 
     fn divide_along(&self, divider: &Edge) -> Result<[Self; 2]> {

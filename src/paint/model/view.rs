@@ -1,7 +1,7 @@
 //! The view and projection matrix.
 
 use crate::Result;
-use crate::error::error;
+use crate::error::check_number;
 use crate::paint::geometry::{Extent, Vector, cross, dot, largest, length, minus};
 
 /// Leaves room to add and subtract screen coordinates.
@@ -17,13 +17,8 @@ pub(crate) struct View {
 
 impl View {
     pub(crate) fn new(columns: &[f64; 16]) -> Result<Self> {
-        let allowed = |x: &f64| x.abs() <= 1e200;
-        if let Some(entry) = columns.iter().position(|x| !allowed(x)) {
-            let value = columns[entry];
-            return Err(error!(
-                BadCoordinate,
-                "view_projection[{entry}] is {value:e}, but must be finite and at most 1e200 in magnitude"
-            ));
+        for (entry, &value) in columns.iter().enumerate() {
+            check_number(value, 1e200, format_args!("view_projection[{entry}]"))?;
         }
         let rows = [0, 1, 2, 3].map(|row| [0, 4, 8, 12].map(|column| columns[column + row]));
         Ok(Self { rows })
@@ -94,8 +89,7 @@ pub(crate) fn divide([x, y, z, w]: Homogeneous, vertex: u32) -> Result<Vector> {
     if w > 0.0 && length(screen) <= LARGEST_ON_SCREEN {
         return Ok(screen);
     }
-    Err(error!(
-        InvalidArgument,
-        "vertex {vertex}: view_projection gives w = {w:e} past the near plane, too small to divide by"
-    ))
+    Err(
+        error!(InvalidArgument: "vertex {vertex}: view_projection gives w = {w:e} past the near plane, too small to divide by"),
+    )
 }

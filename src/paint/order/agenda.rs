@@ -1,7 +1,6 @@
 //! What has become of each part, and the constraints that it still waits on.
 
 use std::collections::BinaryHeap;
-use std::ops::Range;
 
 use crate::Result;
 use crate::memory::{self, TryGrow};
@@ -174,18 +173,5 @@ impl Agenda {
         self.states[part as usize] = State::Unseen;
         self.held -= list.as_ref().map_or(0, List::capacity);
         Ok(list)
-    }
-
-    /// Records a cut, and returns the pieces, which are the scene's last parts.
-    pub(super) fn record_cut(
-        &mut self,
-        scene: &Scene,
-        part: u32,
-        cells: Range<u32>,
-    ) -> Result<Range<u32>> {
-        let pieces = self.states.len() as u32..scene.parts.len() as u32;
-        self.states[part as usize] = State::Cut(cells.start, cells.len().min(255) as u8);
-        memory::grow_to(&mut self.states, scene.parts.len(), State::Unseen)?;
-        Ok(pieces)
     }
 }

@@ -70,16 +70,11 @@ impl Finder {
     }
 
     /// Puts the pieces that have these cells in the place of a part.
-    pub(super) fn replace(
-        &mut self,
-        scene: &mut Scene,
-        part: u32,
-        cells: Range<u32>,
-    ) -> Result<()> {
+    pub(super) fn replace(&mut self, scene: &mut Scene, part: u32, new: Range<u32>) -> Result<()> {
         let old = &scene.parts[part as usize];
         old.cells.clone().for_each(|cell| self.bvh.remove(cell));
-        scene.budget.spend(CELL * cells.len(), old.item)?;
-        let boxes = cells.map(|cell| self.sweep.aabb(&scene.cells[cell]));
+        scene.budget.spend(CELL * new.len(), old.item)?;
+        let boxes = new.map(|cell| self.sweep.aabb(&scene.cells[cell]));
         self.bvh.graft(old.cells.start, &memory::collected(boxes)?)
     }
 
@@ -105,12 +100,12 @@ impl Finder {
 
             self.crowding = self.crowding - self.crowding / 16 + nodes_read;
             let mut steps = NODE * nodes_read + PAIR * candidates.len();
-            for k in 0..cull::<I>(&scene.cells, number, candidates, &mut self.near)? {
+            for k in 0..cull(isa, &scene.cells, number, candidates, &mut self.near)? {
                 let (blocker, meeting) = self.near[k];
                 if min_rank > 0 && crossing::rank(scene, blocker) < min_rank {
                     continue;
                 }
-                let reason = self.test::<I>(scene, [blocker, number], meeting, &mut steps)?;
+                let reason = self.test(isa, scene, [blocker, number], meeting, &mut steps)?;
                 if reason == Some(Reason::IsCut) && scene.part_of(number).form != Form::Stroke {
                     min_rank = crossing::rank(scene, number);
                 }
@@ -136,55 +131,44 @@ impl Finder {
         cell: u32,
         blockers: &[u32],
     ) -> Result<bool> {
-        dispatch_narrow!(|isa| self.search_among_on(isa, scene, states, cell, blockers))
-    }
-
-    #[inline(always)]
-    fn search_among_on<I: Isa>(
-        &mut self,
-        _: I,
-        scene: &mut Scene,
-        states: Option<&[State]>,
-        cell: u32,
-        blockers: &[u32],
-    ) -> Result<bool> {
         let mut steps = PAIR * blockers.len();
-        let mut count = cull::<I>(&scene.cells, cell, blockers, &mut self.near)?;
-        while count > 0 {
-            self.heirs.clear();
-            let owner = |cell: u32| scene.cells[cell].part as usize;
-            if let Some(states) = states {
-                let near = self.near[..count].iter();
-                near.for_each(|near| prefetch_all(states.as_ptr().wrapping_add(owner(near.0))));
-            }
-            for k in 0..count {
-                let (blocker, meeting) = self.near[k];
-                match states.map(|states| states[owner(blocker)]) {
-                    Some(State::Done) => {}
-                    Some(State::Cut(_, count)) if usize::from(count) > FEW_CELLS => {
-                        return Ok(false);
-                    }
-                    Some(State::Cut(first, count)) => {
-                        let heirs = first..first + u32::from(count);
-                        if self.heirs.last() != Some(&(heirs.end - 1)) {
-                            self.heirs.try_extend(heirs)?;
-                        }
-                    }
-                    _ => _ = self.test::<I>(scene, [blocker, cell], meeting, &mut steps)?,
+        dispatch_narrow!(|isa| {
+            let mut count = cull(isa, &scene.cells, cell, blockers, &mut self.near)?;
+            while count > 0 {
+                self.heirs.clear();
+                let owner = |cell: u32| scene.cells[cell].part as usize;
+                if let Some(states) = states {
+                    let near = self.near[..count].iter();
+                    near.for_each(|near| prefetch_all(states.as_ptr().wrapping_add(owner(near.0))));
                 }
-            }
-            steps += PAIR * (count + self.heirs.len());
+                for k in 0..count {
+                    let (blocker, meeting) = self.near[k];
+                    match states.map(|states| states[owner(blocker)]) {
+                        Some(State::Done) => {}
+                        Some(State::Cut(_, count)) if usize::from(count) > FEW_CELLS => {
+                            return Ok(false);
+                        }
+                        Some(State::Cut(first, count)) => {
+                            let heirs = first..first + u32::from(count);
+                            if self.heirs.last() != Some(&(heirs.end - 1)) {
+                                self.heirs.try_extend(heirs)?;
+                            }
+                        }
+                        _ => _ = self.test(isa, scene, [blocker, cell], meeting, &mut steps)?,
+                    }
+                }
+                steps += PAIR * (count + self.heirs.len());
 
-            count = cull::<I>(&scene.cells, cell, &self.heirs, &mut self.near)?;
-        }
-        let item = scene.part_of(cell).item;
-        scene.budget.spend(steps, item)?;
-        Ok(true)
+                count = cull(isa, &scene.cells, cell, &self.heirs, &mut self.near)?;
+            }
+            scene.spend(steps, scene.cells[cell].part).map(|()| true)
+        })
     }
 
     #[inline(always)]
     fn test<I: Isa>(
         &mut self,
+        _: I,
         scene: &Scene,
         pair @ [blocker, cell]: [u32; 2],
         meeting: Meeting,
@@ -218,6 +202,7 @@ impl Finder {
 /// Writes the candidates that aren't apart from a cell at the start of `near`, and returns how many.
 #[inline(always)]
 fn cull<I: Isa>(
+    _: I,
     cells: &Cells,
     cell: u32,
     candidates: &[u32],

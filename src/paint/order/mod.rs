@@ -198,8 +198,7 @@ impl Search<'_, '_> {
 
     /// The same, once its constraints are brought up to date.
     fn push_updated(&mut self, part: u32, mut list: Vec<Constraint>) -> Result<()> {
-        let item = self.scene.parts[part as usize].item;
-        self.scene.budget.spend(list.len(), item)?;
+        self.scene.spend(list.len(), part)?;
         list.retain_mut(|constraint| {
             let state = self.agenda.state_of(self.scene, constraint.blocker);
             // It closes a cycle. The sooner that is cut, the less there is to back out of.
@@ -326,15 +325,13 @@ impl Search<'_, '_> {
                 longest = (constraint, other as usize);
             }
         }
-        let item = self.scene.parts[visit.part as usize].item;
-        self.scene.budget.spend(all.len() / 2, item)?;
+        self.scene.spend(all.len() / 2, visit.part)?;
         Ok(longest)
     }
 
     fn waive(&mut self, cells: [u32; 2]) -> Result<()> {
         self.finder.waivers.add(cells)?;
-        let item = self.scene.part_of(cells[0]).item;
-        self.scene.budget.spend(WAIVER, item)?;
+        self.scene.spend(WAIVER, self.scene.cells[cells[0]].part)?;
         let [_, waiting] = self.finder.sweep.painted(cells);
         match self.agenda.state_of(self.scene, waiting) {
             State::OnPath(index) => self.agenda.back_up_to(index as usize),
@@ -348,7 +345,11 @@ impl Search<'_, '_> {
     fn replace(&mut self, part: u32, cells: Range<u32>, list: Option<&[Constraint]>) -> Result<()> {
         self.finder.replace(self.scene, part, cells.clone())?;
         let form = self.scene.parts[part as usize].form;
-        let pieces = self.agenda.record_cut(self.scene, part, cells.clone())?;
+        // The pieces are the scene's last parts.
+        let (states, count) = (&mut self.agenda.states, self.scene.parts.len());
+        let pieces = states.len() as u32..count as u32;
+        states[part as usize] = State::Cut(cells.start, cells.len().min(255) as u8);
+        memory::grow_to(states, count, State::Unseen)?;
         pieces.clone().try_for_each(|piece| self.queue(piece))?;
         let Some(list) = list.filter(|_| cells.len() <= FEW_CELLS) else {
             return Ok(());

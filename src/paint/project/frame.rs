@@ -42,10 +42,10 @@ impl Frame {
         let size = screen.size();
         let width = size[0].max(size[1]);
         // Detail is kept best near the origin.
-        let mut origin = [0, 1, 2].each(|axis| screen.low[axis].max(0.0).min(screen.high[axis]));
+        let mut origin = each!(|axis| screen.low[axis].max(0.0).min(screen.high[axis]));
         let (mut depth, mut picture) = (depth_scale(screen), narrow_side(screen));
         let mut nearness = [0.0, 0.0, 0.0, 1.0];
-        let mut axes = [0, 1, 2].each(|axis| [0, 1, 2, 3].map(|row| f64::from(row == axis)));
+        let mut axes = each!(|axis| [0, 1, 2, 3].map(|row| f64::from(row == axis)));
         if let Some(lens) = &lens {
             // Perspective squeezes the detail into the far end, so a share of the depth on the
             // screen could be most of it. And what lies outside the viewport isn't in the picture.
@@ -59,10 +59,10 @@ impl Frame {
         // Four units reach across the whole figure.
         let in_units = |length: f64, axis: usize| (length / unit[axis]).min(4.0);
         let shift = |axis: [f64; 4], play: f64| {
-            let [x, y, z] = [0, 1, 2].each(|k| play * (axis[k] - origin[k] * axis[3]) / unit[k]);
+            let [x, y, z] = each!(|k| play * (axis[k] - origin[k] * axis[3]) / unit[k]);
             [x, y, z, play * axis[3]].map(|x| x.abs().min(MAX_SHIFT).copysign(x))
         };
-        let shifts = [0, 1, 2].each(|axis| shift(axes[axis], play[axis]));
+        let shifts = each!(|axis| shift(axes[axis], play[axis]));
         // The figure lies within two units of the origin.
         let max_shift =
             |k: usize| length(shifts.map(|shift| shift[k].abs() + 2.0 * shift[3].abs()));
@@ -88,13 +88,12 @@ impl Frame {
     #[inline]
     pub(crate) fn enter(&self, screen: Vector) -> Vector {
         let offset = minus(screen, self.origin);
-        [0, 1, 2].each(|axis| offset[axis] / self.unit[axis])
+        each!(|axis| offset[axis] / self.unit[axis])
     }
 
     /// Rounding never takes a point back before the near plane.
     pub(crate) fn leave(&self, point: Vector) -> Vector {
-        let [x, y, depth] =
-            [0, 1, 2].each(|axis| point[axis] * self.unit[axis] + self.origin[axis]);
+        let [x, y, depth] = each!(|axis| point[axis] * self.unit[axis] + self.origin[axis]);
         [x, y, depth.max(self.nearest)]
     }
 

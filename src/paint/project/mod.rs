@@ -26,9 +26,11 @@ pub(crate) struct Projection<'a> {
     pub(crate) frame: Frame,
     /// Where each vertex appears.
     pub(crate) screen: Vec<Vector>,
-    /// The items that have a corner before the near plane, in order, and what is left of each.
-    pub(crate) clipped: Vec<(u32, Vec<Ring>)>,
+    pub(crate) clipped: Clipped,
 }
+
+/// The items that have a corner before the near plane, in order, and what is left of each.
+type Clipped = Vec<(u32, Vec<Ring>)>;
 
 impl<'a> Projection<'a> {
     pub(crate) fn new(
@@ -55,18 +57,19 @@ impl<'a> Projection<'a> {
         let model = Model::new(positions, extent, weights, Some(view), tolerance);
         let mut seen = Seen::NOTHING;
         let mut screen = memory::filled(NOWHERE, positions.len())?;
-        let mut any_clipped = false;
         for (vertex, position) in vertices.used() {
             let point = view.apply(position);
             if past_near_plane(point) < 0.0 {
-                any_clipped = true;
                 continue;
             }
             screen[vertex] = divide(point, vertex as u32)?;
             seen.add(screen[vertex], point);
         }
         let mut clipped = Vec::new();
-        if any_clipped {
+        if vertices
+            .used()
+            .any(|(vertex, _)| screen[vertex][0].is_nan())
+        {
             let clipper = NearClipper {
                 positions,
                 view,
@@ -124,12 +127,7 @@ struct NearClipper<'a> {
 }
 
 impl NearClipper<'_> {
-    fn clip_all(
-        &self,
-        figure: &Figure,
-        seen: &mut Seen,
-        budget: &mut Budget,
-    ) -> Result<Vec<(u32, Vec<Ring>)>> {
+    fn clip_all(&self, figure: &Figure, seen: &mut Seen, budget: &mut Budget) -> Result<Clipped> {
         let is_clipped = |&vertex: &u32| self.screen[vertex as usize][0].is_nan();
         let mut clipped = Vec::new();
         let mut unread = figure.indices;

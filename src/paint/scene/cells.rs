@@ -47,7 +47,7 @@ impl Cell {
     #[inline(always)]
     pub(crate) fn run(&self) -> Vector {
         let from = usize::from(self.longest);
-        [0, 1, 2].each(|axis| self.rows[axis][(from + 1) % 4] - self.rows[axis][from % 4])
+        each!(|axis| self.rows[axis][(from + 1) % 4] - self.rows[axis][from % 4])
     }
 
     #[inline(always)]
@@ -105,14 +105,8 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub(super) fn add(
-        &mut self,
-        part: u32,
-        shape: Shape,
-        corners: [u32; 4],
-        blur: f32,
-    ) -> Result<()> {
-        let [a, b, c, d] = self.at(corners);
+    pub(super) fn add(&mut self, part: u32, shape: Shape, at: [u32; 4], blur: f32) -> Result<()> {
+        let [a, b, c, d] = self.at(at);
         let [x, y, z] = match shape {
             Shape::Area => cross(minus(c, a), minus(d, b)),
             _ => cross(minus(b, a), [a[1] - b[1], b[0] - a[0], 0.0]),
@@ -120,7 +114,7 @@ impl Cells {
         let lengths = [(a, b), (b, c), (c, d), (d, a)].each(|(p, q)| screen_distance(p, q));
         self.owners.try_push(part)?;
         self.all.try_push(Cell {
-            rows: [0, 1, 2].each(|axis| [a[axis], b[axis], c[axis], d[axis]]),
+            rows: each!(|axis| [a[axis], b[axis], c[axis], d[axis]]),
             slope: [x / z, y / z],
             part,
             blur,

@@ -72,12 +72,8 @@ impl<'a> Scene<'a> {
         view: Option<View>,
     ) -> Result<Self> {
         let mut budget = Budget::new(figure, vertices.tolerances != [0.0; 3]);
-        let Projection {
-            model,
-            frame,
-            screen,
-            clipped,
-        } = Projection::new(figure, vertices, view, &mut budget)?;
+        let projection = Projection::new(figure, vertices, view, &mut budget)?;
+        let (frame, screen) = (projection.frame, projection.screen);
         // A bent polygon has a cell for each triangle of its fan, and a planar one about as many.
         let cells_of = |&size: &u32| size.saturating_sub(2).max(1) as usize;
         let cell_count = figure.sizes.iter().map(cells_of).sum();
@@ -91,7 +87,7 @@ impl<'a> Scene<'a> {
         };
         let mut scene = Self {
             figure: *figure,
-            model,
+            model: projection.model,
             bias: frame.bias(figure.line_bias),
             frame,
             screen,
@@ -100,7 +96,7 @@ impl<'a> Scene<'a> {
             cells,
             budget,
         };
-        let mut clipped = clipped.into_iter().peekable();
+        let mut clipped = projection.clipped.into_iter().peekable();
         let mut start = 0;
         for (item, &size) in (0..).zip(figure.sizes) {
             match clipped.next_if(|(clipped, _)| *clipped == item) {
@@ -219,7 +215,7 @@ impl<'a> Scene<'a> {
             }
             (Form::Planar | Form::Rounded, _) => {
                 let spend = &mut |steps| self.budget.spend(steps, item);
-                is_simple = self.cells.add_planar(part, points, form, spend)?;
+                is_simple = self.cells.tile(part, points, form, spend)?;
             }
             (Form::Bent, _) => {
                 for rim in points[1..].windows(2) {
@@ -308,6 +304,12 @@ impl<'a> Scene<'a> {
         &self.parts[self.cells.owners[cell as usize] as usize]
     }
 
+    /// Takes steps from the budget, for work on a part.
+    #[inline]
+    pub(crate) fn spend(&mut self, steps: usize, part: u32) -> Result<()> {
+        self.budget.spend(steps, self.parts[part as usize].item)
+    }
+
     /// The length of a stroke on the screen.
     pub(crate) fn screen_size(&self, stroke: u32) -> f64 {
         let [from, to, ..] = self.cells[self.parts[stroke as usize].cells.start].corners();
@@ -377,9 +379,8 @@ fn size_rank(item: u32, extent: Extent) -> u32 {
 #[inline]
 fn farthest_first(depth: f64) -> u32 {
     let bits = (depth as f32).to_bits();
-    if depth.is_sign_negative() {
-        bits
-    } else {
-        i32::MAX as u32 - bits
+    match depth.is_sign_negative() {
+        true => bits,
+        false => i32::MAX as u32 - bits,
     }
 }

@@ -52,9 +52,9 @@ impl Cells {
         Ok(())
     }
 
-    /// A planar polygon of four corners or more. Returns false if its outline crosses itself. Calls
+    /// Adds a planar polygon of four corners or more. Returns false if its outline crosses itself. Calls
     /// `spend` with the steps taken.
-    pub(crate) fn add_planar(
+    pub(crate) fn tile(
         &mut self,
         part: u32,
         ring: &[u32],

@@ -1,5 +1,7 @@
 //! Edges rounded to floats, and what they show about two rings, with a bound on the error.
 
+use std::array::from_fn;
+
 use crate::error_bounds::{GAP_BOUND, GAP_UNDERFLOW};
 use crate::planar::geometry::bounds::{Bounds, WIDTH, splat};
 use crate::planar::geometry::edges::EdgeLanes;
@@ -27,12 +29,8 @@ impl<I: Isa> Origin<I> {
 
     #[inline(always)]
     pub(crate) fn round(&self, [a, b, c, d, e, f, g, h]: [&Point; WIDTH]) -> [I::F32x8; 2] {
-        I::F64x4::narrow([
-            self.pair(a, b),
-            self.pair(c, d),
-            self.pair(e, f),
-            self.pair(g, h),
-        ])
+        let pairs = [(a, b), (c, d), (e, f), (g, h)];
+        I::F64x4::narrow(each!(pairs, |(a, b)| self.pair(a, b)))
     }
 
     /// The lowest and the highest corner of each of two boxes.
@@ -41,35 +39,25 @@ impl<I: Isa> Origin<I> {
         let (a, b) = (self.pair(&a.low, &a.high), self.pair(&b.low, &b.high));
         let [x, y] = I::F64x4::narrow([a, b, a, b]);
         let (x, y) = (x.to_array(), y.to_array());
-        [
-            [splat([x[0], y[0]]), splat([x[1], y[1]])],
-            [splat([x[2], y[2]]), splat([x[3], y[3]])],
-        ]
+        let corner = inlined!(|k: usize| splat([x[k], y[k]]));
+        [[corner(0), corner(1)], [corner(2), corner(3)]]
     }
 
     /// A ring's edges. Those past its last run from its first point to itself, which is harmless.
     #[inline(always)]
     pub(crate) fn edges<const N: usize>(&self, ring: &[Point]) -> [EdgeLanes<I::F32x8>; N] {
-        let zero = [I::F32x8::splat(0.0); 2];
-        let mut blocks = [EdgeLanes {
-            from: zero,
-            to: zero,
-        }; N];
+        let [from, to] = [[I::F32x8::splat(0.0); 2]; 2];
+        let mut blocks = [EdgeLanes { from, to }; N];
         for (index, block) in blocks.iter_mut().enumerate() {
             let rest = ring.get(index * WIDTH..).unwrap_or_default();
             block.from = match rest.first_chunk() {
                 Some(all) => self.round(all.each_ref()),
-                None => self.round(std::array::from_fn(|lane| {
-                    rest.get(lane).unwrap_or(&ring[0])
-                })),
+                None => self.round(from_fn(|lane| rest.get(lane).unwrap_or(&ring[0]))),
             };
         }
         for index in 0..N {
             let (from, next) = (blocks[index].from, blocks[(index + 1) % N].from);
-            blocks[index].to = [
-                I::F64x4::advance(from[0], next[0]),
-                I::F64x4::advance(from[1], next[1]),
-            ];
+            blocks[index].to = each!([0, 1], |axis| I::F64x4::advance(from[axis], next[axis]));
         }
         blocks
     }
@@ -78,13 +66,10 @@ impl<I: Isa> Origin<I> {
 /// As [`Origin::edges`], for a leaf that holds one whole ring.
 #[inline(always)]
 pub(crate) fn round_leaf<I: Isa>(leaf: &Leaf, origin: Point) -> EdgeLanes<I::F32x8> {
-    let mut rows = [[0.0; WIDTH]; 2];
-    for axis in 0..2 {
-        for (rounded, exact) in rows[axis].iter_mut().zip(&leaf.rows[axis]) {
-            *rounded = (exact - origin[axis]) as f32;
-        }
-    }
-    let [x, y] = [I::F32x8::load(&rows[0]), I::F32x8::load(&rows[1])];
+    let [x, y] = each!([0, 1], |axis| {
+        let [row @ .., _] = leaf.rows[axis];
+        I::F32x8::load(&each!(row, |exact| (exact - origin[axis]) as f32))
+    });
     let (from, to) = ([x, y], [I::F64x4::advance(x, x), I::F64x4::advance(y, y)]);
     EdgeLanes { from, to }
 }
@@ -98,10 +83,8 @@ pub(crate) struct CentredEdges<F> {
 impl<F: LanesOf<f32, WIDTH>> CentredEdges<F> {
     #[inline(always)]
     pub(crate) fn of(&EdgeLanes { from, to }: &EdgeLanes<F>) -> Self {
-        Self {
-            sum: [from[0] + to[0], from[1] + to[1]],
-            step: minus(to, from),
-        }
+        let (sum, step) = ([from[0] + to[0], from[1] + to[1]], minus(to, from));
+        Self { sum, step }
     }
 
     /// Negative where two edges cross, positive where the line of one separates them, and

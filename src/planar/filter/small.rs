@@ -57,11 +57,8 @@ fn in_halves<I: Isa>(a: &Ring, b: &Ring) -> Option<Filter<I>> {
     let ours = CentredEdges::of(&edges);
     // Between them, these bring each edge of one half to each of the other.
     for places in [[4, 5, 6, 7, 1, 2, 3, 0], [6, 7, 4, 5, 3, 0, 1, 2]] {
-        let theirs = CentredEdges {
-            sum: permuted::<I>(ours.sum, places),
-            step: permuted::<I>(ours.step, places),
-        };
-        filter.compare(&ours, &theirs);
+        let [sum, step] = each!([ours.sum, ours.step], |rows| permuted::<I>(rows, places));
+        filter.compare(&ours, &CentredEdges { sum, step });
     }
     let crossed = filter.cast_ray(&[edges], permuted::<I>(from, [4, 4, 4, 4, 0, 0, 0, 0]));
     filter.count(crossed & ((1 << sizes[0]) - 1));
@@ -95,7 +92,7 @@ fn in_blocks<I: Isa, const N: usize>(a: &Ring, b: &Ring, enough: Overlap) -> Opt
     }
     // Larger rings take long enough over this to pay for a branch that skips it.
     if N == 1 || a.bounds.covers(&b.bounds) | b.bounds.covers(&a.bounds) {
-        cast_both_rays(&ours, &theirs, &mut filter);
+        cast_both_rays([&ours, &theirs], &mut filter);
     }
     filter.verdict(enough)
 }
@@ -108,7 +105,7 @@ pub(crate) fn compare_shapes<I: Isa>(_: I, a: &Indexed, b: &Indexed) -> Option<F
     let ours = [round_leaf::<I>(a, a.point(0))];
     let theirs = [round_leaf::<I>(b, a.point(0))];
     Table::of(&theirs).compare(b.used.into(), &ours[0], &mut filter);
-    cast_both_rays(&ours, &theirs, &mut filter);
+    cast_both_rays([&ours, &theirs], &mut filter);
     Some(filter)
 }
 
@@ -142,11 +139,7 @@ impl<const N: usize> Table<N> {
 }
 
 #[inline(always)]
-fn cast_both_rays<I: Isa>(
-    a: &[EdgeLanes<I::F32x8>],
-    b: &[EdgeLanes<I::F32x8>],
-    filter: &mut Filter<I>,
-) {
+fn cast_both_rays<I: Isa>([a, b]: [&[EdgeLanes<I::F32x8>]; 2], filter: &mut Filter<I>) {
     for (outer, inner) in [(a, b), (b, a)] {
         let crossed = filter.cast_ray(outer, permuted::<I>(inner[0].from, [0; WIDTH]));
         filter.count(crossed);

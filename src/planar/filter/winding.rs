@@ -3,9 +3,10 @@
 use crate::exact::plane::Turns;
 use crate::planar::geometry::bounds::splat;
 use crate::planar::geometry::edges::EdgeLanes;
-use crate::planar::geometry::{MAX_COORDINATE, Point, check};
+use crate::planar::geometry::{MAX_COORDINATE, Point};
 use crate::planar::outline::ring::edge_lanes;
 use crate::simd::{Isa, Lanes};
+use crate::vector::is_allowed;
 
 /// In a longer ring few edges reach the point's height, so it pays to branch past the rest.
 const SHORT: usize = 32;
@@ -34,5 +35,5 @@ pub(crate) fn winding<I: Isa>(_: I, ring: &[Point], point: Point) -> Option<i64>
         winding += i64::from(((to_above.and_not(from_above) & left).bits() & used).count_ones());
         winding -= i64::from(((from_above.and_not(to_above) & right).bits() & used).count_ones());
     }
-    ((is_sure.bits() == 0b1111) & check::is_valid(point)).then_some(winding)
+    ((is_sure.bits() == 0b1111) & is_allowed(&point)).then_some(winding)
 }

@@ -24,11 +24,8 @@ impl Boxes {
 
     #[inline(always)]
     pub(crate) fn get(&self, lane: usize) -> Bounds {
-        let lane = lane % WIDTH;
-        Bounds {
-            low: [self.low[0][lane], self.low[1][lane]],
-            high: [self.high[0][lane], self.high[1][lane]],
-        }
+        let corner = |[x, y]: &[[f64; WIDTH]; 2]| [x[lane % WIDTH], y[lane % WIDTH]];
+        Bounds::new(corner(&self.low), corner(&self.high))
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::Point;
 use super::bounds::{Bounds, WIDTH, corners, lanes_meeting, splat};
 use crate::exact::plane::{Turns, orient};
-use crate::simd::{LanesOf, Mask};
+use crate::simd::{Lanes, LanesOf, Mask};
 use crate::sort::compare_points;
 
 /// A closed segment. A lone point is an edge from itself to itself.
@@ -58,26 +58,17 @@ impl Edge {
 
     #[inline(always)]
     pub(crate) fn meeting(&self, other: &Self) -> Meeting {
-        let sides = [
-            other.side(self.from),
-            other.side(self.to),
-            self.side(other.from),
-            self.side(other.to),
-        ];
+        let (a, b) = (self, other);
+        let pairs = [(b, a.from), (b, a.to), (a, b.from), (a, b.to)];
+        let sides = each!(pairs, |(edge, end)| edge.side(end));
         let opposite = |a: f64, b: f64| (a < 0.0) & (b > 0.0) | (a > 0.0) & (b < 0.0);
         if opposite(sides[0], sides[1]) & opposite(sides[2], sides[3]) {
             return Meeting::Crossing;
         }
-        let (ours, theirs) = (self.bounds(), other.bounds());
-        let ends = [
-            (sides[0] == 0.0) & theirs.holds(self.from),
-            (sides[1] == 0.0) & theirs.holds(self.to),
-            (sides[2] == 0.0) & ours.holds(other.from),
-            (sides[3] == 0.0) & ours.holds(other.to),
-        ];
-        match ends {
+        let is_on = |k: usize| (sides[k] == 0.0) & pairs[k].0.bounds().holds(pairs[k].1);
+        match each!([0, 1, 2, 3], |end| is_on(end)) {
             [false, false, false, false] => Meeting::Apart,
-            _ => Meeting::Ends(ends),
+            ends => Meeting::Ends(ends),
         }
     }
 }
@@ -95,13 +86,10 @@ pub(crate) struct EdgeLanes<F> {
     pub(crate) to: [F; 2],
 }
 
-impl<F: Copy> EdgeLanes<F> {
+impl<T, F: Lanes<Real = T, Array = [T; WIDTH]>> EdgeLanes<F> {
     /// A bit for each edge whose box meets the one with these lowest and highest corners.
     #[inline(always)]
-    pub(crate) fn near<T>(&self, corners: [[F; 2]; 2]) -> u32
-    where
-        F: LanesOf<T, WIDTH>,
-    {
+    pub(crate) fn near(&self, corners: [[F; 2]; 2]) -> u32 {
         let Self { from, to } = *self;
         let min = [from[0].min(to[0]), from[1].min(to[1])];
         let max = [from[0].max(to[0]), from[1].max(to[1])];

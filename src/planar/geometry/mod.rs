@@ -38,11 +38,10 @@ impl FillRule {
     /// For a point that is off the outline.
     #[inline(always)]
     pub(super) fn location(self, winding: i64) -> Location {
-        let inside = match self {
+        Location::inside_if(match self {
             Self::EvenOdd => winding & 1 != 0,
             Self::NonZero => winding != 0,
-        };
-        [Location::Outside, Location::Inside][usize::from(inside)]
+        })
     }
 }
 

@@ -5,8 +5,8 @@
 
 use super::seams::{LAST_SEAM, Seam};
 use crate::location::Location;
+use crate::planar::geometry::Point;
 use crate::planar::geometry::bounds::Bounds;
-use crate::planar::geometry::{FillRule, Point};
 use crate::planar::tree::BoxTree;
 use crate::{Result, memory};
 
@@ -108,7 +108,7 @@ impl Grid {
     pub(crate) fn locate(&self, point: Point) -> Option<Location> {
         let row = self.cell(1, point[1]) * self.size[0] as usize;
         let cell = self.cells[row + self.cell(0, point[0])];
-        (cell != NEAR_OUTLINE).then_some(FillRule::EvenOdd.location(cell.into()))
+        (cell != NEAR_OUTLINE).then_some(Location::inside_if(cell == 1))
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

@@ -7,6 +7,7 @@ use crate::planar::geometry::Point;
 use crate::planar::geometry::bounds::{Bounds, WIDTH, corners, lanes_meeting, splat};
 use crate::planar::geometry::edges::{Edge, EdgeLanes, same};
 use crate::real::{max, min};
+use crate::simd::vectors::reduce;
 use crate::simd::{Isa, Lanes, set_lanes};
 
 /// Eight slots of the chain.
@@ -31,10 +32,8 @@ impl Leaf {
 
     #[inline(always)]
     pub(crate) fn get(&self, lane: usize) -> Edge {
-        Edge {
-            from: self.point(lane % WIDTH),
-            to: self.point(lane % WIDTH + 1),
-        }
+        let (from, to) = (self.point(lane % WIDTH), self.point(lane % WIDTH + 1));
+        Edge { from, to }
     }
 
     #[inline(always)]
@@ -53,10 +52,13 @@ impl Leaf {
             let boxes = self.edges().map(|edge| edge.bounds());
             return boxes.fold(Bounds::EMPTY, Bounds::union);
         }
-        Bounds {
-            low: self.rows.map(|row| reduce(row, min)),
-            high: self.rows.map(|row| reduce(row, max)),
-        }
+        let low = self
+            .rows
+            .map(|[row @ .., last]| min(reduce(row, min), last));
+        let high = self
+            .rows
+            .map(|[row @ .., last]| max(reduce(row, max), last));
+        Bounds { low, high }
     }
 
     /// All eight slots, jumps included.
@@ -74,10 +76,8 @@ impl Leaf {
     #[inline(always)]
     pub(crate) fn leaving_and_reaching<I: Isa>(&self, point: Point) -> (u32, u32) {
         let (EdgeLanes { from, to }, at) = (self.lanes::<I>(), splat(point));
-        (
-            same(at, from).bits() & self.used,
-            same(at, to).bits() & self.used,
-        )
+        let edges_at = inlined!(|end| same(at, end).bits() & self.used);
+        (edges_at(from), edges_at(to))
     }
 
     /// A bit for each edge whose box meets `query`.
@@ -118,12 +118,4 @@ pub(crate) fn edge_in(leaves: &[Leaf], slot: usize) -> Edge {
 pub(crate) fn slots_of(leaves: &[Leaf]) -> impl Iterator<Item = usize> {
     let leaves = leaves.iter().enumerate();
     leaves.flat_map(|(index, leaf)| set_lanes(leaf.used).map(move |lane| index * WIDTH + lane))
-}
-
-/// In pairs, which the compiler can vectorise.
-#[inline(always)]
-fn reduce([a, b, c, d, e, f, g, h, i]: [f64; WIDTH + 1], pick: impl Fn(f64, f64) -> f64) -> f64 {
-    let even = pick(pick(a, c), pick(e, g));
-    let odd = pick(pick(b, d), pick(f, h));
-    pick(pick(even, odd), i)
 }

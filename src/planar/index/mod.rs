@@ -6,7 +6,8 @@ mod seams;
 mod slabs;
 mod starts;
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
 
 use self::grid::Grid;
 use self::leaf::{Leaf, edge_in};
@@ -19,8 +20,7 @@ use super::geometry::{Point, ShapeKind};
 use super::tree::{BoxTree, hilbert};
 use crate::Result;
 use crate::location::Location;
-use crate::memory::{self, TryGrow};
-use crate::shared::Shared;
+use crate::memory::{self, Arc, TryGrow, held, shared};
 use crate::simd::prefetch_all;
 use crate::sort::compare_points;
 
@@ -42,7 +42,7 @@ pub(crate) struct Indexed {
     /// Only an area has seams, a grid or slabs.
     pub(crate) seams: Seams,
     pub(crate) tree: BoxTree,
-    slabs: Option<Shared<Slabs>>,
+    slabs: Option<Arc<Slabs>>,
     grid: Option<Grid>,
     /// The boundary of lines, sorted by [`compare_points`].
     ends: Vec<Point>,
@@ -164,30 +164,22 @@ impl Indexed {
         }))?;
         let leaves = chain(kind, parts, slots)?;
         let tree = BoxTree::new(leaves.iter().map(Leaf::bounds))?;
-        let (mut seams, mut slabs, mut grid, mut ends) = Default::default();
+        let mut shape = Self::unstored(slots - parts.len(), Bounds::EMPTY);
         match kind {
             ShapeKind::Area => {
                 let before = seams_before(&leaves, &starts)?;
-                (seams, grid) = (Seams::new(&tree, &before)?, Grid::new(&tree, &before)?);
+                (shape.seams, shape.grid) =
+                    (Seams::new(&tree, &before)?, Grid::new(&tree, &before)?);
                 if slabs::are_needed(parts.len(), &leaves, &tree) {
-                    slabs = Slabs::new(&leaves)?.map(Shared::new).transpose()?;
+                    shape.slabs = Slabs::new(&leaves)?.map(shared).transpose()?;
                 }
             }
-            ShapeKind::Lines => ends = odd_ends(parts)?,
+            ShapeKind::Lines => shape.ends = odd_ends(parts)?,
             ShapeKind::Points => {}
         }
-        Ok(Self {
-            kind,
-            simplicity: AtomicU8::new(UNKNOWN),
-            edge_count: slots - parts.len(),
-            leaves,
-            starts: Starts::new(parts, starts)?,
-            seams,
-            tree,
-            slabs,
-            grid,
-            ends,
-        })
+        (shape.kind, shape.leaves, shape.tree) = (kind, leaves, tree);
+        shape.starts = Starts::new(parts, starts)?;
+        Ok(shape)
     }
 
     pub(crate) fn edges(&self) -> impl Iterator<Item = Edge> {
@@ -257,9 +249,9 @@ impl Indexed {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.leaves.capacity() * size_of::<Leaf>()
+        held(&self.leaves)
+            + held(&self.ends)
             + self.starts.heap_bytes()
-            + self.ends.capacity() * size_of::<Point>()
             + self.tree.heap_bytes()
             + self.seams.heap_bytes()
             + self.slabs.as_deref().map_or(0, Slabs::bytes)

@@ -55,6 +55,6 @@ impl Seams {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.0.capacity() * size_of::<[Seam; WIDTH + 1]>()
+        memory::held(&self.0)
     }
 }

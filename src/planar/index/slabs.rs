@@ -9,12 +9,11 @@
 use super::leaf::{Leaf, edge_in, slots_of};
 use crate::Result;
 use crate::location::Location;
-use crate::memory::{self, TryGrow};
+use crate::memory::{self, TryGrow, held, shared_bytes};
+use crate::planar::geometry::Point;
 use crate::planar::geometry::bounds::{Bounds, WIDTH};
 use crate::planar::geometry::edges::Edge;
-use crate::planar::geometry::{FillRule, Point};
 use crate::planar::tree::BoxTree;
-use crate::shared::Shared;
 use crate::simd::Portable;
 use crate::sort::{compare_points, sort_keyed};
 
@@ -196,7 +195,7 @@ impl Slabs {
             && (self.is_on_a_horizontal(point)
                 || slab > 0 && self.count_east(leaves, slab - 1, point).is_none());
         match self.count_east(leaves, slab, point) {
-            Some(count) if !is_on_an_end => FillRule::EvenOdd.location(count as i64),
+            Some(count) if !is_on_an_end => Location::inside_if(count % 2 == 1),
             _ => Location::OnBoundary,
         }
     }
@@ -231,10 +230,7 @@ impl Slabs {
 
     /// Its own allocation included.
     pub(crate) fn bytes(&self) -> usize {
-        Shared::<Self>::BYTES
-            + self.heights.capacity() * size_of::<f64>()
-            + self.nodes.capacity() * size_of::<Run>()
-            + self.slots.capacity() * size_of::<u32>()
-            + 2 * self.horizontals[0].capacity() * size_of::<Point>()
+        let tree = held(&self.heights) + held(&self.nodes) + held(&self.slots);
+        shared_bytes::<Self>() + tree + 2 * held(&self.horizontals[0])
     }
 }

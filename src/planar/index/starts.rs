@@ -1,15 +1,15 @@
 //! Where the parts of a shape start, with an index over their first points.
 
 use crate::Result;
+use crate::memory::{Arc, held, shared, shared_bytes};
 use crate::planar::geometry::Point;
 use crate::planar::geometry::bounds::{Bounds, WIDTH};
 use crate::planar::tree::BoxTree;
-use crate::shared::Shared;
 use crate::simd::Isa;
 
 /// `None` for one part, which starts at slot 0.
 #[derive(Default)]
-pub(crate) struct Starts(Option<Shared<Several>>);
+pub(crate) struct Starts(Option<Arc<Several>>);
 
 struct Several {
     slots: Vec<usize>,
@@ -25,7 +25,7 @@ impl Starts {
         }
         let firsts = |group: &[&[Point]]| Bounds::of(group.iter().map(|part| part[0]));
         let tree = BoxTree::new(parts.chunks(WIDTH).map(firsts))?;
-        Ok(Self(Some(Shared::new(Several { slots, tree })?)))
+        Ok(Self(Some(shared(Several { slots, tree })?)))
     }
 
     #[inline(always)]
@@ -57,7 +57,7 @@ impl Starts {
 
     pub(crate) fn heap_bytes(&self) -> usize {
         self.0.as_deref().map_or(0, |Several { slots, tree }| {
-            Shared::<Several>::BYTES + slots.capacity() * size_of::<usize>() + tree.heap_bytes()
+            shared_bytes::<Several>() + held(slots) + tree.heap_bytes()
         })
     }
 }

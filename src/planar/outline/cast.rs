@@ -7,6 +7,7 @@ use std::mem::MaybeUninit;
 
 use super::{Budget, Outline, STEPS_TO_ORIENT};
 use crate::exact::plane::{Turns, orient};
+use crate::exact::sign;
 use crate::location::Location;
 use crate::planar::geometry::bounds::{Bounds, splat};
 use crate::planar::geometry::edges::{Edge, EdgeLanes};
@@ -27,14 +28,11 @@ fn winding<I: Isa>(
     let ray = Bounds::new(point, [f64::INFINITY, point[1]]);
     let at: [I::F64x8; 2] = splat(point);
     let mut walk = Walk::below(area.tree.root());
-    while let Some(index) = walk.next(
-        #[inline(always)]
-        |node| {
-            budget.spend(1);
-            winding += i64::from(area.children_crossed::<I>(node, point).count_ones());
-            area.children_near::<I>(node, &Bounds::at(point), budget)
-        },
-    ) {
+    while let Some(index) = walk.next(inlined!(|node| {
+        budget.spend(1);
+        winding += i64::from(area.children_crossed::<I>(node, point).count_ones());
+        area.children_near::<I>(node, &Bounds::at(point), budget)
+    })) {
         budget.spend(1);
         let room = &mut MaybeUninit::uninit();
         let leaf = area.leaf(index, room);
@@ -78,9 +76,7 @@ pub(crate) fn locate<I: Isa>(
     };
     match known {
         Some(Location::OnBoundary) => return Location::OnBoundary,
-        Some(side) => {
-            return rule.location(((side == Location::Inside) ^ area.is_exterior).into());
-        }
+        Some(side) => return Location::inside_if((side == Location::Inside) ^ area.is_exterior),
         None => {}
     }
     let mut on_outline = false;
@@ -139,9 +135,6 @@ fn compare_bearings(centre: Point, a: Point, b: Point) -> Ordering {
         return Ordering::Equal;
     }
     let in_second_half = |[x, y]: Point| (y < centre[1]) | (y == centre[1]) & (x > centre[0]);
-    let by_turn = || {
-        0.0.partial_cmp(&orient(a, b, centre))
-            .unwrap_or(Ordering::Equal)
-    };
+    let by_turn = || sign(orient(a, b, centre)).reverse();
     in_second_half(a).cmp(&in_second_half(b)).then_with(by_turn)
 }

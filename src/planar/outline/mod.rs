@@ -45,12 +45,9 @@ impl<'a> Outline<'a> {
 
     /// The same edges, with the fill on their other side.
     #[inline(always)]
-    pub(crate) fn exterior(self) -> Self {
-        let is_exterior = true;
-        Self {
-            is_exterior,
-            ..self
-        }
+    pub(crate) fn exterior(mut self) -> Self {
+        self.is_exterior = true;
+        self
     }
 
     /// A bit for each child whose box meets `query`, and maybe for others: for a single search.
@@ -78,12 +75,10 @@ impl<'a> Outline<'a> {
     /// east crosses an odd number of times.
     #[inline(always)]
     fn children_crossed<I: Isa>(&self, node: NodeId, [x, y]: Point) -> u32 {
-        match self.tree.stored(node) {
-            Some(boxes) => {
-                boxes.east_of::<I>(x) & self.seams.odd_children::<I>(&self.tree, node, y)
-            }
-            None => 0,
-        }
+        let Some(boxes) = self.tree.stored(node) else {
+            return 0;
+        };
+        boxes.east_of::<I>(x) & self.seams.odd_children::<I>(&self.tree, node, y)
     }
 
     #[inline(always)]
@@ -103,10 +98,8 @@ impl<'a> Outline<'a> {
         mut test: impl FnMut(usize, Edge) -> Option<T>,
     ) -> Option<T> {
         let mut walk = Walk::below(self.tree.root());
-        while let Some(index) = walk.next(
-            #[inline(always)]
-            |node| self.children_near::<I>(node, query, budget),
-        ) {
+        while let Some(index) = walk.next(inlined!(|at| self.children_near::<I>(at, query, budget)))
+        {
             let room = &mut MaybeUninit::uninit();
             let leaf = self.leaf(index, room);
             let near = leaf.near::<I>(query);

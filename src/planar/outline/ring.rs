@@ -51,10 +51,8 @@ fn measure<I: Isa>(points: &[Point], last: Point) -> (Bounds, bool) {
 #[inline(always)]
 pub(crate) fn edge_lanes<I: Isa>(points: &[Point], first: usize) -> EdgeLanes<I::F64x4> {
     if let Some([a, b, c, d, e]) = points.get(first..first + 5) {
-        return EdgeLanes {
-            from: PlaneOps::unzip([a, b, c, d]),
-            to: PlaneOps::unzip([b, c, d, e]),
-        };
+        let (from, to) = (PlaneOps::unzip([a, b, c, d]), PlaneOps::unzip([b, c, d, e]));
+        return EdgeLanes { from, to };
     }
     let last = points.len() - 1;
     let from = |lane: usize| &points[last.min(first + lane)];
@@ -82,11 +80,9 @@ impl<'a> Ring<'a> {
     pub(crate) fn with_outline<R>(&self, job: impl FnOnce(Outline) -> R) -> R {
         // It holds no memory, so there is no need to look for any to free.
         let shape = ManuallyDrop::new(Indexed::unstored(self.points.len(), self.bounds));
-        let ring = self.points;
-        job(Outline {
-            ring,
-            ..Outline::of(&shape)
-        })
+        let mut outline = Outline::of(&shape);
+        outline.ring = self.points;
+        job(outline)
     }
 }
 

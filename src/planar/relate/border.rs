@@ -41,11 +41,8 @@ pub(super) fn joints<I: Isa>(ours: &Leaf, lane: usize, theirs: &Leaf) -> Joints 
     let (leave_before, reach_before) = theirs.leaving_and_reaching::<I>(before.from);
     let same_way = (leave_before & reach_start) << 1 & reach_end;
     let other_way = (leave_end & reach_start) << 1 & reach_before;
-    let go_on = if has_before && edge.from != edge.to {
-        leave_start & (same_way | other_way)
-    } else {
-        0
-    };
+    let may_go_on = has_before && edge.from != edge.to;
+    let go_on = leave_start & if may_go_on { same_way | other_way } else { 0 };
     let in_doubt = all & begin & !go_on;
     Joints { all, in_doubt }
 }

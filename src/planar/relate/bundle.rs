@@ -99,21 +99,13 @@ pub(super) fn any_on_border<I: Isa>(
     budget: &mut Budget,
     test: impl Fn(Point, &mut Budget) -> bool,
 ) -> bool {
-    let found = area.find_near::<I, _>(
-        query,
-        &mut { Budget::UNLIMITED },
-        #[inline(always)]
-        |_, edge| {
-            for end in [edge.from, edge.to] {
-                if query.holds(end)
-                    && borders_fill::<I>(area, edge, end, budget)
-                    && test(end, budget)
-                {
-                    return Some(true);
-                }
+    let passes = inlined!(|_, edge: Edge| {
+        for end in [edge.from, edge.to] {
+            if query.holds(end) && borders_fill::<I>(area, edge, end, budget) && test(end, budget) {
+                return Some(true);
             }
-            budget.is_spent().then_some(false)
-        },
-    );
-    found == Some(true)
+        }
+        budget.is_spent().then_some(false)
+    });
+    area.find_near::<I, _>(query, &mut { Budget::UNLIMITED }, passes) == Some(true)
 }

@@ -14,6 +14,7 @@ use crate::simd::Isa;
 
 /// An edge with its shape.
 type ShapeEdge<'a> = (&'a Outline<'a>, &'a Edge);
+type Pair<'a> = [ShapeEdge<'a>; 2];
 
 /// The least that two shapes do, as far as one place shows.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,24 +34,19 @@ impl Contact {
 }
 
 #[inline(always)]
-pub(super) fn judge<I: Isa>(
-    isa: I,
-    a: ShapeEdge,
-    b: ShapeEdge,
-    enough: Overlap,
-    budget: &mut Budget,
-) -> Contact {
+pub(super) fn judge<I: Isa>(isa: I, pair: Pair, enough: Overlap, budget: &mut Budget) -> Contact {
+    let [a, b] = pair;
     match a.1.meeting(b.1) {
         Meeting::Apart => Contact::Apart,
         _ if enough == Overlap::Touching => Contact::Touch,
-        Meeting::Crossing => outlined!(isa, at_crossing(isa, a, b, budget)),
+        Meeting::Crossing => outlined!(isa, at_crossing(isa, [a, b], budget)),
         Meeting::Ends(ends) if a.0.is_area() || b.0.is_area() => {
             let mut contact = Contact::Touch;
             if ends[0] {
-                contact = at_vertex(isa, a, b, a.1.from, budget);
+                contact = at_vertex(isa, [a, b], a.1.from, budget);
             }
             if ends[2] && a.1.from != b.1.from && contact != Contact::Overlap {
-                contact = contact.max(at_vertex(isa, a, b, b.1.from, budget));
+                contact = contact.max(at_vertex(isa, [a, b], b.1.from, budget));
             }
             contact
         }
@@ -72,12 +68,7 @@ fn is_interior_to_both(a: ShapeEdge, b: ShapeEdge, point: Point) -> bool {
 /// Edges that cross show an overlap, unless a hole, a part or a line's end has a vertex just there.
 /// For an exterior, all other edges through the point count too.
 #[inline(always)]
-pub(super) fn at_crossing<I: Isa>(
-    isa: I,
-    a: ShapeEdge,
-    b: ShapeEdge,
-    budget: &mut Budget,
-) -> Contact {
+pub(super) fn at_crossing<I: Isa>(isa: I, [a, b]: Pair, budget: &mut Budget) -> Contact {
     let (a, b) = if b.0.is_exterior { (b, a) } else { (a, b) };
     let query = a.1.bounds().common(b.1.bounds());
     let is_on_both = |&end: &Point| query.holds(end) && a.1.holds(end) && b.1.holds(end);
@@ -92,7 +83,7 @@ pub(super) fn at_crossing<I: Isa>(
         });
         match vertex {
             Some(vertex) if a.0.is_area() || b.0.is_area() => {
-                return at_vertex(isa, a, b, vertex, budget);
+                return at_vertex(isa, [a, b], vertex, budget);
             }
             Some(vertex) => return Contact::Touch.overlap_or(is_interior_to_both(a, b, vertex)),
             // The first shape's edges alone mostly settle it.
@@ -105,13 +96,7 @@ pub(super) fn at_crossing<I: Isa>(
 
 /// What the stretch of either edge that begins at `point`, which lies on both, shows.
 #[inline(always)]
-fn at_vertex<I: Isa>(
-    isa: I,
-    a: ShapeEdge,
-    b: ShapeEdge,
-    point: Point,
-    budget: &mut Budget,
-) -> Contact {
+fn at_vertex<I: Isa>(isa: I, [a, b]: Pair, point: Point, budget: &mut Budget) -> Contact {
     // Where an edge of an area ends the next begins, and that one is judged in its place.
     let is_over =
         |(outline, edge): ShapeEdge| outline.is_area() && edge.to == point && edge.from != point;

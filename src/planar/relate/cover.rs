@@ -32,7 +32,7 @@ pub(super) fn by_edges<I: Isa>(_: I, a: &Outline, b: &Outline, mut budget: Budge
             if budget.is_spent() {
                 return None;
             }
-            let Some(furthest) = furthest_along::<I>(a, reached, last, &mut budget) else {
+            let Some(furthest) = furthest_along::<I>(a, [reached, last], &mut budget) else {
                 return Some(false);
             };
             (slot, reached) = furthest;
@@ -49,8 +49,7 @@ pub(super) fn by_edges<I: Isa>(_: I, a: &Outline, b: &Outline, mut budget: Budge
 #[inline(always)]
 fn furthest_along<I: Isa>(
     lines: &Outline,
-    from: Point,
-    to: Point,
+    [from, to]: [Point; 2],
     budget: &mut Budget,
 ) -> Option<(usize, Point)> {
     let mut furthest = (0, from);

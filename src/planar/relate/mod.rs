@@ -86,7 +86,7 @@ fn traverse(a: &Outline, b: &Outline, enough: Overlap, budget: Budget) -> Option
         let is_covered = dispatch!(|isa| cover::by_edges(isa, a, b, budget))?;
         return Some([Overlap::Overlapping, Overlap::Touching][usize::from(is_covered)]);
     }
-    dispatch!(|isa| traversal::relate(isa, a, b, enough, budget))
+    dispatch!(|isa| traversal::relate(isa, [a, b], enough, budget))
 }
 
 /// A sweep is slow on shapes that cross themselves everywhere, where a traversal may not be. Taking
@@ -97,7 +97,7 @@ fn alternate(a: Outline, b: Outline, enough: Overlap) -> Overlap {
     loop {
         steps_each = steps_each.saturating_mul(8);
         let budget = budget([a.edge_count, b.edge_count], steps_each);
-        let verdict = match sweep::relate(a, b, enough, budget) {
+        let verdict = match sweep::relate([a, b], enough, budget) {
             Ok(swept) => swept.or_else(|| traverse(&a, &b, enough, budget)),
             // When the allocator refuses: slow, but right.
             Err(_) => traverse(&a, &b, enough, Budget::UNLIMITED),

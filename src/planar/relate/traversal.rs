@@ -15,6 +15,7 @@ use std::mem::MaybeUninit;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::border::Joints;
+use super::bundle::any_on_border;
 use super::contact::Contact;
 use super::{border, bundle, contact};
 use crate::location::Location;
@@ -33,8 +34,7 @@ const STEPS_TO_JOIN: usize = 2;
 #[inline(always)]
 pub(super) fn relate<I: Isa>(
     isa: I,
-    a: &Outline,
-    b: &Outline,
+    [a, b]: [&Outline; 2],
     enough: Overlap,
     budget: Budget,
 ) -> Option<Overlap> {
@@ -113,10 +113,8 @@ impl<I: Isa> Traversal<I> {
             let is_inside = inlined!(|vertex, budget: &mut Budget| {
                 cast::locate::<I>(b, vertex, FillRule::EvenOdd, budget) == Location::Inside
             });
-            if outlined!(
-                self.isa,
-                bundle::any_on_border::<I>(a, b.bounds(), budget, is_inside)
-            ) {
+            let (isa, within) = (self.isa, b.bounds());
+            if outlined!(isa, any_on_border::<I>(a, within, budget, is_inside)) {
                 self.verdict = Overlap::Overlapping;
             }
         }
@@ -140,11 +138,8 @@ impl<I: Isa> Traversal<I> {
     #[inline(always)]
     fn spend(&mut self, steps: usize) -> ControlFlow<()> {
         self.budget.spend(steps);
-        if self.budget.is_spent() {
-            Break(())
-        } else {
-            Continue(())
-        }
+        let is_spent = self.budget.is_spent();
+        if is_spent { Break(()) } else { Continue(()) }
     }
 
     #[inline(always)]
@@ -292,8 +287,8 @@ impl<I: Isa> Traversal<I> {
             for j in set_lanes(others | joints.in_doubt) {
                 self.budget.spend(STEPS_TO_ORIENT);
                 let (other, budget) = (theirs.get(j), &mut self.budget);
-                let contact =
-                    contact::judge(self.isa, (a, &edge), (b, &other), self.enough, budget);
+                let pair = [(a, &edge), (b, &other)];
+                let contact = contact::judge(self.isa, pair, self.enough, budget);
                 self.record(contact)?;
             }
         }

@@ -1,7 +1,8 @@
 //! An order of boxes along a Hilbert curve, in which neighbours in the list are near in the plane.
 
-use super::check_count;
+use super::MAX_ITEMS;
 use crate::Result;
+use crate::error::check_count;
 use crate::memory::{self, TryGrow};
 use crate::planar::geometry::bounds::{Bounds, WIDTH};
 
@@ -11,7 +12,7 @@ const BITS: u32 = 16;
 /// The places of `boxes`, in the order of their centres. Empty boxes are left out.
 pub(crate) fn order(boxes: &[Bounds]) -> Result<Vec<u32>> {
     let count = boxes.len();
-    check_count(count)?;
+    check_count(count, MAX_ITEMS, "items")?;
     // An entry is a place on the curve in its high half, and an item in its low half.
     let mut entries: Vec<u64> = memory::reserved(count)?;
     let present = (0..count).filter(|&item| !boxes[item].is_empty());
@@ -98,10 +99,8 @@ mod tests {
         let mut cells: Vec<(u16, u16)> = (0..1 << 12).map(|i| (i >> 6, i & 63)).collect();
         cells.sort_by_key(|&(x, y)| super::place_on_curve(x, y));
         for step in cells.windows(2) {
-            assert_eq!(
-                step[0].0.abs_diff(step[1].0) + step[0].1.abs_diff(step[1].1),
-                1
-            );
+            let [(x0, y0), (x1, y1)] = [step[0], step[1]];
+            assert_eq!(x0.abs_diff(x1) + y0.abs_diff(y1), 1);
         }
     }
 }

@@ -7,7 +7,7 @@ pub(super) mod hilbert;
 pub(super) mod rtree;
 
 use super::geometry::bounds::{Bounds, Boxes, WIDTH};
-use crate::error::error;
+use crate::error::check_count;
 use crate::simd::{Isa, prefetch_all};
 use crate::{Result, memory};
 
@@ -32,10 +32,8 @@ pub(crate) struct NodeId {
 impl NodeId {
     #[inline(always)]
     pub(crate) fn child(self, lane: usize) -> Self {
-        Self {
-            level: self.level - 1,
-            index: self.index * WIDTH + lane,
-        }
+        let (level, index) = (self.level - 1, self.index * WIDTH + lane);
+        Self { level, index }
     }
 }
 
@@ -93,7 +91,7 @@ pub(crate) struct BoxTree {
 impl BoxTree {
     pub(crate) fn new(mut items: impl ExactSizeIterator<Item = Bounds>) -> Result<Self> {
         let count = items.len();
-        check_count(count)?;
+        check_count(count, MAX_ITEMS, "items")?;
         let mut tree = Self::unstored(count, Bounds::EMPTY);
         let offsets = &mut tree.offsets[..tree.height as usize];
         let (mut total, mut in_level) = (0, count);
@@ -133,10 +131,8 @@ impl BoxTree {
 
     #[inline(always)]
     pub(crate) fn root(&self) -> NodeId {
-        NodeId {
-            level: self.height,
-            index: 0,
-        }
+        let level = self.height;
+        NodeId { level, index: 0 }
     }
 
     pub(crate) fn node_count(&self) -> usize {
@@ -175,32 +171,17 @@ impl BoxTree {
     /// A walk for [`Self::next_meeting`].
     #[inline(always)]
     pub(crate) fn search(&self, query: &Bounds) -> Walk {
-        Walk {
-            at: self.root(),
-            pending: self.bounds.meets(query).into(),
-        }
+        let (at, pending) = (self.root(), self.bounds.meets(query).into());
+        Walk { at, pending }
     }
 
     /// The next item whose box meets `query`.
     #[inline(always)]
     pub(crate) fn next_meeting<I: Isa>(&self, walk: &mut Walk, query: &Bounds) -> Option<usize> {
-        walk.next(
-            #[inline(always)]
-            |node| self.children(node).meeting::<I>(query),
-        )
+        walk.next(inlined!(|node| self.children(node).meeting::<I>(query)))
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Boxes>()
+        memory::held(&self.nodes)
     }
-}
-
-pub(crate) fn check_count(count: usize) -> Result<()> {
-    if count > MAX_ITEMS {
-        return Err(error!(
-            TooLarge,
-            "{count} items, but an index holds at most {MAX_ITEMS}"
-        ));
-    }
-    Ok(())
 }

@@ -122,16 +122,13 @@ impl RTree {
             let reach = ours.union();
             // The groups are the items of this walk, so its levels are one lower than the tree's.
             let mut walk = Walk::below(NodeId { level, index: 0 });
-            while let Some(other) = walk.next(
-                #[inline(always)]
-                |NodeId { level, index }| {
-                    let own = group >> (WIDTH.ilog2() * (level - 1));
-                    let earlier = own.saturating_sub(index * WIDTH);
-                    let level = level + 1;
-                    let children = self.tree.children(NodeId { level, index });
-                    children.meeting::<I>(&reach) >> earlier << earlier
-                },
-            ) {
+            let later = inlined!(|NodeId { level, index }| {
+                let own = group >> (WIDTH.ilog2() * (level - 1));
+                let (earlier, level) = (own.saturating_sub(index * WIDTH), level + 1);
+                let children = self.tree.children(NodeId { level, index });
+                children.meeting::<I>(&reach) >> earlier << earlier
+            });
+            while let Some(other) = walk.next(later) {
                 let theirs = boxes_of(other);
                 // Gathering all the bits first leaves one loop, and so fewer branches to miss.
                 let mut met = 0u64;
@@ -152,7 +149,8 @@ impl RTree {
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng, rngs::StdRng};
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
 
     use super::*;
 
@@ -160,17 +158,15 @@ mod tests {
     fn finds_what_testing_every_box_finds() {
         let mut random = StdRng::seed_from_u64(1);
         for count in [0, 1, 2, 8, 9, 64, 65, 700, 5000] {
-            let boxes: Vec<Bounds> = (0..count)
-                .map(|_| {
-                    let min = [(); 2].map(|_| f64::from(random.random_range(0..count / 8 + 2)));
-                    let max = min.map(|low| low + f64::from(random.random_range(0..9)));
-                    match random.random_range(0..40) {
-                        0 => Bounds::EMPTY,
-                        1 => Bounds::at([1e60, min[1]]),
-                        _ => Bounds::new(min, max),
-                    }
-                })
-                .collect();
+            let boxes = Vec::from_iter((0..count).map(|_| {
+                let min = [(); 2].map(|_| f64::from(random.random_range(0..count / 8 + 2)));
+                let max = min.map(|low| low + f64::from(random.random_range(0..9)));
+                match random.random_range(0..40) {
+                    0 => Bounds::EMPTY,
+                    1 => Bounds::at([1e60, min[1]]),
+                    _ => Bounds::new(min, max),
+                }
+            }));
             let index = RTree::new(&boxes).unwrap();
             let (mut pairs, mut expected) = (Vec::new(), Vec::new());
             let _ = index.pairs(&mut |a, b| {

@@ -52,10 +52,7 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
             let places = first + group * N..first + count;
             let hits = if let Answers::DoubleHits(slots) = &mut self.batch.answers {
                 slots.prefetch(places.start + 2 * TILE, N);
-                places
-                    .clone()
-                    .take(N)
-                    .for_each(|place| slots.put(place, None));
+                (places.clone().take(N)).for_each(|place| slots.put(place, None));
                 let put = inlined!(|lane, hit| slots.put(places.start + lane, Some(hit)));
                 match (self.batch.target, self.batch.rays, lanes) {
                     (Target::Mesh(mesh), Rays::Doubles(rays), 1..) => {

@@ -2,11 +2,11 @@
 
 use std::mem::MaybeUninit;
 
-use super::lanes::{Members, RayLanes};
+use super::lanes::RayLanes;
 use super::load::{gather, group_of};
 use super::state::Tile;
 use super::triangles::{self, Inside, SkipInstances};
-use crate::array::{Each, fill, fill_both};
+use crate::array::{fill, fill_both};
 use crate::bvh::traverse::{Bundle, SlabLanes, TileVisitor, box_cost, groups, lanes_of};
 use crate::bvh::{LeafRef, Tree};
 use crate::error_bounds::SHIFT_BOUND;
@@ -22,7 +22,7 @@ const TRANSFORM_COST: i64 = 8;
 /// What a group has only in a scene.
 #[derive(Clone, Copy)]
 struct World<I: Wide<N>, const N: usize> {
-    lanes: WorldLanes<I::F32, I::F64>,
+    lanes: WorldLanes<I, N>,
     kinds: Words<I::F32, N>,
 }
 
@@ -33,7 +33,8 @@ struct InstanceVisitor<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> 
     skip_instances: &'s [SkipInstances<I::F32, N>],
     /// Room for the rays in an instance's space.
     local: &'s mut [RayLanes<I::F32>],
-    bundle: Bundle,
+    zero_axes: u32,
+    octant: u32,
     /// The axis that the bundle runs along.
     axis: Axis,
 }
@@ -42,7 +43,7 @@ struct InstanceVisitor<'s, 't, 'a, I: Wide<N>, const N: usize, const ANY: bool> 
 pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
     tile: &mut Tile<'_, 'a, I, N>,
     outer: &[RayLanes<I::F32>],
-    mut members: Members,
+    mut members: Bundle,
     tree: Tree<'a, PlacedMesh<'a>>,
 ) {
     outlined!(tile.isa, {
@@ -53,17 +54,18 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
             fill_both(worlds.as_mut(), skips.as_mut(), outer.len(), load);
         let local: &mut [MaybeUninit<_>] = local.as_mut();
         let local = fill(local, outer.len(), inlined!(|group: usize| outer[group]));
-        while let Some((bundle, [_, _, axis])) = members.next_bundle(outer) {
+        while let Some((bundle, octant, [_, _, axis])) = members.split_off(outer) {
             let visitor = &mut InstanceVisitor::<I, N, ANY> {
                 tile,
                 outer,
                 worlds,
                 skip_instances,
                 local,
-                bundle,
+                zero_axes: bundle.zero_axes,
+                octant,
                 axis,
             };
-            let gain = tree.trace_tile::<I, N, ANY>(bundle, visitor);
+            let gain = tree.trace_tile::<I, N, ANY>(bundle, octant, visitor);
             tile.gain += gain;
         }
     });
@@ -71,12 +73,10 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
 
 #[inline(always)]
 fn load_world<I: Wide<N>, const N: usize>(
-    Tile {
-        batch, converted, ..
-    }: &Tile<'_, '_, I, N>,
+    tile: &Tile<'_, '_, I, N>,
     group: usize,
 ) -> (World<I, N>, SkipInstances<I::F32, N>) {
-    let first = batch.next + group * N;
+    let (batch, first) = (&tile.batch, tile.batch.next + group * N);
     let mut numbers = [[[0.0; N]; 3]; 2];
     let (mut errors, mut words) = ([0.0; N], [Words::<I::F32, N>::splat(0); 4]);
     if let Rays::Scene(rays) = batch.rays {
@@ -93,7 +93,7 @@ fn load_world<I: Wide<N>, const N: usize>(
             numbers[1][axis] = (widened(given[axis]) - widened(from)).to_array();
         }
     }
-    for lane in set_lanes(lanes_of::<N>(*converted, group)).map(|lane| lane % N) {
+    for lane in set_lanes(lanes_of::<N>(tile.converted, group)).map(|lane| lane % N) {
         if let Some(ray) = batch.rays.decode(first + lane)
             && let Entry::Rounded(ray) = batch.enter(first + lane, &ray)
         {
@@ -102,9 +102,7 @@ fn load_world<I: Wide<N>, const N: usize>(
             errors[lane] = ray.error as f32;
         }
     }
-    let vectors = numbers.each(inlined!(
-        |rows: [[f64; N]; 3]| rows.each(inlined!(|row| I::F64::load(&row)))
-    ));
+    let vectors = each!(numbers, |rows| each!(rows, |row| I::F64::load(&row)));
     let lanes = WorldLanes::new(vectors, I::F32::load(&errors));
     let [first, second, kinds, _] = words;
     (World { lanes, kinds }, [first, second])
@@ -115,10 +113,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
 {
     #[inline(always)]
     fn group(&self, group: usize) -> (&SlabLanes<I::F32>, I::F32) {
-        (
-            &self.outer[group].slabs,
-            self.tile.states[group].nearest.latest,
-        )
+        (&self.outer[group].slabs, self.tile.t_max(group))
     }
 
     #[inline(always)]
@@ -126,11 +121,8 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
         placed.tree().prefetch_root();
         if placed.hidden_from != 0 {
             for group in groups::<N>(rays) {
-                let hidden = self.worlds[group]
-                    .kinds
-                    .lacks(placed.hidden_from)
-                    .clear_bits();
-                rays &= !(u64::from(hidden) << (group * N));
+                let sees = self.worlds[group].kinds.lacks(placed.hidden_from);
+                rays &= !(u64::from(sees.clear_bits()) << (group * N));
             }
         }
         let (mut lanes, mut usable) = (self.outer, rays);
@@ -141,10 +133,8 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, PlacedMesh
         if rays != usable {
             brute_force(self.tile, placed, rays & !usable);
         }
-        let members = Members {
-            rays: usable,
-            zero_axes: placed.zero_axes(self.bundle.zero_axes),
-        };
+        let (rays, zero_axes) = (usable, placed.zero_axes(self.zero_axes));
+        let members = Bundle { rays, zero_axes };
         let inside = Inside {
             placed,
             skip_instances: self.skip_instances,
@@ -162,13 +152,11 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> InstanceVisitor<'_, '_, '_, I,
         for group in groups::<N>(rays) {
             let outer = &self.outer[group];
             let along = [outer.slabs.origin[axis], outer.slabs.inverse(axis)];
-            let shift = placed.shift(axis, self.bundle.octant >> axis & 1 != 0, along);
+            let shift = placed.shift(axis, self.octant, along);
             let (vectors, slack) = placed.enter_lanes::<I, N>(&self.worlds[group].lanes, shift);
             let t_slack = shift.mul_add(Lanes::splat(SHIFT_BOUND), outer.t_slack);
-            self.local[group] = RayLanes::new(
-                vectors,
-                [self.tile.states[group].t_min, slack, shift, t_slack],
-            );
+            let t_min = self.tile.states[group].t_min;
+            self.local[group] = RayLanes::new(vectors, [t_min, slack, shift, t_slack]);
             usable |= u64::from(slack.lt(Lanes::splat(f32::INFINITY)).bits()) << (group * N);
             self.tile.gain -= TRANSFORM_COST * box_cost::<N>();
         }
@@ -184,12 +172,12 @@ fn brute_force<I: Wide<N>, const N: usize>(
     placed: LeafRef<'_, PlacedMesh<'_>>,
     rays: u64,
 ) {
-    let (isa, instance, any) = (tile.isa, InstanceKey::of(placed), tile.batch.is_for_any());
+    let (isa, instance, leaves) = (tile.isa, InstanceKey::of(placed), placed.leaves());
     entered!(
         isa,
         for ray in set_bits(rays) {
             tile.alone(ray, |search, _, query, _| {
-                instance.brute_force(placed.leaves(), search, query, any)
+                instance.brute_force(leaves, search, query)
             });
         }
     );

@@ -2,10 +2,10 @@
 
 use std::mem::MaybeUninit;
 
-use super::lanes::{Members, RayLanes};
+use super::lanes::RayLanes;
 use super::state::{State, Tile};
-use crate::array::{Each, fill_both};
-use crate::bvh::traverse::lanes_of;
+use crate::array::fill_both;
+use crate::bvh::traverse::{Bundle, lanes_of};
 use crate::query::batch::{Batch, Rays};
 use crate::query::target::Target;
 use crate::ray::{
@@ -22,9 +22,10 @@ struct Loaded<V, const N: usize> {
     /// The origins, their low parts and the directions.
     vectors: [[V; 3]; 3],
     range: [V; 2],
-    slacks: [V; 2],
-    flags: Words<V, N>,
-    skip_ids: [Words<V, N>; 2],
+    slack: V,
+    t_slack: V,
+    /// As in a [`State`].
+    options: [Words<V, N>; 3],
     /// A bit for each lane that is to be traced, and the axes on which all their directions are zero.
     members: u32,
     zero_axes: u32,
@@ -41,15 +42,12 @@ pub(super) fn load<'t, 'a, I: Wide<N>, const N: usize>(
     count: usize,
     rays: &'t mut [MaybeUninit<RayLanes<I::F32>>],
     states: &'t mut [MaybeUninit<State<I::F32, N>>],
-) -> (Tile<'t, 'a, I, N>, Members) {
+) -> (Tile<'t, 'a, I, N>, Bundle) {
     entered!(isa, {
         align_frame();
         let (first, space) = (batch.next, batch.target.space());
         let all = u64::MAX >> (64 - count);
-        let mut members = Members {
-            rays: 0,
-            zero_axes: 0b111,
-        };
+        let (mut members, mut zero_axes) = (0, 0b111);
         let (mut converted, mut brute_forced, mut has_options) = (0, 0, false);
         let group_at = inlined!(|group: usize| {
             let (start, end, batch) = (first + group * N, first + count, &*batch);
@@ -65,20 +63,21 @@ pub(super) fn load<'t, 'a, I: Wide<N>, const N: usize>(
                 None => outlined!(isa, load_any::<I, N>(batch, start..end.min(start + N))),
             };
             let placed = |lanes: u32| u64::from(lanes & lanes_of::<N>(all, group)) << (group * N);
-            members.rays |= placed(loaded.members);
-            members.zero_axes &= loaded.zero_axes;
+            members |= placed(loaded.members);
+            zero_axes &= loaded.zero_axes;
             converted |= placed(loaded.converted);
             brute_forced |= placed(loaded.brute_forced);
-            let is_bare = loaded.flags.lacks(CULL_BACK | CULL_FRONT)
-                & loaded.skip_ids[0].is(NO_ID)
-                & loaded.skip_ids[1].is(NO_ID);
+            let [flags, a, b] = loaded.options;
+            let is_bare = flags.lacks(CULL_BACK | CULL_FRONT) & a.is(NO_ID) & b.is(NO_ID);
             has_options |= is_bare.clear_bits() != 0;
-            let [slack, t_slack] = loaded.slacks;
-            let rest = [loaded.range[0], slack, I::F32::splat(0.0), t_slack];
-            (
-                RayLanes::new(loaded.vectors, rest),
-                State::new(loaded.range, loaded.flags, loaded.skip_ids),
-            )
+            let rest = [
+                loaded.range[0],
+                loaded.slack,
+                I::F32::splat(0.0),
+                loaded.t_slack,
+            ];
+            let lanes = RayLanes::new(loaded.vectors, rest);
+            (lanes, State::new(loaded.range, loaded.options))
         });
         let (rays, states) = fill_both(rays, states, count.div_ceil(N), group_at);
         let tile = Tile {
@@ -94,7 +93,8 @@ pub(super) fn load<'t, 'a, I: Wide<N>, const N: usize>(
             has_options,
             gain: 0,
         };
-        (tile, members)
+        let rays = members;
+        (tile, Bundle { rays, zero_axes })
     })
 }
 
@@ -128,11 +128,9 @@ fn load_plain<V: QuadOps<N>, const N: usize>(
     let spare = &mut MaybeUninit::uninit();
     let (rays, reach) = (group_of(rays, spare), space.plain_reach);
     let [[origin @ .., t_min], [given @ .., t_max]] = gather::<V, N>(rays);
-    let (flags, skip_ids, mut is_plain) = gather_options::<V, N>(rays);
+    let (options @ [flags, ..], mut is_plain) = gather_options::<V, N>(rays);
     let (is_direction, every) = (flags.lacks(TO_POINT), (1 << N) - 1);
-    let direction = [0, 1, 2].each(inlined!(
-        |axis: usize| is_direction.select(given[axis], given[axis] - origin[axis])
-    ));
+    let direction = each!(|k| is_direction.select(given[k], given[k] - origin[k]));
     let (longest, mut zero_axes) = (largest(direction), 0);
     for axis in 0..3 {
         is_plain = is_plain & is_moderate(origin[axis], direction[axis], longest, reach);
@@ -143,9 +141,9 @@ fn load_plain<V: QuadOps<N>, const N: usize>(
     ((is_plain & t_min.le(t_max)).bits() & !t_min.signs() == every).then_some(Loaded {
         vectors: [origin, [V::splat(0.0); 3], direction],
         range: [t_min, t_max],
-        slacks: [V::splat(0.0), V::splat(f32::UNDERFLOW as f32)],
-        flags,
-        skip_ids,
+        slack: V::splat(0.0),
+        t_slack: V::splat(f32::UNDERFLOW as f32),
+        options,
         members: every,
         zero_axes,
         converted: 0,
@@ -161,34 +159,26 @@ fn load_doubles<I: Wide<N>, const N: usize>(
 ) -> Option<Loaded<I::F32, N>> {
     let spare = &mut MaybeUninit::uninit();
     let rays: &[_; N] = group_of(rays, spare);
-    let quads = rays
-        .each_ref()
-        .each(inlined!(|ray| space.scaled_quads::<I>(ray)));
-    let [[origin @ .., t_min], [low @ .., _], [direction @ .., t_max]] = [0, 1, 2].each(inlined!(
-        |k: usize| I::F32::gather(inlined!(|lane: usize| quads[lane][k]))
-    ));
-    let (flags, skip_ids, mut is_usual) = gather_options::<I::F32, N>(rays);
+    let quads = each!(rays.each_ref(), |ray| space.scaled_quads::<I>(ray));
+    let rows = each!(|k| I::F32::gather(inlined!(|lane: usize| quads[lane][k])));
+    let [[origin @ .., t_min], [low @ .., _], [direction @ .., t_max]] = rows;
+    let (options, mut is_usual) = gather_options::<I::F32, N>(rays);
     let (longest, every, mut zero_axes) = (largest(direction), (1 << N) - 1, 0);
     for axis in 0..3 {
         is_usual = is_usual & is_moderate(origin[axis], direction[axis], longest, space.reach);
         zero_axes |= u32::from(direction[axis].eq(Lanes::splat(0.0)).bits() == every) << axis;
     }
     if zero_axes != 0 {
-        zero_axes = rays
-            .iter()
-            .filter_map(TrueRay::of)
-            .fold(zero_axes, |axes, ray| axes & ray.zero_axes());
+        let decoded = rays.iter().filter_map(TrueRay::of);
+        zero_axes = decoded.fold(zero_axes, |axes, ray| axes & ray.zero_axes());
     }
     // An empty range may round to one number.
     ((is_usual & t_min.lt(t_max)).bits() & !t_min.signs() == every).then_some(Loaded {
         vectors: [origin, low, direction],
         range: [t_min, t_max],
-        slacks: [
-            largest(origin) * Lanes::splat(space.slack),
-            Lanes::splat(f32::UNDERFLOW as f32),
-        ],
-        flags,
-        skip_ids,
+        slack: largest(origin) * Lanes::splat(space.slack),
+        t_slack: Lanes::splat(f32::UNDERFLOW as f32),
+        options,
         members: every,
         zero_axes,
         converted: every,
@@ -196,22 +186,20 @@ fn load_doubles<I: Wide<N>, const N: usize>(
     })
 }
 
-/// The flags, the ids to skip, and a mask of the rays that `TrueRay::of` can decode.
+/// The options, and a mask of the rays that `TrueRay::of` can decode.
 #[inline(always)]
 fn gather_options<V: QuadOps<N>, const N: usize>(
     rays: &[impl GivenRay; N],
-) -> (Words<V, N>, [Words<V, N>; 2], Mask<V>) {
+) -> ([Words<V, N>; 3], Mask<V>) {
     let [flags, skip_count, first, second] = Words::<V, N>::gather(inlined!(|lane: usize| {
         let ray = rays[lane].ray();
         [ray.flags, ray.skip_count, ray.skip_ids[0], ray.skip_ids[1]]
     }));
-    let [none, one, two] = [0, 1, 2].each(inlined!(|count| skip_count.is(count)));
-    let skip_ids = [
-        first.with(none, Words::splat(NO_ID)),
-        second.with(none | one, Words::splat(NO_ID)),
-    ];
+    let [none, one, two] = each!([0, 1, 2], |count| skip_count.is(count));
+    let first = first.with(none, Words::splat(NO_ID));
+    let second = second.with(none | one, Words::splat(NO_ID));
     let is_known = flags.lacks(!KNOWN_FLAGS) & (none | one | two);
-    (flags, skip_ids, is_known)
+    ([flags, first, second], is_known)
 }
 
 /// Rounds up to `N` rays one by one.
@@ -250,13 +238,13 @@ fn load_any<I: Wide<N>, const N: usize>(
     let [direction @ .., _] = gathered(|ray| ray.direction);
     let [t_min, t_max, slack, t_slack] =
         gathered(|ray| [ray.t_min, ray.t_max, ray.slack, ray.t_slack]);
-    let [flags, first, second, _] = Words::gather(inlined!(|lane: usize| options[lane]));
+    let [options @ .., _] = Words::gather(inlined!(|lane: usize| options[lane]));
     Loaded {
         vectors: [origin, low, direction],
         range: [t_min, t_max],
-        slacks: [slack, t_slack],
-        flags,
-        skip_ids: [first, second],
+        slack,
+        t_slack,
+        options,
         members,
         zero_axes,
         converted,

@@ -12,7 +12,7 @@ use crate::query::batch::Answers;
 use crate::query::target::Target;
 use crate::ray::{HIT_FRONT, Record};
 use crate::search::{Measures, Store};
-use crate::simd::vectors::{cross, minus};
+use crate::simd::vectors::normal;
 use crate::simd::{Lanes, QuadOps, Wide, Words, set_lanes, to_doubles, to_floats};
 use crate::{Hit, NO_ID, Ray};
 
@@ -48,10 +48,8 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
                 Target::Mesh(_) => (left, (0, None)),
                 Target::Scene(scene) => {
                     let leaf = nearest.instance.lane(left.trailing_zeros() as usize);
-                    (
-                        left & nearest.instance.is(leaf).bits(),
-                        scene.instance(leaf),
-                    )
+                    let same = left & nearest.instance.is(leaf).bits();
+                    (same, scene.instance(leaf))
                 }
             };
             left &= !same;
@@ -61,10 +59,7 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
                 Measures::quick(line, nearest.corners.each(widened), placement, None, true);
             let [t, u, v] = [measures.t, measures.u, measures.v].each(to_floats::<I::F32, N>);
             let [x, y, z] = match self.batch.answers {
-                Answers::LocalHits(_) => {
-                    let [a, b, c] = nearest.corners.each(widened);
-                    cross(minus(b, a), minus(c, a))
-                }
+                Answers::LocalHits(_) => normal(nearest.corners.each(widened)),
                 _ => measures.unit_normal(placement),
             }
             .each(to_floats::<I::F32, N>);
@@ -86,13 +81,8 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
 
     /// Shows the filter the hits in some lanes. Returns those that it could show, and those accepted.
     #[inline(always)]
-    pub(super) fn ask_filter(
-        &mut self,
-        group: usize,
-        hits: &Nearest<I::F32, N>,
-        lanes: u32,
-    ) -> [u32; 2] {
-        let report = self.report(group, hits, lanes);
+    pub(super) fn ask_filter(&self, group: usize, of: &Nearest<I::F32, N>, lanes: u32) -> [u32; 2] {
+        let report = self.report(group, of, lanes);
         let room = &mut [MaybeUninit::uninit(); N];
         let (first, hits, mut accepted) = (self.batch.next + group * N, report.write(room), 0);
         if let Some(mut filter) = self.batch.filter.map(RefCell::borrow_mut) {
@@ -122,18 +112,10 @@ pub(super) fn report_doubles<I: Wide<N>, const N: usize>(
         }
         let [a, b, c, normal] = triangle;
         let vectors = [ray.origin, ray.heading(), a, b, c, normal];
-        for (row, &number) in rows
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(vectors.as_flattened())
-        {
-            row[lane] = number;
-        }
+        (0..18).for_each(|k| rows[k / 3][k % 3][lane] = vectors[k / 3][k % 3]);
     }
     let [origin, direction, a, b, c, normal] =
-        rows.each_ref().each(inlined!(|rows: &[[f64; N]; 3]| rows
-            .each_ref()
-            .each(I::F64::load)));
+        each!(rows.each_ref(), |rows| each!(|k| I::F64::load(&rows[k])));
     let (measures, sound) =
         Measures::quick([origin, direction], [a, b, c], None, Some(normal), true);
     let [x, y, z] = measures.unit_normal(None);

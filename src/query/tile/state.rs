@@ -13,9 +13,8 @@ use crate::simd::{Lanes, QuadOps, Wide, Words, prefetch};
 pub(super) struct State<V, const N: usize> {
     pub(super) t_min: V,
     pub(super) t_max: V,
-    pub(super) flags: Words<V, N>,
-    /// `NO_ID` where a ray skips none.
-    pub(super) skip_ids: [Words<V, N>; 2],
+    /// The flags, and two ids to skip, which are `NO_ID` where a ray skips none.
+    pub(super) options: [Words<V, N>; 3],
     pub(super) nearest: Nearest<V, N>,
 }
 
@@ -41,11 +40,7 @@ const NOT_CLEAR: u32 = 8;
 
 impl<V: QuadOps<N>, const N: usize> State<V, N> {
     #[inline(always)]
-    pub(super) fn new(
-        [t_min, t_max]: [V; 2],
-        flags: Words<V, N>,
-        skip_ids: [Words<V, N>; 2],
-    ) -> Self {
+    pub(super) fn new([t_min, t_max]: [V; 2], options: [Words<V, N>; 3]) -> Self {
         let none = Words::splat(0);
         let nearest = Nearest {
             latest: t_max,
@@ -59,8 +54,7 @@ impl<V: QuadOps<N>, const N: usize> State<V, N> {
         Self {
             t_min,
             t_max,
-            flags,
-            skip_ids,
+            options,
             nearest,
         }
     }
@@ -69,11 +63,8 @@ impl<V: QuadOps<N>, const N: usize> State<V, N> {
 impl<V: QuadOps<N>, const N: usize> Nearest<V, N> {
     #[inline(always)]
     pub(super) fn address(&self, lane: usize) -> Address {
-        Address {
-            leaf: self.leaf.lane(lane) as usize,
-            instance: self.instance.lane(lane),
-            lane: self.details.lane(lane) as u8 % 8,
-        }
+        let leaf = Address::of_leaf(self.leaf.lane(lane) as usize, self.instance.lane(lane));
+        leaf.at(self.details.lane(lane) as usize % 8)
     }
 
     /// The hit in a lane, whose true `t` lies between these ends.
@@ -135,6 +126,12 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
         self.upcoming = self.upcoming.wrapping_add(64 * lines);
     }
 
+    /// A group's current `t_max`.
+    #[inline(always)]
+    pub(super) fn t_max(&self, group: usize) -> I::F32 {
+        self.states[group].nearest.latest
+    }
+
     /// One ray's search as it stands, and the ray in the target's space.
     #[inline(always)]
     fn search(&self, ray: usize) -> Option<(Search, SpaceRay)> {
@@ -174,10 +171,8 @@ impl<I: Wide<N>, const N: usize> Tile<'_, '_, I, N> {
         let t_max = state.latest.as_array()[ray % N];
         let ended = job(&mut search, &entered, &mut self.batch.query, t_max);
         self.found |= u64::from(ended) << ray;
-        let Some(best) = search
-            .nearest()
-            .filter(|best| Some(best.address()) != before)
-        else {
+        let is_new = |best: &&Candidate| Some(best.address()) != before;
+        let Some(best) = search.nearest().filter(is_new) else {
             return;
         };
         (self.found, self.found_alone) = (self.found | 1 << ray, self.found_alone | 1 << ray);

@@ -3,18 +3,18 @@
 use wide::bytemuck::cast;
 use wide::{i16x8, u16x8};
 
-use super::lanes::{Members, RayLanes};
+use super::lanes::RayLanes;
 use super::state::{Nearest, State, Tile};
 use crate::NO_ID;
 use crate::array::Each;
-use crate::bvh::traverse::{SlabLanes, TILE, TileVisitor, groups, lanes_of};
+use crate::bvh::traverse::{Bundle, SlabLanes, TILE, TileVisitor, groups, lanes_of};
 use crate::bvh::{LeafRef, Tree};
 use crate::geometry::{Axis, Crossings, LEAF, Leaf, PlacedMesh, Silhouettes, Spread, WorldRay};
 use crate::query::walk::{InstanceKey, MeshRay};
 use crate::ray::{CULL_BACK, CULL_FRONT, SpaceRay};
 use crate::search::Query;
 use crate::simd::{
-    Lanes, QuadOps, Wide, Words, afresh, align_frame, places_of, set_bits, set_lanes,
+    Lanes, QuadOps, Wide, Words, afresh, align_frame, bits_of, places_of, set_bits, set_lanes,
 };
 use crate::work::{self, Step};
 
@@ -71,21 +71,19 @@ struct Pairs {
 pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
     tile: &mut Tile<'_, 'a, I, N>,
     lanes: &[RayLanes<I::F32>],
-    mut members: Members,
+    mut members: Bundle,
     tree: Tree<'a, Leaf>,
     inside: Option<Inside<'_, 'a, I::F32, N>>,
 ) {
     outlined!(tile.isa, {
-        let instance = inside.map_or(InstanceKey::default(), |inside| {
-            InstanceKey::of(inside.placed)
-        });
-        let is_filtered =
-            tile.batch.filter.is_some() && inside.is_none_or(|inside| !inside.placed.is_opaque);
+        let placed = inside.map(|inside| inside.placed);
+        let instance = placed.map(InstanceKey::of).unwrap_or_default();
+        let is_filtered = tile.batch.filter.is_some() && placed.is_none_or(|mesh| !mesh.is_opaque);
         let pairs = &mut Pairs {
             rays: [0; _],
             list: [0; _],
         };
-        while let Some((bundle, axes)) = members.next_bundle(lanes) {
+        while let Some((bundle, octant, axes)) = members.split_off(lanes) {
             let in_mesh = InMesh {
                 lanes,
                 axes,
@@ -101,7 +99,7 @@ pub(super) fn trace<'a, I: Wide<N>, const N: usize, const ANY: bool>(
                 spread: None,
                 pairs,
             };
-            let gain = tree.trace_tile::<I, N, ANY>(bundle, visitor);
+            let gain = tree.trace_tile::<I, N, ANY>(bundle, octant, visitor);
             tile.gain += gain;
         }
     });
@@ -112,10 +110,7 @@ impl<'a, I: Wide<N>, const N: usize, const ANY: bool> TileVisitor<'a, Leaf, I::F
 {
     #[inline(always)]
     fn group(&self, group: usize) -> (&SlabLanes<I::F32>, I::F32) {
-        (
-            &self.in_mesh.lanes[group].slabs,
-            self.tile.states[group].nearest.latest,
-        )
+        (&self.in_mesh.lanes[group].slabs, self.tile.t_max(group))
     }
 
     #[inline(always)]
@@ -160,18 +155,12 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> TriangleVisitor<'_, '_, '_, I,
     /// length of the list.
     #[inline(always)]
     fn find_pairs(&mut self, leaf: &Leaf, rays: u64) -> usize {
-        let (InMesh { lanes, axes, .. }, members) = (self.in_mesh, self.rays);
+        let (InMesh { lanes, axes, .. }, all) = (self.in_mesh, self.rays);
+        let of_group =
+            inlined!(|k: usize| (lanes[k].shear(axes), lanes[k].slack, lanes_of::<N>(all, k)));
         let spread = match &self.spread {
             Some(spread) => spread,
-            None => {
-                let of_group = inlined!(|group: usize| (
-                    lanes[group].shear(axes),
-                    lanes[group].slack,
-                    lanes_of::<N>(members, group)
-                ));
-                self.spread
-                    .insert(Spread::of(groups::<N>(members), of_group))
-            }
+            None => self.spread.insert(Spread::of(groups::<N>(all), of_group)),
         };
         let silhouettes = Silhouettes::new::<I>(leaf, axes, spread);
         let used = leaf.used::<I>([NO_ID; 2]);
@@ -180,16 +169,10 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> TriangleVisitor<'_, '_, '_, I,
         let (pairs, mut count) = (&mut *self.pairs, 0);
         for group in groups::<N>(rays) {
             work::count(Step::TileLeaf);
-            let [[x, y, _]] = lanes[group]
-                .shear(axes)
-                .apply([silhouettes.anchor.each(I::F32::splat)]);
-            let missed = inlined!(
-                |lane: usize| u64::from(silhouettes.missed(lane, [x, y])) << (lane % 4 * 16)
-            );
-            let missed = [0, 4].each(inlined!(|k: usize| missed(k)
-                | missed(k + 1)
-                | missed(k + 2)
-                | missed(k + 3)));
+            let anchor = silhouettes.anchor.each(I::F32::splat);
+            let [[x, y, _]] = lanes[group].shear(axes).apply([anchor]);
+            let one = inlined!(|k: usize| u64::from(silhouettes.missed(k, [x, y])) << (k % 4 * 16));
+            let missed = each!([0, 4], |k| one(k) | one(k + 1) | one(k + 2) | one(k + 3));
             let open = u16x8::splat(lanes_of::<N>(rays, group) as u16) & !cast::<_, u16x8>(missed);
             pairs.rays[group * LEAF..][..LEAF].copy_from_slice(open.as_array());
             let met = !cast::<_, i16x8>(open).simd_eq(i16x8::splat(0)).to_bitmask();
@@ -243,7 +226,7 @@ impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
             details: Words::with_signs(lane as u32, found.facing),
             instance: Words::splat(self.instance.leaf),
             id: Words::splat(leaf.ids[lane]),
-            corners: [0, 1, 2].each(inlined!(|k: usize| [own(&x[k]), own(&y[k]), own(&z[k])])),
+            corners: each!(|k| [own(&x[k]), own(&y[k]), own(&z[k])]),
         };
         (open, hits, new)
     }
@@ -281,13 +264,11 @@ impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
                     }
                     doubts |= u64::from(unsure) << (group * N);
                     for ray in set_lanes(refused) {
-                        rays[group * LEAF + usize::from(state.nearest.address(ray).lane)] &=
-                            !(1 << ray);
+                        let lane = usize::from(state.nearest.address(ray).lane);
+                        rays[group * LEAF + lane] &= !(1 << ray);
                     }
-                    waiting = pairs
-                        .iter()
-                        .fold(0, |all, &pair| all | rays[usize::from(pair)])
-                        & refused as u16;
+                    let open = |all, &pair| all | rays[usize::from(pair)];
+                    waiting = pairs.iter().fold(0, open) & refused as u16;
                 }
             }
             doubts
@@ -297,18 +278,15 @@ impl<V: QuadOps<N>, const N: usize> InMesh<'_, '_, V, N> {
     /// The rays of a group that skip a triangle, or that surely hit a side that they cull.
     #[inline(always)]
     fn ignoring(&self, state: &State<V, N>, group: usize, id: u32, found: &Crossings<V>) -> u32 {
-        let skips = inlined!(|k: usize| {
-            let is_here = match self.inside {
-                Some(inside) => inside.skip_instances[group][k]
-                    .is(self.instance.index)
-                    .bits(),
-                None => u32::MAX,
-            };
-            state.skip_ids[k].is(id).bits() & is_here
+        let ([flags, skip_ids @ ..], index) = (state.options, self.instance.index);
+        let skips = inlined!(|k: usize| match self.inside {
+            Some(inside) => skip_ids[k].is(id) & inside.skip_instances[group][k].is(index),
+            None => skip_ids[k].is(id),
         });
         let fronts = found.facing.signs();
-        let culls = inlined!(|flag: u32| !state.flags.lacks(flag).bits());
-        skips(0) | skips(1) | found.sure & (fronts & culls(CULL_FRONT) | !fronts & culls(CULL_BACK))
+        let culls = inlined!(|flag: u32| !flags.lacks(flag).bits());
+        (skips(0) | skips(1)).bits()
+            | found.sure & (fronts & culls(CULL_FRONT) | !fronts & culls(CULL_BACK))
     }
 }
 
@@ -321,18 +299,18 @@ fn retest<I: Wide<N>, const N: usize>(
     rays: u64,
     pairs: &Pairs,
 ) {
-    let (isa, any) = (tile.isa, tile.batch.is_for_any());
+    let (isa, any) = (tile.isa, tile.batch.query.any);
     let instance = placed.map_or(InstanceKey::default(), InstanceKey::of);
     entered!(isa, {
         for ray in set_bits(rays) {
             work::count(Step::Alone);
             tile.gain -= RETEST_COST;
-            let among = (0..LEAF).fold(0, |lanes, lane| {
-                lanes | (u32::from(pairs.rays[ray / N * LEAF + lane]) >> (ray % N) & 1) << lane
+            let among = bits_of(LEAF, |k| {
+                pairs.rays[ray / N * LEAF + k] >> (ray % N) & 1 != 0
             });
             let visit = inlined!(|search: &mut _,
                                   entered: &SpaceRay,
-                                  query: &mut Query<'_>,
+                                  query: &mut Query,
                                   mut t_max| {
                 let rounded = match placed.filter(|placed| placed.is_moved) {
                     Some(placed) => placed.enter::<I>(&WorldRay::new::<I>(*entered)),
@@ -340,7 +318,7 @@ fn retest<I: Wide<N>, const N: usize>(
                 };
                 let Some(ray) = rounded else {
                     let leaf = (leaf.index() as usize, leaf.get());
-                    return instance.decide(leaf, among, search, query, any);
+                    return instance.decide(leaf, among, search, query);
                 };
                 let in_mesh = MeshRay::new::<I>(&ray, entered.map, instance);
                 let found = in_mesh.look(isa, &in_mesh.weigh(isa, &leaf, among), t_max, false);

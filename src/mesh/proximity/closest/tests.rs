@@ -26,7 +26,7 @@ fn an_estimate_is_within_its_error() {
         let query = search.start(mesh, point, f64::INFINITY).unwrap();
         let visit = |leaf| search.visit(Portable, &mesh.triangles, leaf);
         let tree = mesh.triangles.tree().unwrap();
-        tree.leaves_near::<Portable>(&query, f64::INFINITY, visit);
+        tree.leaves_near::<Portable>(&query, visit);
 
         let truth = distance(point, triangle.map(widen)) / search.unit;
         let range = f64::from(search.candidates[0].at_least)..=f64::from(search.at_most);

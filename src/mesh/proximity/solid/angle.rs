@@ -1,7 +1,6 @@
 //! A cap triangle's *share* of the winding number: its solid angle over 4π, less its signed
 //! crossing of the ray along +z. The share jumps only where the ray passes one of its edges.
 
-use std::array::from_fn;
 use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2, TAU};
 
 use super::super::leaf::{Doubles, FromAbove, in_lane, loaded};
@@ -10,8 +9,7 @@ use crate::array::Each;
 use crate::error_bounds::{MIN_TANGENT_SIZE, TANGENT_BOUND};
 use crate::exact::space;
 use crate::real::power_of_two;
-use crate::simd::set_lanes;
-use crate::simd::vectors as lanes;
+use crate::simd::{set_lanes, vectors as lanes};
 use crate::vector::{Vector, cross, dot, minus};
 
 /// Triangles in a leaf of the cap, and clusters in a node.
@@ -29,9 +27,7 @@ pub(super) struct Facets([[[f64; WIDTH]; 3]; 3]);
 
 impl Facets {
     pub(super) fn new(triangles: &[Triangle; WIDTH]) -> Self {
-        Self(from_fn(|corner| {
-            from_fn(|axis| from_fn(|lane| triangles[lane][corner][axis]))
-        }))
+        Self(each!(|k| each!(|axis| triangles.each(|all| all[k][axis]))))
     }
 
     /// The shares of the first `count` triangles, spread over the lanes.
@@ -42,7 +38,7 @@ impl Facets {
         let ([u, v, w], beside, within) = (seen.turns, seen.beside, seen.within);
 
         // Van Oosterom and Strackee, "The solid angle of a plane triangle" (1983).
-        let [a, b, c] = corners.each(inlined!(|corner| lanes::minus(corner, from)));
+        let [a, b, c] = each!(corners, |corner| lanes::minus(corner, from));
         let length = inlined!(|way: [F; 3]| lanes::dot(way, way).sqrt());
         let (to_a, to_b, to_c) = (length(a), length(b), length(c));
         let size = to_a * to_b * to_c;
@@ -86,10 +82,8 @@ fn angle<F: Doubles>(rise: F, run: F) -> F {
         series = series.neg_mul_add(square, F::splat(1.0 / (2 * term + 1) as f64));
     }
     let angle = series.mul_add(tangent, is_wide.keep(F::splat(FRAC_PI_4)));
-    let angle = run
-        .abs()
-        .lt(rise)
-        .select(F::splat(FRAC_PI_2) - angle, angle);
+    let is_steep = run.abs().lt(rise);
+    let angle = is_steep.select(F::splat(FRAC_PI_2) - angle, angle);
     run.lt(F::splat(0.0)).select(F::splat(PI) - angle, angle)
 }
 

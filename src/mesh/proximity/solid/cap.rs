@@ -4,6 +4,7 @@
 //! mesh's own number is therefore its count, plus the cap's solid angle over 4π, less the cap's count.
 
 use std::array::from_fn;
+use std::mem::replace;
 
 use super::angle::{Facets, WIDTH};
 use super::cluster::{Cluster, Clusters};
@@ -11,10 +12,11 @@ use super::tree::Triangle;
 use crate::Result;
 use crate::array::Each;
 use crate::error_bounds::SHARES_BOUND;
-use crate::memory::{TryGrow, collected, filled, reserved};
-use crate::real::{max, min};
+use crate::extent::Extent;
+use crate::memory::{TryGrow, collected, filled, held, reserved};
+use crate::real::max;
 use crate::simd::{Isa, Lanes, places_of, prefetch_all, to_doubles};
-use crate::vector::{Vector, max_norm, minus};
+use crate::vector::{Vector, max_norm, minus, plus};
 
 /// A number within this of 1/2 may count as either side of it.
 const PROMISED_ERROR: f64 = 0.05;
@@ -42,13 +44,10 @@ impl Cap {
         let triangles = span(rim, positions.len())?;
         let corners = |number: usize| triangles[number].map(|vertex| positions[vertex as usize]);
         let origin = corners(0)[0];
-        let offsets = rim
-            .iter()
-            .map(|edge| max_norm(minus(positions[edge[0] as usize], origin)));
-        let scale = 1.0 / offsets.fold(f64::MIN_POSITIVE, max);
-        let placings =
-            (0..triangles.len()).map(|number| Placing::new(number, corners(number), origin, scale));
-        let mut placings = collected(placings)?;
+        let offset = |edge: &[u32; 2]| max_norm(minus(positions[edge[0] as usize], origin));
+        let scale = 1.0 / rim.iter().map(offset).fold(f64::MIN_POSITIVE, max);
+        let placing = |number| Placing::new(number, corners(number), origin, scale);
+        let mut placings = collected((0..triangles.len()).map(placing))?;
         arrange(&mut placings);
 
         let mut leaves = reserved(placings.len().div_ceil(WIDTH))?;
@@ -72,10 +71,7 @@ impl Cap {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let nodes: usize = self.levels.iter().map(Vec::capacity).sum();
-        self.leaves.capacity() * size_of::<Facets>()
-            + nodes * size_of::<Clusters>()
-            + self.levels.capacity() * size_of::<Vec<Clusters>>()
+        held(&self.leaves) + held(&self.levels) + self.levels.iter().map(held).sum::<usize>()
     }
 
     /// The sign of the mesh's winding number if that is above 1/2 in magnitude, or else 0.
@@ -127,9 +123,8 @@ impl Cap {
                 waiting[height - 1][found..][..WIDTH].copy_from_slice(&opened);
                 found += near.count_ones() as usize;
             }
-            let found = waiting[height - 1][..found]
-                .iter()
-                .map(|&item| item as usize);
+            let found = &waiting[height - 1][..found];
+            let found = found.iter().map(|&item| item as usize);
             if let Some(below) = below {
                 height -= 1;
                 counts[height] = found.len();
@@ -149,10 +144,8 @@ impl Cap {
 fn span(rim: &[[u32; 2]], vertex_count: usize) -> Result<Vec<[u32; 3]>> {
     // For each vertex, a linked list of the edges that leave it.
     let mut heads = filled(NONE, vertex_count)?;
-    let link = |(edge, &[from, _]): (usize, &[u32; 2])| {
-        std::mem::replace(&mut heads[from as usize], edge as u32)
-    };
-    let links = collected(rim.iter().enumerate().map(link))?;
+    let link = |(edge, &[from, _]): (u32, &[u32; 2])| replace(&mut heads[from as usize], edge);
+    let links = collected((0..).zip(rim).map(link))?;
     let mut places = filled(NONE, vertex_count)?;
     let (mut path, mut triangles) = (reserved(rim.len())?, reserved(rim.len())?);
     for &[start, _] in rim {
@@ -192,10 +185,9 @@ struct Placing {
 }
 
 impl Placing {
-    fn new(number: usize, [a, b, c]: Triangle, origin: Vector, scale: f64) -> Self {
-        let low = minus(from_fn(|k| min(min(a[k], b[k]), c[k])), origin);
-        let high = minus(from_fn(|k| max(max(a[k], b[k]), c[k])), origin);
-        let [x, y, z] = from_fn(|k| low[k] + high[k]);
+    fn new(number: usize, triangle: Triangle, origin: Vector, scale: f64) -> Self {
+        let Extent { low, high } = Extent::of(triangle.map(|corner| minus(corner, origin)));
+        let [x, y, z] = plus(low, high);
         Self {
             place: [x, y, z, max_norm(minus(high, low))].map(|x| (x * scale) as f32),
             number: number as u32,
@@ -208,17 +200,11 @@ fn arrange(placings: &mut [Placing]) {
     if placings.len() <= WIDTH {
         return;
     }
-    let (mut low, mut high) = (placings[0].place, placings[0].place);
-    for placing in &*placings {
-        low = from_fn(|k| min(low[k], placing.place[k]));
-        high = from_fn(|k| max(high[k], placing.place[k]));
-    }
+    let Extent { low, high } = Extent::of(placings.iter().map(|placing| placing.place));
     let width = |axis: usize| high[axis] - low[axis];
     let axis = (1..4).fold(0, |best, k| if width(k) > width(best) { k } else { best });
     let half = placings.len().next_power_of_two() / 2;
-    placings.select_nth_unstable_by_key(half, |placing| {
-        (placing.place[axis] - low[axis]).abs().to_bits()
-    });
+    placings.select_nth_unstable_by_key(half, |own| (own.place[axis] - low[axis]).abs().to_bits());
     let (first, second) = placings.split_at_mut(half);
     arrange(first);
     arrange(second);

@@ -7,12 +7,10 @@ use std::f32::consts::PI;
 
 use super::angle::WIDTH;
 use super::tree::Triangle;
-use crate::array::Each;
 use crate::error_bounds::SERIES_BOUND;
 use crate::extent::Extent;
 use crate::real::{max, min, power_of_two};
-use crate::simd::vectors as lanes;
-use crate::simd::{LanesOf, to_floats};
+use crate::simd::{LanesOf, to_floats, vectors as lanes};
 use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
 /// The series isn't tried from nearer than this many radii, where its bound loses its accuracy.
@@ -170,17 +168,13 @@ impl Clusters {
         let gap = distance - one;
         let both = one / (distance * gap);
         let (nearness, per_gap) = (both * gap, both * distance);
-        let [x, y, z] = offset.each(inlined!(|part: F| part * nearness));
+        let [x, y, z] = each!(offset, |part| part * nearness);
         let ([nx, ny, nz], [xx, yy, zz, yz, zx, xy]) = (&self.normal, &self.quadric);
         let first = lanes::dot([x, y, z], [F::load(nx), F::load(ny), F::load(nz)]);
-        let second = lanes::dot(
-            [x, y, z],
-            [
-                x.mul_add(F::load(xx), y * F::load(xy)),
-                y.mul_add(F::load(yy), z * F::load(yz)),
-                z.mul_add(F::load(zz), x * F::load(zx)),
-            ],
-        );
+        let with_x = x.mul_add(F::load(xx), y * F::load(xy));
+        let with_y = y.mul_add(F::load(yy), z * F::load(yz));
+        let with_z = z.mul_add(F::load(zz), x * F::load(zx));
+        let second = lanes::dot([x, y, z], [with_x, with_y, with_z]);
         let scale = nearness * nearness * F::splat(0.25 / PI);
         let tail = nearness.neg_mul_add(F::splat(2.0), F::splat(3.0)) * per_gap * per_gap;
         let rounding = F::load(&self.area) * F::splat(SERIES_BOUND);

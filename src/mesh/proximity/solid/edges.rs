@@ -2,8 +2,7 @@
 
 use super::weld::Weld;
 use crate::Result;
-use crate::memory::{TryGrow, collected, filled, reserved};
-use crate::shared::Shared;
+use crate::memory::{TryGrow, collected, filled, held, reserved, shared_bytes};
 
 const NONE: u32 = u32::MAX;
 
@@ -107,11 +106,8 @@ impl Edges {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let words = 3 * self.weld.triangles.capacity()
-            + self.members.capacity()
-            + self.shells.capacity()
-            + self.seams.capacity();
-        Shared::<Self>::BYTES + words * size_of::<u32>()
+        let patches = held(&self.members) + held(&self.shells) + held(&self.seams);
+        shared_bytes::<Self>() + held(&self.weld.triangles) + patches
     }
 
     /// Finds each half-edge's twin, or else adds it to the seams.

@@ -18,8 +18,8 @@ mod winding;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::Result;
+use crate::memory::{Arc, shared, shared_bytes};
 use crate::mesh::MeshData;
-use crate::shared::Shared;
 use cap::Cap;
 use edges::Edges;
 pub(super) use tree::Flips;
@@ -27,7 +27,7 @@ use winding::Winding;
 
 /// What a mesh keeps to tell inside from outside.
 pub(super) struct Survey {
-    edges: Shared<Edges>,
+    edges: Arc<Edges>,
     pub(super) flips: Flips,
     pub(super) rule: Rule,
 }
@@ -42,17 +42,14 @@ pub(super) enum Rule {
 
 impl Survey {
     /// `earlier` are the edges from before a refit.
-    fn new(mesh: &MeshData, earlier: Option<&Shared<Edges>>) -> Result<Self> {
-        let kept = match earlier {
-            Some(edges) => (edges.weld.moved(mesh)?).map(|positions| (edges.clone(), positions)),
-            None => None,
-        };
-        let (edges, positions) = match kept {
-            Some(kept) => kept,
-            None => {
-                let (weld, positions) = weld::Weld::new(mesh)?;
-                (Shared::new(Edges::new(weld)?)?, positions)
-            }
+    fn new(mesh: &MeshData, earlier: Option<&Arc<Edges>>) -> Result<Self> {
+        let (edges, positions) = if let Some(edges) = earlier
+            && let Some(positions) = edges.weld.moved(mesh)?
+        {
+            (edges.clone(), positions)
+        } else {
+            let (weld, positions) = weld::Weld::new(mesh)?;
+            (shared(Edges::new(weld)?)?, positions)
         };
         let mut winding = Winding::by_area(&edges, &positions)?;
         nesting::wind(mesh, &mut winding)?;
@@ -74,16 +71,16 @@ impl Survey {
             Rule::Capped(cap) => cap.bytes(),
             Rule::Odd | Rule::NonZero => 0,
         };
-        Shared::<Self>::BYTES + self.edges.bytes() + self.flips.bytes() + cap
+        shared_bytes::<Self>() + self.edges.bytes() + self.flips.bytes() + cap
     }
 }
 
 /// A mesh's survey, which is made when it is first needed.
 #[derive(Default)]
 pub(crate) struct LazySurvey {
-    made: OnceLock<Shared<Survey>>,
+    made: OnceLock<Arc<Survey>>,
     /// The edges from before a refit, until the survey is made. Its maker holds the lock.
-    earlier: Mutex<Option<Shared<Edges>>>,
+    earlier: Mutex<Option<Arc<Edges>>>,
 }
 
 impl LazySurvey {
@@ -102,7 +99,7 @@ impl LazySurvey {
         if let Some(survey) = self.made.get() {
             return Ok(survey);
         }
-        let survey = Shared::new(Survey::new(mesh, earlier.as_ref())?)?;
+        let survey = shared(Survey::new(mesh, earlier.as_ref())?)?;
         *earlier = None;
         Ok(self.made.get_or_init(|| survey))
     }
@@ -122,7 +119,7 @@ impl LazySurvey {
         self.made.get().map_or(earlier, |survey| survey.bytes())
     }
 
-    fn earlier(&self) -> MutexGuard<'_, Option<Shared<Edges>>> {
+    fn earlier(&self) -> MutexGuard<'_, Option<Arc<Edges>>> {
         self.earlier.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

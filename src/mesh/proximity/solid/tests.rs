@@ -49,19 +49,14 @@ fn a_share_is_right_beside_an_edge() {
 /// sure, but the rise has the wrong sign.
 #[test]
 fn a_share_is_right_where_rounding_hides_the_side() {
-    let triangle = [
-        [
-            -0.7642283560463617,
-            -0.6003214899039284,
-            -0.6345081420150507,
-        ],
-        [0.4802982046361989, 0.37728688228351104, 0.8998126857190414],
-        [
-            -0.2656730318838404,
-            -0.2086931596635569,
-            0.15123365257883847,
-        ],
+    let x = [-0.7642283560463617, 0.4802982046361989, -0.2656730318838404];
+    let y = [
+        -0.6003214899039284,
+        0.37728688228351104,
+        -0.2086931596635569,
     ];
+    let z = [-0.6345081420150507, 0.8998126857190414, 0.15123365257883847];
+    let triangle = [0, 1, 2].map(|k| [x[k], y[k], z[k]]);
     let point = [0.3331987977599431, 0.26173642619106396, 0.734487089148025];
     check_share(triangle, point);
 }
@@ -79,11 +74,8 @@ fn a_series_is_within_its_error() {
         let halves = [&triangles[..2], &triangles[2..]].map(Cluster::of_triangles);
         let clusters = &Clusters::new(&[Cluster::of_clusters(&halves)]);
         // From far enough, the rounding is more than the rest of the series.
-        let point = along(
-            [0.0; 3],
-            random_point(rng),
-            2_f64.powi(rng.random_range(0..17)),
-        );
+        let (direction, reach) = (random_point(rng), 2_f64.powi(rng.random_range(0..17)));
+        let point = along([0.0; 3], direction, reach);
         if let Some([share, error]) = dispatch!(|isa| estimate(isa, clusters, point)) {
             let truth: f64 = triangles.map(|one| true_share(one, point)).iter().sum();
             let is_within = (f64::from(share) - truth).abs() <= error.into();

@@ -8,7 +8,7 @@ use super::edges::Edges;
 use super::tree::Triangle;
 use crate::Result;
 use crate::memory::{TryGrow, filled};
-use crate::vector::{Vector, cross, dot, minus};
+use crate::vector::{Vector, dot, normal};
 
 pub(super) struct Winding<'a> {
     pub(super) edges: &'a Edges,
@@ -34,8 +34,7 @@ impl<'a> Winding<'a> {
         if edges.has_reversed && edges.patch_count() > 1 {
             let mut areas = filled([0.0; 2], edges.patch_count())?;
             for (number, patch) in winding.members() {
-                let [a, b, c] = winding.triangle(number);
-                let normal = cross(minus(b, a), minus(c, a));
+                let normal = normal(winding.triangle(number));
                 areas[patch][usize::from(edges.is_reversed(number))] += dot(normal, normal).sqrt();
             }
             for (turned, [along, against]) in winding.turned.iter_mut().zip(areas) {
@@ -55,12 +54,8 @@ impl<'a> Winding<'a> {
     #[inline(always)]
     pub(super) fn triangle(&self, number: usize) -> Triangle {
         let [a, b, c] = self.edges.weld.triangles[number];
-        let [b, c] = if self.is_flipped(number) {
-            [c, b]
-        } else {
-            [b, c]
-        };
-        [a, b, c].map(|vertex| self.positions[vertex as usize])
+        let wound = [[a, b, c], [a, c, b]][usize::from(self.is_flipped(number))];
+        wound.map(|vertex| self.positions[vertex as usize])
     }
 
     #[inline(always)]

@@ -22,12 +22,13 @@ use self::status::{FLOOR, Handle, Status};
 use super::bundle::{BOTH, Bundle, Crossing, FIRST, SECOND, Shapes};
 use super::contact::{self, Contact};
 use crate::Result;
+use crate::error::check_count;
 use crate::exact::plane::{compare_crossing, orient};
+use crate::exact::sign;
 use crate::memory::{self, TryGrow};
 use crate::planar::geometry::edges::Edge;
 use crate::planar::geometry::{Overlap, Point, ShapeKind};
 use crate::planar::outline::{Budget, Outline};
-use crate::planar::tree::check_count;
 use crate::simd::Portable;
 use crate::sort::compare_points;
 
@@ -70,8 +71,7 @@ struct Leaving {
 
 impl Ord for Leaving {
     fn cmp(&self, other: &Self) -> Ordering {
-        let turn = orient(other.segment.last, self.segment.last, self.vertex);
-        turn.partial_cmp(&0.0).unwrap_or(Ordering::Equal)
+        sign(orient(other.segment.last, self.segment.last, self.vertex))
     }
 }
 
@@ -92,32 +92,21 @@ impl Eq for Leaving {}
 /// As [`super::traversal::relate`], but it allocates. `a` may also be the exterior of lines or
 /// points, which fills both sides of each edge.
 pub(super) fn relate(
-    a: Outline,
-    b: Outline,
+    [a, b]: [Outline; 2],
     enough: Overlap,
     budget: Budget,
 ) -> Result<Option<Overlap>> {
     let edges = a.edge_count + b.edge_count;
-    check_count(edges.saturating_mul(2))?;
+    check_count(edges, u32::MAX as usize / 2, "edges")?;
     let mut segments = memory::reserved(edges)?;
     let mut vertices = memory::reserved(edges)?;
     let mut areas = 0;
-    let floor = Segment {
-        fill_above: a.is_exterior.into(),
-        ..Segment::default()
-    };
+    let mut segment = Segment::default();
     for (outline, shape) in [(a, FIRST), (b, SECOND)] {
-        if outline.is_area() {
-            areas |= shape;
-        }
+        areas |= shape * u8::from(outline.is_area());
         for edge in outline.edges() {
-            let [first, last] = edge.sorted_ends();
-            segments.try_push(Segment {
-                first,
-                last,
-                shape,
-                ..Segment::default()
-            })?;
+            ([segment.first, segment.last], segment.shape) = (edge.sorted_ends(), shape);
+            segments.try_push(segment)?;
             vertices.try_push(edge.from)?;
             if outline.kind == ShapeKind::Lines {
                 vertices.try_push(edge.to)?;
@@ -128,6 +117,10 @@ pub(super) fn relate(
     vertices.sort_unstable_by(compare_points);
     vertices.dedup();
 
+    let floor = Segment {
+        fill_above: a.is_exterior.into(),
+        ..Segment::default()
+    };
     let sweep = Sweep {
         outlines: [a, b],
         areas,
@@ -227,9 +220,9 @@ impl Sweep<'_> {
             from: segment.first,
             to: segment.last,
         });
-        let [a, b] = [0, 1].map(|shape| (&self.outlines[shape], &edges[shape]));
+        let pair = [0, 1].map(|shape| (&self.outlines[shape], &edges[shape]));
         Crossing { bundles, odd }.is_uncovered()
-            && contact::at_crossing(Portable, a, b, &mut self.budget) == Contact::Overlap
+            && contact::at_crossing(Portable, pair, &mut self.budget) == Contact::Overlap
     }
 
     /// The handle may have changed hands since it was queued, so everything is tested again.
@@ -310,9 +303,7 @@ impl Sweep<'_> {
                 bundle.odd ^= segment.shape & self.areas;
                 segment.fill_above = fill ^ bundle.odd;
             }
-            together
-                .iter_mut()
-                .for_each(|each| each.segment.bundle = bundle);
+            (together.iter_mut()).for_each(|each| each.segment.bundle = bundle);
             fill ^= bundle.odd;
             let enters = fill & !bundle.present & self.enterable != 0;
             self.record(enters || fill == BOTH || self.has_no_fill() && bundle.present == BOTH);

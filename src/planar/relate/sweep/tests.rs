@@ -16,17 +16,13 @@ fn fuzz(count: usize, generate: impl Fn(&mut StdRng) -> [Geometry; 2]) {
     for seed in 0..kousa_kit::cases(count) {
         let [a, b] = generate(&mut StdRng::seed_from_u64(seed as u64));
         let (truth, p, q) = (oracle::overlap(&a, &b), indexed(&a), indexed(&b));
-        let run = |p, enough| relate(p, Outline::of(&q), enough, Budget::UNLIMITED);
+        let run = |p, enough| relate([p, Outline::of(&q)], enough, Budget::UNLIMITED);
         let sweep = |enough| run(Outline::of(&p), enough).unwrap().unwrap();
         let answer = kousa_kit::flush::to_zero(|| sweep(Overlap::Overlapping));
-        assert!(
-            truth.accepts(answer as u32),
-            "{answer:?}, not {truth:?}\n{a:?}\n{b:?}"
-        );
-        assert_eq!(
-            sweep(Overlap::Touching) != Overlap::Disjoint,
-            truth.exact != 0
-        );
+        let is_right = truth.accepts(answer as u32);
+        assert!(is_right, "{answer:?}, not {truth:?}\n{a:?}\n{b:?}");
+        let meet = sweep(Overlap::Touching) != Overlap::Disjoint;
+        assert_eq!(meet, truth.exact != 0);
         if b.points().next().is_some() {
             let escape = run(Outline::of(&p).exterior(), Overlap::Overlapping).unwrap();
             let answer = escape != Some(Overlap::Overlapping);
@@ -40,15 +36,12 @@ fn tangles(random: &mut StdRng) -> [Geometry; 2] {
     let [mut a, mut b] = random::scribbles(random);
     for (shape, side) in [(&mut a, 1), (&mut b, -1)] {
         let mut point = |_| [random.random_range(0..9), side * random.random_range(2..9)];
-        shape
-            .parts
-            .push((0..9).map(|at| point(at).map(f64::from)).collect());
+        let part = (0..9).map(|at| point(at).map(f64::from)).collect();
+        shape.parts.push(part);
     }
     let lift = f64::from(random.random_range(0..5));
-    [
-        a.map(|[x, y]| [x, y.max(2.0)]),
-        b.map(|[x, y]| [x, y.min(-2.0) + 2.0 + lift]),
-    ]
+    let above = a.map(|[x, y]| [x, y.max(2.0)]);
+    [above, b.map(|[x, y]| [x, y.min(-2.0) + 2.0 + lift])]
 }
 
 #[test]
