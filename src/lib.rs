@@ -35,6 +35,20 @@
 // The unit tests leave out the C functions, so that only the kernels that they reach are compiled.
 #![cfg_attr(test, allow(dead_code, unused_imports))]
 
+/// The `Debug` of a type whose contents are private: `summary!(Type, |own| name: value, ...)`.
+macro_rules! summary {
+    ($type:ident, |$own:ident| $($name:ident: $value:expr),*) => {
+        impl std::fmt::Debug for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                let ($own, mut fields) = (self, f.debug_struct(stringify!($type)));
+                fields$(.field(stringify!($name), &$value))*.finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+#[macro_use]
+mod work;
 #[macro_use]
 mod error;
 #[macro_use]
@@ -71,7 +85,10 @@ mod sort;
 #[doc(hidden)]
 pub mod unstable;
 mod vector;
-mod work;
+
+use array::Each;
+use extent::Extent;
+use location::Location;
 
 pub use boxes::Bvh;
 pub use error::{Error, ErrorKind, Result};

@@ -5,7 +5,6 @@
 use std::mem::MaybeUninit;
 use std::ops::ControlFlow;
 
-use crate::array::Each;
 use crate::boxes::{generous_square, leaves_in_ball};
 use crate::geometry::{LEAF, Leaf, PlacedMesh};
 pub use crate::memory::boxed;
@@ -13,12 +12,11 @@ use crate::mesh::FromFn;
 use crate::query::{self, Answers, Batched, Rays, Slots};
 pub use crate::ray::LocalHit;
 use crate::ray::{GivenRay, TrueRay};
-use crate::simd::vectors::ends;
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, Lanes, ends, set_lanes};
 use crate::vector::Vector;
 #[cfg(debug_assertions)]
 pub use crate::work::{Step, measure};
-use crate::{Build, Instance, Mesh, NO_ID, Ray, Result, Scene, SceneRay};
+use crate::{Build, Each, Instance, Mesh, NO_ID, Ray, Result, Scene, SceneRay};
 
 /// A ray that has no flags and skips no id, so that its kernels test for none.
 #[derive(Clone, Copy)]

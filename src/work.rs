@@ -1,6 +1,7 @@
 //! Counts of the work that queries do. They are for the library's own tests, and exist only with debug assertions.
 
 /// What is counted.
+#[cfg(debug_assertions)]
 #[derive(Clone, Copy)]
 pub enum Step {
     /// A node, for one ray alone.
@@ -25,13 +26,15 @@ pub enum Step {
 
 #[cfg(debug_assertions)]
 thread_local! {
-    static COUNTS: std::cell::RefCell<[usize; 9]> = const { std::cell::RefCell::new([0; 9]) };
+    pub(crate) static COUNTS: std::cell::RefCell<[usize; 9]> = const { std::cell::RefCell::new([0; 9]) };
 }
 
-#[inline(always)]
-pub(crate) fn count(_step: Step) {
-    #[cfg(debug_assertions)]
-    COUNTS.with_borrow_mut(|counts| counts[_step as usize] += 1);
+/// `count!(Leaf)` counts a [`Step`].
+macro_rules! count {
+    ($step:ident) => {
+        #[cfg(debug_assertions)]
+        $crate::work::COUNTS.with_borrow_mut(|all| all[$crate::work::Step::$step as usize] += 1)
+    };
 }
 
 /// How often `job` takes each [`Step`].

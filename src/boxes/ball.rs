@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use crate::bvh::traverse::PointQuery;
-use crate::bvh::{Bvh, LeafRef};
-use crate::extent::Extent;
+use crate::Extent;
+use crate::bvh::{Bvh, LeafRef, PointQuery};
 use crate::real::{Float, min};
 use crate::simd::Isa;
 use crate::vector::{Vector, abs, dot, is_allowed, max_norm, minus};

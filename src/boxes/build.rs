@@ -66,11 +66,8 @@ fn usable(corners @ &[low, high]: &Corners) -> Option<Aabb> {
 fn check(index: usize, corners: &Corners) -> Result<()> {
     for (place, &value) in corners.as_flattened().iter().enumerate() {
         let (end, axis) = (["low", "high"][place / 3], XYZ[place % 3]);
-        check_number(
-            value,
-            f32::LIMIT,
-            format_args!("box {index}: its {end} {axis}"),
-        )?;
+        let name = format_args!("box {index}: its {end} {axis}");
+        check_number(value, f32::LIMIT, name)?;
     }
     Ok(())
 }

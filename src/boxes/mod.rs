@@ -4,13 +4,11 @@ mod ball;
 mod build;
 mod trace;
 
-use std::fmt;
 use std::ops::ControlFlow;
 
-use crate::extent::Extent;
 use crate::ray::Space;
 use crate::vector::Vector;
-use crate::{NO_ID, Ray, bvh};
+use crate::{Extent, NO_ID, Ray, bvh};
 pub(crate) use ball::{generous_square, leaves_in_ball};
 
 /// A BVH over boxes, for spheres, curves and whatever else the caller intersects by itself.
@@ -95,11 +93,4 @@ impl Bvh {
     }
 }
 
-impl fmt::Debug for Bvh {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Bvh")
-            .field("boxes", &self.boxes.count())
-            .field("bytes", &self.bytes())
-            .finish_non_exhaustive()
-    }
-}
+summary!(Bvh, |bvh| boxes: bvh.boxes.count(), bytes: bvh.bytes());

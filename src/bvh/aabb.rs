@@ -2,8 +2,8 @@
 
 use std::array::from_fn;
 
+use crate::Extent;
 use crate::error_bounds::{BOX_PAD, BOX_UNDERFLOW_PAD, DRIFT_PAD};
-use crate::extent::Extent;
 use crate::real::{max, min};
 use crate::simd::LanesOf;
 

@@ -13,7 +13,7 @@ mod primitives;
 mod summary;
 mod topology;
 #[allow(unsafe_code)]
-pub(crate) mod traverse;
+mod traverse;
 #[allow(unsafe_code)]
 mod tree;
 #[cfg(test)]
@@ -23,4 +23,5 @@ pub(crate) use aabb::Aabb;
 pub(crate) use node::WIDTH;
 pub(crate) use primitives::{Contents, MAX_PRIMITIVES, Place, Primitives};
 pub(crate) use summary::Summaries;
+pub(crate) use traverse::*;
 pub(crate) use tree::{Bvh, LeafRef, Member, Tree};

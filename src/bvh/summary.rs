@@ -1,7 +1,5 @@
 //! A value for each subtree, and a traversal that such values steer.
 
-use std::ops::{Index, IndexMut};
-
 use super::Bvh;
 use super::tree::Member;
 use crate::Result;
@@ -14,23 +12,11 @@ pub(crate) struct Summaries<T> {
     leaves: Vec<T>,
 }
 
-impl<T> Index<Member> for Summaries<T> {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, member: Member) -> &T {
+impl<T: Copy> Summaries<T> {
+    pub(crate) fn of(&self, member: Member) -> T {
         match member {
-            Member::Node(index) => &self.nodes[index],
-            Member::Leaf(index) => &self.leaves[index],
-        }
-    }
-}
-
-impl<T> IndexMut<Member> for Summaries<T> {
-    fn index_mut(&mut self, member: Member) -> &mut T {
-        match member {
-            Member::Node(index) => &mut self.nodes[index],
-            Member::Leaf(index) => &mut self.leaves[index],
+            Member::Node(index) => self.nodes[index],
+            Member::Leaf(index) => self.leaves[index],
         }
     }
 }
@@ -46,9 +32,8 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
         let nodes = filled(nothing, self.nodes().len())?;
         let mut all = Summaries { nodes, leaves };
         for (index, node) in self.nodes().iter().rev().enumerate().rev() {
-            let children =
-                set_lanes(node.used()).map(|slot| all[Member::of::<L>(node.child(slot))]);
-            all[Member::Node(index)] = children.fold(nothing, &join);
+            let children = set_lanes(node.used()).map(|slot| Member::of::<L>(node.child(slot)));
+            all.nodes[index] = children.map(|child| all.of(child)).fold(nothing, &join);
         }
         Ok(all)
     }

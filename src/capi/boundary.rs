@@ -121,11 +121,7 @@ pub(super) unsafe fn array<'a, T>(pointer: *const T, count: usize, name: &str) -
 /// # Safety
 /// As for [`try_room`].
 #[inline(always)]
-pub(super) unsafe fn room<'a, T>(
-    pointer: *mut T,
-    count: usize,
-    name: &str,
-) -> Checked<Room<'a, T>> {
+pub(super) unsafe fn room<'a, T>(start: *mut T, count: usize, name: &str) -> Checked<Room<'a, T>> {
     // SAFETY: the same contract.
-    unsafe { try_room(pointer, count) }.ok_or_else(|| bad_array(pointer, count, name))
+    unsafe { try_room(start, count) }.ok_or_else(|| bad_array(start, count, name))
 }

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::boundary::*;
 use super::build::{KousaBuild, with_build};
-use super::ray::{KousaRay, Twin};
+use super::ray::{KousaRay, copied};
 use super::status::KousaStatus;
 use crate::Bvh;
 use crate::memory::boxed;
@@ -62,8 +62,8 @@ pub unsafe extern "C" fn kousa_bvh_trace(
     user: *mut c_void,
 ) -> bool {
     answer(|| {
-        // SAFETY: null or valid, as the header asks. The ray is copied, since `visit` may change it.
-        let (bvh, &ray, visit) = (bvh?, unsafe { ray.as_ref() }?.twin(), visit?);
+        // SAFETY: null or valid, as the header asks.
+        let (bvh, ray, visit) = (bvh?, unsafe { copied(ray) }?, visit?);
         // SAFETY: the host's own function and pointer.
         let visit = |index, t_max: &mut f32| go_on(unsafe { visit(index, t_max, user) });
         Some(bvh.0.trace(&ray, visit))

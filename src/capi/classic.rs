@@ -1,6 +1,6 @@
 //! The classic scalar routines, for C.
 
-use super::boundary::{answer, needed, room, status};
+use super::boundary::{answer, array, room, status};
 use super::status::KousaStatus;
 use crate::classic::{self, Intersection, Ray, Record};
 
@@ -37,10 +37,7 @@ unsafe fn precompute(
 ) -> KousaStatus {
     status(|| {
         // SAFETY: the header asks for pointers that are null or valid. It is copied, as the output may overlap it.
-        let &corners = needed(
-            unsafe { vertices.cast::<Vectors<3>>().as_ref() },
-            "vertices",
-        )?;
+        let corners = unsafe { array(vertices.cast::<Vectors<3>>(), 1, "vertices") }?[0];
         // SAFETY: the header asks for pointers that are null or valid.
         let slots = &mut unsafe { room(record.cast::<Vectors<4>>(), 1, "record") }?[0];
         let made = method(&corners)?;

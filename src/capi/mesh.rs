@@ -95,16 +95,12 @@ pub unsafe extern "C" fn kousa_mesh_bounds(
     high: *mut f64,
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
-    answer(|| unsafe { write_bounds(mesh?.0.bounds()?, low, high) })
+    answer(|| unsafe { write_box(mesh?.0.bounds()?, low, high) })
 }
 
 /// # Safety
 /// Each pointer is null, or valid for writes of three doubles.
-pub(super) unsafe fn write_bounds(
-    ends: [Vector; 2],
-    low: *mut f64,
-    high: *mut f64,
-) -> Option<bool> {
+pub(super) unsafe fn write_box(ends: [Vector; 2], low: *mut f64, high: *mut f64) -> Option<bool> {
     let places = [NonNull::new(low)?, NonNull::new(high)?];
     // SAFETY: not null, and the header asks that it be valid.
     (0..2).for_each(|end| unsafe { places[end].cast().write(ends[end]) });

@@ -7,11 +7,10 @@ use std::ptr::NonNull;
 
 use super::boundary::*;
 use super::mesh::KousaMesh;
-use super::ray::{KousaHit, KousaHitD, KousaRay, KousaRayD, Twin, slot};
-use crate::Ray;
+use super::ray::{KousaHit, KousaHitD, KousaRay, KousaRayD, Twin, copied, slot};
 use crate::geometry::TriangleTree;
-use crate::query::{self, Slots};
 use crate::ray::GivenRay;
+use crate::{Ray, query};
 
 /// The nearest hit. A miss leaves `*hit` alone.
 #[unsafe(no_mangle)]
@@ -20,14 +19,8 @@ pub extern "C" fn kousa_mesh_intersect(
     ray: Option<&KousaRay>,
     hit: Option<&mut MaybeUninit<KousaHit>>,
 ) -> bool {
-    answer(|| {
-        Some(query::nearest_into(
-            mesh?.tree(),
-            ray?.twin(),
-            None,
-            slot(hit?),
-        ))
-    })
+    let (ray, hit) = (ray.map(Twin::twin), hit.map(slot));
+    answer(|| Some(query::nearest_into(mesh?.tree(), ray?, None, hit?)))
 }
 
 /// Whether there is any hit: the call for shadows.
@@ -62,7 +55,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_if(
     hit: *mut KousaHit,
 ) -> bool {
     // SAFETY: the pointers are as the header asks.
-    unsafe { nearest_if(mesh, ray, (accept, user), hit) }
+    unsafe { nearest_if(mesh, ray, filter(accept, user), hit) }
 }
 
 /// Whether there is any hit that `accept` agrees to. It is called as in kousa_mesh_intersect_if.
@@ -74,7 +67,8 @@ pub unsafe extern "C" fn kousa_mesh_occluded_if(
     user: *mut c_void,
 ) -> bool {
     // SAFETY: the pointers are as the header asks.
-    unsafe { any_if(mesh, ray, (accept, user)) }
+    let (ray, filter) = unsafe { (copied(ray), filter(accept, user)) };
+    answer(|| Some(query::any(mesh?.tree(), &ray?, Some(&mut filter?))))
 }
 
 /// Writes the nearest hit of each of `count` rays to `hits`, with the id KOUSA_NO_ID for a miss, and
@@ -91,14 +85,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_many(
 ) -> usize {
     // SAFETY: each array is null or valid, as the header asks.
     let (rays, hits) = unsafe { batch(rays.cast::<Ray>(), hits.cast(), count) };
-    answer(|| {
-        Some(query::nearest_many(
-            mesh?.tree(),
-            rays,
-            None,
-            Slots::Plain(hits),
-        ))
-    })
+    answer(|| Some(query::nearest_many(mesh?.tree(), rays, None, hits.into())))
 }
 
 /// Writes to `occluded` whether each of `count` rays has any hit, and returns how many have.
@@ -122,14 +109,8 @@ pub extern "C" fn kousa_mesh_intersect_d(
     ray: Option<&KousaRayD>,
     hit: Option<&mut MaybeUninit<KousaHitD>>,
 ) -> bool {
-    answer(|| {
-        Some(query::nearest_into(
-            mesh?.tree(),
-            ray?.twin(),
-            None,
-            slot(hit?),
-        ))
-    })
+    let (ray, hit) = (ray.map(Twin::twin), hit.map(slot));
+    answer(|| Some(query::nearest_into(mesh?.tree(), ray?, None, hit?)))
 }
 
 /// As kousa_mesh_occluded, for a ray in doubles.
@@ -161,7 +142,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_if_d(
     hit: *mut KousaHitD,
 ) -> bool {
     // SAFETY: the pointers are as the header asks.
-    unsafe { nearest_if(mesh, ray, (accept, user), hit) }
+    unsafe { nearest_if(mesh, ray, filter(accept, user), hit) }
 }
 
 /// As kousa_mesh_occluded_if, for a ray in doubles.
@@ -173,7 +154,8 @@ pub unsafe extern "C" fn kousa_mesh_occluded_if_d(
     user: *mut c_void,
 ) -> bool {
     // SAFETY: the pointers are as the header asks.
-    unsafe { any_if(mesh, ray, (accept, user)) }
+    let (ray, filter) = unsafe { (copied(ray), filter(accept, user)) };
+    answer(|| Some(query::any(mesh?.tree(), &ray?, Some(&mut filter?))))
 }
 
 /// As kousa_mesh_intersect_many, for rays in doubles.
@@ -186,14 +168,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_many_d(
 ) -> usize {
     // SAFETY: each array is null or valid, as the header asks.
     let (rays, hits) = unsafe { batch(rays.cast::<Ray<f64>>(), hits.cast(), count) };
-    answer(|| {
-        Some(query::nearest_many(
-            mesh?.tree(),
-            rays,
-            None,
-            Slots::Plain(hits),
-        ))
-    })
+    answer(|| Some(query::nearest_many(mesh?.tree(), rays, None, hits.into())))
 }
 
 /// As kousa_mesh_occluded_many, for rays in doubles.
@@ -225,28 +200,18 @@ unsafe fn filter<T, H>(accept: Accept<H>, user: *mut c_void) -> Option<impl Fn(&
     accept.map(|accept| move |hit: &T, _| unsafe { accept(ptr::from_ref(hit).cast(), user) })
 }
 
-unsafe fn nearest_if<R: Twin<Rust: GivenRay>, H>(
+unsafe fn nearest_if<R: GivenRay>(
     mesh: Option<&KousaMesh>,
-    ray: *const R,
-    (accept, user): (Accept<H>, *mut c_void),
-    hit: *mut H,
+    ray: *const impl Twin<Rust = R>,
+    filter: Option<impl Fn(&R::Hit, usize) -> bool>,
+    hit: *mut impl Twin<Rust = R::Hit>,
 ) -> bool {
-    // SAFETY: the header asks for pointers that are null or valid. `accept` may change the ray and
+    // SAFETY: the header asks for pointers that are null or valid. The filter may change the ray and
     // the hit, so neither is borrowed meanwhile.
     answer(|| unsafe {
-        let (&ray, hit) = (ray.as_ref()?.twin(), NonNull::new(hit)?);
-        let best = query::nearest(mesh?.tree(), &ray, Some(&mut filter(accept, user)?))?;
+        let (ray, hit) = (copied(ray)?, NonNull::new(hit)?);
+        let best = query::nearest(mesh?.tree(), &ray, Some(&mut filter?))?;
         hit.cast().write(best);
         Some(true)
     })
-}
-
-unsafe fn any_if<R: Twin<Rust: GivenRay>, H>(
-    mesh: Option<&KousaMesh>,
-    ray: *const R,
-    (accept, user): (Accept<H>, *mut c_void),
-) -> bool {
-    // SAFETY: the header asks for pointers that are null or valid. The ray is copied, as `accept` may change it.
-    let (ray, accept) = unsafe { (ray.as_ref().map(|ray| *ray.twin()), filter(accept, user)) };
-    answer(|| Some(query::any(mesh?.tree(), &ray?, Some(&mut accept?))))
 }

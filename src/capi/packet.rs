@@ -64,9 +64,8 @@ pub extern "C" fn intersect_packet(
     let (Some(packet), Some(ray), Some(hit)) = (packet, ray, hit) else {
         return false;
     };
-    packet::nearest_in_one(packet.twin(), ray.twin(), slot(hit), |p, r, h| {
-        general(p, r, h)
-    })
+    let (packet, ray) = (packet.twin(), ray.twin());
+    packet::nearest_in_one(packet, ray, slot(hit), |p, r, h| general(p, r, h))
 }
 
 /// The nearest hit in `count` packets. A miss leaves `*hit` alone.
@@ -78,13 +77,8 @@ pub unsafe extern "C" fn kousa_intersect8(
     hit: Option<&mut MaybeUninit<KousaHit>>,
 ) -> bool {
     // SAFETY: each array is null or valid, as the header asks.
-    answer(|| unsafe {
-        Some(packet::nearest(
-            packed(packets, count)?,
-            ray?.twin(),
-            slot(hit?),
-        ))
-    })
+    let packets = unsafe { packed(packets, count) };
+    answer(|| Some(packet::nearest(packets?, ray?.twin(), slot(hit?))))
 }
 
 /// Whether there is any hit in `count` packets: the call for shadows.
@@ -133,13 +127,8 @@ pub unsafe extern "C" fn kousa_intersect4(
     hit: Option<&mut MaybeUninit<KousaHit>>,
 ) -> bool {
     // SAFETY: each array is null or valid, as the header asks.
-    answer(|| unsafe {
-        Some(packet::nearest(
-            packed(packets, count)?,
-            ray?.twin(),
-            slot(hit?),
-        ))
-    })
+    let packets = unsafe { packed(packets, count) };
+    answer(|| Some(packet::nearest(packets?, ray?.twin(), slot(hit?))))
 }
 
 /// As kousa_occluded8, for KousaPacket4.
@@ -187,13 +176,8 @@ pub unsafe extern "C" fn kousa_intersect4d(
     hit: Option<&mut MaybeUninit<KousaHitD>>,
 ) -> bool {
     // SAFETY: each array is null or valid, as the header asks.
-    answer(|| unsafe {
-        Some(packet::nearest(
-            packed(packets, count)?,
-            ray?.twin(),
-            slot(hit?),
-        ))
-    })
+    let packets = unsafe { packed(packets, count) };
+    answer(|| Some(packet::nearest(packets?, ray?.twin(), slot(hit?))))
 }
 
 /// As kousa_occluded8, for KousaPacket4D.

@@ -96,13 +96,10 @@ pub unsafe extern "C" fn kousa_polygons_intersect(
     meet: Option<&mut MaybeUninit<bool>>,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: `a` and `b` are each null, or hold their count of points until the call returns.
-        let (a, b) = unsafe {
-            (
-                array(a.cast(), a_count, "a")?,
-                array(b.cast(), b_count, "b")?,
-            )
-        };
+        // SAFETY: `a` is null, or holds its count of points until the call returns.
+        let a = unsafe { array(a.cast(), a_count, "a") }?;
+        // SAFETY: the same.
+        let b = unsafe { array(b.cast(), b_count, "b") }?;
         needed(meet, "meet")?.write(planar::polygons_intersect(a, b)?);
         Ok(())
     })
@@ -118,13 +115,10 @@ pub unsafe extern "C" fn kousa_polygons_overlap(
     overlap: Option<&mut MaybeUninit<KousaOverlap>>,
 ) -> KousaStatus {
     status(|| {
-        // SAFETY: `a` and `b` are each null, or hold their count of points until the call returns.
-        let (a, b) = unsafe {
-            (
-                array(a.cast(), a_count, "a")?,
-                array(b.cast(), b_count, "b")?,
-            )
-        };
+        // SAFETY: `a` is null, or holds its count of points until the call returns.
+        let a = unsafe { array(a.cast(), a_count, "a") }?;
+        // SAFETY: the same.
+        let b = unsafe { array(b.cast(), b_count, "b") }?;
         needed(overlap, "overlap")?.write(planar::polygons_overlap(a, b)? as KousaOverlap);
         Ok(())
     })

@@ -136,6 +136,15 @@ pub(super) unsafe trait Twin: Sized {
     }
 }
 
+/// An input that the host's callback may change.
+///
+/// # Safety
+/// The pointer is null or valid.
+pub(super) unsafe fn copied<C: Twin<Rust: Copy>>(input: *const C) -> Option<C::Rust> {
+    // SAFETY: the same contract.
+    unsafe { input.as_ref() }.map(|input| *input.twin())
+}
+
 /// An output, as its Rust twin.
 #[inline(always)]
 pub(super) fn slot<C: Twin>(output: &mut MaybeUninit<C>) -> &mut MaybeUninit<C::Rust> {

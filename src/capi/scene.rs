@@ -6,7 +6,7 @@ use std::ptr;
 
 use super::boundary::*;
 use super::build::{KousaBuild, with_build};
-use super::mesh::{KousaMesh, write_bounds};
+use super::mesh::{KousaMesh, write_box};
 use super::ray::{KousaHit, KousaRay, Twin, slot, twins};
 use super::status::{Failure, KOUSA_NULL_POINTER, KousaStatus};
 use crate::geometry::InstanceTree;
@@ -144,7 +144,7 @@ pub unsafe extern "C" fn kousa_scene_bounds(
     high: *mut f64,
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
-    answer(|| unsafe { write_bounds(scene?.0.bounds()?, low, high) })
+    answer(|| unsafe { write_box(scene?.0.bounds()?, low, high) })
 }
 
 /// The nearest hit that the filter accepts. A miss leaves `*hit` alone.
@@ -157,14 +157,8 @@ pub unsafe extern "C" fn kousa_scene_intersect(
 ) -> bool {
     // SAFETY: null or valid, as the header asks.
     let filter = &mut unsafe { accept(filter) };
-    answer(|| {
-        Some(query::nearest_into(
-            scene?.tree(),
-            ray?.twin(),
-            erased(filter),
-            slot(hit?),
-        ))
-    })
+    let (ray, filter) = (ray.map(Twin::twin), erased(filter));
+    answer(|| Some(query::nearest_into(scene?.tree(), ray?, filter, slot(hit?))))
 }
 
 /// Whether there is any hit that the filter accepts: the call for shadows.
@@ -191,14 +185,8 @@ pub unsafe extern "C" fn kousa_scene_intersect_all(
 ) -> usize {
     // SAFETY: null or valid, as the header asks.
     let (filter, hits) = unsafe { (&mut accept(filter), try_room(hits.cast(), capacity)) };
-    answer(|| {
-        Some(query::all(
-            scene?.tree(),
-            ray?.twin(),
-            erased(filter),
-            hits?,
-        ))
-    })
+    let filter = erased(filter);
+    answer(|| Some(query::all(scene?.tree(), ray?.twin(), filter, hits?)))
 }
 
 /// As kousa_mesh_intersect_many. A miss has KOUSA_NO_ID as its id and as its instance.
@@ -213,15 +201,9 @@ pub unsafe extern "C" fn kousa_scene_intersect_many(
     // SAFETY: null or valid, as the header asks.
     let (rays, hits) = unsafe { batch(rays.cast::<SceneRay>(), hits.cast(), count) };
     // SAFETY: the same.
-    let (filter, hits) = (&mut unsafe { accept(filter) }, Slots::Plain(hits));
-    answer(|| {
-        Some(query::nearest_many(
-            scene?.tree(),
-            rays,
-            erased(filter),
-            hits,
-        ))
-    })
+    let filter = &mut unsafe { accept(filter) };
+    let (filter, hits) = (erased(filter), Slots::Plain(hits));
+    answer(|| Some(query::nearest_many(scene?.tree(), rays, filter, hits)))
 }
 
 /// As kousa_mesh_occluded_many.
@@ -252,8 +234,8 @@ impl KousaScene {
 #[inline(always)]
 unsafe fn accept(filter: *const KousaFilter) -> Option<impl FnMut(&SceneHit, usize) -> bool> {
     // SAFETY: the same contract.
-    let (accept, user) =
-        unsafe { filter.as_ref() }.and_then(|own| Some((own.accept?, own.user)))?;
+    let &KousaFilter { accept, user } = unsafe { filter.as_ref() }?;
+    let accept = accept?;
     // SAFETY: the caller's own function and pointer, with a hit that outlives the call.
     Some(move |hit: &SceneHit, ray| unsafe { accept(ptr::from_ref(hit).cast(), ray, user) })
 }

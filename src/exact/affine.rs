@@ -6,12 +6,11 @@ use ::wide::bytemuck::cast;
 
 use super::Scaled;
 use super::wide::{self, Arena, Big};
-use crate::Result;
-use crate::array::Each;
 use crate::error::check_number;
 use crate::real::Float;
 use crate::simd::rarely;
 use crate::vector::{Vector, abs, cross, dot};
+use crate::{Each, Result};
 
 /// How far a matrix's last row may be from 0, 0, 0, 1: what a product of float matrices drifts by.
 const LAST_ROW_TOLERANCE: f64 = 1e-5;

@@ -8,11 +8,10 @@ use super::line::MIN_MODERATE;
 use super::scaled::{is_exact_product, sign};
 use super::wide::{self, Arena, Big};
 use super::{Affine, plane};
-use crate::array::Each;
 use crate::error_bounds::{CORNERS_AREA_BOUND, CORNERS_SLACK_BOUND, PLACING_BOUND};
-use crate::extent::Extent;
 use crate::real::power_of_two;
 use crate::vector::{Vector, dot, max_norm, minus, normal};
+use crate::{Each, Extent};
 
 /// An error bound made of three lengths of at least this dwarfs every loss to underflow.
 pub(crate) const MIN_LENGTH: f64 = power_of_two(-300);

@@ -7,7 +7,7 @@ use super::estimate::estimate_pair;
 use super::fixed::{self, Fixed, Volume};
 use super::line::{Line, Placed};
 use super::wide::{Arena, Big, cross, dot, with_arena, with_arena_for_floats};
-use crate::array::Each;
+use crate::Each;
 use crate::vector::minus;
 
 #[derive(Clone, Copy)]

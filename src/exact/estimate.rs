@@ -8,11 +8,10 @@
 
 use super::grid::Steps;
 use super::line::{CornerRows, Line, MIN_MODERATE, Placed, Quad};
-use crate::array::Each;
+use crate::Each;
 use crate::error_bounds::{ESTIMATE_BOUND, PLACED_ESTIMATE_BOUND};
 use crate::real::Float;
-use crate::simd::vectors::{cross, dot, minus, splat};
-use crate::simd::{Isa, Lanes, LanesOf, Mask, align_frame};
+use crate::simd::{Isa, Lanes, LanesOf, Mask, align_frame, cross, dot, minus, splat};
 
 /// The true value is nearer to `value` than `error`, or equal to it. `error` is NaN if unknown.
 #[derive(Clone, Copy)]

@@ -7,10 +7,9 @@ use std::cmp::Ordering;
 
 use super::line::{Line, Placed};
 use super::scaled::is_exact_product;
-use crate::array::Each;
+use crate::Each;
 use crate::simd::{Isa, Lanes, LanesOf, Mask, max_of_three};
 use crate::vector::Vector;
-use crate::work::{self, Step};
 
 /// Coordinates in steps of a grid. One of a difference of points is below 2^52.
 pub(super) type Whole = [i64; 3];
@@ -30,7 +29,7 @@ impl<const N: usize> Fixed<N> {
     /// Measures from the line's point at `t`, which is finite. `None` if some number doesn't fit.
     #[inline(always)]
     pub(super) fn new(line: &Line, t: f64, triangles: [&Placed<'_>; N]) -> Option<Self> {
-        work::count(Step::Fixed);
+        count!(Fixed);
         let second = line.point.unwrap_or(line.direction);
         let scales_exactly = |vector: Vector| vector.iter().all(|&x| is_exact_product(t, x));
         let are_terms_exact = line.is_moderate

@@ -3,10 +3,9 @@
 
 use super::affine::Placement;
 use super::line::Line;
-use crate::array::Each;
+use crate::Each;
 use crate::real::Float;
-use crate::simd::vectors::splat;
-use crate::simd::{Lanes, LanesOf};
+use crate::simd::{Lanes, LanesOf, splat};
 use crate::vector::Vector;
 
 /// In each lane, at most the least magnitude but zero that each determinant can have.

@@ -4,7 +4,7 @@ use wide::bytemuck::cast;
 use wide::{u32x4, u64x4};
 
 use super::affine::{Affine, Placement};
-use crate::array::Each;
+use crate::Each;
 use crate::real::Precision::{Doubles, Floats};
 use crate::real::{Float, Generic, Precision, power_of_two, widened};
 use crate::vector::{Vector, minus, widen};
@@ -183,14 +183,9 @@ impl<'a> Quad<'a> {
         self.triangle_by(lane, f32::widen)
     }
 
-    /// As [`Self::triangle`], but quicker, and a subnormal coordinate may become zero.
+    /// With `f64::from` it is quicker, and a subnormal coordinate may become zero.
     #[inline(always)]
-    pub(crate) fn quick_triangle(&self, lane: usize) -> Placed<'a> {
-        self.triangle_by(lane, f64::from)
-    }
-
-    #[inline(always)]
-    fn triangle_by(&self, lane: usize, widen: impl Fn(f32) -> f64) -> Placed<'a> {
+    pub(crate) fn triangle_by(&self, lane: usize, widen: impl Fn(f32) -> f64) -> Placed<'a> {
         Placed {
             corners: match self.corners {
                 Floats(rows) => each!(|k| rows[k].each(|row| widen(row[lane % 4]))),

@@ -3,7 +3,7 @@
 use super::Scaled;
 use super::line::are_moderate;
 use super::wide::{self, Big};
-use crate::array::Each;
+use crate::Each;
 use crate::error_bounds::ESTIMATE_BOUND;
 use crate::real::{Float, power_of_two};
 use crate::simd::{Isa, Lanes};

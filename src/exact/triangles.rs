@@ -4,7 +4,7 @@ use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::corners::{self, Corners};
 use super::scaled::sign;
-use crate::array::Each;
+use crate::Each;
 use crate::vector::Vector;
 
 const FIRST: [usize; 3] = [0, 1, 2];
@@ -55,12 +55,8 @@ fn turn_aside([from, to]: [Vector; 2]) -> Ordering {
 /// `p + e (q - p) + e^2 (r - p) + (e^3, e^4, e^5)` for an infinitesimal `e`, and so is in no plane.
 pub(crate) fn side_beside(triangle @ [a, b, c]: [Vector; 3], probe: [Vector; 3]) -> Ordering {
     let side = |&point: &Vector| corners::side([a, b, c, point]);
-    first_sign(
-        probe
-            .iter()
-            .map(side)
-            .chain((0..3).map(|axis| corners::turn(axis, triangle))),
-    )
+    let turns = (0..3).map(|axis| corners::turn(axis, triangle));
+    first_sign(probe.iter().map(side).chain(turns))
 }
 
 /// 1 if the ray along +z from beside `probe` crosses a triangle from behind, -1 if from the front,

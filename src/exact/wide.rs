@@ -11,7 +11,6 @@ use std::ops::{Add, Mul, Sub};
 pub(crate) use super::scaled::Scaled;
 use super::scaled::split;
 use crate::vector::{Vector, minus};
-use crate::work::{self, Step};
 
 /// A difference of any two doubles takes 34 limbs. The largest job, which compares two quotients of
 /// determinants of such differences, then holds under 1,600 at once.
@@ -54,7 +53,7 @@ pub(crate) fn with_arena_for_floats<R>(job: impl FnOnce(&Arena) -> R) -> R {
 impl<const N: usize> Arena<[Limb; N]> {
     #[inline(always)]
     fn new() -> Self {
-        work::count(Step::Exact);
+        count!(Exact);
         let mut arena = MaybeUninit::<Self>::uninit();
         let place = arena.as_mut_ptr();
         // SAFETY: the other field may be uninitialised. Built as a value, it would be copied whole.

@@ -4,16 +4,15 @@
 use std::array::from_fn;
 
 use super::triangles::{Leaf, quad};
-use crate::array::Each;
+use crate::Each;
 use crate::bvh::{Aabb, Bvh, Tree};
 use crate::error_bounds::{SHIFT_BOUND, SPLIT_BOUND, TRANSFORM_BOUND};
 use crate::exact::{Affine, Placement, Quad};
 use crate::ray::{RoundedRay, Space, SpaceRay, inverse_direction};
 use crate::real::{Float, max, power_of_two};
 use crate::search::{Address, Store};
-use crate::simd::vectors::{largest, splat};
 use crate::simd::{
-    Isa, Lanes, LanesOf, Wide, bits_of, max_of_three, to_doubles, to_floats, vectors,
+    self, Isa, Lanes, LanesOf, Wide, bits_of, largest, max_of_three, splat, to_doubles, to_floats,
 };
 use crate::vector::{Vector, abs, cross, dot, max_norm, scaled};
 
@@ -285,7 +284,7 @@ fn transformed<V: LanesOf<f32, N>, D: LanesOf<f64, N>, const N: usize>(
     shift: D,
 ) -> [V; 3] {
     let ([a, b, c], [x, y, z]) = ([column(0), column(1), column(2)], origin);
-    let direction = vectors::dot([a, b, c], direction);
+    let direction = simd::dot([a, b, c], direction);
     let origin = c.mul_add(z, b.mul_add(y, a.mul_add(x, column(3))));
     let origin = direction.mul_add(shift, origin);
     let high: V = to_floats(origin);

@@ -13,15 +13,14 @@
 //! The rest are undecided. Each comparison is written so that an overflow or a NaN leaves it so.
 
 use super::triangles::{Axis, Leaf};
-use crate::array::Each;
+use crate::Each;
 use crate::error_bounds::{
     SHEAR_DEPTH_BOUND, SHEAR_GRADIENT_BOUND, SHEAR_MIN_SLACK, SHEAR_SLOPE_BOUND,
     SHEAR_THICKNESS_BOUND, SHEAR_WEIGHT_BOUND, U,
 };
 use crate::ray::RoundedRay;
 use crate::real::power_of_two;
-use crate::simd::vectors::{cross, ends, minus, splat};
-use crate::simd::{Isa, Lanes, max_of_three, opaque, read_alone};
+use crate::simd::{Isa, Lanes, cross, ends, max_of_three, minus, opaque, read_alone, splat};
 
 /// A slope counts as at least this, which dwarfs what underflow can take from it.
 pub(super) const MIN_SLOPE: f32 = power_of_two(-40) as f32;

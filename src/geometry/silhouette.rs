@@ -6,7 +6,7 @@
 
 use super::shear::{MIN_SLOPE, Shear};
 use super::triangles::{Axis, LEAF, Leaf};
-use crate::array::Each;
+use crate::Each;
 use crate::error_bounds::{SHEAR_MIN_SLACK, SILHOUETTE_BOUND};
 use crate::real::{Float, max};
 use crate::simd::{Isa, Lanes, QuadOps, Ranges};

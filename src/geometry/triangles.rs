@@ -1,15 +1,13 @@
 //! A mesh's leaf: the bare corners of eight triangles, with nothing precomputed.
 
-use crate::NO_ID;
-use crate::array::Each;
 use crate::bvh::{Bvh, Tree};
 use crate::error_bounds::SITE_BOUND;
 use crate::exact::Quad;
-use crate::extent::Extent;
 use crate::ray::{Frame, Space, TrueRay};
 use crate::real::{Float, Precision, max, min, power_of_two};
 use crate::search::{Address, Store};
 use crate::simd::{Isa, Mask};
+use crate::{Each, Extent, NO_ID};
 
 /// Triangles in a leaf.
 pub(crate) const LEAF: usize = 8;

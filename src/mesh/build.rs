@@ -7,12 +7,11 @@ use super::sites::frame_and_sites;
 use super::{Mesh, MeshData};
 use crate::bvh::{Bvh, MAX_PRIMITIVES};
 use crate::error::check_count;
-use crate::extent::Extent;
 use crate::geometry::{Site, TriangleTree};
 use crate::memory::{Arc, shared};
 use crate::ray::Frame;
 use crate::real::Precision::{Doubles, Floats};
-use crate::{Build, Real, Result, Triangles, Vertex};
+use crate::{Build, Extent, Real, Result, Triangles, Vertex};
 
 #[cfg(test)]
 mod tests;

@@ -4,13 +4,10 @@ use std::ops::Range;
 
 use super::reader::{Given, Reader, run_of};
 use super::shapes::Shapes;
-use crate::array::Each;
-use crate::extent::Extent;
 use crate::geometry::LEAF;
 use crate::options::chunks;
-use crate::simd::vectors::ends;
-use crate::simd::{Isa, Lanes, set_lanes};
-use crate::{Build, Real, Result};
+use crate::simd::{Isa, Lanes, ends, set_lanes};
+use crate::{Build, Each, Extent, Real, Result};
 
 /// The tight box of the triangles that can be hit, or the first fault.
 pub(super) fn check<T: Real>(reader: &dyn Reader<T>, build: &Build<'_>) -> Result<Extent> {

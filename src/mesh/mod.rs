@@ -10,9 +10,7 @@ mod reader;
 mod shapes;
 mod sites;
 
-use std::fmt;
-
-use crate::extent::Extent;
+use crate::Extent;
 use crate::geometry::TriangleTree;
 use crate::memory::{Arc, shared_bytes};
 pub use proximity::Closest;
@@ -62,10 +60,4 @@ impl Mesh {
     }
 }
 
-impl fmt::Debug for Mesh {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Mesh")
-            .field("bytes", &self.bytes())
-            .finish_non_exhaustive()
-    }
-}
+summary!(Mesh, |mesh| bytes: mesh.bytes());

@@ -4,14 +4,12 @@ use std::array::from_fn;
 
 use super::reader::{Given, Reader, run_of};
 use super::shapes::Shapes;
-use crate::array::Each;
 use crate::bvh::{Aabb, Contents, Place, Primitives};
 use crate::geometry::{LEAF, Leaf, Rows};
 use crate::ray::Frame;
 use crate::real::{Float, max, min};
-use crate::simd::vectors::{ends, reduce};
-use crate::simd::{Isa, Lanes, Mask, bits_of, to_floats};
-use crate::{NO_ID, Real};
+use crate::simd::{Isa, Lanes, Mask, bits_of, ends, reduce, to_floats};
+use crate::{Each, NO_ID, Real};
 
 /// How triangles of one precision go into a BVH's coordinates and leaves.
 pub(super) trait Packed: Real {
@@ -39,18 +37,13 @@ impl Packed for f64 {
     #[inline(always)]
     fn pack<I: Isa>(corners: &Rows<f64>, frame: &Frame) -> (Rows<f32>, Rows<f64>) {
         let splat = I::F64x8::splat;
-        let local = inlined!(|axis: usize, row: &[f64; LEAF]| {
-            let row = (I::F64x8::load(row) - splat(frame.centre[axis])) * splat(frame.scale);
+        let local = each!(|axis| each!(corners[axis], |row| {
+            let row = (I::F64x8::load(&row) - splat(frame.centre[axis])) * splat(frame.scale);
             // Only a triangle of zero area can lie outside the frame.
-            row.max(splat(-2.0))
-                .min(splat(2.0))
-                .to_array()
-                .each(f32::of)
-        });
-        (
-            each!(|axis| each!(|k| local(axis, &corners[axis][k]))),
-            *corners,
-        )
+            let row = row.max(splat(-2.0)).min(splat(2.0));
+            row.to_array().each(f32::of)
+        }));
+        (local, *corners)
     }
 }
 

@@ -1,14 +1,12 @@
 //! What a build needs to know of eight triangles, found in lanes of doubles.
 
 use super::reader::Given;
-use crate::Real;
-use crate::array::Each;
 use crate::error_bounds::NORMAL_BOUND;
 use crate::exact::{Scaled, space};
 use crate::geometry::{LEAF, Rows};
 use crate::real::{power_of_two, widened};
-use crate::simd::vectors::minus;
-use crate::simd::{Isa, Lanes, bits_of, set_lanes};
+use crate::simd::{Isa, Lanes, bits_of, minus, set_lanes};
+use crate::{Each, Real};
 
 /// Above what a normal's component can lose where a subnormal double is read as zero.
 const FLUSHED: f64 = power_of_two(-780);

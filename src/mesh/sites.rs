@@ -7,13 +7,12 @@ use super::check::check;
 use super::pack::Input;
 use super::reader::{Given, Reader, run_of};
 use crate::bvh::Bvh;
-use crate::extent::Extent;
 use crate::geometry::{LEAF, Site, TriangleTree};
 use crate::memory::{TryGrow, filled, reserved};
 use crate::ray::Frame;
 use crate::real::{Precision, max, power_of_two};
 use crate::vector::{Vector, max_norm, minus};
-use crate::{Build, Result};
+use crate::{Build, Extent, Result};
 
 /// Triangles that are looked at to choose the centres.
 const SAMPLES: usize = 512;

@@ -6,13 +6,12 @@ use std::slice;
 use super::layout::{Packet, Packet4, Packet4D, Packet8, Width};
 use super::single::{nearest_in_few, nearest_in_one};
 use super::sweep::{MIN_CULLED, sweep};
-use crate::array::Each;
 use crate::exact::Quad;
 use crate::memory::collected;
 use crate::ray::triangles::Source;
 use crate::ray::{Intersect, Sealed, TO_POINT, TrueRay};
 use crate::search::{Accept, Address, HitList, Search, Store, as_slots, report_in_line};
-use crate::{Hit, Ray, Real, Result, Triangles, Vertex};
+use crate::{Each, Hit, Ray, Real, Result, Triangles, Vertex};
 
 impl<T: Real, const N: usize> Store for &[Packet<T, N>] {
     #[inline(always)]

@@ -14,8 +14,7 @@ use super::layout::FilterRows;
 use crate::Real;
 use crate::error_bounds::{PACKET_DOT_BOUND, PACKET_WEIGHT_BOUND};
 use crate::real::power_of_two;
-use crate::simd::Lanes;
-use crate::simd::vectors::{cross, dot, minus, splat};
+use crate::simd::{Lanes, cross, dot, minus, splat};
 
 /// The bound is worked out this much too large, so that it overflows before what it bounds.
 const HEADROOM: f64 = 4.0;

@@ -2,13 +2,11 @@
 
 use wide::f64x4;
 
-use crate::Real;
-use crate::array::Each;
 use crate::error_bounds::NORMAL_BOUND;
 use crate::exact::{are_moderate, space};
-use crate::simd::vectors::{largest, minus};
-use crate::simd::{Lanes, set_lanes};
+use crate::simd::{Lanes, largest, minus, set_lanes};
 use crate::vector::widen;
+use crate::{Each, Real};
 
 /// Keeps the leading 26 bits of a double. The product of two such numbers is exact.
 const HALF_MASK: f64 = f64::from_bits(u64::MAX << 27);

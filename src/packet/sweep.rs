@@ -9,10 +9,8 @@ use super::layout::{Packet, Width};
 use crate::error_bounds::PACKET_CULL_BOUND;
 use crate::ray::{TMap, TO_POINT};
 use crate::search::{Accept, Address, Query, Search, Verdicts};
-use crate::simd::vectors::splat;
-use crate::simd::{Isa, Lanes, align_frame, set_bits, set_lanes};
+use crate::simd::{Isa, Lanes, align_frame, set_bits, set_lanes, splat};
 use crate::vector::main_axis;
-use crate::work::{self, Step};
 use crate::{NO_ID, Ray, Real};
 
 /// Packets culled between branches: a bit for each.
@@ -58,7 +56,7 @@ pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
             }
         }
         for index in set_bits(near) {
-            work::count(Step::Leaf);
+            count!(Leaf);
             let rows = &block[index].rows;
             let triangles = TriangleLanes::of(rows);
             let weights = lanes.weigh(&triangles);

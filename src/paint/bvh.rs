@@ -6,12 +6,14 @@
 
 use std::ops::Range;
 
-use crate::Result;
-use crate::array::Each;
+use wide::bytemuck::cast;
+
 use crate::bvh::Aabb;
 use crate::memory::{self, TryGrow};
 use crate::paint::geometry::{Vector, length, max};
-use crate::simd::{Isa, Lanes, prefetch, prefetch_all, set_lanes};
+use crate::simd::{Isa, Lanes, PlaneOps, places_of, prefetch, prefetch_all, set_lanes};
+use crate::sort::morton_code;
+use crate::{Each, Result};
 
 const WIDTH: usize = 8;
 const SHORT_SEARCH: usize = 16;
@@ -268,10 +270,9 @@ impl Bvh {
 
 /// Writes the chosen children at the start of a list with no branch, and returns how many.
 #[inline(always)]
-fn append<I: Isa>(isa: I, children: &[u32; WIDTH], chosen: u8, list: &mut [u32]) -> usize {
-    let row = I::F32x8::load(&children.map(f32::from_bits));
-    let kept = isa.compress(chosen.into(), row);
-    list[..WIDTH].copy_from_slice(&kept.to_array().map(f32::to_bits));
+fn append<I: Isa>(_: I, children: &[u32; WIDTH], chosen: u8, list: &mut [u32]) -> usize {
+    let kept = I::F64x4::permute(cast(*children), places_of(chosen.into()).each(u32::from));
+    list[..WIDTH].copy_from_slice(&cast::<_, [u32; WIDTH]>(kept));
     chosen.count_ones() as usize
 }
 
@@ -332,18 +333,9 @@ impl Curve<'_> {
         let scale = [0, 1, 2].map(|axis| 1023.0 * boxes[axis] / finest / spread[axis]);
         for key in keys.iter_mut() {
             let centre = centre(aabb(*key));
-            let [x, y, z] = [0, 1, 2].map(|k| spaced(((centre[k] - low[k]) * scale[k]) as u32));
-            *key = u64::from(z << 2 | y << 1 | x) << 32 | u64::from(*key as u32);
+            let code = morton_code(each!(|k| ((centre[k] - low[k]) * scale[k]) as u32));
+            *key = u64::from(code) << 32 | u64::from(*key as u32);
         }
         keys.sort_unstable();
     }
-}
-
-/// The low ten bits, with two zeros after each.
-#[inline]
-fn spaced(bits: u32) -> u32 {
-    let bits = (bits | bits << 16) & 0x0300_00ff;
-    let bits = (bits | bits << 8) & 0x0300_f00f;
-    let bits = (bits | bits << 4) & 0x030c_30c3;
-    (bits | bits << 2) & 0x0924_9249
 }

@@ -131,11 +131,9 @@ impl<'a> Figure<'a> {
     /// # Ok::<(), kousa::Error>(())
     /// ```
     #[must_use]
-    pub fn with_visible_only(self, visible_only: bool) -> Self {
-        Self {
-            visible_only,
-            ..self
-        }
+    pub fn with_visible_only(mut self, visible_only: bool) -> Self {
+        self.visible_only = visible_only;
+        self
     }
 
     /// Checks everything.
@@ -157,11 +155,8 @@ impl<'a> Figure<'a> {
         let mut tolerances = self.tolerances;
         for (vertex, position) in vertices.used() {
             for (axis, value) in position.into_iter().enumerate() {
-                check_number(
-                    value,
-                    MAX_DOUBLE,
-                    format_args!("vertex {vertex}: {}", XYZ[axis]),
-                )?;
+                let name = XYZ[axis];
+                check_number(value, MAX_DOUBLE, format_args!("vertex {vertex}: {name}"))?;
                 tolerances[axis] = max(tolerances[axis], roundoff * value.abs());
             }
         }

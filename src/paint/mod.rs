@@ -65,7 +65,7 @@ pub use figure::Figure;
 
 use crate::Result;
 use crate::memory::{self, TryGrow};
-use model::view::View;
+use model::View;
 use scene::Scene;
 
 /// An item, or a part of one.

@@ -1,17 +1,13 @@
 //! An index over shapes, for spatial joins and for finding the shape that holds a point.
 
-use std::fmt;
 use std::ops::ControlFlow::{self, Continue};
 
-use super::geometry::bounds::Bounds;
-use super::geometry::{Overlap, Point, check};
+use super::geometry::{Bounds, Overlap, Point, check};
 use super::shape::{Shape, index_of};
 use super::tree::rtree::{QUERIES, RTree, VisitPair};
-use crate::array::Each;
-use crate::location::Location;
 use crate::simd::prefetch_all;
 use crate::vector::is_allowed;
-use crate::{NO_ID, Result, memory};
+use crate::{Each, Location, NO_ID, Result, memory};
 
 /// What a shape of a [`Layer`] must do to a given one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -191,10 +187,4 @@ fn place_of(id: u32) -> Option<usize> {
     (id != NO_ID).then_some(id as usize)
 }
 
-impl fmt::Debug for Layer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Layer");
-        fields.field("shapes", &self.shapes.len());
-        fields.finish_non_exhaustive()
-    }
-}
+summary!(Layer, |layer| shapes: layer.shapes.len());

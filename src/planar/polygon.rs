@@ -5,10 +5,9 @@ use super::geometry::{FillRule, Overlap, Point, check};
 use super::outline::ring::Ring;
 use super::outline::{Budget, Outline, cast};
 use super::relate;
-use crate::Result;
-use crate::location::Location;
 use crate::simd::Isa;
 use crate::vector::is_allowed;
+use crate::{Location, Result};
 
 /// Whether two rings, filled by the even-odd rule, share a point.
 ///

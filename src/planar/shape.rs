@@ -1,19 +1,15 @@
 //! Shapes that are indexed once, for repeated queries.
 
-use std::fmt;
 use std::ops::ControlFlow::{self, Continue};
 
-use super::geometry::bounds::Bounds;
-use super::geometry::edges::Edge;
-use super::geometry::{FillRule, Overlap, Point, ShapeKind, check};
+use super::geometry::{Bounds, Edge, FillRule, Overlap, Point, ShapeKind, check};
 use super::index::Indexed;
 use super::outline::{Budget, Outline, cast};
 use super::relate;
 use super::tree::rtree::RTree;
-use crate::location::Location;
 use crate::memory::{Arc, shared, shared_bytes};
 use crate::simd::Isa;
-use crate::{Result, memory};
+use crate::{Location, Result, memory};
 
 /// An area, lines or points, with an index. Any number of threads may query it at once, and a
 /// clone shares its memory.
@@ -179,14 +175,7 @@ impl Shape {
     }
 }
 
-impl fmt::Debug for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut fields = f.debug_struct("Shape");
-        fields.field("kind", &self.kind());
-        fields.field("bounds", self.bounds());
-        fields.finish_non_exhaustive()
-    }
-}
+summary!(Shape, |shape| kind: shape.kind(), bounds: shape.bounds());
 
 /// Calls `visit` once for each pair `a < b` of `shapes` that is `at_least` touching, or
 /// overlapping, until it breaks. The order is the same on every run.

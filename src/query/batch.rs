@@ -5,13 +5,12 @@ use std::mem::MaybeUninit;
 
 use super::target::Target;
 use super::walk::trace_converted;
-use crate::array::Each;
-use crate::bvh::traverse::TILE;
+use crate::bvh::TILE;
 use crate::ray::{Entry, GivenRay, LocalHit, Record, SpaceRay, TrueRay};
 use crate::search::{Query, Search};
 use crate::simd::{Isa, prefetch};
 use crate::vector::{Vector, dot};
-use crate::{Hit, Ray, SceneHit, SceneRay};
+use crate::{Each, Hit, Ray, SceneHit, SceneRay};
 
 /// The square of the least cosine between directions that are worth trying as a tile.
 const MIN_COSINE_SQUARED: f64 = 0.8;
@@ -70,9 +69,14 @@ impl Rays<'_> {
 /// The caller's array of hits.
 pub(crate) enum Slots<'a, H> {
     /// A miss is the default.
-    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
     Plain(&'a mut [MaybeUninit<H>]),
     Optional(&'a mut [Option<H>]),
+}
+
+impl<'a, H> From<&'a mut [MaybeUninit<H>]> for Slots<'a, H> {
+    fn from(slots: &'a mut [MaybeUninit<H>]) -> Self {
+        Self::Plain(slots)
+    }
 }
 
 impl<H: Record> Slots<'_, H> {
@@ -177,11 +181,8 @@ type SharedFilter<'a> = RefCell<dyn FnMut(&SceneHit, usize) -> bool + 'a>;
 impl<'a> Batch<'a> {
     #[inline(always)]
     pub(super) fn new(target: Target<'a>, rays: Rays<'a>, answers: Answers<'a>) -> Self {
-        let (store, accept, any) = (
-            target.store(),
-            None,
-            matches!(answers, Answers::Occluded(_)),
-        );
+        let (store, accept) = (target.store(), None);
+        let any = matches!(answers, Answers::Occluded(_));
         Self {
             target,
             rays,

@@ -6,14 +6,12 @@ use super::batch::Batch;
 use super::target::Target;
 use super::walk::{Found, InstanceKey, MeshRay, enter, trace_scene};
 use crate::array::fill;
-use crate::bvh::traverse::{Level, RAY_SLOTS, RayStream, SlabRay, Start, TILE, trace_stream};
-use crate::bvh::{LeafRef, Tree};
+use crate::bvh::{LeafRef, Level, RAY_SLOTS, RayStream, SlabRay, Start, TILE, Tree, trace_stream};
 use crate::geometry::{Leaf, PlacedMesh, WorldRay};
 use crate::ray::{Entry, SpaceRay, TrueRay};
 use crate::real::Precision;
 use crate::search::Search;
 use crate::simd::{Isa, apart, prefetch, prefetch_all, set_lanes};
-use crate::work::{self, Step};
 
 /// A ray under way.
 #[derive(Clone, Copy)]
@@ -172,7 +170,7 @@ impl<'a, I: Isa, const ANY: bool> RayStream<'a> for Stream<'_, 'a, I, ANY> {
 
     #[inline(always)]
     fn test(&mut self, slot: usize, leaf: &Leaf, t_max: f32) -> bool {
-        work::count(Step::Leaf);
+        count!(Leaf);
         let Slot { found, in_mesh, .. } = &mut self.slots[slot];
         let weights = in_mesh.weigh(self.isa, leaf, u32::MAX);
         *found = in_mesh.look(self.isa, &weights, t_max, false);

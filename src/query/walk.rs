@@ -6,14 +6,12 @@
 use std::mem::MaybeUninit;
 
 use super::target::Target;
-use crate::array::Each;
-use crate::bvh::traverse::SlabRay;
-use crate::bvh::{LeafRef, Tree};
+use crate::Each;
+use crate::bvh::{LeafRef, SlabRay, Tree};
 use crate::geometry::{Axis, LEAF, Leaf, PlacedMesh, Shear, Weights, WorldRay};
 use crate::ray::{Entry, RoundedRay, SpaceRay, TMap};
 use crate::search::{Address, Query, Search, Verdicts};
 use crate::simd::{Isa, Lanes, Portable, read_alone};
-use crate::work::{self, Step};
 
 /// An instance: its index among a scene's leaves, and its place in the caller's array.
 #[derive(Clone, Copy, Default)]
@@ -161,7 +159,7 @@ impl MeshRay {
         t_max: &mut f32,
     ) -> bool {
         let visit = inlined!(|leaf: LeafRef<'_, Leaf>, t_max: &mut f32| {
-            work::count(Step::Leaf);
+            count!(Leaf);
             let weights = self.weigh(isa, &leaf, u32::MAX);
             weights.met != 0 && {
                 let found = self.look(isa, &weights, *t_max, false);

@@ -3,10 +3,9 @@
 use std::ops::RangeInclusive;
 
 use super::hit::{Hit, Side};
-use crate::array::Each;
 use crate::simd::read_alone;
 use crate::vector::{Vector, minus};
-use crate::{NO_ID, Real};
+use crate::{Each, NO_ID, Real};
 
 pub(crate) const CULL_BACK: u32 = 1;
 pub(crate) const CULL_FRONT: u32 = 2;

@@ -3,12 +3,11 @@
 use super::given::{Ray, TO_POINT};
 use super::rounded::{RoundedRay, SHORTEST, TMap, inverse_direction, is_moderate};
 use super::true_ray::TrueRay;
-use crate::array::Each;
 use crate::error_bounds::{CORNER_BOUND, MOVE_BOUND, SPLIT_BOUND};
-use crate::extent::Extent;
 use crate::real::{Float, binade, inverse_binade, max, min, power_of_two};
 use crate::simd::{Isa, Lanes, LanesOf, Portable, max_of_three, rarely, read_alone};
 use crate::vector::{Vector, main_axis, max_norm, minus, plus, scaled};
+use crate::{Each, Extent};
 
 /// Up to this origin, no crossing of a plane overflows.
 const FARTHEST: f32 = power_of_two(61) as f32;

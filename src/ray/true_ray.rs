@@ -2,11 +2,10 @@
 
 use super::given::{CULL_BACK, CULL_FRONT, KNOWN_FLAGS, Ray, SceneRay, TO_POINT};
 use super::hit::{Hit, Record, SceneHit};
-use crate::array::Each;
 use crate::exact::{Line, is_zero};
 use crate::real::{Float, Generic, widened};
 use crate::vector::{Vector, minus};
-use crate::{NO_ID, Real};
+use crate::{Each, NO_ID, Real};
 
 #[derive(Clone, Copy, Default)]
 #[repr(C)]

@@ -3,16 +3,15 @@
 use std::mem::MaybeUninit;
 
 use super::{Instance, Scene};
-use crate::array::Each;
 use crate::bvh::{Aabb, Bvh, Contents, MAX_PRIMITIVES, Place, Primitives, WIDTH};
 use crate::error::check_count;
 use crate::exact::{Affine, Placement};
 use crate::geometry::{InstanceTree, Leaf, PlacedMesh};
 use crate::memory::{Pages, TryGrow, collected, reserved};
 use crate::real::{Float, max, widened};
-use crate::simd::{Isa, Lanes, prefetch_all, vectors};
+use crate::simd::{self, Isa, Lanes, prefetch_all};
 use crate::vector::{Vector, max_norm, minus, plus, scaled};
-use crate::{Build, Mesh, Result};
+use crate::{Build, Each, Mesh, Result};
 
 /// Instances that one task checks.
 const CHUNK: usize = 1024;
@@ -149,7 +148,7 @@ fn placed_bounds<I: Isa>(bvh: &Bvh<Leaf>, transform: &Affine) -> [Vector; 2] {
             let sums = x + y + z;
             least = sums.lt(least).select(sums, least);
         }
-        vectors::least(least)
+        simd::least(least)
     });
     let (rows, shift) = (transform.rows(), transform.columns[3]);
     let below_negated = each!(rows, |row| lowest(scaled(row, -1.0)));

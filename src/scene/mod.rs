@@ -6,8 +6,6 @@ mod rays;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-
 use crate::Mesh;
 use crate::geometry::InstanceTree;
 use crate::memory::held;
@@ -91,11 +89,4 @@ impl Scene {
     }
 }
 
-impl fmt::Debug for Scene {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scene")
-            .field("instances", &self.instances.bvh().count())
-            .field("bytes", &self.bytes())
-            .finish_non_exhaustive()
-    }
-}
+summary!(Scene, |scene| instances: scene.instances.bvh().count(), bytes: scene.bytes());

@@ -4,14 +4,13 @@
 use std::mem::MaybeUninit;
 
 use super::candidate::{Candidate, Store};
-use crate::array::Each;
 use crate::exact::space::quick_normal;
 use crate::exact::{Determinant, Estimates, Line, Placed, Placement, Quad, Scaled};
 use crate::ray::{HIT_FRONT, Hit, Record, TO_POINT, TrueRay};
 use crate::real::{Float, inverse_binade, power_of_two};
 use crate::simd::{Isa, Lanes};
 use crate::vector::{Vector, dot, max_norm, minus, plus, scaled};
-use crate::{Real, vector};
+use crate::{Each, Real, vector};
 
 /// A hit's numbers, before they are rounded and clamped.
 pub(crate) struct Measures<V = f64> {
@@ -41,7 +40,7 @@ pub(crate) fn report_in_line<I: Isa, H: Record>(
     candidate: &Candidate,
 ) -> H {
     let (address, lane) = (candidate.address(), candidate.lane());
-    let triangle = store.quad(address).quick_triangle(lane);
+    let triangle = store.quad(address).triangle_by(lane, f64::from);
     let one = I::F64x1::splat;
     let in_lane = inlined!(|vector: Vector| vector.each(one));
     let alone = inlined!(|lane: I::F64x1| lane.to_array()[0]);
@@ -102,7 +101,7 @@ impl<V: Lanes<Real = f64>> Measures<V> {
         normal: Option<[V; 3]>,
         is_clear: bool,
     ) -> (Self, u32) {
-        use crate::simd::vectors::{cross, dot, minus, splat};
+        use crate::simd::{cross, dot, minus, splat};
         let power = inlined!(|exponent: i32| V::splat(power_of_two(exponent)));
         let (mut to_corner, mut edges) = (minus(a, origin), [minus(b, a), minus(c, a)]);
         // The edges' squared lengths, and the square of the most that a transform stretches them by.
@@ -145,7 +144,7 @@ impl<V: Lanes<Real = f64>> Measures<V> {
     pub(crate) fn unit_normal(&self, placement: Option<&Placement>) -> [V; 3] {
         let mirrors = placement.is_some_and(|by| by.mirrors);
         let sign = if mirrors { -1.0 } else { 1.0 };
-        let scale = V::splat(sign) / crate::simd::vectors::dot(self.normal, self.normal).sqrt();
+        let scale = V::splat(sign) / crate::simd::dot(self.normal, self.normal).sqrt();
         each!(self.normal, |part| part * scale)
     }
 }

@@ -3,13 +3,11 @@
 use super::candidate::{Address, Candidate, Store};
 use super::judge::{ending_on, judge};
 use super::order::precedes;
-use crate::Real;
-use crate::array::Each;
 use crate::exact::{Crossing, Estimates, Quad};
 use crate::ray::{CULL_BACK, CULL_FRONT, TMap, TrueRay, culls};
 use crate::real::min;
 use crate::simd::set_lanes;
-use crate::work::{self, Step};
+use crate::{Each, Real};
 
 /// Has the last word on each candidate. Filters and lists are made of this: to list all hits, search
 /// for any, and let it note each and refuse it.
@@ -209,7 +207,7 @@ impl Search {
             let Some(line) = &ray.line() else {
                 return false;
             };
-            work::count(Step::Undecided);
+            count!(Undecided);
             let estimates = &Estimates::new(line, &quad);
             waiting &= !estimates.missed;
             while waiting != 0 {

@@ -100,22 +100,31 @@ impl BoxOps for Pair<wide::f32x8> {}
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::super::x86::{F32x8, F32x16, places_of};
-    use super::super::{Lanes, opaque};
+    use super::super::x86::{F32x8, F32x16};
+    use super::super::{Lanes, opaque, places_of};
     use super::{BoxOps, Kept, Keyed, Pair, cast, last_keys};
 
     const LANES: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
     macro_rules! on_halves {
-        ($intrinsic:ident($a:ident, $b:ident)) => {
+        ($intrinsic:ident($a:ident, $b:ident)) => {{
+            let [a, b]: [[__m256i; 2]; 2] = cast([$a, $b]);
             // SAFETY: an `F32x8` exists, so the CPU has AVX2.
-            unsafe {
-                Pair(
-                    F32x8(cast($intrinsic(cast($a.0.0), cast($b.0.0)))),
-                    F32x8(cast($intrinsic(cast($a.1.0), cast($b.1.0)))),
-                )
-            }
-        };
+            cast::<_, Self>(unsafe { [$intrinsic(a[0], b[0]), $intrinsic(a[1], b[1])] })
+        }};
+    }
+
+    /// Moves the `chosen` lanes to the front.
+    ///
+    /// # Safety
+    /// The CPU has AVX2.
+    #[inline(always)]
+    unsafe fn to_front(lanes: __m256i, chosen: u32) -> __m256i {
+        let places = i64::from_le_bytes(places_of(chosen));
+        // SAFETY: the CPU has AVX2.
+        unsafe {
+            _mm256_permutevar8x32_epi32(lanes, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(places)))
+        }
     }
 
     /// The lane that is named in the last four bits of the least key.
@@ -183,8 +192,7 @@ mod x86 {
             let ([low, high], start) = (cast(*row), kept.as_mut_ptr());
             // SAFETY: the CPU has AVX2, and the second half starts at most eight items in.
             unsafe {
-                let low = _mm256_permutevar8x32_epi32(low, places_of(chosen));
-                let high = _mm256_permutevar8x32_epi32(high, places_of(chosen >> 8));
+                let (low, high) = (to_front(low, chosen), to_front(high, chosen >> 8));
                 _mm256_storeu_si256(start.cast(), low);
                 _mm256_storeu_si256(start.add((chosen as u8).count_ones() as usize).cast(), high);
             }
@@ -195,11 +203,9 @@ mod x86 {
             Self::compress(chosen, row, kept);
             // SAFETY: the CPU has AVX2, and the second half starts at most eight keys in.
             unsafe {
-                let front = inlined!(|half: F32x8, chosen: u32| {
-                    let keys = _mm256_srai_epi32::<15>(cast(half.0));
-                    _mm256_permutevar8x32_epi32(keys, places_of(chosen))
-                });
-                let both = _mm256_packus_epi32(front(self.0, chosen), front(self.1, chosen >> 8));
+                let [low, high] =
+                    each!([self.0, self.1], |half| _mm256_srai_epi32::<15>(cast(half)));
+                let both = _mm256_packus_epi32(to_front(low, chosen), to_front(high, chosen >> 8));
                 let [low, high] = cast(_mm256_permute4x64_epi64::<0xd8>(both));
                 let start = keys.as_mut_ptr();
                 _mm_storeu_si128(start.cast(), low);

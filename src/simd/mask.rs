@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use wide::bytemuck::{Zeroable, cast_slice_mut};
+use wide::bytemuck::cast_slice_mut;
 
 use super::Lanes;
 
@@ -33,12 +33,12 @@ impl<V: Lanes> Mask<V> {
 
     #[inline(always)]
     pub(crate) fn from_fn(is_set: impl Fn(usize) -> bool) -> Self {
-        let mut lanes = V::Array::zeroed();
+        let mut lanes = V::zeroed();
         let words: &mut [u32] = cast_slice_mut(std::slice::from_mut(&mut lanes));
         for (place, word) in words.iter_mut().enumerate() {
             *word = u32::from(is_set(4 * place / size_of::<V::Real>())).wrapping_neg();
         }
-        Self(V::load(&lanes))
+        Self(lanes)
     }
 
     #[inline(always)]

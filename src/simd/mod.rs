@@ -19,7 +19,7 @@ mod plane;
 mod portable;
 mod quads;
 mod scalar;
-pub(crate) mod vectors;
+mod vectors;
 mod words;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -27,7 +27,7 @@ mod x86;
 use std::mem::MaybeUninit;
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
-use wide::bytemuck::Pod;
+use wide::bytemuck::{Pod, cast, cast_ref};
 
 use crate::array::Each;
 use crate::real::Float;
@@ -37,11 +37,14 @@ pub(crate) use mask::Mask;
 pub(crate) use plane::PlaneOps;
 pub(crate) use portable::Portable;
 pub(crate) use quads::{QuadOps, Ranges};
+pub(crate) use vectors::{
+    cross, dot, ends, largest, least, minus, minus_scaled, normal, reduce, splat,
+};
 pub(crate) use words::Words;
 
 /// A SIMD vector.
 pub(crate) trait Lanes:
-    Copy
+    Pod
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
@@ -51,12 +54,10 @@ pub(crate) trait Lanes:
     + BitXor<Output = Self>
 {
     type Real: Float;
-    type Array: Copy + Pod;
+    type Array: Pod;
     const COUNT: usize = size_of::<Self::Array>() / size_of::<Self::Real>();
 
     fn splat(value: Self::Real) -> Self;
-    fn load(values: &Self::Array) -> Self;
-    fn to_array(self) -> Self::Array;
     /// `self * b + c`, rounded once or twice.
     fn mul_add(self, b: Self, c: Self) -> Self;
     /// `self * b - c`, rounded once or twice.
@@ -75,12 +76,32 @@ pub(crate) trait Lanes:
     fn le(self, other: Self) -> Mask<Self>;
     /// False for NaN.
     fn eq(self, other: Self) -> Mask<Self>;
-    /// Zero in the lanes of a mask.
-    fn and_not(self, mask: Mask<Self>) -> Self;
     /// [`Mask::select`].
     fn select(mask: Mask<Self>, yes: Self, no: Self) -> Self;
     /// Each lane's sign bit, lane 0 lowest.
     fn signs(self) -> u32;
+
+    #[inline(always)]
+    fn load(values: &Self::Array) -> Self {
+        cast(*values)
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> Self::Array {
+        cast(self)
+    }
+
+    /// To read one lane where it lies. A copy of the vector would have to be stored first.
+    #[inline(always)]
+    fn as_array(&self) -> &Self::Array {
+        cast_ref(self)
+    }
+
+    /// Zero in the lanes of a mask. The compiler makes one instruction of it.
+    #[inline(always)]
+    fn and_not(self, mask: Mask<Self>) -> Self {
+        self ^ (self & mask.0)
+    }
 
     /// A number in each lane, rounded to their precision.
     #[inline(always)]
@@ -126,9 +147,6 @@ pub(crate) trait Isa: Copy {
     /// Runs `kernel`, which must be `#[inline(always)]`, compiled for this instruction set. Its three
     /// arguments go in registers, where captures would go through memory.
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R;
-
-    /// Moves the `chosen` lanes to the front. The others are left undefined.
-    fn compress(self, chosen: u32, row: Self::F32x8) -> Self::F32x8;
 }
 
 /// An instruction set whose widest vector holds `N` floats.
@@ -243,19 +261,13 @@ pub fn isa() -> &'static str {
 }
 
 pub(crate) fn isa_c_str() -> &'static std::ffi::CStr {
-    let choice = choose();
-    if matches!(choice, Choice::Avx512(_)) {
-        c"avx512"
-    } else if matches!(choice, Choice::Avx2(_)) {
-        c"avx2"
-    } else if cfg!(target_feature = "sse2") {
-        c"sse2"
-    } else if cfg!(target_feature = "neon") {
-        c"neon"
-    } else if cfg!(target_feature = "simd128") {
-        c"simd128"
-    } else {
-        c"scalar"
+    match choose() {
+        Choice::Avx512(_) => c"avx512",
+        Choice::Avx2(_) => c"avx2",
+        _ if cfg!(target_feature = "sse2") => c"sse2",
+        _ if cfg!(target_feature = "neon") => c"neon",
+        _ if cfg!(target_feature = "simd128") => c"simd128",
+        _ => c"scalar",
     }
 }
 

@@ -2,12 +2,18 @@
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Sub};
 
-use wide::bytemuck::{Pod, cast, cast_ref};
+use wide::bytemuck::{Pod, Zeroable};
 
 use super::{Lanes, Mask};
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(crate) struct Pair<V>(pub(super) V, pub(super) V);
+
+// SAFETY: two of one type leave no padding.
+unsafe impl<V: Pod> Zeroable for Pair<V> {}
+// SAFETY: as above.
+unsafe impl<V: Pod> Pod for Pair<V> {}
 
 macro_rules! on_both {
     ($($method:ident($($arg:ident),*))*) => {$(
@@ -58,11 +64,6 @@ impl<V: Lanes<Array: Half>> Lanes for Pair<V> {
     on_both! { Mask: lt le eq }
 
     #[inline(always)]
-    fn and_not(self, Mask(Self(low, high)): Mask<Self>) -> Self {
-        Self(self.0.and_not(Mask(low)), self.1.and_not(Mask(high)))
-    }
-
-    #[inline(always)]
     fn select(Mask(Self(low, high)): Mask<Self>, yes: Self, no: Self) -> Self {
         let (low, high) = (Mask(low), Mask(high));
         Self(low.select(yes.0, no.0), high.select(yes.1, no.1))
@@ -71,17 +72,6 @@ impl<V: Lanes<Array: Half>> Lanes for Pair<V> {
     #[inline(always)]
     fn splat(value: V::Real) -> Self {
         Self(V::splat(value), V::splat(value))
-    }
-
-    #[inline(always)]
-    fn load(values: &Self::Array) -> Self {
-        let halves = cast_ref::<_, [V::Array; 2]>(values);
-        Self(V::load(&halves[0]), V::load(&halves[1]))
-    }
-
-    #[inline(always)]
-    fn to_array(self) -> Self::Array {
-        cast([self.0.to_array(), self.1.to_array()])
     }
 
     #[inline(always)]

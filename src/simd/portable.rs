@@ -35,16 +35,6 @@ impl Isa for Portable {
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
         kernel.apart(a, b, c)
     }
-
-    #[inline(always)]
-    fn compress(self, chosen: u32, row: f32x8) -> f32x8 {
-        let (mut kept, mut count) = ([0.0; 8], 0);
-        for (lane, value) in row.to_array().into_iter().enumerate() {
-            kept[count % 8] = value;
-            count += (chosen >> lane & 1) as usize;
-        }
-        f32x8::from_array(kept)
-    }
 }
 
 impl Wide<4> for Portable {
@@ -89,21 +79,6 @@ macro_rules! lanes {
             #[inline(always)]
             fn splat(value: $t) -> Self {
                 <$vector>::splat(value)
-            }
-
-            #[inline(always)]
-            fn load(values: &[$t; $n]) -> Self {
-                <$vector>::from_array(*values)
-            }
-
-            #[inline(always)]
-            fn to_array(self) -> [$t; $n] {
-                <$vector>::to_array(self)
-            }
-
-            #[inline(always)]
-            fn and_not(self, mask: Mask<Self>) -> Self {
-                self & !mask.0
             }
 
             #[inline(always)]

@@ -1,14 +1,12 @@
 //! What batches of rays need beyond [`Lanes`]. A quad is four neighbouring lanes.
 
-use wide::bytemuck::{cast, cast_ref};
+use wide::bytemuck::cast;
 use wide::{f32x4, u32x4};
 
 use super::{LanesOf, Mask};
 
 pub(crate) trait QuadOps<const N: usize>: LanesOf<f32, N> {
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self;
-    /// To read one lane where it lies. A copy of the vector would have to be stored first.
-    fn as_array(&self) -> &[f32; N];
     /// Transposes each of the four-by-four blocks that the vectors' quads make.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
     /// The mask whose [`Mask::bits`] are the low `N` of these.
@@ -86,11 +84,6 @@ impl<V: QuadOps<N>, const N: usize> Ranges<V, N> {
 
 impl QuadOps<4> for f32x4 {
     #[inline(always)]
-    fn as_array(&self) -> &[f32; 4] {
-        cast_ref(self)
-    }
-
-    #[inline(always)]
     fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
         Self::from_array(quad(0))
     }
@@ -118,30 +111,20 @@ mod x86 {
     use std::arch::x86_64::*;
 
     use super::super::x86::{F32x8, F32x16};
-    use super::{Mask, QuadOps, cast, cast_ref};
+    use super::{Mask, QuadOps, cast};
 
     /// The methods that differ only in the names of their intrinsics.
     macro_rules! alike {
-        ($n:literal: $low:ident $high:ident $shuffle:ident) => {
-            #[inline(always)]
-            fn as_array(&self) -> &[f32; $n] {
-                cast_ref(&self.0)
-            }
-
+        ($low:ident $high:ident $shuffle:ident) => {
             #[inline(always)]
             fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
                 // SAFETY: only a kernel for a CPU that has these instructions has this type.
                 unsafe {
                     let (p, q) = ($low(a.0, b.0), $high(a.0, b.0));
                     let (r, s) = ($low(c.0, d.0), $high(c.0, d.0));
-                    let (first, second) =
-                        (Self($shuffle::<0x44>(p, r)), Self($shuffle::<0xee>(p, r)));
-                    [
-                        first,
-                        second,
-                        Self($shuffle::<0x44>(q, s)),
-                        Self($shuffle::<0xee>(q, s)),
-                    ]
+                    let (a, b) = ($shuffle::<0x44>(p, r), $shuffle::<0xee>(p, r));
+                    let (c, d) = ($shuffle::<0x44>(q, s), $shuffle::<0xee>(q, s));
+                    [Self(a), Self(b), Self(c), Self(d)]
                 }
             }
         };
@@ -177,7 +160,7 @@ mod x86 {
     }
 
     impl QuadOps<8> for F32x8 {
-        alike!(8: _mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps);
+        alike!( _mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps);
 
         #[inline(always)]
         fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
@@ -209,7 +192,7 @@ mod x86 {
     }
 
     impl QuadOps<16> for F32x16 {
-        alike!(16: _mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
+        alike!( _mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
 
         #[inline(always)]
         fn with_at_once(self, mask: Mask<Self>, new: Self) -> Self {

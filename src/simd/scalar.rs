@@ -6,7 +6,13 @@ use super::{Lanes, Mask};
 use crate::real::{max, min};
 
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub(crate) struct Scalar<const FUSES: bool>(f64);
+
+// SAFETY: it is a double.
+unsafe impl<const FUSES: bool> wide::bytemuck::Zeroable for Scalar<FUSES> {}
+// SAFETY: as above.
+unsafe impl<const FUSES: bool> wide::bytemuck::Pod for Scalar<FUSES> {}
 
 macro_rules! operators {
     ($($operator:ident $method:ident $($to:ident $from:ident)?),*) => {$(
@@ -57,11 +63,6 @@ impl<const FUSES: bool> Lanes for Scalar<FUSES> {
     }
 
     #[inline(always)]
-    fn and_not(self, mask: Mask<Self>) -> Self {
-        Self(f64::from_bits(self.0.to_bits() & !mask.0.0.to_bits()))
-    }
-
-    #[inline(always)]
     fn select(mask: Mask<Self>, yes: Self, no: Self) -> Self {
         if mask.bits() != 0 { yes } else { no }
     }
@@ -69,16 +70,6 @@ impl<const FUSES: bool> Lanes for Scalar<FUSES> {
     #[inline(always)]
     fn splat(value: f64) -> Self {
         Self(value)
-    }
-
-    #[inline(always)]
-    fn load(&[value]: &[f64; 1]) -> Self {
-        Self(value)
-    }
-
-    #[inline(always)]
-    fn to_array(self) -> [f64; 1] {
-        [self.0]
     }
 
     #[inline(always)]

@@ -51,12 +51,6 @@ impl Isa for Avx2 {
         // SAFETY: an `Avx2` exists, so the CPU has these features.
         unsafe { kernel.with_avx2(a, b, c) }
     }
-
-    #[inline(always)]
-    fn compress(self, chosen: u32, row: F32x8) -> F32x8 {
-        // SAFETY: an `Avx2` exists.
-        F32x8(unsafe { _mm256_permutevar8x32_ps(row.0, places_of(chosen)) })
-    }
 }
 
 impl Isa for Avx512 {
@@ -73,12 +67,6 @@ impl Isa for Avx512 {
     fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
         // SAFETY: an `Avx512` exists, so the CPU has these features.
         unsafe { kernel.with_avx512(a, b, c) }
-    }
-
-    #[inline(always)]
-    fn compress(self, chosen: u32, row: F32x8) -> F32x8 {
-        // SAFETY: an `Avx512` exists. Merging spares Zen a false dependency of the zeroing form.
-        F32x8(unsafe { _mm256_mask_compress_ps(row.0, chosen as u8, row.0) })
     }
 }
 
@@ -102,17 +90,6 @@ impl Wide<16> for Avx512 {
     }
 }
 
-/// [`super::places_of`], with one in each lane.
-///
-/// # Safety
-/// The CPU has AVX2.
-#[inline(always)]
-pub(super) unsafe fn places_of(bits: u32) -> __m256i {
-    let places = i64::from_le_bytes(super::places_of(bits));
-    // SAFETY: the CPU has AVX2.
-    unsafe { _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(places)) }
-}
-
 /// Methods that are one intrinsic each.
 macro_rules! intrinsics {
     ($($method:ident($($arg:ident),*) $(-> $mask:ident)? = $intrinsic:expr;)*) => {$(
@@ -127,10 +104,16 @@ macro_rules! intrinsics {
 macro_rules! lanes {
     ($name:ident($register:ty) = [$t:ty; $n:literal]:
      $set1:ident $add:ident $sub:ident $mul:ident $div:ident $and:ident $or:ident $xor:ident
-     $fmadd:ident $fmsub:ident $fnmadd:ident $min:ident $max:ident $cmp:ident $andnot:ident
+     $fmadd:ident $fmsub:ident $fnmadd:ident $min:ident $max:ident $cmp:ident
      $sqrt:ident $blendv:ident $movemask:ident) => {
         #[derive(Clone, Copy)]
+        #[repr(transparent)]
         pub(super) struct $name(pub(super) $register);
+
+        // SAFETY: any bits are a valid vector.
+        unsafe impl wide::bytemuck::Zeroable for $name {}
+        // SAFETY: as above.
+        unsafe impl wide::bytemuck::Pod for $name {}
 
         lanes!(@operators $name: Add add $add, Sub sub $sub, Mul mul $mul, Div div $div,
                BitAnd bitand $and, BitOr bitor $or, BitXor bitxor $xor);
@@ -158,26 +141,8 @@ macro_rules! lanes {
             }
 
             #[inline(always)]
-            fn load(values: &[$t; $n]) -> Self {
-                // SAFETY: any bits are a valid vector, and the sizes are equal.
-                Self(unsafe { std::mem::transmute::<[$t; $n], $register>(*values) })
-            }
-
-            #[inline(always)]
-            fn to_array(self) -> [$t; $n] {
-                // SAFETY: any bits are valid numbers, and the sizes are equal.
-                unsafe { std::mem::transmute::<$register, [$t; $n]>(self.0) }
-            }
-
-            #[inline(always)]
             fn abs(self) -> Self {
                 self.and_not(Mask(Self::splat(-0.0)))
-            }
-
-            #[inline(always)]
-            fn and_not(self, mask: Mask<Self>) -> Self {
-                // SAFETY: as above.
-                Self(unsafe { $andnot(mask.0.0, self.0) })
             }
 
             #[inline(always)]
@@ -204,23 +169,23 @@ macro_rules! lanes {
 lanes!(F32x8(__m256) = [f32; 8]:
     _mm256_set1_ps _mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_and_ps
     _mm256_or_ps _mm256_xor_ps _mm256_fmadd_ps _mm256_fmsub_ps _mm256_fnmadd_ps _mm256_min_ps
-    _mm256_max_ps _mm256_cmp_ps _mm256_andnot_ps _mm256_sqrt_ps _mm256_blendv_ps _mm256_movemask_ps);
+    _mm256_max_ps _mm256_cmp_ps _mm256_sqrt_ps _mm256_blendv_ps _mm256_movemask_ps);
 lanes!(F32x4(__m128) = [f32; 4]:
     _mm_set1_ps _mm_add_ps _mm_sub_ps _mm_mul_ps _mm_div_ps _mm_and_ps
     _mm_or_ps _mm_xor_ps _mm_fmadd_ps _mm_fmsub_ps _mm_fnmadd_ps _mm_min_ps
-    _mm_max_ps _mm_cmp_ps _mm_andnot_ps _mm_sqrt_ps _mm_blendv_ps _mm_movemask_ps);
+    _mm_max_ps _mm_cmp_ps _mm_sqrt_ps _mm_blendv_ps _mm_movemask_ps);
 lanes!(F64x4(__m256d) = [f64; 4]:
     _mm256_set1_pd _mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_and_pd
     _mm256_or_pd _mm256_xor_pd _mm256_fmadd_pd _mm256_fmsub_pd _mm256_fnmadd_pd _mm256_min_pd
-    _mm256_max_pd _mm256_cmp_pd _mm256_andnot_pd _mm256_sqrt_pd _mm256_blendv_pd _mm256_movemask_pd);
+    _mm256_max_pd _mm256_cmp_pd _mm256_sqrt_pd _mm256_blendv_pd _mm256_movemask_pd);
 lanes!(F32x16(__m512) = [f32; 16]:
     _mm512_set1_ps _mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_and_ps
     _mm512_or_ps _mm512_xor_ps _mm512_fmadd_ps _mm512_fmsub_ps _mm512_fnmadd_ps _mm512_min_ps
-    _mm512_max_ps compare_ps _mm512_andnot_ps _mm512_sqrt_ps blend_ps signs_ps);
+    _mm512_max_ps compare_ps _mm512_sqrt_ps blend_ps signs_ps);
 lanes!(F64x8(__m512d) = [f64; 8]:
     _mm512_set1_pd _mm512_add_pd _mm512_sub_pd _mm512_mul_pd _mm512_div_pd _mm512_and_pd
     _mm512_or_pd _mm512_xor_pd _mm512_fmadd_pd _mm512_fmsub_pd _mm512_fnmadd_pd _mm512_min_pd
-    _mm512_max_pd compare_pd _mm512_andnot_pd _mm512_sqrt_pd blend_pd signs_pd);
+    _mm512_max_pd compare_pd _mm512_sqrt_pd blend_pd signs_pd);
 
 /// AVX-512 compares into mask registers. These spell a mask as a vector, as the other sets do, and
 /// the compiler takes out the way there and back.

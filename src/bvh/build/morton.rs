@@ -6,6 +6,7 @@ use super::reference::{Bounds, Spread};
 use crate::Result;
 use crate::memory::{collected, filled};
 use crate::simd::Portable;
+use crate::sort::morton_code;
 
 /// Bits of a code for each axis, and for each of the radix sort's three passes.
 const BITS: usize = 8;
@@ -13,25 +14,14 @@ const CELLS: usize = 1 << BITS;
 /// Runs up to this long are cut into whole leaves. In a longer one that would tie far cells together.
 const SHORT: usize = 64;
 
-/// Each number's bits, three places apart.
-static SPACED: [u32; CELLS] = {
-    let (mut table, mut entry) = ([0; CELLS], 0);
-    while entry < CELLS * BITS {
-        let (cell, bit) = (entry / BITS, entry % BITS);
-        table[cell] |= (cell as u32 >> bit & 1) << (3 * bit);
-        entry += 1;
-    }
-    table
-};
-
 /// The references in the curve's order, and their codes.
 pub(super) fn sorted(references: &[Bounds]) -> Result<(Vec<Bounds>, Vec<u32>)> {
     let spread = Spread::sampled(Portable, references, 1);
     let (grid, mut starts) = (Grid::cubic(&spread, CELLS), [[0_u32; CELLS]; 3]);
     let digit = |code: u32, pass: usize| (code as usize >> (BITS * pass)) % CELLS;
     let mut items = collected(references.iter().zip(0_u32..).map(|(reference, index)| {
-        let [x, y, z, _] = each!(grid.cells(reference), |cell| SPACED[cell as usize % CELLS]);
-        let code = x | y << 1 | z << 2;
+        let [cell @ .., _] = grid.cells(reference);
+        let code = morton_code(cell);
         for (pass, counts) in starts.iter_mut().enumerate() {
             counts[digit(code, pass)] += 1;
         }

@@ -162,12 +162,8 @@ pub(super) fn gather(
     let (mut references, size) = (Pages::with_capacity(count)?, chunk_size(count));
     let chunks = references.spare_capacity_mut().chunks_mut(size).enumerate();
     let spreads = build.map(chunks, |(index, chunk)| {
-        Ok(dispatch!(|isa| gather_chunk(
-            isa,
-            index * size,
-            chunk,
-            place
-        )))
+        let first = index * size;
+        Ok(dispatch!(|isa| gather_chunk(isa, first, chunk, place)))
     })?;
     // SAFETY: `map` has run each task to its end, and each has filled its chunk.
     unsafe { references.set_len(count) };

@@ -6,13 +6,12 @@ use std::mem::MaybeUninit;
 
 use super::pair::{BoxMap, swapped_if};
 use super::stack::Stack;
-use crate::array::Each;
+use crate::Each;
 use crate::bvh::node::{Child, Node, WIDTH};
 use crate::bvh::topology::MAX_DEPTH;
 use crate::bvh::tree::{LeafRef, Tree};
 use crate::real::Float;
-use crate::simd::vectors::{dot, splat};
-use crate::simd::{BoxOps, Isa, Lanes, LanesOf, read_alone};
+use crate::simd::{BoxOps, Isa, Lanes, LanesOf, dot, read_alone, splat};
 use crate::vector::{self, Vector};
 
 /// A box in its own BVH's coordinates, or one in each lane.

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::ptr;
 
 use super::stack::Stack;
-use crate::array::Each;
+use crate::Each;
 use crate::bvh::node::{Child, Node, Planes, WIDTH};
 use crate::bvh::topology::{MAX_DEPTH, MAX_PUT_OFF};
 use crate::bvh::tree::{LeafRef, Member, Tree};

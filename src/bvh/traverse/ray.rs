@@ -14,7 +14,6 @@ use crate::bvh::node::{Child, Node, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
 use crate::simd::{BoxOps, Isa, afresh, align_frame, last_lane, set_lanes};
-use crate::work::{self, Step};
 
 /// Cache lines that are asked for of a child that is put off.
 const PREFETCHED: usize = 4;
@@ -43,7 +42,7 @@ impl<'a, L> Tree<'a, L> {
                     return true;
                 }
             } else {
-                work::count(Step::Node);
+                count!(Node);
                 // SAFETY: `current` is the root or comes from a node, and is no leaf.
                 let node = unsafe { self.node(current) };
                 let (met, _) = afresh(ray).test::<I::F32x16>(node, end);
@@ -80,7 +79,7 @@ impl<'a, L> Tree<'a, L> {
         loop {
             'descent: {
                 while !current.is_leaf() {
-                    work::count(Step::Node);
+                    count!(Node);
                     // SAFETY: `current` is the root or comes from a node, and is no leaf.
                     let node = unsafe { self.node(current) };
                     let (met, entries) = afresh(ray).test::<V>(node, end);

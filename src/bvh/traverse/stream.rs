@@ -24,7 +24,6 @@ use crate::array::fill;
 use crate::bvh::node::{Child, WIDTH};
 use crate::bvh::tree::{LeafRef, Tree};
 use crate::simd::{BoxOps, Isa, coarse, set_lanes};
-use crate::work::{self, Step};
 
 /// Rays under way at once: enough to cover a trip to memory, and few enough for a fiber's stack.
 pub(crate) const RAY_SLOTS: usize = 32;
@@ -149,7 +148,7 @@ impl Walker {
     /// It stands at a node, and `top + WIDTH` is below [`DEPTH`].
     #[inline(always)]
     unsafe fn step<I: Isa, const ANY: bool>(&mut self) {
-        work::count(Step::StreamNode);
+        count!(StreamNode);
         // SAFETY: it stands at a node, whatever the tree's leaves are.
         let node = unsafe { self.tree::<()>().node(self.child) };
         let (met, entries) = self.ray.test::<I::F32x16>(node, self.end);
@@ -248,7 +247,7 @@ pub(crate) fn trace_stream<'a, I: Isa, S: RayStream<'a>, const ANY: bool>(
                 unsafe { walker(slot).step::<I, ANY>() };
                 continue;
             }
-            work::count(Step::Alone);
+            count!(Alone);
             let ended = walker(slot).update(inlined!(|walker: &Walker, t_max: &mut f32| {
                 // SAFETY: the mask tells the level of its tree.
                 let level = unsafe {

@@ -14,17 +14,15 @@ use std::mem::MaybeUninit;
 
 use super::slab::Slabs;
 use super::stack::Stack;
-use crate::array::Each;
+use crate::Each;
 use crate::bvh::node::{Child, Node, Row, WIDTH};
 use crate::bvh::topology::MAX_PUT_OFF;
 use crate::bvh::tree::{LeafRef, Tree};
 use crate::error_bounds::SHIFT_PAD;
 use crate::ray::inverse_direction;
-use crate::simd::vectors::largest;
 use crate::simd::{
-    BoxOps, Lanes, LanesOf, QuadOps, Ranges, Wide, align_frame, set_bits, set_lanes,
+    BoxOps, Lanes, LanesOf, QuadOps, Ranges, Wide, align_frame, largest, set_bits, set_lanes,
 };
-use crate::work::{self, Step};
 
 pub(crate) const TILE: usize = u64::BITS as usize;
 
@@ -143,7 +141,7 @@ impl<'a, L> Tree<'a, L> {
                 }
                 stale = found;
             } else {
-                work::count(Step::TileNode);
+                count!(TileNode);
                 // SAFETY: it is the root or comes from a node, and is no leaf.
                 let parent = unsafe { self.node(child) };
                 let [entry, exit] = intervals.spans(parent, rows);

@@ -9,12 +9,11 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
 use crate::bvh::{Aabb, Contents};
-use crate::extent::Extent;
 use crate::geometry::{LEAF, on_either};
 use crate::ray::Frame;
 use crate::real::Precision;
 use crate::vector::{Vector, widen};
-use crate::{Build, Mesh, NO_ID, Quality, Real, Triangles};
+use crate::{Build, Extent, Mesh, NO_ID, Quality, Real, Triangles};
 
 type Exact = [BigRational; 3];
 

@@ -6,19 +6,18 @@ use super::Closest;
 use super::features::NearestPoints;
 use super::leaf::{CornerLanes, Doubles, LeafLanes, in_lane, loaded, placed, stored, triangle_in};
 use super::pairs::{box_map, invertible, pairs};
-use crate::array::Each;
-use crate::bvh::LeafRef;
-use crate::bvh::traverse::GapQuery;
+use crate::bvh::{GapQuery, LeafRef};
 use crate::error_bounds::{CLEARANCE_BOUND, SQUARE_BOUND};
 use crate::exact::Affine;
 use crate::geometry::{LEAF, Leaf};
 use crate::mesh::MeshData;
 use crate::real::{Float, max, min};
-use crate::simd::vectors::{dot, ends, least, minus, normal, splat};
-use crate::simd::{Isa, Lanes, LanesOf, Mask, Portable, places_of, set_lanes};
+use crate::simd::{
+    Isa, Lanes, LanesOf, Mask, Portable, dot, ends, least, minus, normal, places_of, set_lanes,
+    splat,
+};
 use crate::vector::{self, Vector};
-use crate::work::{self, Step};
-use crate::{Mesh, NO_ID, Result};
+use crate::{Each, Mesh, NO_ID, Result};
 
 /// The pairs of leaves before the first probe. Each interval is one longer than the last.
 const PROBE_INTERVAL: u32 = 8;
@@ -201,7 +200,7 @@ impl PairSearch<'_> {
     /// Most pairs of leaves are settled by their gap along the line between their centres.
     #[inline(always)]
     fn visit<I: Isa>(&mut self, isa: I, leaves: [LeafRef<'_, Leaf>; 2], direction: Vector) {
-        work::count(Step::Leaf);
+        count!(Leaf);
         let first = LeafLanes::of(isa, &self.meshes[0].triangles, leaves[0]);
         let mut second = LeafLanes::of(isa, &self.meshes[1].triangles, leaves[1]);
         if let Some(affine) = &self.affine {
@@ -256,7 +255,7 @@ impl PairSearch<'_> {
         corners: [&CornerLanes<[f64; LEAF]>; 2],
         pairs: &[u8],
     ) {
-        work::count(Step::Undecided);
+        count!(Undecided);
         let pairs = [0, 1, 2, 3, 4, 5, 6, 7].each(|k: usize| pairs[k.min(pairs.len() - 1)]);
         let lanes = [3, 0].each(|shift| pairs.each(|pair| usize::from(pair >> shift) % LEAF));
         let mut gathered = [[[[0.0; LEAF]; 3]; 3]; 2];

@@ -10,18 +10,14 @@ use std::slice;
 
 use super::foot::project;
 use super::leaf::{in_lane, or_spare, prefetch_leaf, stored, true_corners};
-use crate::array::Each;
-use crate::bvh::LeafRef;
-use crate::bvh::traverse::{POINT_SLOTS, PointQuery, PointStream};
+use crate::bvh::{LeafRef, POINT_SLOTS, PointQuery, PointStream};
 use crate::error_bounds::{CLOSEST_RADIUS_BOUND, CLOSEST_REACH_BOUND, SQUARE_BOUND};
 use crate::geometry::{Leaf, TriangleTree};
 use crate::mesh::MeshData;
 use crate::real::{inverse_binade, min, power_of_two};
-use crate::simd::vectors::{least, splat};
-use crate::simd::{Isa, Lanes, Mask};
+use crate::simd::{Isa, Lanes, Mask, least, splat};
 use crate::vector::{Vector, abs, dot, is_allowed, max_norm, minus, plus, scaled};
-use crate::work::{self, Step};
-use crate::{Mesh, NO_ID};
+use crate::{Each, Mesh, NO_ID};
 
 #[cfg(test)]
 mod tests;
@@ -235,7 +231,7 @@ impl<'a> PointSearch<'a> {
     /// Returns the new extra square.
     #[inline(always)]
     fn visit<I: Isa>(&mut self, isa: I, mesh: &TriangleTree, leaf: LeafRef<'a, Leaf>) -> f64 {
-        work::count(Step::Leaf);
+        count!(Leaf);
         if self.count > CANDIDATES - 2 {
             let search = &mut *self;
             outlined!(isa, search.measure::<I>(mesh));

@@ -2,10 +2,9 @@
 
 use super::foot::{on_edge, project, share};
 use super::leaf::CornerLanes;
-use crate::array::Each;
+use crate::Each;
 use crate::real::Float;
-use crate::simd::Lanes;
-use crate::simd::vectors::{cross, dot, minus, minus_scaled};
+use crate::simd::{Lanes, cross, dot, minus, minus_scaled};
 
 /// A point of each triangle, and their squared distance.
 #[derive(Clone, Copy)]

@@ -1,8 +1,7 @@
 //! The nearest point of a triangle, in lanes. docs/proximity.md derives its error.
 
 use crate::real::Float;
-use crate::simd::Lanes;
-use crate::simd::vectors::{dot, minus, minus_scaled};
+use crate::simd::{Lanes, dot, minus, minus_scaled};
 
 /// A point of a triangle, and its squared distance from the query's point.
 #[derive(Clone, Copy)]

@@ -1,15 +1,13 @@
 //! A leaf's triangles, in lanes of doubles.
 
-use crate::NO_ID;
-use crate::array::Each;
 use crate::bvh::LeafRef;
 use crate::exact::Affine;
 use crate::exact::plane::Turns;
 use crate::geometry::{LEAF, Leaf, Rows, TriangleTree};
 use crate::real::{Float, Precision, widened};
-use crate::simd::vectors::{dot, splat};
-use crate::simd::{Isa, Lanes, LanesOf, Mask, prefetch_all};
-use crate::vector::Vector;
+use crate::simd::{Isa, Lanes, LanesOf, Mask, dot, prefetch_all, splat};
+use crate::vector::{Vector, widen};
+use crate::{Each, NO_ID};
 
 pub(super) trait Doubles: LanesOf<f64, LEAF> {}
 
@@ -53,10 +51,11 @@ impl<'a, I: Isa> LeafLanes<'a, I> {
 /// One triangle of a leaf's true corners.
 #[inline(always)]
 pub(super) fn triangle_in(rows: Precision<&Rows<f32>, &Rows<f64>>, lane: usize) -> [Vector; 3] {
-    match rows {
-        Precision::Floats(rows) => each!(|k| each!(|axis| rows[axis][k][lane].widen())),
-        Precision::Doubles(rows) => each!(|k| each!(|axis| rows[axis][k][lane])),
-    }
+    let corner = inlined!(|k: usize| match rows {
+        Precision::Floats([x, y, z]) => widen([x[k][lane], y[k][lane], z[k][lane]]),
+        Precision::Doubles([x, y, z]) => [x[k][lane], y[k][lane], z[k][lane]],
+    });
+    [corner(0), corner(1), corner(2)]
 }
 
 /// One of a leaf's blocks of `N` triangles.

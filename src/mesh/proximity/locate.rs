@@ -2,19 +2,15 @@
 
 use super::leaf::{FromAbove, LeafLanes};
 use super::solid::{Flips, Rule};
-use crate::array::Each;
-use crate::bvh::LeafRef;
-use crate::bvh::traverse::MAX_POINTS;
+use crate::bvh::{LeafRef, MAX_POINTS};
 use crate::error_bounds::{LOCATE_FLOAT_BOUND, LOCATE_HEIGHT_BOUND};
 use crate::exact::triangles::{Overhead, overhead};
 use crate::geometry::Leaf;
-use crate::location::Location;
 use crate::mesh::MeshData;
 use crate::real::{Float, inverse_binade, max, power_of_two};
-use crate::simd::vectors::{cross, dot, ends, splat};
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, Lanes, cross, dot, ends, set_lanes, splat};
 use crate::vector::{Vector, is_allowed};
-use crate::{Error, Mesh, NO_ID, Result};
+use crate::{Each, Error, Location, Mesh, NO_ID, Result};
 
 impl Mesh {
     /// Where a point lies: exactly on a triangle, or else inside or outside.
@@ -194,8 +190,7 @@ fn count_above(
 fn filter<I: Isa>(_: I, leaf: &Leaf, point: [f32; 3], scale: f32) -> [u32; 3] {
     let [x, y, z] = each!(|axis| {
         let (scale, start) = (Lanes::splat(scale), Lanes::splat(point[axis] * scale));
-        each!(leaf.corners[axis], |row| I::F32x8::load(&row)
-            .mul_sub(scale, start))
+        each!(|k| I::F32x8::load(&leaf.corners[axis][k]).mul_sub(scale, start))
     });
     let [a, b, c] = each!(|k| x[k].abs().max(y[k].abs()));
     let bound = I::F32x8::splat(LOCATE_FLOAT_BOUND);

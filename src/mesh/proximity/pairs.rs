@@ -4,8 +4,7 @@ use std::ops::ControlFlow;
 
 use super::leaf::{LeafLanes, prefetch_leaf};
 use super::separation::undecided;
-use crate::bvh::traverse::BoxMap;
-use crate::bvh::{LeafRef, Member};
+use crate::bvh::{BoxMap, LeafRef, Member};
 use crate::error_bounds::BOX_MAP_BOUND;
 use crate::exact::corners::{Corners, RoundedAffine};
 use crate::exact::{Affine, triangles};
@@ -14,7 +13,6 @@ use crate::mesh::MeshData;
 use crate::real::Float;
 use crate::simd::{Isa, set_bits};
 use crate::vector::{Vector, abs, dot, plus, scaled};
-use crate::work::{self, Step};
 use crate::{Mesh, Result};
 
 /// One triangle of a pair.
@@ -202,7 +200,7 @@ fn test<I: Isa, const NEIGHBOURS: bool>(
     let second = LeafLanes::of(isa, meshes[1], leaves[1]);
     let pairs = undecided::<I, NEIGHBOURS>([&first, &second], placement, wanted);
     for pair in set_bits(pairs) {
-        work::count(Step::Undecided);
+        count!(Undecided);
         let (i, j) = (pair / LEAF, pair % LEAF);
         let (a, b) = (first.triangle(i), second.triangle(j));
         let meet = match NEIGHBOURS {

@@ -4,12 +4,11 @@
 //! that corner, or the edge between two such.
 
 use super::leaf::{CornerLanes, Doubles, LeafLanes, placed, stored};
-use crate::array::Each;
+use crate::Each;
 use crate::error_bounds::{PAIR_AREA_BOUND, PAIR_SLACK_BOUND};
 use crate::exact::corners::{MIN_LENGTH, RoundedAffine};
 use crate::geometry::LEAF;
-use crate::simd::vectors::{cross, dot, ends, minus, normal};
-use crate::simd::{Isa, Lanes, LanesOf, Mask, set_bits};
+use crate::simd::{Isa, Lanes, LanesOf, Mask, cross, dot, ends, minus, normal, set_bits};
 
 /// The pairs of lanes that may cross: bit `LEAF * i + j` for lane `i` of `first` and `j` of `second`.
 /// Only those in `wanted` are tested. `NEIGHBOURS` excuses common corners and edges.
@@ -26,10 +25,8 @@ pub(super) fn undecided<I: Isa, const NEIGHBOURS: bool>(
     let slack = placement.map_or(MIN_LENGTH, |by| by.slack);
     let margin = I::F64x8::splat(2.0 * slack);
     let mut boxes = boxes_of(first.corners);
-    let mut other_boxes = each!(boxes_of(others), |[low, high]| [
-        low - margin,
-        high + margin
-    ]);
+    let grown = inlined!(|[low, high]: [I::F64x8; 2]| [low - margin, high + margin]);
+    let mut other_boxes = boxes_of(others).each(grown);
     boxes[0][0] = first.or_spare(boxes[0][0], f64::NAN);
     other_boxes[0][0] = second.or_spare(other_boxes[0][0], f64::NAN);
     let mut left = 0;

@@ -3,12 +3,10 @@
 use wide::f64x4;
 
 use super::edges::EdgeLanes;
-use crate::array::Each;
+use crate::Each;
 use crate::paint::geometry::*;
-use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
-use crate::paint::scene::plane::{Plane, snapped};
-use crate::simd::vectors::{least, reduce};
-use crate::simd::{Lanes, Portable};
+use crate::paint::scene::{Cell, Cells, Plane, Shape, edges, snapped};
+use crate::simd::{Lanes, Portable, least, reduce};
 
 /// The play of a contact is at most this many times that of its flatter side.
 pub(super) const MAX_PLAY: f64 = 8.0;

@@ -1,6 +1,6 @@
 //! A cell's edges on the screen, in lanes. Nothing is fused, so all instruction sets agree.
 
-use crate::paint::scene::cells::{Cell, Shape};
+use crate::paint::scene::{Cell, Shape};
 use crate::simd::{Isa, Lanes};
 
 pub(super) struct EdgeLanes<I: Isa> {

@@ -5,8 +5,7 @@
 use super::contact::{ALONGSIDE, MAX_PLAY};
 use super::edges::EdgeLanes;
 use crate::paint::geometry::{cross, length, scaled};
-use crate::paint::scene::cells::{Cell, Cells, Shape};
-use crate::paint::scene::plane::Plane;
+use crate::paint::scene::{Cell, Cells, Plane, Shape};
 use crate::simd::{Isa, Lanes};
 
 /// A cell lies at a clear angle to a plane if it rises this many times the tolerance from it.

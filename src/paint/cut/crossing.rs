@@ -8,9 +8,7 @@ use std::ops::Range;
 
 use crate::Result;
 use crate::paint::compare::contact::contact;
-use crate::paint::scene::Scene;
-use crate::paint::scene::cells::Shape;
-use crate::paint::scene::plane::Plane;
+use crate::paint::scene::{Plane, Scene, Shape};
 
 /// What was done about a crossing or a cycle.
 pub(crate) enum Remedy {

@@ -16,9 +16,7 @@ use crate::paint::budget::{CLIP, PLANES};
 use crate::paint::compare::contact::contact;
 use crate::paint::geometry::*;
 use crate::paint::model::Form;
-use crate::paint::scene::Scene;
-use crate::paint::scene::cells::{Cells, Shape};
-use crate::paint::scene::plane::Plane;
+use crate::paint::scene::{Cells, Plane, Scene, Shape};
 use crate::sort::sorted_by_key;
 use crate::{Result, memory};
 
@@ -155,12 +153,7 @@ fn parts_sites(cells: &Cells, cell: u32, plane: &Plane, sites: [&Site; 2]) -> bo
     let [first, second] = sites.map(|site| {
         let on_own = |&[x, y, z]: &Vector| [x, y, z - own.height([x, y, z])];
         let height = |corner| plane.clear_height(on_own(corner), &cells.tolerance);
-        let has = |sign: f64| {
-            site.corners
-                .iter()
-                .any(|corner| sign * height(corner) > 0.0)
-        };
-        [has(-1.0), has(1.0)]
+        [-1.0, 1.0].map(|sign| site.corners.iter().any(|at| sign * height(at) > 0.0))
     });
     first[0] != first[1] && second == [first[1], first[0]]
 }

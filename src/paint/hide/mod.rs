@@ -12,10 +12,8 @@ use std::mem::take;
 
 use super::geometry::{max, min, quad_turn, screen_distance};
 use super::model::Form;
-use super::scene::cells::{Cell, Shape, edges};
-use super::scene::{Placed, Scene, Span, WHOLE};
+use super::scene::{Cell, Scene, Shape, Span, WHOLE, edges};
 use crate::Result;
-use crate::memory::TryGrow;
 use crate::sort::compare_points;
 use fragment::{HalfPlane, Point2, Rect, flat};
 use openings::{Openings, Probe};
@@ -51,24 +49,18 @@ impl Coverage {
         Ok(!shows)
     }
 
-    /// Appends a part if any of it shows, or a segment's stretches that do, last first.
-    /// A polygon then covers what lies behind it.
-    pub(crate) fn show(
-        &mut self,
-        scene: &mut Scene,
-        part: u32,
-        to: &mut Vec<Placed>,
-    ) -> Result<()> {
+    /// What shows of a part: all or none of a polygon, which then covers what lies behind it, or some
+    /// stretches of a stroke.
+    pub(crate) fn show(&mut self, scene: &mut Scene, part: u32) -> Result<&[Span]> {
         let mut shows = false;
         for cell in scene.parts[part as usize].cells.clone() {
             shows |= self.shows(scene, cell, true)?;
             scene.spend(take(&mut self.openings.steps), part)?;
         }
-        let spans = match scene.parts[part as usize].form {
+        Ok(match scene.parts[part as usize].form {
             Form::Stroke => &self.spans[..],
             _ => &[WHOLE][..usize::from(shows)],
-        };
-        to.try_extend(spans.iter().rev().map(|&span| Placed { part, span }))
+        })
     }
 
     /// Whether any of a cell shows. If `covers`, an area then hides what lies behind it.

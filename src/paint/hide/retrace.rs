@@ -9,8 +9,7 @@ use crate::memory::{self, TryGrow};
 use crate::paint::budget::{CLIP, NODE};
 use crate::paint::bvh::{Bvh, rounded_box};
 use crate::paint::geometry::*;
-use crate::paint::scene::plane::Plane;
-use crate::paint::scene::{Placed, Scene, Span};
+use crate::paint::scene::{Placed, Plane, Scene, Span};
 use crate::simd::Portable;
 use crate::sort::{compare_points, sorted_by_key};
 

@@ -4,14 +4,14 @@
 mod ears;
 pub(crate) mod ring;
 pub(crate) mod trapezoids;
-pub(crate) mod view;
+mod view;
 
 use super::budget::Spend;
 use super::corner::Corner;
 use super::geometry::*;
 use crate::Result;
 use crate::real::binade;
-use view::View;
+pub(crate) use view::{Homogeneous, View, divide, past_near_plane};
 
 /// A polygon this close to a plane, as a share of the figure's size, is planar.
 const PLANAR: f64 = 1e-10;

@@ -89,7 +89,5 @@ pub(crate) fn divide([x, y, z, w]: Homogeneous, vertex: u32) -> Result<Vector> {
     if w > 0.0 && length(screen) <= LARGEST_ON_SCREEN {
         return Ok(screen);
     }
-    Err(
-        error!(InvalidArgument: "vertex {vertex}: view_projection gives w = {w:e} past the near plane, too small to divide by"),
-    )
+    refuse!(InvalidArgument: "vertex {vertex}: view_projection gives w = {w:e} past the near plane, too small to divide by")
 }

@@ -12,8 +12,7 @@ use crate::paint::compare::window::{Meeting, Window};
 use crate::paint::compare::{Strength, Waivers, strength};
 use crate::paint::cut::crossing;
 use crate::paint::model::Form;
-use crate::paint::scene::Scene;
-use crate::paint::scene::cells::Cells;
+use crate::paint::scene::{Cells, Scene};
 use crate::simd::{Isa, prefetch_all};
 
 /// Pieces with more cells than this are paired through the BVH, and not one by one.

@@ -32,10 +32,9 @@ use super::cut::cycle::break_cycle;
 use super::hide::{Coverage, retrace};
 use super::model::Form;
 use super::scene::{Placed, Scene, WHOLE};
-use crate::Result;
-use crate::array::Each;
 use crate::memory::{self, TryGrow};
 use crate::simd::prefetch;
+use crate::{Each, Result};
 use agenda::{Agenda, Constraint, IS_CUT, Inheritance, List, Reason, State};
 use finder::{FEW_CELLS, Finder};
 
@@ -214,10 +213,11 @@ impl Search<'_, '_> {
     #[inline]
     fn place(&mut self, part: u32) -> Result<()> {
         self.agenda.states[part as usize] = State::Done;
-        match &mut self.coverage {
-            Some(coverage) => coverage.show(self.scene, part, &mut self.placed),
-            None => self.placed.try_push(Placed { part, span: WHOLE }),
-        }
+        let Some(coverage) = &mut self.coverage else {
+            return self.placed.try_push(Placed { part, span: WHOLE });
+        };
+        let spans = coverage.show(self.scene, part)?.iter().rev();
+        (self.placed).try_extend(spans.map(|&span| Placed { part, span }))
     }
 
     /// Deals with the next constraint at the end of the path. Returns a part to visit, if any.

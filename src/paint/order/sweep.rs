@@ -3,8 +3,7 @@
 use crate::bvh::Aabb;
 use crate::paint::bvh::{HalfSpace, rounded_box};
 use crate::paint::geometry::{Extent, Vector, dot, length, min, minus, plus, quad_turn, scaled};
-use crate::paint::scene::cells::{Cell, Cells, Shape, edges};
-use crate::paint::scene::plane::Plane;
+use crate::paint::scene::{Cell, Cells, Plane, Shape, edges};
 
 /// About this many cells are read to choose the lean.
 const SAMPLE: usize = 512;

@@ -1,7 +1,7 @@
 //! The units that the work is done in.
 
 use super::tolerance::Tolerance;
-use crate::array::Each;
+use crate::Each;
 use crate::paint::geometry::{Extent, ROUNDING, Vector, dot, length, minus};
 use crate::real::binade;
 

@@ -11,8 +11,7 @@ use super::corner::Corner;
 use super::figure::{Figure, Vertices};
 use super::geometry::{Extent, Vector};
 use super::model::ring::{CutRing, Ring, sector, triangle};
-use super::model::view::{Homogeneous, View, divide, past_near_plane};
-use super::model::{Form, Model};
+use super::model::{Form, Homogeneous, Model, View, divide, past_near_plane};
 use crate::Result;
 use crate::memory::{self, TryGrow};
 use frame::{Lens, depth_scale};
@@ -56,20 +55,18 @@ impl<'a> Projection<'a> {
         let weights = view.axis_weights();
         let model = Model::new(positions, extent, weights, Some(view), tolerance);
         let mut seen = Seen::NOTHING;
-        let mut screen = memory::filled(NOWHERE, positions.len())?;
+        let (mut screen, mut any_clipped) = (memory::filled(NOWHERE, positions.len())?, false);
         for (vertex, position) in vertices.used() {
             let point = view.apply(position);
             if past_near_plane(point) < 0.0 {
+                any_clipped = true;
                 continue;
             }
             screen[vertex] = divide(point, vertex as u32)?;
             seen.add(screen[vertex], point);
         }
         let mut clipped = Vec::new();
-        if vertices
-            .used()
-            .any(|(vertex, _)| screen[vertex][0].is_nan())
-        {
+        if any_clipped {
             let clipper = NearClipper {
                 positions,
                 view,

@@ -2,11 +2,10 @@
 
 use std::ops::Index;
 
-use crate::Result;
-use crate::array::Each;
 use crate::memory::TryGrow;
 use crate::paint::geometry::*;
 use crate::paint::project::Tolerance;
+use crate::{Each, Result};
 
 /// A crack is at most this share of the cell beside it, so that fine detail keeps its own gaps.
 const CRACK_OF_CELL: f64 = 1e-3;

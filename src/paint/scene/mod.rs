@@ -1,8 +1,8 @@
 //! Stage 3: the parts of the picture, and their cells. Parts are whole items at first, and their
 //! pieces once they are cut.
 
-pub(crate) mod cells;
-pub(crate) mod plane;
+mod cells;
+mod plane;
 mod tiling;
 
 use std::ops::{Range, RangeInclusive};
@@ -12,13 +12,12 @@ use super::corner::Corner;
 use super::figure::{Figure, Vertices};
 use super::geometry::{Extent, Vector, length, screen_distance, turn};
 use super::model::ring::{CutRing, Ring, sector, triangle};
-use super::model::view::View;
-use super::model::{Form, Model};
+use super::model::{Form, Model, View};
 use super::project::{Frame, Projection};
 use crate::Result;
 use crate::memory::{self, TryGrow};
-use cells::{Cells, Shape};
-use plane::Plane;
+pub(crate) use cells::{Cell, Cells, Shape, edges};
+pub(crate) use plane::{Plane, snapped};
 
 /// A stretch of a segment, as two shares of the way along it on the screen.
 pub(crate) type Span = [f64; 2];
@@ -215,7 +214,7 @@ impl<'a> Scene<'a> {
             }
             (Form::Planar | Form::Rounded, _) => {
                 let spend = &mut |steps| self.budget.spend(steps, item);
-                is_simple = self.cells.tile(part, points, form, spend)?;
+                is_simple = self.cells.add_planar(part, points, form, spend)?;
             }
             (Form::Bent, _) => {
                 for rim in points[1..].windows(2) {

@@ -54,7 +54,7 @@ impl Cells {
 
     /// Adds a planar polygon of four corners or more. Returns false if its outline crosses itself. Calls
     /// `spend` with the steps taken.
-    pub(crate) fn tile(
+    pub(super) fn add_planar(
         &mut self,
         part: u32,
         ring: &[u32],

@@ -5,9 +5,7 @@
 //! upright edges leave no rounding error, so neighbours in a mesh are settled here too.
 
 use crate::exact::plane::Turns;
-use crate::planar::geometry::Overlap;
-use crate::planar::geometry::bounds::splat;
-use crate::planar::geometry::edges::EdgeLanes;
+use crate::planar::geometry::{EdgeLanes, Overlap, splat};
 use crate::planar::outline::ring::Ring;
 use crate::simd::{Isa, Lanes, PlaneOps};
 

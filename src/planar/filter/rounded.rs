@@ -3,10 +3,8 @@
 use std::array::from_fn;
 
 use crate::error_bounds::{GAP_BOUND, GAP_UNDERFLOW};
-use crate::planar::geometry::bounds::{Bounds, WIDTH, splat};
-use crate::planar::geometry::edges::EdgeLanes;
-use crate::planar::geometry::{Overlap, Point};
-use crate::planar::index::leaf::Leaf;
+use crate::planar::geometry::{Bounds, EdgeLanes, Overlap, Point, WIDTH, splat};
+use crate::planar::index::Leaf;
 use crate::simd::{Isa, Lanes, LanesOf, PlaneOps};
 
 /// No product overflows in a box with sides up to this.

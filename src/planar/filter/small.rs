@@ -12,9 +12,7 @@
 //! the true one.
 
 use super::rounded::{CentredEdges, Filter, Origin, round_leaf};
-use crate::planar::geometry::Overlap;
-use crate::planar::geometry::bounds::{WIDTH, splat};
-use crate::planar::geometry::edges::EdgeLanes;
+use crate::planar::geometry::{EdgeLanes, Overlap, WIDTH, splat};
 use crate::planar::index::Indexed;
 use crate::planar::outline::ring::Ring;
 use crate::simd::{Isa, LanesOf, PlaneOps, set_bits, set_lanes};

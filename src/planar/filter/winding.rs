@@ -1,9 +1,7 @@
 //! The winding number of a point in a ring, in one pass that checks the coordinates too.
 
 use crate::exact::plane::Turns;
-use crate::planar::geometry::bounds::splat;
-use crate::planar::geometry::edges::EdgeLanes;
-use crate::planar::geometry::{MAX_COORDINATE, Point};
+use crate::planar::geometry::{EdgeLanes, MAX_COORDINATE, Point, splat};
 use crate::planar::outline::ring::edge_lanes;
 use crate::simd::{Isa, Lanes};
 use crate::vector::is_allowed;

@@ -1,6 +1,6 @@
 //! Closed, axis-aligned boxes (AABBs): one, and eight side by side.
 
-use crate::extent::Extent;
+use crate::Extent;
 use crate::simd::{Isa, Lanes, LanesOf};
 
 pub(crate) type Bounds = Extent<2>;

@@ -10,10 +10,7 @@ use crate::vector::is_allowed;
 /// `place` goes before the point's position in the message.
 pub(crate) fn points(points: &[Point], place: Arguments<'_>) -> Result<()> {
     // With no early exit this vectorises.
-    if points
-        .iter()
-        .fold(true, |all, &each| all & is_allowed(&each))
-    {
+    if points.iter().fold(true, |all, each| all & is_allowed(each)) {
         return Ok(());
     }
     match points.iter().position(|each| !is_allowed(each)) {

@@ -1,10 +1,13 @@
 //! Points, boxes and edges, and the enums that every stage shares.
 
-pub(super) mod bounds;
+mod bounds;
 pub(super) mod check;
-pub(super) mod edges;
+mod edges;
 
-use crate::location::Location;
+pub(super) use bounds::{Bounds, Boxes, WIDTH, corners, lanes_meeting, splat};
+pub(super) use edges::{Edge, EdgeLanes, Meeting, same};
+
+use crate::Location;
 
 /// `x, y`.
 pub type Point = [f64; 2];

@@ -4,11 +4,9 @@
 //! coordinate never gets an earlier cell.
 
 use super::seams::{LAST_SEAM, Seam};
-use crate::location::Location;
-use crate::planar::geometry::Point;
-use crate::planar::geometry::bounds::Bounds;
+use crate::planar::geometry::{Bounds, Point};
 use crate::planar::tree::BoxTree;
-use crate::{Result, memory};
+use crate::{Location, Result, memory};
 
 /// More cells answer more points at once, but take a byte each, and time to fill.
 const CELLS_PER_LEAF: usize = 16;

@@ -3,12 +3,11 @@
 //! The points of all parts form one chain, and a *slot* is the step from one point to the next.
 //! Most slots are edges. The others jump from the end of a part to the start of the next.
 
-use crate::planar::geometry::Point;
-use crate::planar::geometry::bounds::{Bounds, WIDTH, corners, lanes_meeting, splat};
-use crate::planar::geometry::edges::{Edge, EdgeLanes, same};
+use crate::planar::geometry::{
+    Bounds, Edge, EdgeLanes, Point, WIDTH, corners, lanes_meeting, same, splat,
+};
 use crate::real::{max, min};
-use crate::simd::vectors::reduce;
-use crate::simd::{Isa, Lanes, set_lanes};
+use crate::simd::{Isa, Lanes, reduce, set_lanes};
 
 /// Eight slots of the chain.
 #[derive(Clone, Copy, Default)]
@@ -52,12 +51,8 @@ impl Leaf {
             let boxes = self.edges().map(|edge| edge.bounds());
             return boxes.fold(Bounds::EMPTY, Bounds::union);
         }
-        let low = self
-            .rows
-            .map(|[row @ .., last]| min(reduce(row, min), last));
-        let high = self
-            .rows
-            .map(|[row @ .., last]| max(reduce(row, max), last));
+        let low = each!(self.rows, |[row @ .., last]| min(reduce(row, min), last));
+        let high = each!(self.rows, |[row @ .., last]| max(reduce(row, max), last));
         Bounds { low, high }
     }
 

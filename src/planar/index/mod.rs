@@ -1,7 +1,7 @@
 //! An outline with its index: how it is built and laid out.
 
 mod grid;
-pub(super) mod leaf;
+mod leaf;
 mod seams;
 mod slabs;
 mod starts;
@@ -10,19 +10,16 @@ use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
 use self::grid::Grid;
-use self::leaf::{Leaf, edge_in};
+pub(super) use self::leaf::{Leaf, edge_in};
 use self::seams::{Seam, Seams};
 use self::slabs::Slabs;
 use self::starts::Starts;
-use super::geometry::bounds::{Bounds, WIDTH};
-use super::geometry::edges::Edge;
-use super::geometry::{Point, ShapeKind};
+use super::geometry::{Bounds, Edge, Point, ShapeKind, WIDTH};
 use super::tree::{BoxTree, hilbert};
-use crate::Result;
-use crate::location::Location;
 use crate::memory::{self, Arc, TryGrow, held, shared};
 use crate::simd::prefetch_all;
 use crate::sort::compare_points;
+use crate::{Location, Result};
 
 /// A query on a shape of so few leaves likely reads most, so it asks for them all at once.
 const FEW_LEAVES: usize = 6;

@@ -6,7 +6,7 @@
 //! parity of any run of edges follows from the seams at its two ends, and a ray needs to open only
 //! the nodes that hold its origin, however many parts lie beyond.
 
-use crate::planar::geometry::bounds::WIDTH;
+use crate::planar::geometry::WIDTH;
 use crate::planar::tree::{BoxTree, NodeId};
 use crate::simd::{Isa, Lanes, prefetch_all};
 use crate::{Result, memory};

@@ -7,15 +7,12 @@
 //! of it. That takes `O(log^2 n)` time and `O(n log n)` memory.
 
 use super::leaf::{Leaf, edge_in, slots_of};
-use crate::Result;
-use crate::location::Location;
 use crate::memory::{self, TryGrow, held, shared_bytes};
-use crate::planar::geometry::Point;
-use crate::planar::geometry::bounds::{Bounds, WIDTH};
-use crate::planar::geometry::edges::Edge;
+use crate::planar::geometry::{Bounds, Edge, Point, WIDTH};
 use crate::planar::tree::BoxTree;
 use crate::simd::Portable;
 use crate::sort::{compare_points, sort_keyed};
+use crate::{Location, Result};
 
 /// Fewer parts than this can't hold a point many times over.
 const MIN_PARTS: usize = 256;

@@ -2,8 +2,7 @@
 
 use crate::Result;
 use crate::memory::{Arc, held, shared, shared_bytes};
-use crate::planar::geometry::Point;
-use crate::planar::geometry::bounds::{Bounds, WIDTH};
+use crate::planar::geometry::{Bounds, Point, WIDTH};
 use crate::planar::tree::BoxTree;
 use crate::simd::Isa;
 

@@ -6,12 +6,10 @@ use std::cmp::Ordering;
 use std::mem::MaybeUninit;
 
 use super::{Budget, Outline, STEPS_TO_ORIENT};
+use crate::Location;
 use crate::exact::plane::{Turns, orient};
 use crate::exact::sign;
-use crate::location::Location;
-use crate::planar::geometry::bounds::{Bounds, splat};
-use crate::planar::geometry::edges::{Edge, EdgeLanes};
-use crate::planar::geometry::{FillRule, Point};
+use crate::planar::geometry::{Bounds, Edge, EdgeLanes, FillRule, Point, splat};
 use crate::planar::tree::Walk;
 use crate::simd::{Isa, Lanes, set_lanes};
 

@@ -6,11 +6,8 @@ pub(super) mod ring;
 use std::mem::MaybeUninit;
 use std::ops::Deref;
 
-use super::geometry::Point;
-use super::geometry::bounds::{Bounds, WIDTH};
-use super::geometry::edges::Edge;
-use super::index::Indexed;
-use super::index::leaf::Leaf;
+use super::geometry::{Bounds, Edge, Point, WIDTH};
+use super::index::{Indexed, Leaf};
 use super::tree::{NodeId, Walk};
 use crate::simd::{Isa, set_lanes};
 

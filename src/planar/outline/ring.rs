@@ -3,11 +3,8 @@
 use std::mem::ManuallyDrop;
 
 use super::Outline;
-use crate::planar::geometry::bounds::{Bounds, Boxes, WIDTH};
-use crate::planar::geometry::edges::EdgeLanes;
-use crate::planar::geometry::{MAX_COORDINATE, Point};
-use crate::planar::index::Indexed;
-use crate::planar::index::leaf::Leaf;
+use crate::planar::geometry::{Bounds, Boxes, EdgeLanes, MAX_COORDINATE, Point, WIDTH};
+use crate::planar::index::{Indexed, Leaf};
 use crate::planar::tree::NodeId;
 use crate::simd::{Isa, Lanes, PlaneOps};
 

@@ -6,8 +6,8 @@
 //! vertex only if some edge enters an interior, which is seen on that edge, or if both areas have
 //! more edges there, and those are judged against this border.
 
-use crate::planar::geometry::bounds::Bounds;
-use crate::planar::index::leaf::Leaf;
+use crate::planar::geometry::Bounds;
+use crate::planar::index::Leaf;
 use crate::simd::Isa;
 
 /// A bit for each edge of a leaf.

@@ -4,9 +4,7 @@
 //! other. One with an even number, such as an edge that two parts share, has the same on both.
 
 use crate::exact::plane::are_concurrent;
-use crate::planar::geometry::Point;
-use crate::planar::geometry::bounds::Bounds;
-use crate::planar::geometry::edges::Edge;
+use crate::planar::geometry::{Bounds, Edge, Point};
 use crate::planar::outline::{Budget, Outline};
 use crate::simd::Isa;
 

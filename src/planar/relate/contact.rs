@@ -7,8 +7,7 @@
 //! The outline of an exterior is no part of it, so there only the fills count.
 
 use super::bundle::{Crossing, FIRST, SECOND};
-use crate::planar::geometry::edges::{Edge, Meeting};
-use crate::planar::geometry::{Overlap, Point};
+use crate::planar::geometry::{Edge, Meeting, Overlap, Point};
 use crate::planar::outline::{Budget, Outline, cast};
 use crate::simd::Isa;
 

@@ -1,8 +1,7 @@
 //! Whether lines or points cover a shape. They have no fill, so they must hold it edge by edge.
 
 use super::bundle;
-use crate::planar::geometry::Point;
-use crate::planar::geometry::bounds::Bounds;
+use crate::planar::geometry::{Bounds, Point};
 use crate::planar::outline::{Budget, Outline};
 use crate::simd::Isa;
 use crate::sort::compare_points;

@@ -4,7 +4,7 @@ use super::MAX_ITEMS;
 use crate::Result;
 use crate::error::check_count;
 use crate::memory::{self, TryGrow};
-use crate::planar::geometry::bounds::{Bounds, WIDTH};
+use crate::planar::geometry::{Bounds, WIDTH};
 
 /// The curve runs through a grid of `2^BITS` cells a side.
 const BITS: u32 = 16;

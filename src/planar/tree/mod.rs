@@ -6,7 +6,7 @@
 pub(super) mod hilbert;
 pub(super) mod rtree;
 
-use super::geometry::bounds::{Bounds, Boxes, WIDTH};
+use super::geometry::{Bounds, Boxes, WIDTH};
 use crate::error::check_count;
 use crate::simd::{Isa, prefetch_all};
 use crate::{Result, memory};

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use super::{BoxTree, NodeId, Walk, hilbert};
 use crate::Result;
-use crate::planar::geometry::bounds::{Bounds, WIDTH};
+use crate::planar::geometry::{Bounds, WIDTH};
 use crate::simd::{Isa, places_of, set_bits, set_lanes};
 
 /// Boxes, known by their place in the input. Visits come in the same order on every CPU.

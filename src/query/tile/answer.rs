@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use super::report::{Report, report_doubles};
 use super::state::Tile;
-use crate::bvh::traverse::{TILE, lanes_of};
+use crate::bvh::{TILE, lanes_of};
 use crate::query::batch::{Answers, Rays, Slots};
 use crate::query::target::Target;
 use crate::ray::Record;

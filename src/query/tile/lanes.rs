@@ -1,7 +1,7 @@
 //! A tile's rounded rays, in the space of one tree.
 
-use crate::array::Each;
-use crate::bvh::traverse::{Bundle, SlabLanes, groups, lanes_of};
+use crate::Each;
+use crate::bvh::{Bundle, SlabLanes, groups, lanes_of};
 use crate::geometry::{Axis, Shear, axes_along};
 use crate::simd::{Lanes, QuadOps, bits_of};
 use crate::vector::main_axis;

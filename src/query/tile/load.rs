@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::lanes::RayLanes;
 use super::state::{State, Tile};
 use crate::array::fill_both;
-use crate::bvh::traverse::{Bundle, lanes_of};
+use crate::bvh::{Bundle, lanes_of};
 use crate::query::batch::{Batch, Rays};
 use crate::query::target::Target;
 use crate::ray::{
@@ -13,8 +13,7 @@ use crate::ray::{
     TrueRay, is_moderate,
 };
 use crate::real::Float;
-use crate::simd::vectors::largest;
-use crate::simd::{Lanes, Mask, QuadOps, Wide, Words, align_frame};
+use crate::simd::{Lanes, Mask, QuadOps, Wide, Words, align_frame, largest};
 use crate::{NO_ID, Ray};
 
 /// A group's rounded rays, before they are precomputed.
@@ -47,7 +46,7 @@ pub(super) fn load<'t, 'a, I: Wide<N>, const N: usize>(
         align_frame();
         let (first, space) = (batch.next, batch.target.space());
         let all = u64::MAX >> (64 - count);
-        let (mut members, mut zero_axes) = (0, 0b111);
+        let (mut traced, mut zero_axes) = (0, 0b111);
         let (mut converted, mut brute_forced, mut has_options) = (0, 0, false);
         let group_at = inlined!(|group: usize| {
             let (start, end, batch) = (first + group * N, first + count, &*batch);
@@ -63,20 +62,15 @@ pub(super) fn load<'t, 'a, I: Wide<N>, const N: usize>(
                 None => outlined!(isa, load_any::<I, N>(batch, start..end.min(start + N))),
             };
             let placed = |lanes: u32| u64::from(lanes & lanes_of::<N>(all, group)) << (group * N);
-            members |= placed(loaded.members);
+            traced |= placed(loaded.members);
             zero_axes &= loaded.zero_axes;
             converted |= placed(loaded.converted);
             brute_forced |= placed(loaded.brute_forced);
             let [flags, a, b] = loaded.options;
             let is_bare = flags.lacks(CULL_BACK | CULL_FRONT) & a.is(NO_ID) & b.is(NO_ID);
             has_options |= is_bare.clear_bits() != 0;
-            let rest = [
-                loaded.range[0],
-                loaded.slack,
-                I::F32::splat(0.0),
-                loaded.t_slack,
-            ];
-            let lanes = RayLanes::new(loaded.vectors, rest);
+            let ([t_min, _], shift) = (loaded.range, I::F32::splat(0.0));
+            let lanes = RayLanes::new(loaded.vectors, [t_min, loaded.slack, shift, loaded.t_slack]);
             (lanes, State::new(loaded.range, loaded.options))
         });
         let (rays, states) = fill_both(rays, states, count.div_ceil(N), group_at);
@@ -93,7 +87,7 @@ pub(super) fn load<'t, 'a, I: Wide<N>, const N: usize>(
             has_options,
             gain: 0,
         };
-        let rays = members;
+        let rays = traced;
         (tile, Bundle { rays, zero_axes })
     })
 }

@@ -22,7 +22,7 @@ mod triangles;
 
 use super::batch::Batch;
 use super::target::Target;
-use crate::bvh::traverse::TILE;
+use crate::bvh::TILE;
 use crate::simd::Wide;
 
 /// Traces runs of rays from the batch's next, for as long as they should be tried as tiles.

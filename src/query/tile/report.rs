@@ -4,17 +4,15 @@ use std::cell::RefCell;
 use std::mem::MaybeUninit;
 
 use super::state::{Nearest, Tile};
-use crate::array::Each;
-use crate::bvh::traverse::lanes_of;
+use crate::bvh::lanes_of;
 use crate::exact::space::quick_normal;
 use crate::geometry::TriangleTree;
 use crate::query::batch::Answers;
 use crate::query::target::Target;
 use crate::ray::{HIT_FRONT, Record};
 use crate::search::{Measures, Store};
-use crate::simd::vectors::normal;
-use crate::simd::{Lanes, QuadOps, Wide, Words, set_lanes, to_doubles, to_floats};
-use crate::{Hit, NO_ID, Ray};
+use crate::simd::{Lanes, QuadOps, Wide, Words, normal, set_lanes, to_doubles, to_floats};
+use crate::{Each, Hit, NO_ID, Ray};
 
 /// A hit or a miss in each lane.
 pub(super) struct Report<V, const N: usize> {
@@ -112,7 +110,8 @@ pub(super) fn report_doubles<I: Wide<N>, const N: usize>(
         }
         let [a, b, c, normal] = triangle;
         let vectors = [ray.origin, ray.heading(), a, b, c, normal];
-        (0..18).for_each(|k| rows[k / 3][k % 3][lane] = vectors[k / 3][k % 3]);
+        let (rows, numbers) = (rows.as_flattened_mut(), vectors.as_flattened());
+        (rows.iter_mut().zip(numbers)).for_each(|(row, &number)| row[lane] = number);
     }
     let [origin, direction, a, b, c, normal] =
         each!(rows.each_ref(), |rows| each!(|k| I::F64::load(&rows[k])));

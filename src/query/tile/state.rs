@@ -1,7 +1,7 @@
 //! What each ray of a tile has found.
 
 use super::lanes::RayLanes;
-use crate::array::Each;
+use crate::Each;
 use crate::query::batch::Batch;
 use crate::ray::{Entry, SpaceRay, TMap};
 use crate::real::min;

@@ -5,18 +5,14 @@ use wide::{i16x8, u16x8};
 
 use super::lanes::RayLanes;
 use super::state::{Nearest, State, Tile};
-use crate::NO_ID;
-use crate::array::Each;
-use crate::bvh::traverse::{Bundle, SlabLanes, TILE, TileVisitor, groups, lanes_of};
-use crate::bvh::{LeafRef, Tree};
+use crate::bvh::{Bundle, LeafRef, SlabLanes, TILE, TileVisitor, Tree, groups, lanes_of};
 use crate::geometry::{Axis, Crossings, LEAF, Leaf, PlacedMesh, Silhouettes, Spread, WorldRay};
 use crate::query::walk::{InstanceKey, MeshRay};
-use crate::ray::{CULL_BACK, CULL_FRONT, SpaceRay};
-use crate::search::Query;
+use crate::ray::{CULL_BACK, CULL_FRONT};
 use crate::simd::{
     Lanes, QuadOps, Wide, Words, afresh, align_frame, bits_of, places_of, set_bits, set_lanes,
 };
-use crate::work::{self, Step};
+use crate::{Each, NO_ID};
 
 /// For each ray of a group, the instances of the ids that it skips.
 pub(super) type SkipInstances<V, const N: usize> = [Words<V, N>; 2];
@@ -168,7 +164,7 @@ impl<I: Wide<N>, const N: usize, const ANY: bool> TriangleVisitor<'_, '_, '_, I,
         let silhouettes = std::hint::black_box(&silhouettes);
         let (pairs, mut count) = (&mut *self.pairs, 0);
         for group in groups::<N>(rays) {
-            work::count(Step::TileLeaf);
+            count!(TileLeaf);
             let anchor = silhouettes.anchor.each(I::F32::splat);
             let [[x, y, _]] = lanes[group].shear(axes).apply([anchor]);
             let one = inlined!(|k: usize| u64::from(silhouettes.missed(k, [x, y])) << (k % 4 * 16));
@@ -303,28 +299,27 @@ fn retest<I: Wide<N>, const N: usize>(
     let instance = placed.map_or(InstanceKey::default(), InstanceKey::of);
     entered!(isa, {
         for ray in set_bits(rays) {
-            work::count(Step::Alone);
+            count!(Alone);
             tile.gain -= RETEST_COST;
-            let among = bits_of(LEAF, |k| {
-                pairs.rays[ray / N * LEAF + k] >> (ray % N) & 1 != 0
-            });
-            let visit = inlined!(|search: &mut _,
-                                  entered: &SpaceRay,
-                                  query: &mut Query,
-                                  mut t_max| {
-                let rounded = match placed.filter(|placed| placed.is_moved) {
-                    Some(placed) => placed.enter::<I>(&WorldRay::new::<I>(*entered)),
-                    None => Some(entered.rounded),
-                };
-                let Some(ray) = rounded else {
-                    let leaf = (leaf.index() as usize, leaf.get());
-                    return instance.decide(leaf, among, search, query);
-                };
-                let in_mesh = MeshRay::new::<I>(&ray, entered.map, instance);
-                let found = in_mesh.look(isa, &in_mesh.weigh(isa, &leaf, among), t_max, false);
-                in_mesh.consider::<I>(leaf, &found, search, query, &mut t_max, any)
-            });
-            tile.alone(ray, visit);
+            let in_doubt = &pairs.rays[ray / N * LEAF..];
+            let among = bits_of(LEAF, |lane| in_doubt[lane] >> (ray % N) & 1 != 0);
+            tile.alone(
+                ray,
+                #[inline(always)]
+                |search, entered, query, mut t_max| {
+                    let rounded = match placed.filter(|placed| placed.is_moved) {
+                        Some(placed) => placed.enter::<I>(&WorldRay::new::<I>(*entered)),
+                        None => Some(entered.rounded),
+                    };
+                    let Some(ray) = rounded else {
+                        let leaf = (leaf.index() as usize, leaf.get());
+                        return instance.decide(leaf, among, search, query);
+                    };
+                    let in_mesh = MeshRay::new::<I>(&ray, entered.map, instance);
+                    let found = in_mesh.look(isa, &in_mesh.weigh(isa, &leaf, among), t_max, false);
+                    in_mesh.consider::<I>(leaf, &found, search, query, &mut t_max, any)
+                },
+            );
         }
     });
 }

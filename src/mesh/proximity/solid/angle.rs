@@ -5,11 +5,11 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_4, PI, SQRT_2, TAU};
 
 use super::super::leaf::{Doubles, FromAbove, in_lane, loaded};
 use super::tree::Triangle;
-use crate::array::Each;
+use crate::Each;
 use crate::error_bounds::{MIN_TANGENT_SIZE, TANGENT_BOUND};
 use crate::exact::space;
 use crate::real::power_of_two;
-use crate::simd::{set_lanes, vectors as lanes};
+use crate::simd::{self, set_lanes};
 use crate::vector::{Vector, cross, dot, minus};
 
 /// Triangles in a leaf of the cap, and clusters in a node.
@@ -33,18 +33,18 @@ impl Facets {
     /// The shares of the first `count` triangles, spread over the lanes.
     #[inline(always)]
     pub(super) fn shares<F: Doubles>(&self, count: usize, point: Vector) -> F {
-        let (corners, from) = (loaded::<F>(&self.0), lanes::splat(point));
+        let (corners, from) = (loaded::<F>(&self.0), simd::splat(point));
         let seen = FromAbove::new(corners, from);
         let ([u, v, w], beside, within) = (seen.turns, seen.beside, seen.within);
 
         // Van Oosterom and Strackee, "The solid angle of a plane triangle" (1983).
-        let [a, b, c] = each!(corners, |corner| lanes::minus(corner, from));
-        let length = inlined!(|way: [F; 3]| lanes::dot(way, way).sqrt());
+        let [a, b, c] = each!(corners, |corner| simd::minus(corner, from));
+        let length = inlined!(|way: [F; 3]| simd::dot(way, way).sqrt());
         let (to_a, to_b, to_c) = (length(a), length(b), length(c));
         let size = to_a * to_b * to_c;
-        let rise = lanes::dot([a[2], b[2], c[2]], [u.value, v.value, w.value]);
-        let run = lanes::dot(a, b).mul_add(to_c, size)
-            + lanes::dot(b, c).mul_add(to_a, lanes::dot(c, a) * to_b);
+        let rise = simd::dot([a[2], b[2], c[2]], [u.value, v.value, w.value]);
+        let run = simd::dot(a, b).mul_add(to_c, size)
+            + simd::dot(b, c).mul_add(to_a, simd::dot(c, a) * to_b);
 
         let zero = F::splat(0.0);
         let has_side = (size * F::splat(TANGENT_BOUND)).lt(rise.abs());

@@ -9,14 +9,12 @@ use std::mem::replace;
 use super::angle::{Facets, WIDTH};
 use super::cluster::{Cluster, Clusters};
 use super::tree::Triangle;
-use crate::Result;
-use crate::array::Each;
 use crate::error_bounds::SHARES_BOUND;
-use crate::extent::Extent;
 use crate::memory::{TryGrow, collected, filled, held, reserved};
 use crate::real::max;
 use crate::simd::{Isa, Lanes, places_of, prefetch_all, to_doubles};
 use crate::vector::{Vector, max_norm, minus, plus};
+use crate::{Each, Extent, Result};
 
 /// A number within this of 1/2 may count as either side of it.
 const PROMISED_ERROR: f64 = 0.05;

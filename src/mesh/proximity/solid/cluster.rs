@@ -7,10 +7,10 @@ use std::f32::consts::PI;
 
 use super::angle::WIDTH;
 use super::tree::Triangle;
+use crate::Extent;
 use crate::error_bounds::SERIES_BOUND;
-use crate::extent::Extent;
 use crate::real::{max, min, power_of_two};
-use crate::simd::{LanesOf, to_floats, vectors as lanes};
+use crate::simd::{self, LanesOf, to_floats};
 use crate::vector::{Vector, cross, dot, minus, plus, scaled};
 
 /// The series isn't tried from nearer than this many radii, where its bound loses its accuracy.
@@ -163,18 +163,18 @@ impl Clusters {
             & offset[1].abs().le(F::load(&self.half_widths[1]))
             & F::splat(0.0).le(offset[2] + F::load(&self.half_widths[2]));
 
-        let distance = lanes::dot(offset, offset).sqrt();
+        let distance = simd::dot(offset, offset).sqrt();
         // One division gives 1 / d and 1 / (d - 1).
         let gap = distance - one;
         let both = one / (distance * gap);
         let (nearness, per_gap) = (both * gap, both * distance);
         let [x, y, z] = each!(offset, |part| part * nearness);
         let ([nx, ny, nz], [xx, yy, zz, yz, zx, xy]) = (&self.normal, &self.quadric);
-        let first = lanes::dot([x, y, z], [F::load(nx), F::load(ny), F::load(nz)]);
+        let first = simd::dot([x, y, z], [F::load(nx), F::load(ny), F::load(nz)]);
         let with_x = x.mul_add(F::load(xx), y * F::load(xy));
         let with_y = y.mul_add(F::load(yy), z * F::load(yz));
         let with_z = z.mul_add(F::load(zz), x * F::load(zx));
-        let second = lanes::dot([x, y, z], [with_x, with_y, with_z]);
+        let second = simd::dot([x, y, z], [with_x, with_y, with_z]);
         let scale = nearness * nearness * F::splat(0.25 / PI);
         let tail = nearness.neg_mul_add(F::splat(2.0), F::splat(3.0)) * per_gap * per_gap;
         let rounding = F::load(&self.area) * F::splat(SERIES_BOUND);

@@ -95,7 +95,7 @@ impl<'a, T: Copy, L: Fn(usize) -> T> Labelled<'a, T, L> {
         // Rounding keeps the point's order with each plane.
         let mesh = &self.mesh.triangles;
         let local = mesh.space.frame.local(point).map(|x| x as f32);
-        let enters = |member| is_wanted(self.joins[member]);
+        let enters = |member| is_wanted(self.joins.of(member));
         let mut visit = |leaf: usize| {
             let numbers = self.numbers[leaf].iter().map(|&number| number as usize);
             (numbers.filter(|&number| is_wanted((self.label)(number)))).for_each(&mut visit);
@@ -114,7 +114,7 @@ impl<'a, T: Copy, L: Fn(usize) -> T> Labelled<'a, T, L> {
     ) {
         let label = |leaf: usize, lane: usize| (self.label)(self.numbers[leaf][lane] as usize);
         let wanted = Wanted {
-            subtrees: &|a, b| is_wanted(self.joins[a], self.joins[b]),
+            subtrees: &|a, b| is_wanted(self.joins.of(a), self.joins.of(b)),
             lanes: &|[a, b]| {
                 let mut lanes = 0;
                 for i in 0..self.numbers[a].len() {
