@@ -109,12 +109,6 @@ kousa_kit::also_on_every_path!(crate::isa());
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-struct Readme;
-
-#[cfg(doctest)]
 #[doc = include_str!("../docs/proximity.md")]
-struct Proximity;
-
-#[cfg(doctest)]
 #[doc = include_str!("../docs/building.md")]
-struct Building;
+struct Manual;

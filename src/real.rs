@@ -58,7 +58,7 @@ pub(crate) trait Float:
 }
 
 /// One thing for floats, or another for doubles.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Precision<F, D> {
     Floats(F),
     Doubles(D),

@@ -70,12 +70,7 @@ pub enum Target {
 impl Target {
     /// Writes the nearest hit, if there is one.
     #[inline(always)]
-    pub fn nearest(
-        &self,
-        ray: &BareRay,
-        filter: Filter<'_>,
-        hit: &mut MaybeUninit<LocalHit>,
-    ) -> bool {
+    pub fn nearest(&self, ray: &BareRay, filter: Filter, hit: &mut MaybeUninit<LocalHit>) -> bool {
         match self {
             Self::Mesh(mesh) => query::nearest_into(&mesh.data.triangles, ray, filter, hit),
             Self::Scene(scene) => query::nearest_into(&scene.instances, ray, filter, hit),

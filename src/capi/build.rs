@@ -21,9 +21,10 @@ pub const KOUSA_THOROUGH: KousaQuality = 2;
 pub const KOUSA_DROP_BAD_TRIANGLES: u32 = 1;
 
 /// The options of a build or a refit. NULL, or all zeros, gives the defaults.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct KousaBuild {
-    quality: KousaQuality,
+    pub(super) quality: KousaQuality,
     /// 0 or KOUSA_DROP_BAD_TRIANGLES.
     flags: u32,
     /// Lends your threads, since Kousa starts none. NULL keeps to the calling thread.
@@ -41,16 +42,6 @@ pub struct KousaBuild {
     >,
     /// Passed on to parallel_for.
     user: *mut c_void,
-}
-
-impl KousaBuild {
-    /// A refit ignores the quality, even an unknown one.
-    pub(super) fn for_a_refit(&self) -> Self {
-        Self {
-            quality: KOUSA_BALANCED,
-            ..*self
-        }
-    }
 }
 
 struct Work<'a> {

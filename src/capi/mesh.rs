@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use super::boundary::*;
-use super::build::{KousaBuild, with_build};
+use super::build::{KOUSA_BALANCED, KousaBuild, with_build};
 use super::ray::{KousaTriangles, KousaTrianglesD, source};
 use super::status::KousaStatus;
 use crate::memory::boxed;
@@ -61,7 +61,7 @@ pub extern "C" fn kousa_mesh_refit(
     triangles: Option<&KousaTriangles>,
     build: Option<&KousaBuild>,
 ) -> KousaStatus {
-    status(|| refit(needed(mesh, "mesh")?, &source(triangles)?, build))
+    status(|| refit(&mut needed(mesh, "mesh")?.0, &source(triangles)?, build))
 }
 
 /// As kousa_mesh_refit, for a mesh in doubles.
@@ -71,7 +71,7 @@ pub extern "C" fn kousa_mesh_refit_d(
     triangles: Option<&KousaTrianglesD>,
     build: Option<&KousaBuild>,
 ) -> KousaStatus {
-    status(|| refit(needed(mesh, "mesh")?, &source(triangles)?, build))
+    status(|| refit(&mut needed(mesh, "mesh")?.0, &source(triangles)?, build))
 }
 
 /// Frees a mesh whose handle no thread is using. Scenes that share it go on working.
@@ -118,11 +118,9 @@ fn new<T: Real>(
     Ok(())
 }
 
-fn refit<T: Real>(
-    mesh: &mut KousaMesh,
-    to: &impl Reader<T>,
-    build: Option<&KousaBuild>,
-) -> Checked<()> {
-    let build = build.map(KousaBuild::for_a_refit);
-    with_build(build.as_ref(), |build| mesh.0.refit_from_source(to, build))
+fn refit<T: Real>(mesh: &mut Mesh, to: &impl Reader<T>, build: Option<&KousaBuild>) -> Checked<()> {
+    // A refit ignores the quality, even an unknown one.
+    let mut build = build.copied();
+    (build.iter_mut()).for_each(|build| build.quality = KOUSA_BALANCED);
+    with_build(build.as_ref(), |build| mesh.refit_from_source(to, build))
 }

@@ -35,7 +35,7 @@ pub(crate) fn pack<T: Real, const N: usize>(
     if needed > capacity {
         refuse!(InvalidArgument: "{count} triangles need {needed} packets, but the capacity is {capacity}");
     }
-    source.check()?;
+    (0..count).try_for_each(|triangle| source.check_triangle(triangle, false))?;
     let triangles = move |packet| (packet * N..count).map(|index| source.triangle(index));
     Ok((0..needed).map(move |packet| Packet::of(triangles(packet))))
 }

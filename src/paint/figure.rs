@@ -4,21 +4,15 @@ use std::borrow::Cow;
 
 use super::geometry::{Vector, max};
 use crate::error::{XYZ, check_count, check_number};
-use crate::real::{Float, MAX_DOUBLE};
+use crate::real::{Float, MAX_DOUBLE, Precision};
 use crate::{Result, memory};
 
 const MAX_CORNERS: usize = 1 << 28;
 
-#[derive(Clone, Copy, Debug)]
-enum Positions<'a> {
-    Doubles(&'a [[f64; 3]]),
-    Floats(&'a [[f32; 3]]),
-}
-
 /// Markers, segments and polygons over shared vertices.
 #[derive(Clone, Copy, Debug)]
 pub struct Figure<'a> {
-    positions: Positions<'a>,
+    positions: Precision<&'a [[f32; 3]], &'a [[f64; 3]]>,
     pub(super) indices: &'a [u32],
     pub(super) sizes: &'a [u32],
     pub(super) line_bias: f64,
@@ -49,7 +43,7 @@ impl<'a> Figure<'a> {
     /// may hold anything, NaN included.
     pub fn new(positions: &'a [[f64; 3]], indices: &'a [u32], sizes: &'a [u32]) -> Self {
         Self {
-            positions: Positions::Doubles(positions),
+            positions: Precision::Doubles(positions),
             indices,
             sizes,
             line_bias: 0.0,
@@ -72,7 +66,7 @@ impl<'a> Figure<'a> {
     /// ```
     pub fn from_f32(positions: &'a [[f32; 3]], indices: &'a [u32], sizes: &'a [u32]) -> Self {
         Self {
-            positions: Positions::Floats(positions),
+            positions: Precision::Floats(positions),
             ..Self::new(&[], indices, sizes)
         }
     }
@@ -141,8 +135,8 @@ impl<'a> Figure<'a> {
         self.check_options()?;
         let used = self.check_items()?;
         let (positions, roundoff) = match self.positions {
-            Positions::Doubles(doubles) => (Cow::Borrowed(doubles), 0.0),
-            Positions::Floats(floats) => {
+            Precision::Doubles(doubles) => (Cow::Borrowed(doubles), 0.0),
+            Precision::Floats(floats) => {
                 let doubles = floats.iter().map(|position| position.map(Float::widen));
                 (Cow::Owned(memory::collected(doubles)?), f32::ROUNDOFF)
             }
@@ -178,8 +172,8 @@ impl<'a> Figure<'a> {
     /// Returns whether each vertex is used.
     fn check_items(&self) -> Result<Vec<bool>> {
         let vertex_count = match self.positions {
-            Positions::Doubles(doubles) => doubles.len(),
-            Positions::Floats(floats) => floats.len(),
+            Precision::Doubles(doubles) => doubles.len(),
+            Precision::Floats(floats) => floats.len(),
         };
         check_count(vertex_count, MAX_CORNERS, "vertices")?;
         check_count(self.indices.len(), MAX_CORNERS, "indices")?;

@@ -30,11 +30,7 @@ pub(crate) fn nearest<R: GivenRay>(
 }
 
 #[inline(always)]
-pub(crate) fn any<R: GivenRay>(
-    geometry: &impl Geometry,
-    ray: &R,
-    filter: Filter<'_, R::Hit>,
-) -> bool {
+pub(crate) fn any<R: GivenRay>(geometry: &impl Geometry, ray: &R, filter: Filter<R::Hit>) -> bool {
     let hit = &mut MaybeUninit::uninit();
     dispatch!(|isa, geometry, ray, hit| search::<_, R, true>(isa, geometry, ray, filter, hit))
 }

@@ -102,12 +102,6 @@ pub(crate) struct Source<'a, F> {
 }
 
 impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
-    /// Refuses the first fault, if there is one.
-    pub(crate) fn check(&self) -> Result<()> {
-        self.check_counts()?;
-        (0..self.count).try_for_each(|triangle| self.check_triangle(triangle, false))
-    }
-
     pub(crate) fn check_counts(&self) -> Result<()> {
         let (count, vertices) = (self.count, self.vertex_count);
         check_count(count, NO_ID as usize, "triangles")?;
@@ -148,7 +142,7 @@ impl<T: Real, F: Fn(usize) -> [T; 3]> Source<'_, F> {
         error!(BadIndex: "triangle {triangle}: index {index}, but there are {vertices} vertices")
     }
 
-    /// A triangle of a source that has passed [`Self::check`].
+    /// A triangle that has passed its check.
     #[inline]
     pub(crate) fn triangle(&self, triangle: usize) -> Triangle<T> {
         let [a, b, c] = self.vertex_indices(triangle);

@@ -142,17 +142,6 @@ mod x86 {
         }
     }
 
-    /// [`BoxOps::least_of_last`].
-    ///
-    /// # Safety
-    /// The CPU has AVX2.
-    #[inline(always)]
-    unsafe fn least_of_last(keys: &[u16; 8], count: usize) -> (u16, usize) {
-        // SAFETY: the CPU has AVX2.
-        let least = unsafe { _mm_cvtsi128_si32(_mm_minpos_epu16(cast(last_keys(keys, count)))) };
-        (least as u16, (least as u32 >> 16) as usize)
-    }
-
     impl BoxOps for Pair<F32x8> {
         #[inline(always)]
         fn later(self, other: Self) -> Self {
@@ -216,7 +205,9 @@ mod x86 {
         #[inline(always)]
         fn least_of_last(keys: &[u16; 8], count: usize) -> (u16, usize) {
             // SAFETY: only a kernel for a CPU that has AVX2 has this type.
-            unsafe { least_of_last(keys, count) }
+            let least =
+                unsafe { _mm_cvtsi128_si32(_mm_minpos_epu16(cast(last_keys(keys, count)))) };
+            (least as u16, (least as u32 >> 16) as usize)
         }
     }
 
@@ -272,8 +263,7 @@ mod x86 {
 
         #[inline(always)]
         fn least_of_last(keys: &[u16; 8], count: usize) -> (u16, usize) {
-            // SAFETY: only a kernel for a CPU that has AVX2 has this type.
-            unsafe { least_of_last(keys, count) }
+            Pair::<F32x8>::least_of_last(keys, count)
         }
     }
 }

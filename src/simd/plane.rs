@@ -1,10 +1,10 @@
 //! Shuffles that points stored as `x, y` pairs need.
 
-use super::LanesOf;
+use super::{LanesOf, Mask};
 
 pub(crate) trait PlaneOps: LanesOf<f64, 4> {
     /// Eight floats, on the same instruction set.
-    type Floats;
+    type Floats: LanesOf<f32, 8>;
 
     /// Two points, as they are stored.
     #[inline(always)]
@@ -31,7 +31,11 @@ pub(crate) trait PlaneOps: LanesOf<f64, 4> {
     /// The lanes of `row` that `places` name.
     fn permute(row: Self::Floats, places: [u32; 8]) -> Self::Floats;
     /// Lanes 1 to 7 of `row`, and lane 0 of `next`.
-    fn advance(row: Self::Floats, next: Self::Floats) -> Self::Floats;
+    #[inline(always)]
+    fn advance(row: Self::Floats, next: Self::Floats) -> Self::Floats {
+        let both = Mask::from_fn(|lane| lane == 0).select(next, row);
+        Self::permute(both, [1, 2, 3, 4, 5, 6, 7, 0])
+    }
 }
 
 impl PlaneOps for wide::f64x4 {
@@ -46,12 +50,6 @@ impl PlaneOps for wide::f64x4 {
     #[inline(always)]
     fn permute(row: wide::f32x8, places: [u32; 8]) -> wide::f32x8 {
         wide::f32x8::from_array(each!(places, |place| row.as_array()[place as usize % 8]))
-    }
-
-    #[inline(always)]
-    fn advance(row: wide::f32x8, next: wide::f32x8) -> wide::f32x8 {
-        let [_, a, b, c, d, e, f, g] = row.to_array();
-        wide::f32x8::from_array([a, b, c, d, e, f, g, next.to_array()[0]])
     }
 }
 
@@ -76,12 +74,5 @@ impl PlaneOps for super::x86::F64x4 {
         let places = wide::bytemuck::cast(places);
         // SAFETY: this type is used only under an `Isa` with AVX2.
         super::x86::F32x8(unsafe { std::arch::x86_64::_mm256_permutevar8x32_ps(row.0, places) })
-    }
-
-    #[inline(always)]
-    fn advance(row: Self::Floats, next: Self::Floats) -> Self::Floats {
-        // SAFETY: this type is used only under an `Isa` with AVX2.
-        let both = unsafe { std::arch::x86_64::_mm256_blend_ps::<1>(row.0, next.0) };
-        Self::permute(super::x86::F32x8(both), [1, 2, 3, 4, 5, 6, 7, 0])
     }
 }

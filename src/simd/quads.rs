@@ -10,7 +10,11 @@ pub(crate) trait QuadOps<const N: usize>: LanesOf<f32, N> {
     /// Transposes each of the four-by-four blocks that the vectors' quads make.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
     /// The mask whose [`Mask::bits`] are the low `N` of these.
-    fn mask(bits: u32) -> Mask<Self>;
+    #[inline(always)]
+    fn mask(bits: u32) -> Mask<Self> {
+        let lanes = Self::load(&std::array::from_fn(|lane| f32::from_bits(1 << lane)));
+        (Self::splat(f32::from_bits(bits)) & lanes).same_bits(lanes)
+    }
     /// A mask of the lanes that hold the same bits.
     fn same_bits(self, other: Self) -> Mask<Self>;
 
@@ -94,12 +98,6 @@ impl QuadOps<4> for f32x4 {
     }
 
     #[inline(always)]
-    fn mask(bits: u32) -> Mask<Self> {
-        let lanes = u32x4::from_array([1, 2, 4, 8]);
-        Mask(cast((u32x4::splat(bits) & lanes).simd_eq(lanes)))
-    }
-
-    #[inline(always)]
     fn same_bits(self, other: Self) -> Mask<Self> {
         let [ours, theirs]: [u32x4; 2] = cast([self, other]);
         Mask(cast(ours.simd_eq(theirs)))
@@ -172,16 +170,6 @@ mod x86 {
         fn with(self, mask: Mask<Self>, new: Self) -> Self {
             // SAFETY: as above.
             Self(unsafe { blend(mask.0.0, new.0, self.0) })
-        }
-
-        #[inline(always)]
-        fn mask(bits: u32) -> Mask<Self> {
-            // SAFETY: as above.
-            unsafe {
-                let lanes = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
-                let chosen = _mm256_and_si256(_mm256_set1_epi32(bits as i32), lanes);
-                Mask(Self(cast(_mm256_cmpeq_epi32(chosen, lanes))))
-            }
         }
 
         #[inline(always)]

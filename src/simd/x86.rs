@@ -20,11 +20,6 @@ pub(super) struct Avx512;
 
 /// As methods of the kernel, these are compiled with the kernel's own module, and so in parallel.
 trait Kernel<A, B, C, R>: FnOnce(A, B, C) -> R + Sized {
-    unsafe fn with_avx2(self, a: A, b: B, c: C) -> R;
-    unsafe fn with_avx512(self, a: A, b: B, c: C) -> R;
-}
-
-impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {
     #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
     unsafe fn with_avx2(self, a: A, b: B, c: C) -> R {
         self(a, b, c)
@@ -36,59 +31,41 @@ impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {
     }
 }
 
-impl Isa for Avx2 {
-    type F32x16 = Pair<F32x8>;
-    type F32x8 = F32x8;
-    type F32x4 = F32x4;
-    type F64x1 = Scalar<true>;
-    type F64x4 = F64x4;
-    type F64x8 = Pair<F64x4>;
+impl<A, B, C, R, F: FnOnce(A, B, C) -> R> Kernel<A, B, C, R> for F {}
 
-    const FUSES: bool = true;
+/// A set, by its vectors of sixteen floats and of eight doubles, and then by its widest ones.
+macro_rules! isa {
+    ($isa:ident::$enter:ident: $f32x16:ty, $f64x8:ty; $n:literal: $floats:ty, $doubles:ty) => {
+        impl Isa for $isa {
+            type F32x16 = $f32x16;
+            type F32x8 = F32x8;
+            type F32x4 = F32x4;
+            type F64x1 = Scalar<true>;
+            type F64x4 = F64x4;
+            type F64x8 = $f64x8;
+            const FUSES: bool = true;
 
-    #[inline(always)]
-    fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
-        // SAFETY: an `Avx2` exists, so the CPU has these features.
-        unsafe { kernel.with_avx2(a, b, c) }
-    }
+            #[inline(always)]
+            fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, job: impl FnOnce(A, B, C) -> R) -> R {
+                // SAFETY: a value of this type exists, so the CPU has its features.
+                unsafe { job.$enter(a, b, c) }
+            }
+        }
+
+        impl Wide<$n> for $isa {
+            type F32 = $floats;
+            type F64 = $doubles;
+
+            #[inline(always)]
+            fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]> {
+                [const { MaybeUninit::uninit() }; 64 / $n]
+            }
+        }
+    };
 }
 
-impl Isa for Avx512 {
-    type F32x16 = F32x16;
-    type F32x8 = F32x8;
-    type F32x4 = F32x4;
-    type F64x1 = Scalar<true>;
-    type F64x4 = F64x4;
-    type F64x8 = F64x8;
-
-    const FUSES: bool = true;
-
-    #[inline(always)]
-    fn enter_with<A, B, C, R>(self, a: A, b: B, c: C, kernel: impl FnOnce(A, B, C) -> R) -> R {
-        // SAFETY: an `Avx512` exists, so the CPU has these features.
-        unsafe { kernel.with_avx512(a, b, c) }
-    }
-}
-
-impl Wide<8> for Avx2 {
-    type F32 = F32x8;
-    type F64 = Pair<F64x4>;
-
-    #[inline(always)]
-    fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]> {
-        [const { MaybeUninit::uninit() }; 8]
-    }
-}
-
-impl Wide<16> for Avx512 {
-    type F32 = F32x16;
-    type F64 = Pair<F64x8>;
-
-    #[inline(always)]
-    fn room_for_64<T>() -> impl AsMut<[MaybeUninit<T>]> {
-        [const { MaybeUninit::uninit() }; 4]
-    }
-}
+isa!(Avx2::with_avx2: Pair<F32x8>, Pair<F64x4>; 8: F32x8, Pair<F64x4>);
+isa!(Avx512::with_avx512: F32x16, F64x8; 16: F32x16, Pair<F64x8>);
 
 /// Methods that are one intrinsic each.
 macro_rules! intrinsics {

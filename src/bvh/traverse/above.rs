@@ -27,10 +27,8 @@ struct Tasks<const N: usize> {
 impl<const N: usize> Tasks<N> {
     #[inline(always)]
     fn new() -> Self {
-        Self {
-            children: [MaybeUninit::uninit(); N],
-            points: [MaybeUninit::uninit(); N],
-        }
+        let (children, points) = ([MaybeUninit::uninit(); N], [MaybeUninit::uninit(); N]);
+        Self { children, points }
     }
 
     /// Writes the `chosen` children from `end` on, and returns the new end.

@@ -65,7 +65,7 @@ impl Mesh {
     /// # Errors
     /// There is no memory for the survey that this shares with [`Self::locate`].
     pub fn open_edges(&self) -> Result<usize> {
-        Ok(self.data.survey.get(&self.data)?.open_edges())
+        Ok(self.data.survey.get(&self.data)?.edges.open)
     }
 
     /// Writes where each point lies, as [`Self::locate`] says.

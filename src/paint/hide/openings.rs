@@ -49,19 +49,14 @@ impl Probe {
 
     /// Whether it covers some of a fragment. If so, `rest` was called with the other parts.
     #[inline]
-    fn clip(
-        &self,
-        fragment: &Fragment,
-        steps: &mut usize,
-        mut rest: impl FnMut(&Fragment),
-    ) -> bool {
+    fn clip(&self, open: &Fragment, steps: &mut usize, mut rest: impl FnMut(&Fragment)) -> bool {
         *steps += 1;
-        let keeps_out = |edge: &HalfPlane| fragment.reach(edge) <= self.thin;
-        if !self.bounds.meets(&fragment.bounds) || self.edges().iter().any(keeps_out) {
+        let keeps_out = |edge: &HalfPlane| open.reach(edge) <= self.thin;
+        if !self.bounds.meets(&open.bounds) || self.edges().iter().any(keeps_out) {
             return false;
         }
         *steps += 2 * CLIP;
-        let mut inside = *fragment;
+        let mut inside = *open;
         for edge in self.edges() {
             match inside.split(edge, self.thin) {
                 Split::Inside => {}

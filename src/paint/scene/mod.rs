@@ -65,8 +65,8 @@ pub(crate) struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub(crate) fn new(
-        figure: &Figure<'a>,
+    pub(super) fn new(
+        figure: &'a Figure,
         vertices: &'a Vertices,
         view: Option<View>,
     ) -> Result<Self> {

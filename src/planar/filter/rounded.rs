@@ -21,20 +21,15 @@ impl<I: Isa> Origin<I> {
     }
 
     #[inline(always)]
-    fn pair(&self, a: &Point, b: &Point) -> I::F64x4 {
-        I::F64x4::pair(a, b) - self.0
-    }
-
-    #[inline(always)]
     pub(crate) fn round(&self, [a, b, c, d, e, f, g, h]: [&Point; WIDTH]) -> [I::F32x8; 2] {
         let pairs = [(a, b), (c, d), (e, f), (g, h)];
-        I::F64x4::narrow(each!(pairs, |(a, b)| self.pair(a, b)))
+        I::F64x4::narrow(each!(pairs, |(a, b)| I::F64x4::pair(a, b) - self.0))
     }
 
     /// The lowest and the highest corner of each of two boxes.
     #[inline(always)]
     pub(crate) fn boxes(&self, a: &Bounds, b: &Bounds) -> [[[I::F32x8; 2]; 2]; 2] {
-        let (a, b) = (self.pair(&a.low, &a.high), self.pair(&b.low, &b.high));
+        let [a, b] = each!([a, b], |own| I::F64x4::pair(&own.low, &own.high) - self.0);
         let [x, y] = I::F64x4::narrow([a, b, a, b]);
         let (x, y) = (x.to_array(), y.to_array());
         let corner = inlined!(|k: usize| splat([x[k], y[k]]));

@@ -39,7 +39,7 @@ impl Twin {
     }
 }
 
-pub(super) struct Edges {
+pub(crate) struct Edges {
     pub(super) weld: Weld,
     /// For each triangle, twice its patch, plus one if it is wound against the patch's first.
     members: Vec<u32>,
@@ -49,7 +49,7 @@ pub(super) struct Edges {
     /// The half-edges that no twin cancels, edge by edge.
     seams: Vec<HalfEdge>,
     /// How many edges an odd number of triangles have.
-    pub(super) open: usize,
+    pub(crate) open: usize,
 }
 
 impl Edges {

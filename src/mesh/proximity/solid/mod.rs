@@ -27,7 +27,7 @@ use winding::Winding;
 
 /// What a mesh keeps to tell inside from outside.
 pub(super) struct Survey {
-    edges: Arc<Edges>,
+    pub(super) edges: Arc<Edges>,
     pub(super) flips: Flips,
     pub(super) rule: Rule,
 }
@@ -60,10 +60,6 @@ impl Survey {
         winding.choose(|_| true)?;
         let rule = winding.rule;
         Ok(Self { edges, flips, rule })
-    }
-
-    pub(super) fn open_edges(&self) -> usize {
-        self.edges.open
     }
 
     fn bytes(&self) -> usize {
