@@ -159,7 +159,6 @@ fn meet_plane(v0: Vector, normal: Vector, ray: &Ray, dist: f64) -> Option<(f64, 
     Some((t, [0, 1, 2].map(|i| origin[i] + t * ray.direction[i])))
 }
 
-#[inline(always)]
 fn inside(normal: Vector, t: f64, u: f64, v: f64) -> Option<Intersection> {
     let inside = u >= EPSILON && v >= EPSILON && u + v <= 1.0 - EPSILON;
     inside.then_some(Intersection { normal, t, u, v })

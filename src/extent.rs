@@ -19,12 +19,10 @@ impl<const N: usize, T: Float> Extent<N, T> {
     /// Inside out, so that it adds nothing to a union, and meets no finite box.
     pub(crate) const EMPTY: Self = Self::new([T::ENDS[1]; N], [T::ENDS[0]; N]);
 
-    #[inline(always)]
     pub(crate) const fn new(low: [T; N], high: [T; N]) -> Self {
         Self { low, high }
     }
 
-    #[inline(always)]
     pub(crate) fn at(point: [T; N]) -> Self {
         Self::new(point, point)
     }
@@ -56,7 +54,6 @@ impl<const N: usize, T: Float> Extent<N, T> {
 
     /// The same corners in each other's place: a query that meets just the boxes that cover this
     /// one, which must not be empty.
-    #[inline(always)]
     pub(crate) fn reversed(&self) -> Self {
         Self::new(self.high, self.low)
     }
@@ -102,7 +99,6 @@ impl<const N: usize, T: Float> Extent<N, T> {
     }
 
     /// The nearest point of a box that isn't empty.
-    #[inline(always)]
     pub(crate) fn clamp(&self, point: [T; N]) -> [T; N] {
         zip(zip(point, self.low, max), self.high, min)
     }

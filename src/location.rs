@@ -14,7 +14,6 @@ pub enum Location {
 
 impl Location {
     /// For a point that is off the boundary.
-    #[inline(always)]
     pub(crate) fn inside_if(is_inside: bool) -> Self {
         [Self::Outside, Self::Inside][usize::from(is_inside)]
     }

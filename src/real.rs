@@ -139,32 +139,26 @@ macro_rules! alike {
         type Bits = $bits;
         const ENDS: [Self; 2] = [Self::NEG_INFINITY, Self::INFINITY];
 
-        #[inline(always)]
         fn of(value: f64) -> Self {
             value as Self
         }
 
-        #[inline(always)]
         fn into_f64(self) -> f64 {
             self as f64
         }
 
-        #[inline(always)]
         fn raw(self) -> u64 {
             self.to_bits() as u64
         }
 
-        #[inline(always)]
         fn magnitude(self) -> Self {
             self.abs()
         }
 
-        #[inline(always)]
         fn root(self) -> Self {
             self.sqrt()
         }
 
-        #[inline(always)]
         fn tagged<G: Generic>(value: G::Of<Self>) -> Precision<G::Of<f32>, G::Of<f64>> {
             Precision::$precision(value)
         }
@@ -193,7 +187,6 @@ impl Float for f32 {
         f64::from_bits(magnitude.to_bits() | u64::from(self.to_bits() >> 31) << 63)
     }
 
-    #[inline(always)]
     fn narrow(value: f64) -> Self {
         if value.abs() >= Self::MIN_POSITIVE.into() {
             return value as Self;
@@ -213,12 +206,10 @@ impl Float for f64 {
     const MIN_NORMAL: f64 = power_of_two(-400);
     const UNDERFLOW: f64 = power_of_two(-1014);
 
-    #[inline(always)]
     fn widen(self) -> f64 {
         self
     }
 
-    #[inline(always)]
     fn narrow(value: f64) -> Self {
         value
     }

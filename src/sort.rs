@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use crate::{Result, memory};
 
 /// By `x`, then by `y`.
-#[inline(always)]
 pub(crate) fn compare_points(a: &[f64; 2], b: &[f64; 2]) -> Ordering {
     // Without branches, for the sake of sorting.
     let is_before = |a: &[f64; 2], b: &[f64; 2]| (a[0] < b[0]) | (a[0] == b[0]) & (a[1] < b[1]);

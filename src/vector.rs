@@ -12,7 +12,6 @@ pub(crate) fn widen<T: Float>([x, y, z]: [T; 3]) -> Vector {
     [x.widen(), y.widen(), z.widen()]
 }
 
-#[inline(always)]
 pub(crate) fn plus(a: Vector, b: Vector) -> Vector {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
@@ -22,17 +21,14 @@ pub(crate) fn minus<T: Copy + Sub<Output = T>>(a: [T; 3], b: [T; 3]) -> [T; 3] {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
-#[inline(always)]
 pub(crate) fn scaled(a: Vector, factor: f64) -> Vector {
     [a[0] * factor, a[1] * factor, a[2] * factor]
 }
 
-#[inline(always)]
 pub(crate) fn dot(a: Vector, b: Vector) -> f64 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-#[inline(always)]
 pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
     [
         a[1] * b[2] - a[2] * b[1],
@@ -60,7 +56,6 @@ pub(crate) fn main_axis<T: Float>(vector: [T; 3]) -> usize {
     if z > max(x, y) { 2 } else { usize::from(y > x) }
 }
 
-#[inline(always)]
 pub(crate) fn abs(a: Vector) -> Vector {
     [a[0].abs(), a[1].abs(), a[2].abs()]
 }

@@ -12,7 +12,6 @@ use crate::vector::{Vector, abs, dot, is_allowed, max_norm, minus};
 const SQUARE_ERROR: f64 = 32.0 * f64::ROUNDOFF;
 
 /// No squared distance that is truly within `radius` is computed as more than this.
-#[inline(always)]
 pub(crate) fn generous_square(radius: f64) -> f64 {
     radius * radius * (1.0 + SQUARE_ERROR) + f64::MIN_POSITIVE
 }

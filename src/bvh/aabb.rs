@@ -26,7 +26,6 @@ impl Aabb {
     }
 
     /// The corner whose plane a ray meets first on an axis.
-    #[inline(always)]
     pub(crate) fn first_corner(&self, is_backward: bool) -> &[f32; 3] {
         if is_backward { &self.high } else { &self.low }
     }

@@ -17,18 +17,15 @@ impl Child {
     pub(super) const ROOT: Self = Self::node(1);
 
     /// The node that lies this many before the leaves.
-    #[inline(always)]
     pub(super) const fn node(from_end: usize) -> Self {
         Self(((from_end * (size_of::<Node>() / Self::UNIT)) as u32).wrapping_neg())
     }
 
-    #[inline(always)]
     pub(super) fn leaf<L>(index: usize) -> Self {
         const { assert!(size_of::<L>().is_multiple_of(Self::UNIT) && align_of::<L>() <= 64) };
         Self((index * (size_of::<L>() / Self::UNIT)) as u32)
     }
 
-    #[inline(always)]
     pub(super) fn is_leaf(self) -> bool {
         self.0.cast_signed() >= 0
     }
@@ -52,7 +49,6 @@ pub(super) struct Node {
 }
 
 impl Node {
-    #[inline(always)]
     pub(super) fn child(&self, slot: usize) -> Child {
         Child(self.children[slot % WIDTH])
     }
@@ -70,7 +66,6 @@ impl Node {
     }
 
     /// The slots in `met`, without those that a ray with these zero axes is parallel to.
-    #[inline(always)]
     pub(super) fn crossable(&self, met: u32, zero_axes: u32) -> u32 {
         match zero_axes {
             0 => met,

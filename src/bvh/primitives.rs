@@ -37,13 +37,11 @@ pub(crate) struct Place {
 }
 
 impl Place {
-    #[inline(always)]
     pub(crate) fn of(bounds: Aabb, idle: bool) -> Self {
         Self { bounds, idle }
     }
 
     /// Of a primitive that has no box. Its number is the only hint of where a refit may put it.
-    #[inline(always)]
     pub(crate) fn nowhere(number: usize) -> Self {
         let x = number as f32;
         Self::of(Aabb::new([x, 0.0, 0.0], [x + 1.0, 1.0, 1.0]), true)

@@ -108,7 +108,6 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
     }
 
     /// `None` if it has no leaf.
-    #[inline(always)]
     pub(crate) fn tree(&self) -> Option<Tree<'_, L>> {
         (!self.extras.is_empty()).then(|| Tree {
             base: self.base(),
@@ -118,7 +117,6 @@ impl<L: Copy, X: Copy> Bvh<L, X> {
     }
 
     /// As [`Self::tree`], but a lone leaf is its own root, which only one ray's traversal allows.
-    #[inline(always)]
     pub(crate) fn shortest_tree(&self) -> Option<Tree<'_, L>> {
         let mut tree = self.tree()?;
         if self.extras.len() == 1 {
@@ -184,7 +182,6 @@ unsafe impl<L: Sync> Sync for Tree<'_, L> {}
 
 /// A child is trusted, not checked, since a ray follows dozens. Only traversals can name one.
 impl<'a, L> Tree<'a, L> {
-    #[inline(always)]
     fn address(self, child: Child) -> *const u8 {
         let offset = child.0.cast_signed() as isize * Child::UNIT as isize;
         self.base.as_ptr().wrapping_offset(offset)
@@ -247,7 +244,6 @@ pub(crate) enum Member {
 impl Member {
     pub(crate) const ROOT: Self = Self::Node(0);
 
-    #[inline(always)]
     pub(super) fn of<L>(child: Child) -> Self {
         match child.is_leaf() {
             true => Self::Leaf((child.0 / Child::leaf::<L>(1).0) as usize),
@@ -263,13 +259,11 @@ pub(crate) struct LeafRef<'a, L> {
 }
 
 impl<'a, L> LeafRef<'a, L> {
-    #[inline(always)]
     pub(crate) fn get(self) -> &'a L {
         self.leaf
     }
 
     /// Its place in [`Bvh::leaves`].
-    #[inline(always)]
     pub(crate) fn index(self) -> u32 {
         self.child.0 / Child::leaf::<L>(1).0
     }
@@ -278,7 +272,6 @@ impl<'a, L> LeafRef<'a, L> {
 impl<L> Deref for LeafRef<'_, L> {
     type Target = L;
 
-    #[inline(always)]
     fn deref(&self) -> &L {
         self.leaf
     }
@@ -290,7 +283,6 @@ macro_rules! copy {
         impl<L> Copy for $view<'_, L> {}
 
         impl<L> Clone for $view<'_, L> {
-            #[inline(always)]
             fn clone(&self) -> Self {
                 *self
             }

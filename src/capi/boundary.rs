@@ -40,7 +40,6 @@ pub(super) fn null(name: &str) -> Failure {
     Failure::new(KOUSA_NULL_POINTER, format_args!("{name} is NULL"))
 }
 
-#[inline(always)]
 fn is_array<T>(pointer: *const T, count: usize) -> bool {
     !pointer.is_null() && count <= isize::MAX as usize / size_of::<T>()
 }
@@ -55,7 +54,6 @@ fn bad_array<T>(pointer: *const T, count: usize, name: &str) -> Failure {
 }
 
 /// Refuses a pointer that is null.
-#[inline(always)]
 pub(super) fn needed<T>(pointer: Option<T>, name: &str) -> Checked<T> {
     pointer.ok_or_else(|| null(name))
 }

@@ -189,7 +189,6 @@ pub unsafe extern "C" fn kousa_mesh_occluded_many_d(
 type Accept<H> = Option<unsafe extern "C" fn(*const H, *mut c_void) -> bool>;
 
 impl KousaMesh {
-    #[inline(always)]
     fn tree(&self) -> &TriangleTree {
         &self.0.data.triangles
     }

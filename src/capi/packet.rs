@@ -61,11 +61,16 @@ pub extern "C" fn intersect_packet(
         let packets = std::slice::from_ref(packet);
         answer(|| Some(packet::nearest_by_sweep(packets, ray, hit)))
     }
-    let (Some(packet), Some(ray), Some(hit)) = (packet, ray, hit) else {
-        return false;
+    let general = |packet: &_, ray: &_, hit: &mut _| general(packet, ray, hit);
+    let nearest = || {
+        Some(packet::nearest_in_one(
+            packet?.twin(),
+            ray?.twin(),
+            slot(hit?),
+            general,
+        ))
     };
-    let (packet, ray) = (packet.twin(), ray.twin());
-    packet::nearest_in_one(packet, ray, slot(hit), |p, r, h| general(p, r, h))
+    nearest().unwrap_or(false)
 }
 
 /// The nearest hit in `count` packets. A miss leaves `*hit` alone.

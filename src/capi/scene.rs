@@ -223,7 +223,6 @@ pub unsafe extern "C" fn kousa_scene_occluded_many(
 }
 
 impl KousaScene {
-    #[inline(always)]
     fn tree(&self) -> &InstanceTree {
         &self.0.instances
     }

@@ -74,7 +74,6 @@ impl Affine {
     };
 
     /// A point's image. No term of it takes more than four roundings.
-    #[inline]
     pub(crate) fn rounded(&self, point: Vector) -> Vector {
         let [x, y, z, shift] = self.columns;
         let on = |k: usize| shift[k] + x[k] * point[0] + y[k] * point[1] + z[k] * point[2];

@@ -116,7 +116,6 @@ fn order_in_fixed_point(line: &Line, pair: [&Placed<'_>; 2]) -> Option<Ordering>
     Some(reversed_if(facing_a.sign() != facing_b.sign(), order))
 }
 
-#[inline(always)]
 pub(super) fn reversed_if(reverses: bool, order: Ordering) -> Ordering {
     if reverses { order.reverse() } else { order }
 }

@@ -21,7 +21,6 @@ pub(crate) struct Estimate<T = f64> {
 }
 
 impl Estimate<[f64; 4]> {
-    #[inline(always)]
     pub(crate) fn lane(&self, lane: usize) -> Estimate {
         let [value, error] = [self.value[lane % 4], self.error[lane % 4]];
         Estimate { value, error }
@@ -142,7 +141,6 @@ fn stored<V: LanesOf<f64, 4>>(estimate: [V; 2]) -> Estimate<[f64; 4]> {
 }
 
 /// The bound for numbers that no transform moves, or NaN if it doesn't hold.
-#[inline(always)]
 fn bound_if(is_trusted: bool) -> f64 {
     if is_trusted { ESTIMATE_BOUND } else { f64::NAN }
 }

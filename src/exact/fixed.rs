@@ -118,7 +118,6 @@ pub(super) fn minus(a: Whole, b: Whole) -> Whole {
     each!(|axis| a[axis].wrapping_sub(b[axis]))
 }
 
-#[inline(always)]
 fn product(a: i64, b: i64) -> i128 {
     i128::from(a) * i128::from(b)
 }
@@ -134,7 +133,6 @@ pub(super) fn normal([a, b, c]: [Whole; 3]) -> [i128; 3] {
 }
 
 /// A number's lowest digit, which isn't negative, and the rest.
-#[inline(always)]
 fn split(number: i128) -> (i64, i128) {
     (number as i64 & ((1 << DIGIT) - 1), number >> DIGIT)
 }
@@ -156,7 +154,6 @@ impl Volume {
         Self([first, second, third as i64])
     }
 
-    #[inline(always)]
     pub(super) fn sign(self) -> Ordering {
         let [first, second, third] = self.0;
         (third, first | second).cmp(&(0, 0))

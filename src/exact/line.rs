@@ -162,7 +162,6 @@ impl Placed<'_> {
 
 impl<'a> Quad<'a> {
     /// Triangles of no instance.
-    #[inline(always)]
     pub(crate) fn new<T: Float>(rows: Rows<'a, T>, ids: [u32; 4]) -> Self {
         Self {
             corners: T::tagged::<CornerRows<'a>>(rows),
@@ -173,7 +172,6 @@ impl<'a> Quad<'a> {
     }
 
     /// The lower wins a tie.
-    #[inline(always)]
     pub(crate) fn label(&self, lane: usize) -> u64 {
         u64::from(self.instance.unwrap_or(0)) << 32 | u64::from(self.ids[lane % 4])
     }
@@ -209,7 +207,6 @@ pub(crate) fn are_moderate<T: Float>(points: &[[T; 3]]) -> bool {
 }
 
 /// False for a subnormal, even where the CPU reads it as zero.
-#[inline(always)]
 pub(crate) fn is_zero(value: f64) -> bool {
     // Without the barrier the compiler may turn this back into a comparison of floats.
     value == 0.0 && std::hint::black_box(value.to_bits()) << 1 == 0

@@ -12,7 +12,6 @@ pub(crate) struct Scaled {
 }
 
 impl Scaled {
-    #[inline]
     pub(crate) fn sign(self) -> Ordering {
         sign(self.fraction)
     }
@@ -30,7 +29,6 @@ impl Scaled {
     }
 
     /// The exponent of the leading bit; very low for zero.
-    #[inline]
     pub(crate) fn magnitude(self) -> i32 {
         match self.fraction == 0.0 {
             true => i32::MIN / 2,
@@ -65,13 +63,11 @@ impl From<f64> for Scaled {
     }
 }
 
-#[inline]
 pub(crate) fn sign(value: f64) -> Ordering {
     (value > 0.0).cmp(&(value < 0.0))
 }
 
 /// A finite double's magnitude, as `integer * 2^exponent`.
-#[inline]
 pub(super) fn split(value: f64) -> (u64, i32) {
     let (field, fraction) = (value.to_bits() >> 52 & 0x7ff, value.to_bits() << 12 >> 12);
     match field {

@@ -91,7 +91,6 @@ impl Arena {
         self.trimmed(limbs, exponent >> 6, value.is_sign_negative())
     }
 
-    #[inline]
     pub(crate) fn vector(&self, [x, y, z]: Vector) -> [Big<'_>; 3] {
         [self.of(x), self.of(y), self.of(z)]
     }
@@ -133,7 +132,6 @@ impl Arena {
 }
 
 impl Big<'_> {
-    #[inline]
     pub(crate) fn sign(self) -> Ordering {
         match (self.limbs.is_empty(), self.negative) {
             (true, _) => Ordering::Equal,
@@ -156,12 +154,10 @@ impl Big<'_> {
     }
 
     /// The place above the leading limb.
-    #[inline]
     fn end(self) -> i32 {
         self.exponent + self.limbs.len() as i32
     }
 
-    #[inline]
     fn limb(self, place: i32) -> u64 {
         let index = (place - self.exponent) as usize;
         self.limbs.get(index).map_or(0, Cell::get)

@@ -39,7 +39,6 @@ impl InstanceTree {
         Self { bvh, space }
     }
 
-    #[inline(always)]
     pub(crate) fn bvh(&self) -> &Instances<'_> {
         &self.bvh
     }
@@ -190,7 +189,6 @@ impl<'a> PlacedMesh<'a> {
         self.mesh.tree().expect("a placed mesh has a leaf")
     }
 
-    #[inline(always)]
     pub(crate) fn leaves(&self) -> &'a [Leaf] {
         self.mesh.leaves()
     }
@@ -201,7 +199,6 @@ impl<'a> PlacedMesh<'a> {
         bits_of(8, |axes| in_mesh >> self.zero_axes[axes] & 1 != 0) as u8
     }
 
-    #[inline(always)]
     pub(crate) fn zero_axes(&self, in_world: u32) -> u32 {
         self.zero_axes[in_world as usize % 8].into()
     }

@@ -29,7 +29,6 @@ pub(super) const MIN_SLOPE: f32 = power_of_two(-40) as f32;
 const MAX_ROUGHNESS: f32 = power_of_two(-12) as f32;
 
 /// The axes that serve as `x`, `y` and `z`, for a ray that runs along this one.
-#[inline(always)]
 pub(crate) fn axes_along(z: usize) -> [Axis; 3] {
     use Axis::{X, Y, Z};
     const AXES: &[[Axis; 3]; 4] = &[[Y, Z, X], [Z, X, Y], [X, Y, Z], [X, Y, Z]];

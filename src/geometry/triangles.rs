@@ -96,12 +96,10 @@ impl TriangleTree {
         matches!(self.bvh, Precision::Doubles(_))
     }
 
-    #[inline(always)]
     pub(crate) fn tree(&self) -> Option<Tree<'_, Leaf>> {
         on_either!(self, |bvh| bvh.tree())
     }
 
-    #[inline(always)]
     pub(crate) fn leaves(&self) -> &[Leaf] {
         on_either!(self, |bvh| bvh.leaves())
     }

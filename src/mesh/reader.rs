@@ -19,7 +19,6 @@ pub(crate) struct Given<T: Float> {
 }
 
 impl<T: Float> Given<T> {
-    #[inline(always)]
     fn set(&mut self, lane: usize, corner: usize, position: [T; 3]) {
         (0..3).for_each(|axis| self.corners[axis][corner][lane] = position[axis]);
     }

@@ -28,11 +28,10 @@ impl Shape {
         // No coordinate is so small that a difference or a product may underflow.
         let is_moderate = are_moderate(given.as_flattened());
         let splat = f64x4::splat;
-        let [a, b, c] =
-            each!(|k| each!(|axis| f64x4::from_array(corners.each(|all| all[k][axis]))));
+        let row = |k: usize, axis: usize| f64x4::from_array(corners.each(|all| all[k][axis]));
+        let [a, b, c] = [0, 1, 2].each(|k| [row(k, 0), row(k, 1), row(k, 2)]);
         let edges = [minus(a, b), minus(c, a), minus(c, b)];
-        let [x, y, z] = each!(|k| largest(edges[k]));
-        let longest = x.fast_max(y).fast_max(z.fast_max(splat(T::MIN_LENGTH)));
+        let longest = largest(edges.each(largest)).fast_max(splat(T::MIN_LENGTH));
         // The factor outweighs the roundings of the edge and of this product.
         let sizes = longest * splat(2.0 + 8.0 * T::ROUNDOFF);
         let sizes = sizes.to_array().each(|size| T::of(size).into_f64());

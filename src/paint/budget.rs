@@ -81,7 +81,6 @@ impl Budget {
     }
 
     /// Refuses a count of cells or points that is about to outgrow their 32-bit numbers.
-    #[inline]
     pub(super) fn check_room(&self, count: usize, item: u32) -> Result<()> {
         if count > 1 << 29 {
             refuse!(TooLarge: "item {item}: the figure needs over 2^29 cells");

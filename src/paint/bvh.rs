@@ -20,7 +20,6 @@ const SHORT_SEARCH: usize = 16;
 const NO_SLOT: u32 = u32::MAX;
 
 /// A box in screen space, with depth falling along the sweep. Boxes that met still do in floats.
-#[inline(always)]
 pub(crate) fn rounded_box(low: Vector, high: Vector) -> Aabb {
     Aabb::new(low.each(|x| x as f32), high.each(|x| x as f32))
 }
@@ -71,7 +70,6 @@ impl Node {
         }
     }
 
-    #[inline]
     fn set(&mut self, lane: usize, reach: [f32; 5]) {
         for (row, value) in self.reach.iter_mut().zip(reach) {
             row[lane] = value;
@@ -79,7 +77,6 @@ impl Node {
         self.present |= 1 << lane;
     }
 
-    #[inline]
     fn set_cell(&mut self, lane: usize, cell: u32, Aabb { low, high }: &Aabb) {
         self.set(lane, [high[0], high[1], high[2], -low[0], -low[1]]);
         self.children[lane] = cell;
@@ -271,7 +268,7 @@ impl Bvh {
 /// Writes the chosen children at the start of a list with no branch, and returns how many.
 #[inline(always)]
 fn append<I: Isa>(_: I, children: &[u32; WIDTH], chosen: u8, list: &mut [u32]) -> usize {
-    let kept = I::F64x4::permute(cast(*children), places_of(chosen.into()).each(u32::from));
+    let kept = I::F64x4::permute(cast(*children), places_of(chosen.into()));
     list[..WIDTH].copy_from_slice(&cast::<_, [u32; WIDTH]>(kept));
     chosen.count_ones() as usize
 }

@@ -10,43 +10,36 @@ pub(super) use crate::vector::{Vector, cross, dot, main_axis, minus, plus, scale
 pub(super) const ROUNDING: f64 = 256.0 * f64::EPSILON;
 
 /// The point that lies the share `t` of the way from `a` to `b`.
-#[inline(always)]
 pub(super) fn between(a: Vector, b: Vector, t: f64) -> Vector {
     each!(|axis| a[axis] + t * (b[axis] - a[axis]))
 }
 
 /// The sum of the components' magnitudes: a cheap length, at most 1.74 times the true one.
-#[inline(always)]
 pub(super) fn length(a: Vector) -> f64 {
     a[0].abs() + a[1].abs() + a[2].abs()
 }
 
 /// The same, between two points on the screen.
-#[inline(always)]
 pub(super) fn screen_distance(a: Vector, b: Vector) -> f64 {
     (b[0] - a[0]).abs() + (b[1] - a[1]).abs()
 }
 
 /// Twice the area of a triangle on the screen, positive if it turns left.
-#[inline(always)]
 pub(super) fn turn(a: Vector, b: Vector, c: Vector) -> f64 {
     (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])
 }
 
 /// 1 for a left turn, -1 for a right turn, and 0 for corners within `slack` of one line.
-#[inline(always)]
 pub(super) fn facing([a, b, c]: [Vector; 3], slack: f64) -> i32 {
     let thin = slack * (screen_distance(a, b) + screen_distance(a, c));
     i32::from(turn(a, b, c) > thin) - i32::from(turn(a, b, c) < -thin)
 }
 
 /// Twice the area of a quad on the screen, positive if it turns left.
-#[inline(always)]
 pub(super) fn quad_turn([a, b, c, d]: [Vector; 4]) -> f64 {
     turn(a, b, c) + turn(a, c, d)
 }
 
-#[inline(always)]
 pub(super) fn largest(a: Vector) -> f64 {
     max(max(a[0], a[1]), a[2])
 }
@@ -93,7 +86,6 @@ pub(super) struct Convex<P = Vector> {
 }
 
 impl<P> Convex<P> {
-    #[inline(always)]
     pub(super) fn push(&mut self, corner: P) {
         if let Some(slot) = self.room.get_mut(self.count) {
             (*slot, self.count) = (corner, self.count + 1);
@@ -104,7 +96,6 @@ impl<P> Convex<P> {
 impl<P> Deref for Convex<P> {
     type Target = [P];
 
-    #[inline(always)]
     fn deref(&self) -> &[P] {
         &self.room[..self.count]
     }

@@ -36,7 +36,6 @@ macro_rules! on_any {
 }
 
 impl Rays<'_> {
-    #[inline(always)]
     pub(super) fn len(self) -> usize {
         on_any!(self, |rays| rays.len())
     }
@@ -48,7 +47,6 @@ impl Rays<'_> {
 
     /// Where a ray lies, to ask for it ahead of time. It may be past the end: a host's next call
     /// often has it.
-    #[inline(always)]
     pub(super) fn address(self, index: usize) -> *const u8 {
         on_any!(self, |rays| rays.as_ptr().wrapping_add(index).cast())
     }

@@ -21,21 +21,18 @@ pub(crate) trait Geometry: Store + Sized {
 }
 
 impl Geometry for TriangleTree {
-    #[inline(always)]
     fn target(&self) -> Target<'_> {
         Target::Mesh(self)
     }
 }
 
 impl Geometry for InstanceTree {
-    #[inline(always)]
     fn target(&self) -> Target<'_> {
         Target::Scene(self)
     }
 }
 
 impl<'a> Target<'a> {
-    #[inline(always)]
     pub(super) fn space(self) -> &'a Space {
         match self {
             Self::Mesh(mesh) => &mesh.space,
@@ -43,7 +40,6 @@ impl<'a> Target<'a> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn store(self) -> &'a dyn Store {
         match self {
             Self::Mesh(mesh) => mesh,
@@ -51,7 +47,6 @@ impl<'a> Target<'a> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn sites(self) -> &'a [Site] {
         match self {
             Self::Mesh(mesh) => &mesh.sites,

@@ -21,7 +21,6 @@ pub(super) struct InstanceKey {
 }
 
 impl InstanceKey {
-    #[inline(always)]
     pub(super) fn of(placed: LeafRef<'_, PlacedMesh<'_>>) -> Self {
         let (leaf, index) = (placed.index(), placed.index);
         Self { leaf, index }

@@ -140,7 +140,6 @@ impl<T: Real> Ray<T> {
     }
 
     /// Its origin and direction, each number read by itself.
-    #[inline(always)]
     pub(crate) fn read_line(&self) -> ([T; 3], [T; 3]) {
         let read = |[x, y, z]: &[T; 3]| [read_alone(x), read_alone(y), read_alone(z)];
         (read(&self.origin), read(&self.direction))
@@ -157,7 +156,6 @@ impl<T: Real> Ray<T> {
     }
 
     /// Its first eight numbers, as two loads.
-    #[inline(always)]
     pub(crate) fn quads(&self) -> [[T; 4]; 2] {
         let ([ox, oy, oz], [dx, dy, dz]) = (self.origin, self.direction);
         [[ox, oy, oz, self.t_min], [dx, dy, dz, self.t_max]]

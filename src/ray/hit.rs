@@ -80,7 +80,6 @@ pub struct SceneHit {
 }
 
 impl Default for SceneHit {
-    #[inline]
     fn default() -> Self {
         Record::new(Hit::default(), NO_ID)
     }
@@ -103,12 +102,10 @@ pub(crate) trait Record: Copy + Default {
 impl<T: Real> Record for Hit<T> {
     type Real = T;
 
-    #[inline(always)]
     fn new(hit: Self, _: u32) -> Self {
         hit
     }
 
-    #[inline(always)]
     fn hit(&mut self) -> &mut Self {
         self
     }
@@ -117,12 +114,10 @@ impl<T: Real> Record for Hit<T> {
 impl Record for SceneHit {
     type Real = f32;
 
-    #[inline(always)]
     fn new(hit: Hit, instance: u32) -> Self {
         Self { hit, instance }
     }
 
-    #[inline(always)]
     fn hit(&mut self) -> &mut Hit {
         &mut self.hit
     }
@@ -132,12 +127,10 @@ impl Record for LocalHit {
     type Real = f32;
     const IS_LOCAL: bool = true;
 
-    #[inline(always)]
     fn new(hit: Hit, instance: u32) -> Self {
         Self(SceneHit { hit, instance })
     }
 
-    #[inline(always)]
     fn hit(&mut self) -> &mut Hit {
         &mut self.0.hit
     }

@@ -63,7 +63,6 @@ pub(crate) struct TMap {
 
 impl Default for TMap {
     /// The zero is negative so that the compiler may drop its sums.
-    #[inline(always)]
     fn default() -> Self {
         Self {
             start: -0.0,
@@ -74,19 +73,16 @@ impl Default for TMap {
 
 impl TMap {
     /// How far `start` may be from where the origin was truly moved to.
-    #[inline(always)]
     pub(super) fn error(self) -> f64 {
         MOVE_BOUND * self.start.abs()
     }
 
     /// The ray's `t_slack` has room for this step's error.
-    #[inline(always)]
     pub(crate) fn true_t(self, t: f64) -> f64 {
         (t + self.start) * inverse_binade(self.rate)
     }
 
     /// A rounded `t` after a true one, which [`Self::true_t`] keeps after it. It is for a `T` to round.
-    #[inline(always)]
     pub(crate) fn after(self, true_t: f64) -> f64 {
         let t = true_t * self.rate - self.start;
         t + (t.abs() * (2.0 * f32::ROUNDOFF) + (2.0 * self.error() + f32::UNDERFLOW))

@@ -23,7 +23,6 @@ pub trait Vertex {
 impl<T: Real> Vertex for [T; 3] {
     type Real = T;
 
-    #[inline]
     fn position(&self) -> [T; 3] {
         *self
     }

@@ -48,7 +48,6 @@ impl<'a> Generic for &'a Ray {
 impl<T: Real> GivenRay for Ray<T> {
     type Hit = Hit<T>;
 
-    #[inline(always)]
     fn ray(&self) -> &Self {
         self
     }
@@ -57,7 +56,6 @@ impl<T: Real> GivenRay for Ray<T> {
 impl GivenRay for SceneRay {
     type Hit = SceneHit;
 
-    #[inline(always)]
     fn ray(&self) -> &Ray {
         &self.ray
     }
@@ -114,7 +112,6 @@ impl TrueRay {
     }
 
     /// Whether the range isn't empty, and holds no negative `t`.
-    #[inline(always)]
     pub(crate) fn is_forward(&self) -> bool {
         // Flush-to-zero would fool a comparison of floats.
         (self.t_min.raw() <= (-0.0_f64).raw()) & (self.t_min <= self.t_max)
@@ -151,7 +148,6 @@ impl TrueRay {
     }
 }
 
-#[inline(always)]
 pub(crate) fn culls(flags: u32, front: bool) -> bool {
     flags & if front { CULL_FRONT } else { CULL_BACK } != 0
 }

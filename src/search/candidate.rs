@@ -13,7 +13,6 @@ pub(crate) struct Address {
 }
 
 impl Address {
-    #[inline(always)]
     pub(crate) fn of_leaf(leaf: usize, instance: u32) -> Self {
         Self {
             leaf,
@@ -22,7 +21,6 @@ impl Address {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn at(mut self, lane: usize) -> Self {
         self.lane = lane as u8;
         self
@@ -83,25 +81,21 @@ impl Candidate {
     }
 
     /// One that the exact stages have found.
-    #[inline(always)]
     pub(crate) fn touching(mut self, contact: u8) -> Self {
         (self.contact, self.is_clear) = (contact, false);
         self
     }
 
-    #[inline(always)]
     pub(crate) fn address(&self) -> Address {
         Address::of_leaf(self.leaf as usize, self.instance).at(self.lane.into())
     }
 
     /// Its lane in a [`Quad`].
-    #[inline(always)]
     pub(super) fn lane(&self) -> usize {
         usize::from(self.lane) % 4
     }
 
     /// Whether the intervals alone put it first.
-    #[inline(always)]
     pub(crate) fn is_surely_before(&self, other: &Self) -> bool {
         self.latest < other.earliest
     }

@@ -56,7 +56,6 @@ impl<T: Real, const N: usize> Verdicts<T, N> {
 }
 
 impl Search {
-    #[inline(always)]
     pub(crate) fn new(ray: TrueRay, index: usize) -> Self {
         Self {
             ray,
@@ -65,7 +64,6 @@ impl Search {
         }
     }
 
-    #[inline(always)]
     pub(crate) fn nearest(&self) -> Option<&Candidate> {
         (self.best.contact != 0).then_some(&self.best)
     }
@@ -238,7 +236,6 @@ impl Search {
 }
 
 /// The one of some lanes that would win a tie.
-#[inline(always)]
 fn lowest_id(quad: &Quad<'_>, lanes: u32) -> usize {
     let key = |lane: usize| {
         let absent = u64::from(lanes >> lane & 1).wrapping_sub(1);

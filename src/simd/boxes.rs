@@ -100,8 +100,8 @@ impl BoxOps for Pair<wide::f32x8> {}
 mod x86 {
     use std::arch::x86_64::*;
 
-    use super::super::x86::{F32x8, F32x16};
-    use super::super::{Lanes, opaque, places_of};
+    use super::super::x86::{F32x8, F32x16, F64x4};
+    use super::super::{Lanes, PlaneOps, opaque, places_of};
     use super::{BoxOps, Kept, Keyed, Pair, cast, last_keys};
 
     const LANES: [i32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
@@ -115,16 +115,9 @@ mod x86 {
     }
 
     /// Moves the `chosen` lanes to the front.
-    ///
-    /// # Safety
-    /// The CPU has AVX2.
     #[inline(always)]
-    unsafe fn to_front(lanes: __m256i, chosen: u32) -> __m256i {
-        let places = i64::from_le_bytes(places_of(chosen));
-        // SAFETY: the CPU has AVX2.
-        unsafe {
-            _mm256_permutevar8x32_epi32(lanes, _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(places)))
-        }
+    fn to_front(lanes: __m256i, chosen: u32) -> __m256i {
+        cast(F64x4::permute(cast(lanes), places_of(chosen)))
     }
 
     /// The lane that is named in the last four bits of the least key.

@@ -29,7 +29,7 @@ pub(crate) trait PlaneOps: LanesOf<f64, 4> {
     /// The `x` of eight points that come in pairs, and their `y`, rounded to floats.
     fn narrow(pairs: [Self; 4]) -> [Self::Floats; 2];
     /// The lanes of `row` that `places` name.
-    fn permute(row: Self::Floats, places: [u32; 8]) -> Self::Floats;
+    fn permute(row: Self::Floats, places: [u8; 8]) -> Self::Floats;
     /// Lanes 1 to 7 of `row`, and lane 0 of `next`.
     #[inline(always)]
     fn advance(row: Self::Floats, next: Self::Floats) -> Self::Floats {
@@ -48,7 +48,7 @@ impl PlaneOps for wide::f64x4 {
     }
 
     #[inline(always)]
-    fn permute(row: wide::f32x8, places: [u32; 8]) -> wide::f32x8 {
+    fn permute(row: wide::f32x8, places: [u8; 8]) -> wide::f32x8 {
         wide::f32x8::from_array(each!(places, |place| row.as_array()[place as usize % 8]))
     }
 }
@@ -70,9 +70,12 @@ impl PlaneOps for super::x86::F64x4 {
     }
 
     #[inline(always)]
-    fn permute(row: Self::Floats, places: [u32; 8]) -> Self::Floats {
-        let places = wide::bytemuck::cast(places);
+    fn permute(row: Self::Floats, places: [u8; 8]) -> Self::Floats {
+        use std::arch::x86_64::*;
         // SAFETY: this type is used only under an `Isa` with AVX2.
-        super::x86::F32x8(unsafe { std::arch::x86_64::_mm256_permutevar8x32_ps(row.0, places) })
+        unsafe {
+            let places = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(places)));
+            super::x86::F32x8(_mm256_permutevar8x32_ps(row.0, places))
+        }
     }
 }

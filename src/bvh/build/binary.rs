@@ -41,7 +41,6 @@ impl Forks {
         Ok(Self { root, forks })
     }
 
-    #[inline(always)]
     pub(super) fn link(&mut self, parent: Parent, link: Link) {
         match parent {
             Some((fork, side)) => self.forks[fork as usize][usize::from(side) % 2] = link,

@@ -72,7 +72,6 @@ impl Cut {
     }
 
     /// A bit for each of up to 64 references that goes first.
-    #[inline(always)]
     fn goes_first(&self, block: &[Bounds]) -> u64 {
         let mut mask = 0;
         for reference in block.iter().rev() {
@@ -113,7 +112,6 @@ impl Cut {
     }
 }
 
-#[inline(always)]
 fn pop_lowest(mask: &mut u64) -> usize {
     let lowest = mask.trailing_zeros();
     *mask &= *mask - 1;

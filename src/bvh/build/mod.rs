@@ -76,7 +76,6 @@ impl Settings {
 }
 
 /// Whether a set may be split unevenly. If not, halving from here on just stays within the depth.
-#[inline(always)]
 fn has_room(depth: usize, count: usize) -> bool {
     depth + (count.ilog2() as usize) + 1 < MAX_DEPTH
 }

@@ -26,7 +26,6 @@ pub(super) struct Bounds(pub(super) [f32; 8]);
 impl Bounds {
     pub(super) const EMPTY: Self = Self([f32::NEG_INFINITY; 8]);
 
-    #[inline(always)]
     fn reference(Place { bounds, idle }: Place, number: u32) -> Self {
         let ([a, b, c], [x, y, z]) = (bounds.low, bounds.high);
         // A float's bits grow as its logarithm.
@@ -38,7 +37,6 @@ impl Bounds {
         Self([-a, -b, -c, number, x, y, z, size])
     }
 
-    #[inline(always)]
     pub(super) fn number(&self) -> u32 {
         self.0[3].to_bits() - f32::MIN_POSITIVE.to_bits()
     }
@@ -98,7 +96,6 @@ impl Meter {
         (lengths * self.0).fast_max(f32x4::splat(power_of_two(-55) as f32))
     }
 
-    #[inline(always)]
     pub(super) fn area(self, bounds: &Bounds) -> f32 {
         let [x, y, z, _] = self.scaled(bounds.extent()).to_array();
         x * (y + z) + y * z

@@ -107,12 +107,10 @@ impl Reinserter {
         Ok(())
     }
 
-    #[inline(always)]
     fn at(&self, index: u32) -> &Vertex {
         &self.vertices[index as usize]
     }
 
-    #[inline(always)]
     fn sibling(&self, index: u32) -> u32 {
         let [left, right] = self.at(self.at(index).parent).children;
         left ^ right ^ index
@@ -176,7 +174,6 @@ impl Reinserter {
         self.fit_upward::<I>(self.at(fork).parent);
     }
 
-    #[inline(always)]
     fn replace(&mut self, old: u32, new: u32) {
         match self.at(old).parent {
             NONE => (self.root, self.vertices[new as usize].parent) = (new, NONE),
@@ -184,7 +181,6 @@ impl Reinserter {
         }
     }
 
-    #[inline(always)]
     fn attach(&mut self, child: u32, parent: u32, side: usize) {
         self.vertices[parent as usize].children[side] = child;
         self.vertices[child as usize].parent = parent;

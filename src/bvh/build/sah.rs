@@ -57,7 +57,6 @@ pub(super) struct Bins<const N: usize = BINS> {
 }
 
 impl<const N: usize> Bins<N> {
-    #[inline(always)]
     pub(super) fn new(spread: &Spread) -> Self {
         Self {
             grid: Grid::over(spread, N),

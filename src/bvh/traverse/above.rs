@@ -25,7 +25,6 @@ struct Tasks<const N: usize> {
 }
 
 impl<const N: usize> Tasks<N> {
-    #[inline(always)]
     fn new() -> Self {
         let (children, points) = ([MaybeUninit::uninit(); N], [MaybeUninit::uninit(); N]);
         Self { children, points }

@@ -106,7 +106,6 @@ impl Subtree {
         Self { planes, child }
     }
 
-    #[inline(always)]
     fn girth(&self) -> f32 {
         let [x0, x1, y0, y1, z0, z1] = self.planes;
         (x1 - x0) + (y1 - y0) + (z1 - z0)
@@ -139,7 +138,6 @@ struct OpenNode<'a> {
 }
 
 /// Turns a pair in the order of the BVHs into one with the opened subtree first, and back.
-#[inline(always)]
 pub(super) fn swapped_if<T>(is_second: bool, [a, b]: [T; 2]) -> [T; 2] {
     if is_second { [b, a] } else { [a, b] }
 }

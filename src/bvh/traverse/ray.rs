@@ -114,12 +114,10 @@ impl<'a, L> Tree<'a, L> {
 struct Waiting(u64);
 
 impl Waiting {
-    #[inline(always)]
     fn entry(self) -> f32 {
         f32::from_bits((self.0 >> 32) as u32)
     }
 
-    #[inline(always)]
     fn child(self) -> Child {
         Child(self.0 as u32)
     }

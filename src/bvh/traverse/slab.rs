@@ -92,7 +92,6 @@ impl SlabRay {
 }
 
 /// Whether a box entered at `entry` lies within `end`, which has no sign bit.
-#[inline(always)]
 pub(super) fn reaches(entry: f32, end: f32) -> bool {
     // Signed, since where the maximum of two zeros may be either, an entry can be -0.0.
     entry.to_bits().cast_signed() <= end.to_bits().cast_signed()

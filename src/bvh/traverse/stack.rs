@@ -26,7 +26,6 @@ impl<'a, T: Copy> Stack<'a, T> {
         }
     }
 
-    #[inline(always)]
     fn len(&self) -> usize {
         (self.top.addr() - self.base.addr()) / size_of::<T>()
     }

@@ -113,7 +113,6 @@ impl Walker {
     ///
     /// # Safety
     /// Its present tree lives for `'a`, and has leaves of the type `L`.
-    #[inline(always)]
     unsafe fn tree<'a, L>(&self) -> Tree<'a, L> {
         Tree {
             base: self.base,

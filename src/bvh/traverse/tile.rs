@@ -43,7 +43,6 @@ pub(crate) fn groups<const N: usize>(rays: u64) -> impl Iterator<Item = usize> {
 }
 
 /// A group's share of a tile's mask.
-#[inline(always)]
 pub(crate) fn lanes_of<const N: usize>(rays: u64, group: usize) -> u32 {
     (rays >> (group * N % TILE)) as u32 & ((1 << N) - 1)
 }

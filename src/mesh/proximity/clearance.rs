@@ -164,7 +164,6 @@ impl PairSearch<'_> {
     }
 
     /// Only a gain of more than rounding is sought, or far parts would tie in every pair.
-    #[inline(always)]
     fn limit(&self) -> f64 {
         match self.distance > 0.0 {
             true => self.distance * self.distance * (1.0 - SQUARE_BOUND),
@@ -219,7 +218,8 @@ impl PairSearch<'_> {
         let (mut waiting, mut count) = ([0; 2 * LEAF], 0);
         for i in set_lanes(rows) {
             let gaps = bottoms - Lanes::splat(tops.to_array()[i % LEAF]);
-            let one = in_lane(ours, i).each(splat);
+            let [a, b, c] = in_lane(ours, i);
+            let one = [splat(a), splat(b), splat(c)];
             let apart = self.is_too_wide(gaps, direction) | self.are_apart(one, second.corners);
             let near = second.used() & !apart.bits();
             let pairs = places_of(near).each(|j| (LEAF * i) as u8 + j);

@@ -108,7 +108,9 @@ pub(super) fn loaded<F: Lanes>(rows: &CornerLanes<F::Array>) -> CornerLanes<F> {
 
 #[inline(always)]
 pub(super) fn in_lane<const N: usize>(rows: &CornerLanes<[f64; N]>, lane: usize) -> [Vector; 3] {
-    each!(|k| each!(|axis| rows[k][axis][lane % N]))
+    // A map would become a gather, which is slower.
+    let corner = |[x, y, z]: &[[f64; N]; 3]| [x[lane % N], y[lane % N], z[lane % N]];
+    [corner(&rows[0]), corner(&rows[1]), corner(&rows[2])]
 }
 
 /// Each term of a coordinate takes at most four roundings.

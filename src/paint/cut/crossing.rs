@@ -19,7 +19,6 @@ pub(crate) enum Remedy {
 }
 
 /// A cell's rank as a cutter, in 30 bits. An area is never cut by a line.
-#[inline]
 pub(crate) fn rank(scene: &Scene, cell: u32) -> u32 {
     let is_area = scene.cells[cell].shape == Shape::Area;
     u32::from(is_area) << 29 | scene.part_of(cell).rank

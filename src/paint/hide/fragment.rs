@@ -22,7 +22,6 @@ pub(super) struct HalfPlane {
 }
 
 impl HalfPlane {
-    #[inline]
     pub(super) fn left_of(from: Point2, to: Point2) -> Self {
         let [x, y] = [to[0] - from[0], to[1] - from[1]];
         let scale = 1.0 / max(x.abs() + y.abs(), f64::MIN_POSITIVE);
@@ -41,13 +40,11 @@ impl HalfPlane {
     }
 
     /// How far inside a point lies.
-    #[inline]
     fn height(&self, [x, y]: Point2) -> f64 {
         self.normal[0] * (x - self.origin[0]) + self.normal[1] * (y - self.origin[1])
     }
 
     /// How far inside a box reaches.
-    #[inline]
     pub(super) fn reach(&self, rect: &Rect) -> f64 {
         let part = |k: usize| {
             let ends = [rect.low[k], rect.high[k]].map(|x| self.normal[k] * (x - self.origin[k]));
@@ -91,7 +88,6 @@ impl Fragment {
         fragment
     }
 
-    #[inline]
     fn push(&mut self, point: Point2) {
         self.corners.push(point);
         self.bounds = self.bounds.with(point);
@@ -108,7 +104,6 @@ impl Fragment {
     }
 
     /// How far inside a half-plane it reaches.
-    #[inline]
     pub(super) fn reach(&self, plane: &HalfPlane) -> f64 {
         let heights = self.corners.iter().map(|&corner| plane.height(corner));
         heights.fold(f64::NEG_INFINITY, max)

@@ -25,8 +25,8 @@ impl Probe {
     pub(super) fn new(corners: &[Point2], thin: f64) -> Self {
         let count = corners.len();
         let mut edges = [HalfPlane::default(); 4];
-        for (edge, k) in edges.iter_mut().zip(1..=count) {
-            *edge = HalfPlane::left_of(corners[k - 1], *corners.get(k).unwrap_or(&corners[0]));
+        for k in 0..count {
+            edges[k] = HalfPlane::left_of(corners[k], *corners.get(k + 1).unwrap_or(&corners[0]));
         }
         Self {
             bounds: Rect::of(corners.iter().copied()).grown(thin),
@@ -36,12 +36,10 @@ impl Probe {
         }
     }
 
-    #[inline]
     fn edges(&self) -> &[HalfPlane] {
         &self.edges[..self.count]
     }
 
-    #[inline]
     fn may_meet(&self, rect: &Rect) -> bool {
         let lets_in = |edge: &HalfPlane| edge.reach(rect) >= -self.thin;
         self.bounds.meets(rect) && self.edges().iter().all(lets_in)

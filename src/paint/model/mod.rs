@@ -73,7 +73,6 @@ impl<'a> Model<'a> {
         }
     }
 
-    #[inline]
     fn offset(&self, vertex: u32, origin: u32) -> Vector {
         let [to, from] = [vertex, origin].map(|vertex| self.positions[vertex as usize]);
         each!(|axis| (to[axis] - from[axis]) * self.scale[axis])
@@ -86,7 +85,6 @@ impl<'a> Model<'a> {
         })
     }
 
-    #[inline]
     pub(crate) fn form(&self, vertices: &[u32]) -> Form {
         match vertices.len() {
             ..=2 => Form::Stroke,

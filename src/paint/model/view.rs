@@ -24,12 +24,10 @@ impl View {
         Ok(Self { rows })
     }
 
-    #[inline]
     pub(crate) fn apply(&self, position: Vector) -> Homogeneous {
         self.rows.map(|[x, y, z, w]| dot([x, y, z], position) + w)
     }
 
-    #[inline]
     pub(crate) fn w(&self, position: Vector) -> f64 {
         let [x, y, z, w] = self.rows[3];
         dot([x, y, z], position) + w
@@ -77,13 +75,11 @@ impl View {
 }
 
 /// Negative for a point that lies before the near plane.
-#[inline]
 pub(crate) fn past_near_plane([_, _, z, w]: Homogeneous) -> f64 {
     z + w
 }
 
 /// The divide by w, for a point that isn't clipped. `vertex` is it or its neighbour.
-#[inline]
 pub(crate) fn divide([x, y, z, w]: Homogeneous, vertex: u32) -> Result<Vector> {
     let screen = [x / w, y / w, z / w];
     if w > 0.0 && length(screen) <= LARGEST_ON_SCREEN {

@@ -105,7 +105,6 @@ impl Agenda {
         })
     }
 
-    #[inline]
     pub(super) fn state_of(&self, scene: &Scene, cell: u32) -> State {
         self.states[scene.cells.owners[cell as usize] as usize]
     }

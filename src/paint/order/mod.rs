@@ -80,14 +80,12 @@ struct Search<'s, 'a> {
 impl Search<'_, '_> {
     /// Falls along the sweep: by a part's depth key, and then by its number. Either way, equal depths
     /// are painted in order of number.
-    #[inline]
     fn queue_key(&self, part: u32) -> u64 {
         let key = self.scene.parts[part as usize].depth_key;
         let key = self.finder.sweep.oriented(key);
         u64::from(!key) << 32 | u64::from(self.mirrored(part))
     }
 
-    #[inline]
     fn mirrored(&self, part: u32) -> u32 {
         let from_back = self.finder.sweep.from_back;
         if from_back { !part } else { part }

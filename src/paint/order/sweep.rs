@@ -43,13 +43,11 @@ impl Sweep {
     }
 
     /// Makes a depth key rise along this sweep.
-    #[inline]
     pub(super) fn oriented(&self, key: u32) -> u32 {
         if self.from_back { key } else { !key }
     }
 
     /// Puts a blocker and the cell that waits for it in the order of painting, or back again.
-    #[inline]
     pub(super) fn painted(&self, [blocker, cell]: [u32; 2]) -> [u32; 2] {
         [[cell, blocker], [blocker, cell]][usize::from(self.from_back)]
     }

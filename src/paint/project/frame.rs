@@ -85,7 +85,6 @@ impl Frame {
         }
     }
 
-    #[inline]
     pub(crate) fn enter(&self, screen: Vector) -> Vector {
         let offset = minus(screen, self.origin);
         each!(|axis| offset[axis] / self.unit[axis])

@@ -23,26 +23,22 @@ pub(crate) struct Tolerance {
 }
 
 impl Tolerance {
-    #[inline]
     fn nearness(&self, point: Vector) -> f64 {
         let [x, y, z, constant] = self.nearness;
         min(max(dot([x, y, z], point) + constant, 0.0), 1.0)
     }
 
     /// Depths closer than this are equal at a point.
-    #[inline]
     pub(crate) fn depth_at(&self, point: Vector) -> f64 {
         self.min_depth + self.noise * self.nearness(point)
     }
 
     /// The most that [`Self::depth_at`] can be.
-    #[inline]
     pub(crate) fn max_depth(&self) -> f64 {
         self.min_depth + self.noise
     }
 
     /// Whether the caller gave a tolerance.
-    #[inline]
     pub(crate) fn has_play(&self) -> bool {
         self.shifts.is_some()
     }
@@ -59,7 +55,6 @@ impl Tolerance {
     }
 
     /// The most that [`Self::play`] can be anywhere.
-    #[inline]
     pub(crate) fn max_play(&self, normal: Vector) -> f64 {
         dot(normal.map(f64::abs), self.max_shift)
     }

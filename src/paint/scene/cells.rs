@@ -43,13 +43,11 @@ pub(crate) struct Cell {
 
 impl Cell {
     /// Its longest edge on the screen.
-    #[inline(always)]
     pub(crate) fn run(&self) -> Vector {
         let from = usize::from(self.longest);
         each!(|axis| self.rows[axis][(from + 1) % 4] - self.rows[axis][from % 4])
     }
 
-    #[inline(always)]
     pub(crate) fn corners(&self) -> [Vector; 4] {
         let [x, y, z] = &self.rows;
         [0, 1, 2, 3].each(|k| [x[k], y[k], z[k]])
@@ -75,20 +73,17 @@ pub(crate) struct Cells {
 impl Index<u32> for Cells {
     type Output = Cell;
 
-    #[inline(always)]
     fn index(&self, cell: u32) -> &Cell {
         &self.all[cell as usize]
     }
 }
 
 impl Cells {
-    #[inline(always)]
     pub(crate) fn at<const N: usize>(&self, corners: [u32; N]) -> [Vector; N] {
         corners.each(|corner| self.points[corner as usize])
     }
 
     /// The widest gap beside a cell that doesn't count.
-    #[inline(always)]
     pub(crate) fn crack(&self, cell: &Cell) -> f64 {
         let mut crack = self.tolerance.crack;
         if crack > 0.0 && cell.shape != Shape::Dot {
@@ -125,7 +120,6 @@ impl Cells {
     }
 
     /// Cells must be wider than this to have an inside that survives the tolerance.
-    #[inline(always)]
     pub(super) fn min_width(&self) -> f64 {
         4.0 * self.tolerance.screen
     }

@@ -107,7 +107,6 @@ impl<'a> Scene<'a> {
         Ok(scene)
     }
 
-    #[inline]
     fn vertices(&self, item: u32, start: u32) -> &'a [u32] {
         &self.figure.indices[start as usize..][..self.figure.sizes[item as usize] as usize]
     }
@@ -298,13 +297,11 @@ impl<'a> Scene<'a> {
         Ok(Some(first_cell..self.cells.all.len() as u32))
     }
 
-    #[inline]
     pub(crate) fn part_of(&self, cell: u32) -> &Part {
         &self.parts[self.cells.owners[cell as usize] as usize]
     }
 
     /// Takes steps from the budget, for work on a part.
-    #[inline]
     pub(crate) fn spend(&mut self, steps: usize, part: u32) -> Result<()> {
         self.budget.spend(steps, self.parts[part as usize].item)
     }
@@ -375,7 +372,6 @@ fn size_rank(item: u32, extent: Extent) -> u32 {
 }
 
 /// A key that falls as depth grows.
-#[inline]
 fn farthest_first(depth: f64) -> u32 {
     let bits = (depth as f32).to_bits();
     match depth.is_sign_negative() {

@@ -16,7 +16,6 @@ pub(crate) struct Plane {
 
 impl Plane {
     /// The plane of an area, or the one that holds a line and is level across it.
-    #[inline(always)]
     pub(crate) fn of(cell: &Cell, cells: &Cells) -> Self {
         let ([a, ..], [x, y]) = (cell.corners(), cell.slope);
         Self {
@@ -36,13 +35,11 @@ impl Plane {
         }
     }
 
-    #[inline]
     pub(crate) fn height(&self, point: Vector) -> f64 {
         dot(self.normal, minus(point, self.origin))
     }
 
     /// Heights up to this count as zero at a point.
-    #[inline]
     pub(crate) fn thickness(&self, point: Vector, tolerance: &Tolerance) -> f64 {
         self.doubt + self.normal[2] * tolerance.depth_at(point)
     }
@@ -60,7 +57,6 @@ impl Cells {
 }
 
 /// Zero, for a value within `slack` of it.
-#[inline]
 pub(crate) fn snapped(value: f64, slack: f64) -> f64 {
     if value.abs() <= slack { 0.0 } else { value }
 }

@@ -43,7 +43,7 @@ fn in_halves<I: Isa>(a: &Ring, b: &Ring) -> Option<Filter<I>> {
         ring.get(lane % 4).unwrap_or(&ring[0])
     }));
     // A triangle repeats its first edge, since two edges of no length would have no gap.
-    const NEXT: [[u32; WIDTH]; 4] = [
+    const NEXT: [[u8; WIDTH]; 4] = [
         [1, 2, 3, 1, 5, 6, 7, 5],
         [1, 2, 3, 0, 5, 6, 7, 5],
         [1, 2, 3, 1, 5, 6, 7, 4],
@@ -145,6 +145,6 @@ fn cast_both_rays<I: Isa>([a, b]: [&[EdgeLanes<I::F32x8>]; 2], filter: &mut Filt
 }
 
 #[inline(always)]
-fn permuted<I: Isa>([x, y]: [I::F32x8; 2], places: [u32; WIDTH]) -> [I::F32x8; 2] {
+fn permuted<I: Isa>([x, y]: [I::F32x8; 2], places: [u8; WIDTH]) -> [I::F32x8; 2] {
     [I::F64x4::permute(x, places), I::F64x4::permute(y, places)]
 }

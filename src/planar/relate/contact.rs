@@ -26,7 +26,6 @@ pub(super) enum Contact {
 }
 
 impl Contact {
-    #[inline(always)]
     pub(super) fn overlap_or(self, overlaps: bool) -> Self {
         if overlaps { Self::Overlap } else { self }
     }

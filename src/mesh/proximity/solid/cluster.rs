@@ -98,7 +98,6 @@ impl Cluster {
     }
 }
 
-#[inline(always)]
 fn square(vector: Vector) -> f64 {
     dot(vector, vector)
 }

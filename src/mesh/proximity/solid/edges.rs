@@ -11,13 +11,11 @@ const NONE: u32 = u32::MAX;
 pub(super) struct HalfEdge(u32);
 
 impl HalfEdge {
-    #[inline(always)]
     pub(super) fn triangle(self) -> usize {
         self.0 as usize / 3
     }
 
     /// Its vertices, as the triangle was given.
-    #[inline(always)]
     pub(super) fn ends(self, weld: &Weld) -> [u32; 2] {
         let (vertices, corner) = (&weld.triangles[self.triangle()], self.0 as usize % 3);
         [vertices[corner], vertices[(corner + 1) % 3]]
@@ -75,20 +73,17 @@ impl Edges {
     }
 
     /// A triangle with two equal corners is in none: its other two edges cancel.
-    #[inline(always)]
     pub(super) fn patch(&self, triangle: usize) -> Option<usize> {
         let member = self.members[triangle];
         (member != NONE).then_some(member as usize / 2)
     }
 
     /// Whether a triangle in a patch is wound against the patch's first.
-    #[inline(always)]
     pub(super) fn is_reversed(&self, triangle: usize) -> bool {
         self.members[triangle] & 1 != 0
     }
 
     /// The patch that stands for a patch's shell, if that is closed.
-    #[inline(always)]
     pub(super) fn closed_shell(&self, patch: usize) -> Option<usize> {
         let shell = self.shells[patch];
         (shell != NONE).then_some(shell as usize)
@@ -215,7 +210,6 @@ fn root(parents: &mut [u32], mut set: usize) -> usize {
     set
 }
 
-#[inline(always)]
 fn is_collapsed([a, b, c]: [u32; 3]) -> bool {
     a == b || b == c || c == a
 }

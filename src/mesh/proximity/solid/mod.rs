@@ -81,7 +81,6 @@ pub(crate) struct LazySurvey {
 
 impl LazySurvey {
     /// `mesh` is the one that holds this.
-    #[inline(always)]
     pub(super) fn get(&self, mesh: &MeshData) -> Result<&Survey> {
         match self.made.get() {
             Some(survey) => Ok(survey),

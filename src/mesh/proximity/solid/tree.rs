@@ -46,7 +46,6 @@ impl Flips {
         by_leaf(mesh, |numbers| numbers.iter().rev().fold(0, push)).map(Self)
     }
 
-    #[inline(always)]
     pub(in super::super) fn of(&self, leaf: u32) -> u32 {
         self.0.get(leaf as usize).map_or(0, |&lanes| lanes.into())
     }

@@ -64,7 +64,6 @@ impl Weld {
 }
 
 /// Without a branch.
-#[inline(always)]
 fn are_equal(a: Vector, b: Vector) -> bool {
     (a[0] == b[0]) & (a[1] == b[1]) & (a[2] == b[2])
 }

@@ -58,7 +58,6 @@ impl<'a> Winding<'a> {
         wound.map(|vertex| self.positions[vertex as usize])
     }
 
-    #[inline(always)]
     pub(super) fn is_flipped(&self, number: usize) -> bool {
         (self.edges.patch(number))
             .is_some_and(|patch| self.turned[patch] != self.edges.is_reversed(number))
