@@ -36,9 +36,11 @@ impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
 /// `each!(array, |item| ...)` is [`Each::each`] with a closure that may touch lanes. With no array, it
 /// maps 0, 1 and 2: the axes, or a triangle's corners.
 macro_rules! each {
-    (|$index:ident| $body:expr) => {
-        each!([0_usize, 1, 2], |$index| $body)
-    };
+    (|$index:ident| $body:expr) => {{
+        #[allow(unused_mut)]
+        let mut item = inlined!(|$index: usize| $body);
+        [item(0), item(1), item(2)]
+    }};
     ($array:expr, $closure:expr) => {
         $crate::array::Each::each(
             $array,

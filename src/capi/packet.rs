@@ -1,11 +1,13 @@
 //! Rays against packets.
 
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 
 use super::boundary::*;
 use super::ray::*;
 use super::status::KousaStatus;
 use crate::packet::{self, Packet, Width};
+use crate::simd::rarely;
 use crate::{Hit, Packet8, Ray};
 
 /// Eight triangles in precomputed form, one in each lane. It is plain data: copy it, and keep it
@@ -61,16 +63,12 @@ pub extern "C" fn intersect_packet(
         let packets = std::slice::from_ref(packet);
         answer(|| Some(packet::nearest_by_sweep(packets, ray, hit)))
     }
-    let general = |packet: &_, ray: &_, hit: &mut _| general(packet, ray, hit);
-    let nearest = || {
-        Some(packet::nearest_in_one(
-            packet?.twin(),
-            ray?.twin(),
-            slot(hit?),
-            general,
-        ))
+    // The rare call keeps these three tests as branches, which cost less than one joined test.
+    let (Some(packet), Some(ray), Some(hit)) = (packet, ray, hit) else {
+        return rarely(|| black_box(false));
     };
-    nearest().unwrap_or(false)
+    let (packet, ray) = (packet.twin(), ray.twin());
+    packet::nearest_in_one(packet, ray, slot(hit), |p, r, h| general(p, r, h))
 }
 
 /// The nearest hit in `count` packets. A miss leaves `*hit` alone.

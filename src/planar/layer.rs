@@ -182,6 +182,7 @@ impl Layer {
     }
 }
 
+#[inline(always)]
 fn place_of(id: u32) -> Option<usize> {
     (id != NO_ID).then_some(id as usize)
 }

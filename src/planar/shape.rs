@@ -108,14 +108,17 @@ impl Shape {
             && relate::covers(&self.0, &other.0)
     }
 
+    #[inline(always)]
     pub(super) fn indexed(&self) -> &Indexed {
         &self.0
     }
 
+    #[inline(always)]
     pub(super) fn bounds(&self) -> &Bounds {
         self.0.bounds()
     }
 
+    #[inline(always)]
     fn relate(&self, other: &Self, enough: Overlap) -> Overlap {
         if !self.bounds().meets(other.bounds()) {
             return Overlap::Disjoint;

@@ -22,11 +22,13 @@ impl Boxes {
         high: [[f64::NEG_INFINITY; WIDTH]; 2],
     };
 
+    #[inline(always)]
     pub(crate) fn get(&self, lane: usize) -> Bounds {
         let corner = |[x, y]: &[[f64; WIDTH]; 2]| [x[lane % WIDTH], y[lane % WIDTH]];
         Bounds::new(corner(&self.low), corner(&self.high))
     }
 
+    #[inline(always)]
     pub(crate) fn set(&mut self, lane: usize, bounds: Bounds) {
         for axis in 0..2 {
             self.low[axis][lane] = bounds.low[axis];

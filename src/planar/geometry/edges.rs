@@ -25,16 +25,19 @@ pub(crate) enum Meeting {
 }
 
 impl Edge {
+    #[inline(always)]
     pub(crate) fn bounds(&self) -> Bounds {
         Bounds::at(self.from).with(self.to)
     }
 
+    #[inline(always)]
     pub(crate) fn has_ends_of(&self, other: &Self) -> bool {
         [self.from, self.to] == [other.from, other.to]
             || [self.to, self.from] == [other.from, other.to]
     }
 
     /// Both ends, in the order of [`compare_points`].
+    #[inline(always)]
     pub(crate) fn sorted_ends(&self) -> [Point; 2] {
         match compare_points(&self.from, &self.to) {
             Ordering::Less => [self.from, self.to],
@@ -43,10 +46,12 @@ impl Edge {
     }
 
     /// Positive if `point` is to the left.
+    #[inline(always)]
     pub(crate) fn side(&self, point: Point) -> f64 {
         orient(self.from, self.to, point)
     }
 
+    #[inline(always)]
     pub(crate) fn holds(&self, point: Point) -> bool {
         self.bounds().holds(point) && self.side(point) == 0.0
     }

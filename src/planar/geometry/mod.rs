@@ -39,6 +39,7 @@ pub enum FillRule {
 
 impl FillRule {
     /// For a point that is off the outline.
+    #[inline(always)]
     pub(super) fn location(self, winding: i64) -> Location {
         Location::inside_if(match self {
             Self::EvenOdd => winding & 1 != 0,

@@ -48,6 +48,7 @@ impl Grid {
         Ok(Some(grid))
     }
 
+    #[inline(always)]
     fn cell(&self, axis: usize, coordinate: f64) -> usize {
         let cell = ((coordinate - self.origin[axis]) * self.scale[axis]) as u32;
         cell.min(self.size[axis] - 1) as usize
@@ -101,6 +102,7 @@ impl Grid {
     }
 
     /// Where `point`, which is within the area's box, lies, or `None` near the outline.
+    #[inline(always)]
     pub(crate) fn locate(&self, point: Point) -> Option<Location> {
         let row = self.cell(1, point[1]) * self.size[0] as usize;
         let cell = self.cells[row + self.cell(0, point[0])];

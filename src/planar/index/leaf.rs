@@ -19,19 +19,23 @@ pub(crate) struct Leaf {
 }
 
 impl Leaf {
+    #[inline(always)]
     pub(crate) fn point(&self, place: usize) -> Point {
         [self.rows[0][place], self.rows[1][place]]
     }
 
+    #[inline(always)]
     pub(crate) fn set_point(&mut self, place: usize, point: Point) {
         [self.rows[0][place], self.rows[1][place]] = point;
     }
 
+    #[inline(always)]
     pub(crate) fn get(&self, lane: usize) -> Edge {
         let (from, to) = (self.point(lane % WIDTH), self.point(lane % WIDTH + 1));
         Edge { from, to }
     }
 
+    #[inline(always)]
     pub(crate) fn has(&self, lane: usize) -> bool {
         self.used >> lane & 1 != 0
     }
@@ -100,6 +104,7 @@ impl Leaf {
 }
 
 /// The edge in one slot of a chain.
+#[inline(always)]
 pub(crate) fn edge_in(leaves: &[Leaf], slot: usize) -> Edge {
     leaves[slot / WIDTH].get(slot % WIDTH)
 }

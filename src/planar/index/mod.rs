@@ -183,14 +183,17 @@ impl Indexed {
         self.leaves.iter().flat_map(Leaf::edges)
     }
 
+    #[inline(always)]
     pub(crate) fn is_area(&self) -> bool {
         self.kind == ShapeKind::Area
     }
 
+    #[inline(always)]
     pub(crate) fn bounds(&self) -> &Bounds {
         &self.tree.bounds
     }
 
+    #[inline(always)]
     pub(crate) fn is_one_ring(&self) -> bool {
         self.is_area() & self.starts.is_one_part()
     }
@@ -202,12 +205,14 @@ impl Indexed {
     }
 
     /// Where `point`, which is within an area's box, lies, if that is known without a ray.
+    #[inline(always)]
     pub(crate) fn known_location(&self, point: Point) -> Option<Location> {
         let in_grid = self.grid.as_ref().and_then(|grid| grid.locate(point));
         in_grid.or_else(|| Some(self.slabs.as_ref()?.locate(&self.leaves, point)))
     }
 
     /// Whether this is one ring in one leaf.
+    #[inline(always)]
     pub(crate) fn is_small_ring(&self) -> bool {
         self.is_one_ring() & (self.leaves.len() == 1)
     }
@@ -224,6 +229,7 @@ impl Indexed {
     }
 
     /// `None` for a jump, and past the end.
+    #[inline(always)]
     pub(crate) fn edge(&self, slot: usize) -> Option<Edge> {
         let leaf = self.leaves.get(slot / WIDTH)?;
         leaf.has(slot % WIDTH).then(|| leaf.get(slot % WIDTH))

@@ -49,6 +49,7 @@ impl Seams {
         odd ^ odd >> 1
     }
 
+    #[inline(always)]
     pub(crate) fn prefetch_root(&self) {
         self.0.last().inspect(|root| prefetch_all(*root));
     }

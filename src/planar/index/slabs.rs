@@ -58,6 +58,7 @@ pub(crate) fn are_needed(part_count: usize, leaves: &[Leaf], tree: &BoxTree) -> 
     depths >= MIN_DEPTH * SAMPLES
 }
 
+#[inline(always)]
 fn rising(leaves: &[Leaf], slot: u32) -> Edge {
     match edge_in(leaves, slot as usize) {
         Edge { from, to } if from[1] < to[1] => Edge { from, to },

@@ -127,6 +127,7 @@ pub(crate) fn sides<I: Isa>(
 }
 
 /// Orders directions from `centre` by their angle, turning left from east, which comes last.
+#[inline(always)]
 fn compare_bearings(centre: Point, a: Point, b: Point) -> Ordering {
     if a == b {
         return Ordering::Equal;

@@ -24,12 +24,14 @@ pub(crate) struct Outline<'a> {
 impl Deref for Outline<'_> {
     type Target = Indexed;
 
+    #[inline(always)]
     fn deref(&self) -> &Indexed {
         self.shape
     }
 }
 
 impl<'a> Outline<'a> {
+    #[inline(always)]
     pub(crate) fn of(shape: &'a Indexed) -> Self {
         Self {
             shape,
@@ -39,6 +41,7 @@ impl<'a> Outline<'a> {
     }
 
     /// The same edges, with the fill on their other side.
+    #[inline(always)]
     pub(crate) fn exterior(mut self) -> Self {
         self.is_exterior = true;
         self
@@ -75,6 +78,7 @@ impl<'a> Outline<'a> {
         boxes.east_of::<I>(x) & self.seams.odd_children::<I>(&self.tree, node, y)
     }
 
+    #[inline(always)]
     pub(crate) fn leaf<'r>(&'r self, index: usize, room: &'r mut MaybeUninit<Leaf>) -> &'r Leaf {
         match self.leaves.get(index) {
             Some(leaf) => leaf,
@@ -117,14 +121,17 @@ pub(crate) struct Budget(i64);
 impl Budget {
     pub(crate) const UNLIMITED: Self = Self(i64::MAX);
 
+    #[inline(always)]
     pub(crate) fn of(steps: u64) -> Self {
         Self(steps.min(i64::MAX as u64) as i64)
     }
 
+    #[inline(always)]
     pub(crate) fn spend(&mut self, steps: usize) {
         self.0 -= steps as i64;
     }
 
+    #[inline(always)]
     pub(crate) fn is_spent(&self) -> bool {
         self.0 < 0
     }

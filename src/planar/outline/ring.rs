@@ -16,6 +16,7 @@ pub(crate) struct Ring<'a> {
 }
 
 /// A ring without the point that may repeat its first at the end.
+#[inline(always)]
 fn unclosed(points: &[Point]) -> &[Point] {
     match points {
         [first, .., last] if (first[0] == last[0]) & (first[1] == last[1]) => {
@@ -83,17 +84,20 @@ impl<'a> Ring<'a> {
 }
 
 /// The first edge of a node, and the logarithm of how many lie under each full child.
+#[inline(always)]
 fn span(node: NodeId) -> (usize, u32) {
     let shift = WIDTH.ilog2() * node.level;
     ((node.index * WIDTH) << shift, shift)
 }
 
+#[inline(always)]
 pub(super) fn child_count(ring: &[Point], node: NodeId) -> usize {
     let (first, shift) = span(node);
     WIDTH.min((ring[first + 1..].len() >> shift) + 1)
 }
 
 /// What the boxes of all a node's children cost, in the steps of a [`Budget`](super::Budget).
+#[inline(always)]
 pub(crate) fn steps_to_open(ring: &[Point], node: NodeId) -> usize {
     (child_count(ring, node) << span(node).1) / WIDTH
 }
@@ -115,6 +119,7 @@ pub(crate) fn children<I: Isa>(ring: &[Point], node: NodeId) -> Boxes {
     boxes
 }
 
+#[inline(always)]
 pub(super) fn leaf(ring: &[Point], index: usize) -> Leaf {
     let (mut leaf, rest) = (Leaf::default(), &ring[index * WIDTH..]);
     for place in 0..=WIDTH {

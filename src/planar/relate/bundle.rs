@@ -60,6 +60,7 @@ impl Crossing {
     /// directions, and an even number in both or neither. So if both fills have a border here and
     /// either number is odd, one fill can hold the other only if their borders are the same.
     /// Whatever this misses goes on along a bundle through the point, and is seen where it begins.
+    #[inline(always)]
     pub(super) fn is_uncovered(&self) -> bool {
         let [outer, inner] = self.bundles;
         let edge_leaves = self.odd & !inner.present & FIRST != 0;

@@ -26,6 +26,7 @@ pub(super) enum Contact {
 }
 
 impl Contact {
+    #[inline(always)]
     pub(super) fn overlap_or(self, overlaps: bool) -> Self {
         if overlaps { Self::Overlap } else { self }
     }

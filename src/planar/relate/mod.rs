@@ -25,6 +25,7 @@ const STEPS_TO_INDEX: u64 = 4;
 /// About what a sweep costs, for each edge.
 const STEPS_TO_SWEEP: u64 = 32;
 
+#[inline(always)]
 fn budget(sizes: [usize; 2], steps_each: u64) -> Budget {
     if sizes[0].max(sizes[1]) <= SMALL {
         return Budget::UNLIMITED;

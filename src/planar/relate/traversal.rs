@@ -65,6 +65,7 @@ struct Branch<'a> {
 }
 
 impl<'a> Branch<'a> {
+    #[inline(always)]
     fn root(outline: &'a Outline<'a>) -> Self {
         Self {
             outline,
@@ -73,6 +74,7 @@ impl<'a> Branch<'a> {
         }
     }
 
+    #[inline(always)]
     fn child(&self, lane: usize, bounds: Bounds) -> Self {
         Self {
             outline: self.outline,
@@ -81,6 +83,7 @@ impl<'a> Branch<'a> {
         }
     }
 
+    #[inline(always)]
     fn half_perimeter(&self) -> f64 {
         let [width, height] = self.bounds.size();
         width + height

@@ -16,6 +16,7 @@ const MAX_ITEMS: usize = u32::MAX as usize;
 const MAX_HEIGHT: usize = height_over(MAX_ITEMS) as usize;
 
 /// How many levels of nodes stand above so many items.
+#[inline(always)]
 const fn height_over(items: usize) -> u32 {
     let bits = usize::BITS - items.saturating_sub(1).leading_zeros();
     bits.div_ceil(WIDTH.ilog2())
@@ -29,6 +30,7 @@ pub(crate) struct NodeId {
 }
 
 impl NodeId {
+    #[inline(always)]
     pub(crate) fn child(self, lane: usize) -> Self {
         let (level, index) = (self.level - 1, self.index * WIDTH + lane);
         Self { level, index }
@@ -44,6 +46,7 @@ pub(crate) struct Walk {
 }
 
 impl Walk {
+    #[inline(always)]
     pub(crate) fn below(at: NodeId) -> Self {
         Self { at, pending: 1 }
     }
@@ -116,6 +119,7 @@ impl BoxTree {
     }
 
     /// A tree over so many items that holds none of its nodes.
+    #[inline(always)]
     pub(crate) fn unstored(count: usize, bounds: Bounds) -> Self {
         Self {
             bounds,
@@ -125,6 +129,7 @@ impl BoxTree {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn root(&self) -> NodeId {
         let level = self.height;
         NodeId { level, index: 0 }
@@ -135,25 +140,30 @@ impl BoxTree {
     }
 
     /// Where a node above level 0 comes when they are counted level by level, from the bottom.
+    #[inline(always)]
     pub(crate) fn position(&self, node: NodeId) -> usize {
         self.offsets[node.level as usize - 1] as usize + node.index
     }
 
     /// The boxes of the children of a node above level 0.
+    #[inline(always)]
     pub(crate) fn children(&self, node: NodeId) -> &Boxes {
         &self.nodes[self.position(node)]
     }
 
     /// As [`Self::children`], or `None` if the nodes aren't stored.
+    #[inline(always)]
     pub(crate) fn stored(&self, node: NodeId) -> Option<&Boxes> {
         self.nodes.get(self.position(node))
     }
 
     /// The box of one item, in a tree of several.
+    #[inline(always)]
     pub(crate) fn item(&self, index: usize) -> Bounds {
         self.nodes[index / WIDTH].get(index % WIDTH)
     }
 
+    #[inline(always)]
     pub(crate) fn prefetch_root(&self) {
         self.nodes.last().inspect(|root| prefetch_all(*root));
     }

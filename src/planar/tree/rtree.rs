@@ -40,12 +40,14 @@ impl Frontier {
     };
 
     /// A box's index on its level, and its query.
+    #[inline(always)]
     fn get(&self, at: usize) -> (usize, usize) {
         let index = self.parents[at] as usize * WIDTH + usize::from(self.lanes[at]);
         (index, self.queries[at].into())
     }
 
     /// Writes from `end` on the children that a query has `met` in a node, and returns the new end.
+    #[inline(always)]
     fn push(&mut self, end: usize, met: u32, node: usize, query: usize) -> usize {
         self.parents[end..end + WIDTH].fill(node as u32);
         self.lanes[end..end + WIDTH].copy_from_slice(&places_of(met));
