@@ -72,7 +72,7 @@ pub(crate) fn nearest_by_sweep<T: Width<N>, const N: usize>(
             return false;
         };
         let (search, store) = (&mut Search::new(true_ray, 0), &packets);
-        sweep::<_, T, N, false>(isa, packets, ray, search, None);
+        sweep::<_, T, N, false>(isa, store, ray, search, None);
         let Some(best) = search.nearest() else {
             return false;
         };
@@ -91,7 +91,7 @@ pub(crate) fn any<T: Width<N>, const N: usize>(
         let Some(true_ray) = TrueRay::of(ray) else {
             return false;
         };
-        sweep::<_, T, N, true>(isa, packets, ray, &mut Search::new(true_ray, 0), accept)
+        sweep::<_, T, N, true>(isa, &packets, ray, &mut Search::new(true_ray, 0), accept)
     })
 }
 

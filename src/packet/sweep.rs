@@ -22,13 +22,13 @@ pub(super) const MIN_CULLED: usize = 5;
 #[inline(always)]
 pub(super) fn sweep<I: Isa, T: Width<N>, const N: usize, const ANY: bool>(
     _: I,
-    packets: &[Packet<T, N>],
+    store: &&[Packet<T, N>],
     ray: &Ray<T>,
     search: &mut Search,
     accept: Accept<'_>,
 ) -> bool {
     align_frame();
-    let (store, accept, any) = (&packets, accept.map(|accept| accept as _), ANY);
+    let (packets, accept, any) = (*store, accept.map(|accept| accept as _), ANY);
     let query = &mut Query { store, accept, any };
     let (origin, mut direction) = ray.read_line();
     if ray.flags & TO_POINT != 0 {

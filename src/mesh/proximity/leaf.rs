@@ -51,11 +51,10 @@ impl<'a, I: Isa> LeafLanes<'a, I> {
 /// One triangle of a leaf's true corners.
 #[inline(always)]
 pub(super) fn triangle_in(rows: Precision<&Rows<f32>, &Rows<f64>>, lane: usize) -> [Vector; 3] {
-    let corner = inlined!(|k: usize| match rows {
+    each!(|k| match rows {
         Precision::Floats([x, y, z]) => widen([x[k][lane], y[k][lane], z[k][lane]]),
         Precision::Doubles([x, y, z]) => [x[k][lane], y[k][lane], z[k][lane]],
-    });
-    [corner(0), corner(1), corner(2)]
+    })
 }
 
 /// One of a leaf's blocks of `N` triangles.
@@ -108,9 +107,7 @@ pub(super) fn loaded<F: Lanes>(rows: &CornerLanes<F::Array>) -> CornerLanes<F> {
 
 #[inline(always)]
 pub(super) fn in_lane<const N: usize>(rows: &CornerLanes<[f64; N]>, lane: usize) -> [Vector; 3] {
-    // A map would become a gather, which is slower.
-    let corner = |[x, y, z]: &[[f64; N]; 3]| [x[lane % N], y[lane % N], z[lane % N]];
-    [corner(&rows[0]), corner(&rows[1]), corner(&rows[2])]
+    each!(|k| each!(|axis| rows[k][axis][lane % N]))
 }
 
 /// Each term of a coordinate takes at most four roundings.

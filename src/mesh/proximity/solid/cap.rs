@@ -184,7 +184,7 @@ struct Placing {
 
 impl Placing {
     fn new(number: usize, triangle: Triangle, origin: Vector, scale: f64) -> Self {
-        let Extent { low, high } = Extent::of(triangle.map(|corner| minus(corner, origin)));
+        let Extent { low, high } = Extent::of(each!(|k| minus(triangle[k], origin)));
         let [x, y, z] = plus(low, high);
         Self {
             place: [x, y, z, max_norm(minus(high, low))].map(|x| (x * scale) as f32),

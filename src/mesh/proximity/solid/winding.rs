@@ -54,8 +54,9 @@ impl<'a> Winding<'a> {
     #[inline(always)]
     pub(super) fn triangle(&self, number: usize) -> Triangle {
         let [a, b, c] = self.edges.weld.triangles[number];
-        let wound = [[a, b, c], [a, c, b]][usize::from(self.is_flipped(number))];
-        wound.map(|vertex| self.positions[vertex as usize])
+        let is_flipped = self.is_flipped(number);
+        let wound = if is_flipped { [a, c, b] } else { [a, b, c] };
+        each!(|k| self.positions[wound[k] as usize])
     }
 
     pub(super) fn is_flipped(&self, number: usize) -> bool {
