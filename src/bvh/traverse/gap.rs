@@ -104,8 +104,8 @@ impl GapQuery {
 
     /// The keys of a node's children, each with a subtree of the other BVH.
     #[inline(always)]
-    fn open<F: LanesOf<f64, 8>>(&self, node: &Node, is_second: bool, with: Centred<f64>) -> [F; 2] {
-        let (centre, half) = (splat(with.centre), splat(with.half));
+    fn open<F: LanesOf<f64, 8>>(&self, node: &Node, is_second: bool, to: &Centred<f64>) -> [F; 2] {
+        let (centre, half) = (splat(to.centre), splat(to.half));
         let partner = Centred { centre, half };
         let keys_of = inlined!(|eight: usize| {
             let plane = inlined!(|row: usize| {
@@ -190,7 +190,7 @@ impl<'a, L> Tree<'a, L> {
                 let tree = if is_second { other } else { self };
                 // SAFETY: it is that tree's root or comes from one of its nodes, and is no leaf.
                 let node = unsafe { tree.node(opened.child) };
-                let [low, high] = query.open::<I::F64x8>(node, is_second, partner.bounds);
+                let [low, high] = query.open::<I::F64x8>(node, is_second, &partner.bounds);
                 let open = NodeByGap {
                     keys: [low.to_array(), high.to_array()],
                     order: order([low, high]),

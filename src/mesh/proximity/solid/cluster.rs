@@ -152,12 +152,11 @@ impl Clusters {
         tolerance: f32,
     ) -> Estimate<F> {
         let one = F::splat(1.0);
-        let offset = inlined!(|axis: usize| {
+        let offset = each!(|axis| {
             let wide = D::load(&self.centres[axis]) - D::splat(point[axis]);
             let wide = (wide * D::load(&self.per_radius)).min(D::splat(MAX_OFFSET));
             to_floats::<F, WIDTH>(wide.max(D::splat(-MAX_OFFSET)))
         });
-        let offset = [offset(0), offset(1), offset(2)];
         let is_overhead = offset[0].abs().le(F::load(&self.half_widths[0]))
             & offset[1].abs().le(F::load(&self.half_widths[1]))
             & F::splat(0.0).le(offset[2] + F::load(&self.half_widths[2]));
