@@ -2,10 +2,10 @@
 
 use std::array::from_fn;
 
-use crate::Extent;
 use crate::error_bounds::{BOX_PAD, BOX_UNDERFLOW_PAD, DRIFT_PAD};
 use crate::real::{max, min};
 use crate::simd::LanesOf;
+use crate::{Each, Extent};
 
 pub(crate) type Aabb = Extent<3, f32>;
 
@@ -39,7 +39,7 @@ impl Aabb {
     /// Half the surface area, in a type where it can't overflow or underflow; 0 if it is empty.
     #[inline(always)]
     pub(crate) fn area(&self) -> f64 {
-        let [x, y, z] = each!(self.size(), |side| f64::from(side));
+        let [x, y, z] = self.size().each(f64::from);
         x * (y + z) + y * z
     }
 

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::Point;
 use super::bounds::{Bounds, WIDTH, corners, lanes_meeting, splat};
+use crate::Each;
 use crate::exact::plane::{Turns, orient};
 use crate::simd::{Lanes, LanesOf, Mask};
 use crate::sort::compare_points;
@@ -66,7 +67,7 @@ impl Edge {
             return Meeting::Crossing;
         }
         let is_on = |k: usize| (sides[k] == 0.0) & pairs[k].0.bounds().holds(pairs[k].1);
-        match each!([0, 1, 2, 3], |end| is_on(end)) {
+        match [0, 1, 2, 3].each(is_on) {
             [false, false, false, false] => Meeting::Apart,
             ends => Meeting::Ends(ends),
         }
