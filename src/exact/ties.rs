@@ -27,7 +27,7 @@ impl Quad<'_> {
         let last = usize::from(span > 1) + usize::from(span > 3);
         let middle = if span & 2 == 0 { first } else { 1 };
         for axis in 0..3 {
-            let [Some(ours), Some(theirs)] = placements.map(|by| Row::of(by, axis)) else {
+            let [Some(ours), Some(theirs)] = each!(placements, |by| Row::of(by, axis)) else {
                 continue;
             };
             let level = self.corners.level_on(ours.source) & among;
@@ -52,12 +52,13 @@ impl Quad<'_> {
 #[inline(always)]
 fn are_alike(placements: [Option<&Placement>; 2]) -> bool {
     match placements {
-        [Some(a), Some(b)] => a.entries.map(f32::to_bits) == b.entries.map(f32::to_bits),
+        [Some(a), Some(b)] => (0..12).all(|k| a.entries[k].to_bits() == b.entries[k].to_bits()),
         [a, b] => a.is_none() && b.is_none(),
     }
 }
 
 /// A row of a transform that takes its coordinate in the world from one axis of the mesh.
+#[derive(Clone, Copy)]
 struct Row {
     source: usize,
     scale_and_shift: Option<[f64; 2]>,
@@ -67,7 +68,7 @@ impl Row {
     #[inline(always)]
     fn of(placement: Option<&Placement>, axis: usize) -> Option<Self> {
         let source = placement.map_or(axis, |by| by.sources[axis].into());
-        let entries = |by: &Placement| [source, 3].map(|k| by.entries[3 * k + axis].widen());
+        let entries = |by: &Placement| each!([source, 3], |k| by.entries[3 * k + axis].widen());
         (source < 3).then(|| Self {
             source,
             scale_and_shift: placement.map(entries),
