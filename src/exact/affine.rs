@@ -95,8 +95,9 @@ impl Affine {
     /// Reads a column-major matrix whose entries are at most `limit` in magnitude.
     #[inline(always)]
     pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64, name: Arguments<'_>) -> Result<Self> {
-        if let Some(place) = matrix.iter().position(|x| x.is_nan() || x.abs() > limit) {
-            check_number(matrix[place], limit, format_args!("{name}[{place}]"))?;
+        if !matrix.iter().fold(true, |all, x| all & (x.abs() <= limit)) {
+            (0..16)
+                .try_for_each(|k| check_number(matrix[k], limit, format_args!("{name}[{k}]")))?;
         }
         let row @ [a, b, c, d] = [matrix[3], matrix[7], matrix[11], matrix[15]];
         let strays = |(entry, due): (&f64, f64)| (entry - due).abs() > LAST_ROW_TOLERANCE;
