@@ -64,6 +64,7 @@ impl<const N: usize, T: Float> Extent<N, T> {
         reach(self, other) & reach(other, self)
     }
 
+    /// `other` must not be empty.
     #[inline(always)]
     pub(crate) fn covers(&self, other: &Self) -> bool {
         self.meets(&other.reversed())

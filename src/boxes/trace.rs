@@ -37,6 +37,7 @@ fn trace_in_lanes<I: Isa>(isa: I, bvh: &Bvh, given: &Ray, visit: Visit<'_, f32>)
         None => match bvh.space.enter(isa, &ray) {
             Entry::Miss => return false,
             Entry::BruteForce => {
+                // With no traversal, there is no rounded `t_max` to lower.
                 let mut leaves = bvh.boxes.leaves().iter();
                 return leaves.any(|leaf| visit(leaf, &mut 0.0, TMap::default())) && has_stopped;
             }

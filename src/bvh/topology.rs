@@ -1,6 +1,7 @@
 //! A BVH's shape without its boxes: the program that a fit runs.
 
 use crate::memory::held;
+
 /// No leaf has more nodes above it than this.
 pub(super) const MAX_DEPTH: usize = 56;
 

@@ -121,6 +121,8 @@ fn new<T: Real>(
 fn refit<T: Real>(mesh: &mut Mesh, to: &impl Reader<T>, build: Option<&KousaBuild>) -> Checked<()> {
     // A refit ignores the quality, even an unknown one.
     let mut build = build.copied();
-    (build.iter_mut()).for_each(|build| build.quality = KOUSA_BALANCED);
+    if let Some(build) = &mut build {
+        build.quality = KOUSA_BALANCED;
+    }
     with_build(build.as_ref(), |build| mesh.refit_from_source(to, build))
 }

@@ -115,7 +115,10 @@ pub unsafe extern "C" fn kousa_scene_new(
             // SAFETY: not null, and the header asks that it be live.
             let mesh = unsafe { &(*given.mesh).0 };
             let instance = Instance::new(mesh, given.transform).hidden_from(given.hidden_from);
-            [instance, instance.opaque()][usize::from(given.flags == KOUSA_OPAQUE)]
+            match given.flags {
+                KOUSA_OPAQUE => instance.opaque(),
+                _ => instance,
+            }
         };
         let made = with_build(build, |build| Scene::from_fn(count, &instance, build))?;
         slot.write(boxed(KousaScene(made))?);

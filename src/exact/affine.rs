@@ -6,7 +6,6 @@ use ::wide::bytemuck::cast;
 
 use super::Scaled;
 use super::wide::{self, Arena, Big};
-use crate::error::check_number;
 use crate::real::Float;
 use crate::simd::rarely;
 use crate::vector::{Vector, abs, cross, dot};
@@ -96,8 +95,9 @@ impl Affine {
     #[inline(always)]
     pub(crate) fn from_matrix(matrix: [f64; 16], limit: f64, name: Arguments<'_>) -> Result<Self> {
         if !matrix.iter().fold(true, |all, x| all & (x.abs() <= limit)) {
-            (0..16)
-                .try_for_each(|k| check_number(matrix[k], limit, format_args!("{name}[{k}]")))?;
+            let place = matrix.iter().take_while(|x| x.abs() <= limit).count();
+            let value = matrix[place];
+            refuse!(BadCoordinate: "{name}[{place}] is {value:e}, but must be finite and within {limit:.1e}");
         }
         let row @ [a, b, c, d] = [matrix[3], matrix[7], matrix[11], matrix[15]];
         let strays = |(entry, due): (&f64, f64)| (entry - due).abs() > LAST_ROW_TOLERANCE;

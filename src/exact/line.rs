@@ -181,7 +181,7 @@ impl<'a> Quad<'a> {
         self.triangle_by(lane, f32::widen)
     }
 
-    /// With `f64::from` it is quicker, and a subnormal coordinate may become zero.
+    /// [`Self::triangle`] with another widening. `f64::from` is quicker, but may flush a subnormal to zero.
     #[inline(always)]
     pub(crate) fn triangle_by(&self, lane: usize, widen: impl Fn(f32) -> f64) -> Placed<'a> {
         Placed {

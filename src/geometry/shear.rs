@@ -106,11 +106,10 @@ impl Shear<f32> {
     /// the compiler would fill a dozen vectors ahead of a traversal, only to spill them.
     #[inline(always)]
     pub(crate) fn broadcast<V: Lanes<Real = f32>>(&self, to_weigh: bool) -> Shear<V> {
-        let own = inlined!(|x: &f32, is_read: bool| if is_read { read_alone(x) } else { *x });
-        self.map(inlined!(|x: &f32, is_weighed| V::splat(own(
-            x,
-            is_weighed == to_weigh
-        ))))
+        self.map(inlined!(|x: &f32, is_weighed| {
+            let is_needed = is_weighed == to_weigh;
+            V::splat(if is_needed { read_alone(x) } else { *x })
+        }))
     }
 }
 

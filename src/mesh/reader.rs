@@ -35,6 +35,7 @@ pub(crate) trait Reader<T: Float>: Sync {
     /// Asks for the cache lines of triangles that will soon be read.
     fn prefetch(&self, _numbers: &[u32]) {}
     /// Refuses a triangle's first fault. A bad coordinate is none if such are `dropped`.
+    /// By default there is none, as in triangles that have been checked before.
     fn check(&self, _number: usize, _dropped: bool) -> Result<()> {
         Ok(())
     }

@@ -182,7 +182,6 @@ impl Layer {
     }
 }
 
-#[inline(always)]
 fn place_of(id: u32) -> Option<usize> {
     (id != NO_ID).then_some(id as usize)
 }

@@ -108,12 +108,10 @@ impl Shape {
             && relate::covers(&self.0, &other.0)
     }
 
-    #[inline(always)]
     pub(super) fn indexed(&self) -> &Indexed {
         &self.0
     }
 
-    #[inline(always)]
     pub(super) fn bounds(&self) -> &Bounds {
         self.0.bounds()
     }

@@ -178,8 +178,9 @@ impl MeshRay {
         query: &mut Query<'_>,
         t_max: &mut f32,
     ) -> bool {
-        let trace = inlined!(|| self.trace_in_line::<I, ANY>(isa, way, search, query, t_max));
-        entered!(isa, { trace }())
+        entered!(isa, {
+            self.trace_in_line::<I, ANY>(isa, way, search, query, t_max)
+        })
     }
 }
 
@@ -215,10 +216,10 @@ pub(super) fn trace_rounded<I: Isa, const ANY: bool, const USUAL: bool>(
     let (slabs, t_max) = (&SlabRay::new::<I>(&ray.rounded), &mut { ray.rounded.t_max });
     match target {
         Target::Mesh(mesh) => {
-            let (Some(tree), index) = (mesh.tree(), 0) else {
+            let Some(tree) = mesh.tree() else {
                 return false;
             };
-            let leaf = if USUAL { 0 } else { mesh.site };
+            let (leaf, index) = (if USUAL { 0 } else { mesh.site }, 0);
             let in_mesh = MeshRay::new::<I>(&ray.rounded, ray.map, InstanceKey { leaf, index });
             match USUAL {
                 true => in_mesh.trace_in_line::<I, ANY>(isa, (tree, slabs), search, query, t_max),

@@ -122,7 +122,7 @@ impl<'a> Checked<'a> {
             && let reach = transform.exact_reach([low, high])
             && reach > f32::LIMIT
         {
-            refuse!(BadCoordinate: "instance {index}: its box reaches to {reach:.3e}, but must stay within 1e18");
+            refuse!(BadCoordinate: "instance {index}: its box reaches to {reach:.3e}, but must stay within {:e}", f32::LIMIT);
         }
         // The padding of a mesh's boxes covers the roundings. What cancels past 2^61 is cut off there.
         let corners = placed_bounds::<I>(bvh, &transform);

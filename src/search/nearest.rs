@@ -84,6 +84,7 @@ impl Search {
         t_max: &mut T,
         any: bool,
     ) -> bool {
+        debug_assert_eq!(any, query.any);
         let (mut open, flags) = (verdicts.open, self.ray.flags);
         if flags & (CULL_BACK | CULL_FRONT) != 0 {
             let culled = |front: bool| u32::from(culls(flags, front)).wrapping_neg();
@@ -133,7 +134,7 @@ impl Search {
             || (undecided != 0 && self.decide(query, leaf, undecided))
     }
 
-    /// Says whether it takes a hit: as the nearest so far, or as the end of a search for `any`.
+    /// Says whether it takes a hit: as the nearest so far, or as the end of a search for any hit.
     #[inline(always)]
     fn offer(&mut self, query: &mut Query<'_>, hit: Candidate) -> bool {
         (query.any || precedes(&self.ray, query.store, &hit, &self.best)) && self.take(query, hit)
@@ -180,7 +181,7 @@ impl Search {
     }
 
     /// Judges exactly the triangles in some lanes of a leaf, and offers those that are hit. Says
-    /// whether that has ended a search for `any`.
+    /// whether that has ended a search for any hit.
     #[inline(never)]
     pub(crate) fn decide(&mut self, query: &mut Query<'_>, leaf: Address, lanes: u32) -> bool {
         let (store, ray) = (query.store, self.ray);

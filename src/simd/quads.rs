@@ -158,7 +158,7 @@ mod x86 {
     }
 
     impl QuadOps<8> for F32x8 {
-        alike!( _mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps);
+        alike!(_mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps);
 
         #[inline(always)]
         fn from_quads(quad: impl Fn(usize) -> [f32; 4]) -> Self {
@@ -180,7 +180,7 @@ mod x86 {
     }
 
     impl QuadOps<16> for F32x16 {
-        alike!( _mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
+        alike!(_mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps);
 
         #[inline(always)]
         fn with_at_once(self, mask: Mask<Self>, new: Self) -> Self {

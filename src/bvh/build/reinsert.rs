@@ -73,7 +73,8 @@ impl Reinserter {
         for (fork, links) in tree.forks.iter().enumerate().rev() {
             for (side, &link) in links.iter().enumerate() {
                 let child = match link {
-                    Link::Fork(child) | Link::Subtree(child) => child,
+                    Link::Fork(child) => child,
+                    Link::Subtree(_) => unreachable!("the top tree is never reinserted"),
                     Link::Leaf(first, count) => {
                         let mut leaf = Vertex { link, ..blank };
                         leaf.bounds = Bounds::of_all::<I>(&boxes[first as usize..][..count.into()]);

@@ -88,7 +88,7 @@ impl Mesh {
     ) -> Result<()> {
         if let Some(index) = points.iter().position(|point| !is_allowed(point)) {
             let [x, y, z] = points[index];
-            refuse!(BadCoordinate: "point {index} is ({x:e}, {y:e}, {z:e}), but each coordinate must be finite and within 1e70");
+            refuse!(BadCoordinate: "point {index} is ({x:e}, {y:e}, {z:e}), but each coordinate must be finite and within {:e}", f64::LIMIT);
         }
         let mesh = &*self.data;
         let survey = mesh.survey.get(mesh)?;

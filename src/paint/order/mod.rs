@@ -214,6 +214,7 @@ impl Search<'_, '_> {
         let Some(coverage) = &mut self.coverage else {
             return self.placed.try_push(Placed { part, span: WHOLE });
         };
+        // Last first, since the whole list is reversed at the end.
         let spans = coverage.show(self.scene, part)?.iter().rev();
         (self.placed).try_extend(spans.map(|&span| Placed { part, span }))
     }

@@ -26,7 +26,6 @@ pub(crate) enum Meeting {
 }
 
 impl Edge {
-    #[inline(always)]
     pub(crate) fn bounds(&self) -> Bounds {
         Bounds::at(self.from).with(self.to)
     }

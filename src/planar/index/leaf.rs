@@ -19,12 +19,10 @@ pub(crate) struct Leaf {
 }
 
 impl Leaf {
-    #[inline(always)]
     pub(crate) fn point(&self, place: usize) -> Point {
         [self.rows[0][place], self.rows[1][place]]
     }
 
-    #[inline(always)]
     pub(crate) fn set_point(&mut self, place: usize, point: Point) {
         [self.rows[0][place], self.rows[1][place]] = point;
     }
@@ -35,7 +33,6 @@ impl Leaf {
         Edge { from, to }
     }
 
-    #[inline(always)]
     pub(crate) fn has(&self, lane: usize) -> bool {
         self.used >> lane & 1 != 0
     }

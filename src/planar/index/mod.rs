@@ -183,17 +183,14 @@ impl Indexed {
         self.leaves.iter().flat_map(Leaf::edges)
     }
 
-    #[inline(always)]
     pub(crate) fn is_area(&self) -> bool {
         self.kind == ShapeKind::Area
     }
 
-    #[inline(always)]
     pub(crate) fn bounds(&self) -> &Bounds {
         &self.tree.bounds
     }
 
-    #[inline(always)]
     pub(crate) fn is_one_ring(&self) -> bool {
         self.is_area() & self.starts.is_one_part()
     }
@@ -212,7 +209,6 @@ impl Indexed {
     }
 
     /// Whether this is one ring in one leaf.
-    #[inline(always)]
     pub(crate) fn is_small_ring(&self) -> bool {
         self.is_one_ring() & (self.leaves.len() == 1)
     }

@@ -27,7 +27,6 @@ impl Starts {
         Ok(Self(Some(shared(Several { slots, tree })?)))
     }
 
-    #[inline(always)]
     pub(crate) fn is_one_part(&self) -> bool {
         self.0.is_none()
     }

@@ -24,7 +24,6 @@ pub(crate) struct Outline<'a> {
 impl Deref for Outline<'_> {
     type Target = Indexed;
 
-    #[inline(always)]
     fn deref(&self) -> &Indexed {
         self.shape
     }
@@ -126,12 +125,10 @@ impl Budget {
         Self(steps.min(i64::MAX as u64) as i64)
     }
 
-    #[inline(always)]
     pub(crate) fn spend(&mut self, steps: usize) {
         self.0 -= steps as i64;
     }
 
-    #[inline(always)]
     pub(crate) fn is_spent(&self) -> bool {
         self.0 < 0
     }

@@ -46,7 +46,6 @@ pub(crate) struct Walk {
 }
 
 impl Walk {
-    #[inline(always)]
     pub(crate) fn below(at: NodeId) -> Self {
         Self { at, pending: 1 }
     }
@@ -140,7 +139,6 @@ impl BoxTree {
     }
 
     /// Where a node above level 0 comes when they are counted level by level, from the bottom.
-    #[inline(always)]
     pub(crate) fn position(&self, node: NodeId) -> usize {
         self.offsets[node.level as usize - 1] as usize + node.index
     }

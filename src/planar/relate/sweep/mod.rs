@@ -96,6 +96,7 @@ pub(super) fn relate(
     budget: Budget,
 ) -> Result<Option<Overlap>> {
     let edges = a.edge_count + b.edge_count;
+    // Each edge has two ends, which are numbered in 32 bits.
     check_count(edges, u32::MAX as usize / 2, "edges")?;
     let mut segments = memory::reserved(edges)?;
     let mut vertices = memory::reserved(edges)?;
