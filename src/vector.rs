@@ -52,8 +52,9 @@ pub(crate) fn is_allowed<const N: usize>(point: &[f64; N]) -> bool {
 /// The first axis on which a vector is longest.
 #[inline(always)]
 pub(crate) fn main_axis<T: Float>(vector: [T; 3]) -> usize {
-    let [x, y, z] = each!(vector, |part| part.magnitude());
-    if z > max(x, y) { 2 } else { usize::from(y > x) }
+    let size = |axis: usize| vector[axis].magnitude();
+    let longer = |a, b| if size(b) > size(a) { b } else { a };
+    longer(longer(0, 1), 2)
 }
 
 pub(crate) fn abs(a: Vector) -> Vector {

@@ -9,7 +9,7 @@ use super::layout::{Packet, Width};
 use crate::error_bounds::PACKET_CULL_BOUND;
 use crate::ray::{TMap, TO_POINT};
 use crate::search::{Accept, Address, Query, Search, Verdicts};
-use crate::simd::{Isa, Lanes, align_frame, set_bits, set_lanes, splat};
+use crate::simd::{Isa, Lanes, align_frame, read_alone, set_bits, set_lanes, splat};
 use crate::vector::main_axis;
 use crate::{NO_ID, Ray, Real};
 
@@ -102,7 +102,7 @@ impl<T: Real, V: Lanes<Real = T, Array = [T; N]>, const N: usize> Cull<V> {
     /// `None` if the direction is too short or long to divide by.
     #[inline(always)]
     fn new(o: &[T; 3], d: &[T; 3]) -> Option<Self> {
-        let z = main_axis(*d);
+        let z = main_axis(each!(|axis| read_alone(&d[axis])));
         let ([x, y], longest) = ([[1, 2], [2, 0], [0, 1]][z], d[z].magnitude());
         if !(T::of(T::MIN_LENGTH)..T::of(1.0 / T::MIN_LENGTH)).contains(&longest) {
             return None;
