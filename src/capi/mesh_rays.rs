@@ -2,15 +2,15 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
-use std::ptr;
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
 
 use super::boundary::*;
 use super::mesh::KousaMesh;
 use super::ray::{KousaHit, KousaHitD, KousaRay, KousaRayD, Twin, copied, slot};
+use crate::Ray;
 use crate::geometry::TriangleTree;
+use crate::query::{self, Slots::Plain};
 use crate::ray::GivenRay;
-use crate::{Ray, query};
 
 /// The nearest hit. A miss leaves `*hit` alone.
 #[unsafe(no_mangle)]
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_many(
 ) -> usize {
     // SAFETY: each array is null or valid, as the header asks.
     let (rays, hits) = unsafe { batch(rays.cast::<Ray>(), hits.cast(), count) };
-    answer(|| Some(query::nearest_many(mesh?.tree(), rays, None, hits.into())))
+    answer(|| Some(query::nearest_many(mesh?.tree(), rays, None, Plain(hits))))
 }
 
 /// Writes to `occluded` whether each of `count` rays has any hit, and returns how many have.
@@ -168,7 +168,7 @@ pub unsafe extern "C" fn kousa_mesh_intersect_many_d(
 ) -> usize {
     // SAFETY: each array is null or valid, as the header asks.
     let (rays, hits) = unsafe { batch(rays.cast::<Ray<f64>>(), hits.cast(), count) };
-    answer(|| Some(query::nearest_many(mesh?.tree(), rays, None, hits.into())))
+    answer(|| Some(query::nearest_many(mesh?.tree(), rays, None, Plain(hits))))
 }
 
 /// As kousa_mesh_occluded_many, for rays in doubles.

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 pub(super) use crate::extent::Extent;
 pub(super) use crate::real::{max, min};
-pub(super) use crate::vector::{Vector, cross, dot, main_axis, minus, plus, scaled};
+pub(super) use crate::vector::{Vector, cross, dot, main_axis, max_norm, minus, plus, scaled};
 
 /// 256 roundings: far above the error of any test or cut, and far below what can be seen.
 pub(super) const ROUNDING: f64 = 256.0 * f64::EPSILON;
@@ -38,10 +38,6 @@ pub(super) fn facing([a, b, c]: [Vector; 3], slack: f64) -> i32 {
 /// Twice the area of a quad on the screen, positive if it turns left.
 pub(super) fn quad_turn([a, b, c, d]: [Vector; 4]) -> f64 {
     turn(a, b, c) + turn(a, c, d)
-}
-
-pub(super) fn largest(a: Vector) -> f64 {
-    max(max(a[0], a[1]), a[2])
 }
 
 /// The first of the items with the highest score.

@@ -67,14 +67,9 @@ impl Rays<'_> {
 /// The caller's array of hits.
 pub(crate) enum Slots<'a, H> {
     /// A miss is the default.
+    #[cfg_attr(not(feature = "capi"), allow(dead_code))]
     Plain(&'a mut [MaybeUninit<H>]),
     Optional(&'a mut [Option<H>]),
-}
-
-impl<'a, H> From<&'a mut [MaybeUninit<H>]> for Slots<'a, H> {
-    fn from(slots: &'a mut [MaybeUninit<H>]) -> Self {
-        Self::Plain(slots)
-    }
 }
 
 impl<H: Record> Slots<'_, H> {

@@ -39,20 +39,20 @@ pub(super) fn trace<const ANY: bool>(batch: &mut Batch<'_>) {
     match batch.target {
         Target::Mesh(_) => with_room::<ANY>(batch, &mut []),
         // A mesh needs this stack for wide integers instead.
-        Target::Scene(_) => apart(|| with_room::<ANY>(batch, &mut [World::uninit(); RAY_SLOTS])),
+        Target::Scene(_) => apart(|| with_room::<ANY>(batch, &mut [Room::uninit(); RAY_SLOTS])),
     }
 }
 
 /// Room for a ray in world space.
-type World = MaybeUninit<(WorldRay, SlabRay)>;
+type Room = MaybeUninit<(WorldRay, SlabRay)>;
 
 #[inline(never)]
-fn with_room<const ANY: bool>(batch: &mut Batch<'_>, worlds: &mut [World]) {
+fn with_room<const ANY: bool>(batch: &mut Batch<'_>, worlds: &mut [Room]) {
     dispatch!(|isa| trace_on::<_, ANY>(isa, batch, worlds));
 }
 
 #[inline(always)]
-fn trace_on<I: Isa, const ANY: bool>(isa: I, batch: &mut Batch<'_>, worlds: &mut [World]) {
+fn trace_on<I: Isa, const ANY: bool>(isa: I, batch: &mut Batch<'_>, worlds: &mut [Room]) {
     let count = RAY_SLOTS.min(batch.end - batch.next);
     let slots = &mut [MaybeUninit::uninit(); RAY_SLOTS];
     let idle = inlined!(|_| Slot {

@@ -3,6 +3,8 @@
 //! That choice makes the wide nodes' total area least, after Ylitie, Karras and Laine, "Efficient
 //! incoherent ray traversal on GPUs through compressed wide BVHs" (2017).
 
+use std::ops::Range;
+
 use super::reference::{Bounds, Meter};
 use crate::Result;
 use crate::bvh::node::WIDTH;
@@ -16,6 +18,16 @@ pub(super) enum Link {
     Fork(u32),
     /// From the top tree to the root of another.
     Subtree(u32),
+}
+
+impl Link {
+    /// A leaf's references.
+    pub(super) fn range(self) -> Range<usize> {
+        match self {
+            Self::Leaf(first, count) => first as usize..first as usize + usize::from(count),
+            _ => 0..0,
+        }
+    }
 }
 
 impl Default for Link {
@@ -88,8 +100,8 @@ impl Binary {
         // The last forks' summaries, in reverse.
         let mut done = reserved(count)?;
         let summary = inlined!(|link: Link, done: &[Summary]| match link {
-            Link::Leaf(first, count) => Summary {
-                bounds: Bounds::of_all::<Portable>(&references[first as usize..][..count.into()]),
+            Link::Leaf(..) => Summary {
+                bounds: Bounds::of_all::<Portable>(&references[link.range()]),
                 // Not zero, so that the sums stay normal numbers with a share in their last bits.
                 areas: [f32::MIN_POSITIVE; WIDTH],
             },

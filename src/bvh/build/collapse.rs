@@ -88,11 +88,8 @@ impl<'a> Writer<'a> {
             }
             step.nodes += 1;
         }
-        for &At { tree, link } in members {
-            let Link::Leaf(first, count) = link else {
-                continue;
-            };
-            let numbers = &tree.numbers[first as usize..][..count.into()];
+        for leaf in members.iter().filter(|at| !is_fork(at)) {
+            let numbers = &leaf.tree.numbers[leaf.link.range()];
             self.part.numbers.try_extend(numbers.iter().copied())?;
             step.leaf_sizes |= (numbers.len() as u64 - 1) << (3 * step.leaves);
             step.leaves += 1;

@@ -74,10 +74,9 @@ impl Reinserter {
             for (side, &link) in links.iter().enumerate() {
                 let child = match link {
                     Link::Fork(child) => child,
-                    Link::Subtree(_) => unreachable!("the top tree is never reinserted"),
-                    Link::Leaf(first, count) => {
+                    _ => {
                         let mut leaf = Vertex { link, ..blank };
-                        leaf.bounds = Bounds::of_all::<I>(&boxes[first as usize..][..count.into()]);
+                        leaf.bounds = Bounds::of_all::<I>(&boxes[link.range()]);
                         leaf.area = self.meter.area(&leaf.bounds);
                         self.vertices.push(leaf);
                         self.vertices.len() as u32 - 1

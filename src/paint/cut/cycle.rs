@@ -153,7 +153,10 @@ fn parts_sites(cells: &Cells, cell: u32, plane: &Plane, sites: [&Site; 2]) -> bo
     let [first, second] = sites.map(|site| {
         let on_own = |&[x, y, z]: &Vector| [x, y, z - own.height([x, y, z])];
         let height = |corner| plane.clear_height(on_own(corner), &cells.tolerance);
-        [-1.0, 1.0].map(|sign| site.corners.iter().any(|at| sign * height(at) > 0.0))
+        let heights = site.corners.iter().map(height);
+        heights.fold([false; 2], |[below, above], height| {
+            [below || height < 0.0, above || height > 0.0]
+        })
     });
     first[0] != first[1] && second == [first[1], first[0]]
 }

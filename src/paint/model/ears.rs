@@ -57,7 +57,7 @@ pub(super) fn triangulate(
     let right = unit(cross(other, normal));
     let up = unit(cross(normal, right));
     let points = memory::collected(ring.map(|point| [dot(point, right), dot(point, up), 0.0]))?;
-    let slack = ROUNDING * largest(Extent::of(points.iter().copied()).size());
+    let slack = ROUNDING * max_norm(Extent::of(points.iter().copied()).size());
     if !points.as_flattened().iter().all(|x| x.is_finite()) {
         return Ok(Vec::new());
     }

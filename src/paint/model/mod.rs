@@ -55,10 +55,10 @@ impl<'a> Model<'a> {
         tolerances: Vector,
     ) -> Self {
         let (size, magnitude) = (extent.size(), extent.magnitude());
-        let size = largest(each!(|axis| size[axis] * weights[axis]));
+        let size = max_norm(each!(|axis| size[axis] * weights[axis]));
         let scale = weights.map(|weight| (weight / size.max(f64::MIN_POSITIVE)).min(f64::MAX));
         let noise = magnitude.map(|x| (x * f64::EPSILON).max(f64::from_bits(1)));
-        let widest = binade(largest(scale));
+        let widest = binade(max_norm(scale));
         Self {
             positions,
             view,
@@ -67,7 +67,7 @@ impl<'a> Model<'a> {
             play: each!(|axis| (tolerances[axis] * scale[axis]).min(4.0)),
             steady: scale.map(|part| {
                 // Axes this far apart are in different units, and only the picture compares them.
-                let is_alike = largest(scale) < 256.0 * part;
+                let is_alike = max_norm(scale) < 256.0 * part;
                 if is_alike { widest } else { part }
             }),
         }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::error::check_number;
-use crate::paint::geometry::{Extent, Vector, cross, dot, largest, length, minus};
+use crate::paint::geometry::{Extent, Vector, cross, dot, length, max_norm, minus};
 
 /// Leaves room to add and subtract screen coordinates.
 const LARGEST_ON_SCREEN: f64 = 1e290;
@@ -43,7 +43,7 @@ impl View {
         let [_, _, [zx, zy, zz, _], [wx, wy, wz, _]] = self.rows;
         let rates = minus([zx, zy, zz], [wx, wy, wz].map(|x| x * (z / w)));
         let weights = self.axis_weights().map(|x| x.max(f64::MIN_POSITIVE));
-        let size = largest([0, 1, 2].map(|axis| model.size()[axis] * weights[axis]));
+        let size = max_norm([0, 1, 2].map(|axis| model.size()[axis] * weights[axis]));
         size * length([0, 1, 2].map(|axis| rates[axis] / weights[axis])) / w
     }
 
